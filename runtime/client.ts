@@ -1,0 +1,218 @@
+import { readBody, readLines } from './body.js';
+import { systemClock, type Clock } from './clock.js';
+import { hasStatus, KubeError } from './errors.js';
+import type { Connection } from './kubeconfig.js';
+import { keyOf, type KubeObject, type ObjectRef, type Resource } from './objects.js';
+import { statusError, Transport, type KubeRequest } from './transport.js';
+
+export { KubeError };
+
+const FIELD_MANAGER = 'capo-ts';
+const PAGE_SIZE = 250;
+const MAX_PAGES = 4000;
+const MAX_REPLY_BYTES = 128 * 2 ** 20;
+const MAX_UNTRUSTED_REPLY_BYTES = 4 * 2 ** 20;
+/** The API server sends a bookmark about once a minute, so a watch that stays silent for longer is dead. */
+const WATCH_SILENCE_MS = 75_000;
+
+const PATCH_TYPES = {
+  merge: 'application/merge-patch+json',
+  json: 'application/json-patch+json',
+  apply: 'application/apply-patch+yaml',
+};
+
+export interface Selection {
+  namespace?: string;
+  labelSelector?: string;
+  fieldSelector?: string;
+  metadataOnly?: boolean;
+}
+
+export interface Page<T> {
+  metadata: { resourceVersion: string; continue?: string };
+  items: T[];
+}
+
+export interface WatchEvent<T> {
+  type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK';
+  object: T;
+}
+
+export interface KubeClientOptions {
+  /** Called just before each write leaves. It throws to stop the write. */
+  beforeWrite?: () => void;
+  clock?: Clock;
+  timeoutMs?: number;
+}
+
+export class KubeClient {
+  readonly #transport: Transport;
+  readonly #timeoutMs: number;
+  readonly #maxReplyBytes: number;
+
+  constructor(
+    connection: Connection,
+    { beforeWrite, clock = systemClock, timeoutMs = 30_000 }: KubeClientOptions = {},
+  ) {
+    this.#transport = new Transport(connection, clock, beforeWrite);
+    this.#timeoutMs = timeoutMs;
+    this.#maxReplyBytes = connection.untrusted ? MAX_UNTRUSTED_REPLY_BYTES : MAX_REPLY_BYTES;
+  }
+
+  async get<T extends KubeObject>(resource: Resource<T>, ref: ObjectRef, signal: AbortSignal): Promise<T | undefined> {
+    const action = `get ${resource.kind} ${keyOf(ref)}`;
+    return this.#json<T>({ method: 'GET', path: objectPath(resource, ref), action }, signal).catch(ignoreNotFound);
+  }
+
+  async list<T extends KubeObject>(resource: Resource<T>, selection: Selection, signal: AbortSignal): Promise<T[]> {
+    const items: T[] = [];
+    for await (const page of this.pages(resource, selection, signal)) items.push(...page.items);
+    return items;
+  }
+
+  /** One consistent list, a page at a time. */
+  async *pages<T extends KubeObject>(
+    resource: Resource<T>,
+    selection: Selection,
+    signal: AbortSignal,
+  ): AsyncGenerator<Page<T>> {
+    const action = `list ${resource.plural}`;
+    const accept = selection.metadataOnly ? acceptOnly('PartialObjectMetadataList') : undefined;
+    let next: string | undefined;
+    for (let count = 0; count < MAX_PAGES; count++) {
+      const path = selectionPath(resource, selection, { limit: String(PAGE_SIZE), continue: next });
+      const page = await this.#json<Page<T>>({ method: 'GET', path, action, accept }, signal);
+      yield { metadata: page.metadata, items: page.items.map((item) => typed(resource, item)) };
+      if (!page.metadata.continue) return;
+      if (page.metadata.continue === next) break;
+      next = page.metadata.continue;
+    }
+    throw new KubeError(`${action}: the pages do not end`);
+  }
+
+  /** Reports the changes after `resourceVersion`, and resolves when the server ends the watch, after a few minutes. */
+  watch<T extends KubeObject>(
+    resource: Resource<T>,
+    selection: Selection,
+    resourceVersion: string,
+    onEvent: (event: WatchEvent<T>) => void,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const action = `watch ${resource.plural}`;
+    const timeoutSeconds = String(300 + Math.floor(Math.random() * 300));
+    return this.#transport.send(
+      {
+        method: 'GET',
+        path: selectionPath(resource, selection, {
+          watch: 'true',
+          allowWatchBookmarks: 'true',
+          resourceVersion,
+          timeoutSeconds,
+        }),
+        action,
+        accept: selection.metadataOnly ? acceptOnly('PartialObjectMetadata') : undefined,
+        streaming: true,
+        timeoutMs: WATCH_SILENCE_MS,
+        read: (reply, alive) =>
+          readLines(reply, this.#maxReplyBytes, (line) => {
+            alive();
+            const { type, object } = parseReply<WatchEvent<T> | { type: 'ERROR'; object: unknown }>(line);
+            if (type === 'ERROR') throw statusError(action, object);
+            onEvent({ type, object: typed(resource, object) });
+          }),
+      },
+      signal,
+    );
+  }
+
+  async create<T extends KubeObject>(resource: Resource<T>, body: object, signal: AbortSignal): Promise<T> {
+    const { metadata }: { metadata?: Partial<ObjectRef> } = body;
+    const { apiVersion, kind } = resource;
+    const path = `${collectionPath(resource, metadata?.namespace)}?fieldManager=${FIELD_MANAGER}`;
+    return this.#json({ method: 'POST', path, action: `create ${kind}`, body: { apiVersion, kind, ...body } }, signal);
+  }
+
+  /** A merge patch unless `type` says otherwise. `apply` takes the fields that it names from other managers. */
+  async patch<T extends KubeObject>(
+    resource: Resource<T>,
+    ref: ObjectRef,
+    body: object,
+    signal: AbortSignal,
+    { type = 'merge', subresource }: { type?: keyof typeof PATCH_TYPES; subresource?: 'status' } = {},
+  ): Promise<T> {
+    const query = `?fieldManager=${FIELD_MANAGER}${type === 'apply' ? '&force=true' : ''}`;
+    const path = objectPath(resource, ref) + (subresource ? `/${subresource}` : '') + query;
+    const action = `patch ${resource.kind} ${keyOf(ref)}`;
+    return this.#json({ method: 'PATCH', path, action, body, contentType: PATCH_TYPES[type] }, signal);
+  }
+
+  /** With a `uid`, a namesake of the object is left alone, and the error's status is 409. */
+  async remove(resource: Resource<KubeObject>, ref: ObjectRef & { uid?: string }, signal: AbortSignal): Promise<void> {
+    const action = `delete ${resource.kind} ${keyOf(ref)}`;
+    const body = { preconditions: { uid: ref.uid } };
+    await this.#json({ method: 'DELETE', path: objectPath(resource, ref), action, body }, signal).catch(ignoreNotFound);
+  }
+
+  close(): Promise<void> {
+    return this.#transport.close();
+  }
+
+  #json<T>(request: Omit<KubeRequest<T>, 'read' | 'timeoutMs'>, signal: AbortSignal): Promise<T> {
+    const read: KubeRequest<T>['read'] = async (reply) =>
+      parseReply<T>((await readBody(reply, this.#maxReplyBytes)).toString());
+    return this.#transport.send({ ...request, timeoutMs: this.#timeoutMs, read }, signal);
+  }
+}
+
+// eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- the caller knows what it asked for
+function parseReply<T>(text: string): T {
+  try {
+    // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- the API server enforces each kind's schema
+    return JSON.parse(text) as T;
+  } catch {
+    // The parser's own message quotes the text, which may be a Secret.
+    throw new Error('the reply is not JSON');
+  }
+}
+
+function ignoreNotFound(error: unknown): undefined {
+  if (!hasStatus(error, 404)) throw error;
+}
+
+/** Items of built-in lists have no kind, and metadata-only objects have another. */
+function typed<T extends KubeObject>({ apiVersion, kind }: Resource<T>, object: T): T {
+  object.apiVersion = apiVersion;
+  object.kind = kind;
+  return object;
+}
+
+function acceptOnly(kind: string): string {
+  return `application/json;as=${kind};g=meta.k8s.io;v=v1`;
+}
+
+function collectionPath({ apiVersion, plural, namespaced }: Resource<KubeObject>, namespace?: string): string {
+  const scope = namespaced && namespace ? `/namespaces/${segment(namespace)}` : '';
+  return `/${apiVersion.includes('/') ? 'apis' : 'api'}/${apiVersion}${scope}/${plural}`;
+}
+
+function objectPath(resource: Resource<KubeObject>, { namespace, name }: ObjectRef): string {
+  return `${collectionPath(resource, namespace)}/${segment(name)}`;
+}
+
+function selectionPath(
+  resource: Resource<KubeObject>,
+  selection: Selection,
+  more: Record<string, string | undefined>,
+): string {
+  const { namespace, labelSelector, fieldSelector } = selection;
+  const query = new URLSearchParams();
+  for (const [key, value] of Object.entries({ labelSelector, fieldSelector, ...more }))
+    if (value) query.set(key, value);
+  return `${collectionPath(resource, namespace)}?${query.toString()}`;
+}
+
+/** Names come from users' specs, and the API server decodes a path before it splits it. */
+function segment(name: string): string {
+  if (/^\.{0,2}$|[/%]/.test(name)) throw new KubeError(`${JSON.stringify(name)} is not a valid object name`, 400);
+  return encodeURIComponent(name);
+}

@@ -1,0 +1,215 @@
+import { backoffMs } from './backoff.js';
+import type { KubeClient, Selection, WatchEvent } from './client.js';
+import { sleep, type Clock } from './clock.js';
+import { hasStatus, messageOf } from './errors.js';
+import type { Logger } from './log.js';
+import { keyOf, type KubeObject, type ObjectMeta, type Resource } from './objects.js';
+import { Store, type Indexes } from './store.js';
+
+const MAX_BACKOFF_MS = 10_000;
+const ABSENT_RETRY_MS = 30_000;
+/** A watch that ends sooner than this, having said nothing, counts as a failure. */
+const SHORT_WATCH_MS = 1000;
+const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
+export interface InformerOptions<T> extends Selection {
+  clock: Clock;
+  log: Logger;
+  /** Cuts an object down to what is worth keeping. */
+  trim?: (object: T) => T;
+  indexes?: Indexes<T>;
+  /** The CRD may be absent. The cache is then synced and empty, and the kind is tried again now and then. */
+  optional?: boolean;
+}
+
+type Handler<T> = (before: T | undefined, after: T | undefined) => void;
+
+/** A cache of one kind that follows the API server through any error, and never goes back behind our own writes. */
+export class Informer<T extends KubeObject> {
+  readonly #store: Store<T>;
+  readonly #handlers: Handler<T>[] = [];
+  /** The cache holds every change up to this resourceVersion. */
+  #version = '';
+  /** The keys that we wrote while a list was being read, which the list may be too old to show. */
+  #writtenDuringList?: Set<string>;
+  /** The uids that our own write finished deleting, until the watch confirms it. */
+  #released = new Set<string>();
+
+  constructor(
+    private readonly client: KubeClient,
+    readonly resource: Resource<T>,
+    private readonly options: InformerOptions<T>,
+  ) {
+    this.#store = new Store(options.indexes);
+  }
+
+  /** Resolves once the cache is filled or `signal` aborts. It is kept up to date until then. */
+  start(signal: AbortSignal): Promise<void> {
+    return new Promise((synced, reject) => {
+      this.#run(synced, signal).then(synced, reject);
+    });
+  }
+
+  get(key: string): T | undefined {
+    return this.#store.objects.get(key);
+  }
+
+  all(): Iterable<T> {
+    return this.#store.objects.values();
+  }
+
+  byIndex(index: string, value: string): T[] {
+    return this.#store.byIndex(index, value);
+  }
+
+  count(index: string, value: string): number {
+    return this.#store.count(index, value);
+  }
+
+  /** `handler` runs once for each change, with the cache already updated. */
+  onChange(handler: Handler<T>): void {
+    this.#handlers.push(handler);
+  }
+
+  /** Takes the answer to our own write without waiting for the watch, and returns it as the cache would keep it. */
+  observe(written: T): T {
+    const object = this.#trim(written);
+    const { metadata } = written;
+    const key = keyOf(metadata);
+    const cached = this.get(key);
+    if (metadata.deletionTimestamp && !metadata.finalizers?.length) {
+      // The write that removes the last finalizer deletes the object, and its answer has no new resourceVersion.
+      if (cached?.metadata.uid !== metadata.uid) return object;
+      this.#released.add(metadata.uid);
+      this.#set(key, undefined);
+    } else if (isNewer(metadata.resourceVersion, this.#version) && !this.#released.has(metadata.uid)) {
+      if (cached ? !isNewer(metadata.resourceVersion, cached.metadata.resourceVersion) : !this.#selects(metadata))
+        return object;
+      this.#writtenDuringList?.add(key);
+      this.#set(key, object);
+    }
+    return object;
+  }
+
+  async #run(synced: () => void, signal: AbortSignal): Promise<void> {
+    const { clock, log, optional } = this.options;
+    const stopped = (): boolean => signal.aborted;
+    let mustList = true;
+    let failures = 0;
+    while (!stopped()) {
+      try {
+        if (mustList) await this.#list(signal);
+        mustList = false;
+        synced();
+        const [startedAt, startVersion] = [clock.now(), this.#version];
+        try {
+          await this.client.watch(this.resource, this.options, this.#version, (event) => this.#take(event), signal);
+        } finally {
+          if (this.#version !== startVersion || clock.now() - startedAt >= SHORT_WATCH_MS) failures = 0;
+          else failures++;
+        }
+      } catch (error) {
+        if (stopped()) return;
+        if (mustList || failures === 0) failures++;
+        // 504 is the answer to a resourceVersion from the future, as after etcd is restored.
+        mustList ||= hasStatus(error, 404, 410, 504);
+        if (optional && hasStatus(error, 404)) {
+          for (const key of this.#store.objects.keys()) this.#set(key, undefined);
+          synced();
+          await sleep(clock, ABSENT_RETRY_MS, signal);
+          continue;
+        }
+        log[hasStatus(error, 410) ? 'debug' : 'warn'](
+          { kind: this.resource.kind, error: messageOf(error) },
+          'cannot follow changes; trying again',
+        );
+      }
+      if (failures > 0) await sleep(clock, backoffMs(failures, MAX_BACKOFF_MS), signal);
+    }
+  }
+
+  async #list(signal: AbortSignal): Promise<void> {
+    const written = (this.#writtenDuringList = new Set());
+    const releasedBefore = new Set(this.#released);
+    const listed = new Set<string>();
+    let version = '';
+    // Only a write of ours can be ahead of a consistent list. Anything else that is, predates a restore of etcd.
+    const isAhead = (key: string): boolean =>
+      written.has(key) && isNewer(this.get(key)?.metadata.resourceVersion ?? '', version);
+    try {
+      for await (const page of this.client.pages(this.resource, this.options, signal)) {
+        version = page.metadata.resourceVersion;
+        for (const uid of releasedBefore) this.#released.delete(uid);
+        for (const item of page.items) {
+          const key = keyOf(item.metadata);
+          listed.add(key);
+          if (!isAhead(key) && item.metadata.resourceVersion !== this.get(key)?.metadata.resourceVersion)
+            this.#put(key, item);
+        }
+      }
+    } finally {
+      this.#writtenDuringList = undefined;
+    }
+    for (const key of this.#store.objects.keys()) if (!listed.has(key) && !isAhead(key)) this.#set(key, undefined);
+    this.#version = version;
+  }
+
+  #take({ type, object }: WatchEvent<T>): void {
+    const { resourceVersion, uid } = object.metadata;
+    this.#version = resourceVersion;
+    if (type === 'BOOKMARK') return;
+    const key = keyOf(object.metadata);
+    const cachedVersion = this.get(key)?.metadata.resourceVersion ?? '';
+    if (type === 'DELETED') {
+      this.#released.delete(uid);
+      if (cachedVersion && !isNewer(cachedVersion, resourceVersion)) this.#set(key, undefined);
+    } else if (isNewer(resourceVersion, cachedVersion)) this.#put(key, object);
+  }
+
+  #put(key: string, object: T): void {
+    if (!this.#released.has(object.metadata.uid)) this.#contain(key, () => this.#set(key, this.#trim(object)));
+  }
+
+  #set(key: string, after: T | undefined): void {
+    const before = this.get(key);
+    this.#store.set(key, after);
+    for (const handler of this.#handlers) this.#contain(key, () => handler(before, after));
+  }
+
+  /** One odd object must not stop the watch that all the others share. */
+  #contain(key: string, action: () => void): void {
+    try {
+      action();
+    } catch (error) {
+      this.options.log.error({ kind: this.resource.kind, key, err: error }, 'cannot handle a change');
+    }
+  }
+
+  #trim(object: T): T {
+    // Copied, since `delete` would turn the object into a hash table of several times the size.
+    const { managedFields, ...metadata }: ObjectMeta & { managedFields?: unknown } = object.metadata;
+    if (metadata.annotations && LAST_APPLIED in metadata.annotations) {
+      const { [LAST_APPLIED]: applied, ...annotations } = metadata.annotations;
+      metadata.annotations = annotations;
+    }
+    const { apiVersion, kind } = object;
+    // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- with metadataOnly, T is read only for its metadata
+    const slim = this.options.metadataOnly ? ({ apiVersion, kind, metadata } as T) : { ...object, metadata };
+    return this.options.trim?.(slim) ?? slim;
+  }
+
+  /** Whether the watch is sure to report on this object. If not, nothing would ever remove it from the cache. */
+  #selects({ namespace, labels = {} }: ObjectMeta): boolean {
+    const { namespace: wanted, labelSelector, fieldSelector } = this.options;
+    if (fieldSelector || (wanted && this.resource.namespaced && wanted !== namespace)) return false;
+    return (labelSelector ? labelSelector.split(',') : []).every((term) => {
+      const [key = '', value] = term.split(/==?/);
+      return value === undefined ? Object.hasOwn(labels, key) : labels[key] === value;
+    });
+  }
+}
+
+/** The resourceVersions of one kind are decimal numbers that only grow, and may exceed 2^53. */
+function isNewer(version: string, than: string): boolean {
+  return version.length === than.length ? version > than : version.length > than.length;
+}

@@ -1,0 +1,102 @@
+import { parse, YAMLParseError } from 'yaml';
+import * as z from 'zod';
+import { KubeconfigError } from './errors.js';
+
+const MAX_LENGTH = 4 * 2 ** 20;
+
+const text = z.string().nullish();
+
+const cluster = z.object({
+  server: text,
+  'certificate-authority': text,
+  'certificate-authority-data': text,
+  'insecure-skip-tls-verify': z.boolean().nullish(),
+  'tls-server-name': text,
+  'proxy-url': text,
+});
+
+const user = z.object({
+  token: text,
+  tokenFile: text,
+  username: text,
+  password: text,
+  'client-certificate': text,
+  'client-certificate-data': text,
+  'client-key': text,
+  'client-key-data': text,
+  as: text,
+  'as-groups': z.array(z.string()).nullish(),
+  exec: z
+    .object({
+      apiVersion: text,
+      command: z.string(),
+      args: z.array(z.string()).nullish(),
+      env: z.array(z.object({ name: z.string(), value: z.string() })).nullish(),
+    })
+    .nullish(),
+  'auth-provider': z.object({ name: z.string(), config: z.record(z.string(), z.string()).nullish() }).nullish(),
+});
+
+const context = z.object({ cluster: text, user: text, namespace: text });
+
+const kubeconfig = z.object({
+  'current-context': text,
+  clusters: z.array(z.object({ name: z.string(), cluster })).nullish(),
+  users: z.array(z.object({ name: z.string(), user: user.nullish() })).nullish(),
+  contexts: z.array(z.object({ name: z.string(), context })).nullish(),
+});
+
+export type ClusterEntry = z.infer<typeof cluster>;
+export type UserEntry = z.infer<typeof user>;
+
+/** `directory` is what the file's relative paths start from. */
+export type KubeconfigFile = z.infer<typeof kubeconfig> & { directory: string };
+
+export interface Context {
+  namespace?: string;
+  cluster: ClusterEntry & { directory: string };
+  user: UserEntry & { directory: string };
+}
+
+/** Errors give a position and never quote the text, which holds credentials. */
+export function parseKubeconfig(source: string, name: string, directory: string): KubeconfigFile {
+  if (source.length > MAX_LENGTH) throw new KubeconfigError(`${name} is larger than the limit of 4 MiB`);
+  let document: unknown;
+  try {
+    document = parse(source, { merge: true, uniqueKeys: false, logLevel: 'error' });
+  } catch (error) {
+    const line = error instanceof YAMLParseError ? error.linePos?.[0].line : undefined;
+    throw new KubeconfigError(`${name} is not valid YAML${line ? ` at line ${line}` : ''}`);
+  }
+  const result = kubeconfig.safeParse(document ?? {});
+  if (result.success) return { ...result.data, directory };
+  const [issue] = result.error.issues;
+  throw new KubeconfigError(
+    `${name} is not a kubeconfig: ${issue?.path.join('.') || 'top level'}: ${issue?.message ?? ''}`,
+  );
+}
+
+/** As in kubectl, the first file that defines a name wins. */
+export function selectContext(files: KubeconfigFile[], wanted?: string): Context {
+  const find = <T extends { name: string }>(
+    what: string,
+    name: string | null | undefined,
+    entries: (file: KubeconfigFile) => T[] | null | undefined,
+  ): [T, string] => {
+    for (const file of files) {
+      const entry = entries(file)?.find((candidate) => candidate.name === name);
+      if (entry) return [entry, file.directory];
+    }
+    throw new KubeconfigError(`the kubeconfig has no ${what} ${JSON.stringify(name?.slice(0, 253) ?? '')}`);
+  };
+  const name = wanted || files.map((file) => file['current-context']).find(Boolean);
+  if (!name) throw new KubeconfigError('the kubeconfig has no current-context');
+  const [{ context }] = find('context', name, (file) => file.contexts);
+  const [{ cluster }, clusterDirectory] = find('cluster', context.cluster, (file) => file.clusters);
+  const [entry, userDirectory = ''] = context.user ? find('user', context.user, (file) => file.users) : [];
+  return {
+    namespace: context.namespace || undefined,
+    cluster: { ...cluster, directory: clusterDirectory },
+    user: { ...entry?.user, directory: userDirectory },
+  };
+}

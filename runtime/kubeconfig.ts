@@ -1,0 +1,101 @@
+import { existsSync } from 'node:fs';
+import { isIPv6 } from 'node:net';
+import { homedir } from 'node:os';
+import { delimiter, dirname, join, resolve } from 'node:path';
+import { credentialSource, fromBase64, readNamedFile, type CredentialSource } from './credentials.js';
+import { KubeconfigError } from './errors.js';
+import { parseKubeconfig, selectContext, type Context } from './kubeconfig-file.js';
+
+export { KubeconfigError };
+
+const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
+const MAX_UNTRUSTED_LENGTH = 128 * 1024;
+
+/** How to reach one API server. */
+export interface Connection {
+  server: URL;
+  /** The context's namespace, or the pod's own. */
+  namespace?: string;
+  ca?: string;
+  serverName?: string;
+  insecure?: boolean;
+  proxyUrl?: string;
+  headers?: Record<string, string | string[]>;
+  credentials: CredentialSource;
+  /** A tenant chose the server, so its replies get a tighter limit. */
+  untrusted?: boolean;
+}
+
+/** Looks at the flag, `KUBECONFIG`, the pod's ServiceAccount and `~/.kube/config`, in that order. */
+export async function loadConnection(options: { kubeconfig?: string; context?: string } = {}): Promise<Connection> {
+  const context = await findContext(options.kubeconfig, options.context);
+  const { 'certificate-authority': caFile, directory } = context.cluster;
+  const connection = connect(context);
+  if (caFile) connection.ca ??= await readNamedFile(directory, caFile);
+  return connection;
+}
+
+/** Reads a workload cluster's kubeconfig. A tenant wrote it, so it may neither run a program nor name a file. */
+export function parseUntrustedKubeconfig(text: string): Connection {
+  if (text.length > MAX_UNTRUSTED_LENGTH)
+    throw new KubeconfigError('the kubeconfig is larger than the limit of 128 KiB');
+  const context = selectContext([parseKubeconfig(text, 'the kubeconfig', '')]);
+  const fields = { ...context.cluster, ...context.user };
+  const refused = (
+    ['exec', 'auth-provider', 'tokenFile', 'client-certificate', 'client-key', 'certificate-authority'] as const
+  ).filter((field) => fields[field]);
+  if (refused.length > 0) {
+    throw new KubeconfigError(
+      `a workload cluster's kubeconfig may not use ${refused.join(', ')}; embed a token or certificates in it instead`,
+    );
+  }
+  return { ...connect(context), untrusted: true };
+}
+
+async function findContext(flag?: string, name?: string): Promise<Context> {
+  const { KUBECONFIG, KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port = '443' } = process.env;
+  if (!flag && !KUBECONFIG && host && existsSync(join(SERVICE_ACCOUNT, 'token'))) {
+    return {
+      namespace: (await readNamedFile(SERVICE_ACCOUNT, 'namespace')).trim(),
+      cluster: {
+        server: `https://${isIPv6(host) ? `[${host}]` : host}:${port}`,
+        'certificate-authority': 'ca.crt',
+        directory: SERVICE_ACCOUNT,
+      },
+      user: { tokenFile: 'token', directory: SERVICE_ACCOUNT },
+    };
+  }
+  const candidates = flag ? [flag] : (KUBECONFIG || join(homedir(), '.kube', 'config')).split(delimiter);
+  const paths = candidates.filter((path) => existsSync(path));
+  if (paths.length === 0) {
+    throw new KubeconfigError(`no kubeconfig at ${candidates.join(' or ')}; name one with --kubeconfig or KUBECONFIG`);
+  }
+  const files = paths.map(async (path) =>
+    parseKubeconfig(await readNamedFile('.', path), path, dirname(resolve(path))),
+  );
+  return selectContext(await Promise.all(files), name);
+}
+
+function connect({ cluster, user, namespace }: Context): Connection {
+  const proxy = cluster['proxy-url'];
+  const groups = user['as-groups'];
+  return {
+    server: httpUrl('server', cluster.server ?? ''),
+    namespace,
+    ca: fromBase64(cluster['certificate-authority-data']),
+    serverName: cluster['tls-server-name'] || undefined,
+    insecure: cluster['insecure-skip-tls-verify'] ?? false,
+    proxyUrl: proxy ? httpUrl('proxy-url', proxy).href : undefined,
+    headers: {
+      ...(user.as && { 'impersonate-user': user.as }),
+      ...(groups?.length && { 'impersonate-group': groups }),
+    },
+    credentials: credentialSource(user),
+  };
+}
+
+function httpUrl(field: string, value: string): URL {
+  const text = value.includes('://') ? value : `https://${value}`;
+  if (/^https?:/i.test(text) && URL.canParse(text)) return new URL(text);
+  throw new KubeconfigError(`the kubeconfig's ${field} is not an http or https URL`);
+}

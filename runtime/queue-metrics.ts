@@ -1,0 +1,126 @@
+import { Counter, Gauge, Histogram } from 'prom-client';
+import { registry } from './metrics.js';
+
+export type PassResult = 'success' | 'error' | 'requeue_after';
+
+/** What a queue shows when it is scraped. */
+export interface QueueState {
+  depth: number;
+  workersPerGroup: number;
+  /** For how long each running pass has run. */
+  runningSeconds: number[];
+}
+
+const registers = [registry];
+const buckets = [0.001, 0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300];
+const queues = new Map<() => QueueState, string>();
+
+// The names and labels are controller-runtime's, so that existing dashboards and alerts go on working.
+const byController = { labelNames: ['controller'], registers };
+const byQueue = { labelNames: ['name', 'controller'], registers };
+
+const passes = new Counter({
+  name: 'controller_runtime_reconcile_total',
+  help: 'Reconciles, by result.',
+  labelNames: ['controller', 'result'],
+  registers,
+});
+const errors = new Counter({
+  name: 'controller_runtime_reconcile_errors_total',
+  help: 'Reconciles that failed.',
+  ...byController,
+});
+const panics = new Counter({
+  name: 'controller_runtime_reconcile_panics_total',
+  help: 'Reconciles that threw an unexpected error.',
+  ...byController,
+});
+const passTime = new Histogram({
+  name: 'controller_runtime_reconcile_time_seconds',
+  help: 'Duration of reconciles.',
+  buckets,
+  ...byController,
+});
+const adds = new Counter({ name: 'workqueue_adds_total', help: 'Keys that were queued.', ...byQueue });
+const retries = new Counter({ name: 'workqueue_retries_total', help: 'Keys that were put into back-off.', ...byQueue });
+const waitTime = new Histogram({
+  name: 'workqueue_queue_duration_seconds',
+  help: 'Time that keys waited for a worker.',
+  buckets,
+  ...byQueue,
+});
+const workTime = new Histogram({
+  name: 'workqueue_work_duration_seconds',
+  help: 'Time that workers spent on a key.',
+  buckets,
+  ...byQueue,
+});
+
+function gauge(name: string, help: string, read: (state: QueueState) => number): void {
+  const isQueue = name.startsWith('workqueue_');
+  new Gauge({
+    name,
+    help,
+    ...(isQueue ? byQueue : byController),
+    collect() {
+      this.reset();
+      for (const [state, controller] of queues)
+        this.inc({ controller, ...(isQueue && { name: controller }) }, read(state()));
+    },
+  });
+}
+
+gauge('workqueue_depth', 'Keys that wait for a worker.', (queue) => queue.depth);
+gauge('workqueue_unfinished_work_seconds', 'Total age of the running reconciles.', (queue) =>
+  queue.runningSeconds.reduce((a, b) => a + b, 0),
+);
+gauge('workqueue_longest_running_processor_seconds', 'Age of the oldest running reconcile.', (queue) =>
+  Math.max(0, ...queue.runningSeconds),
+);
+gauge('controller_runtime_active_workers', 'Reconciles that are running.', (queue) => queue.runningSeconds.length);
+gauge(
+  'controller_runtime_max_concurrent_reconciles',
+  'Most reconciles at once for each group of keys.',
+  (queue) => queue.workersPerGroup,
+);
+
+export class QueueMetrics {
+  readonly #controller: { controller: string };
+  readonly #queue: { name: string; controller: string };
+
+  constructor(name: string) {
+    this.#controller = { controller: name };
+    this.#queue = { name, controller: name };
+    // A series that starts at zero lets `rate` see its first increase.
+    for (const result of ['success', 'error', 'requeue_after']) passes.inc({ controller: name, result }, 0);
+    for (const counter of [errors, panics]) counter.inc(this.#controller, 0);
+    for (const counter of [adds, retries]) counter.inc(this.#queue, 0);
+  }
+
+  /** Shows `state` in every scrape until the result is called. */
+  expose(state: () => QueueState): () => void {
+    queues.set(state, this.#queue.name);
+    return () => queues.delete(state);
+  }
+
+  added(): void {
+    adds.inc(this.#queue);
+  }
+
+  waited(ms: number): void {
+    waitTime.observe(this.#queue, ms / 1000);
+  }
+
+  threw(): void {
+    panics.inc(this.#controller);
+  }
+
+  finished(result: PassResult, ms: number): void {
+    passes.inc({ ...this.#controller, result });
+    passTime.observe(this.#controller, ms / 1000);
+    workTime.observe(this.#queue, ms / 1000);
+    if (result !== 'error') return;
+    errors.inc(this.#controller);
+    retries.inc(this.#queue);
+  }
+}

@@ -1,0 +1,219 @@
+import { whenAborted } from './abort.js';
+import { backoffMs } from './backoff.js';
+import type { Clock } from './clock.js';
+import { KubeError } from './errors.js';
+import type { Logger } from './log.js';
+import type { Priority } from './priority.js';
+import { QueueMetrics } from './queue-metrics.js';
+
+const MAX_BACKOFF_MS = 60_000;
+
+export interface Pass {
+  signal: AbortSignal;
+  priority: Priority;
+  /** How many passes in a row have failed for this key. */
+  failures: number;
+}
+
+export interface PassOutcome {
+  failed?: boolean;
+  /** When to run again. After a failure, the least delay. */
+  againMs?: number;
+}
+
+export interface WorkQueueOptions {
+  name: string;
+  clock: Clock;
+  log: Logger;
+  workersPerGroup: number;
+  groupOf: (key: string) => string;
+  work: (key: string, pass: Pass) => Promise<PassOutcome | undefined>;
+}
+
+/** A place in a line. One that `#waiting` no longer points to is skipped, which makes moving a key O(1). */
+interface Ticket {
+  key: string;
+  group: Group;
+  priority: Priority;
+  since: number;
+  next?: Ticket;
+}
+
+interface Line {
+  first?: Ticket;
+  last?: Ticket;
+  running: number;
+}
+
+type Group = Record<Priority, Line> & { name: string };
+
+/**
+ * Runs `work` for each added key, never twice at once for one key. Each group has its own workers, so a stalled group
+ * stalls no other, and background work gets at most half of them.
+ */
+export class WorkQueue {
+  readonly #groups = new Map<string, Group>();
+  readonly #waiting = new Map<string, Ticket>();
+  /** `again` is set when the key is added during its pass. */
+  readonly #running = new Map<string, { since: number; again?: Priority }>();
+  readonly #timers = new Map<string, { at: number; cancel: () => void }>();
+  readonly #failures = new Map<string, number>();
+  readonly #toDispatch = new Set<Group>();
+  readonly #metrics: QueueMetrics;
+  #signal?: AbortSignal;
+  #drained?: () => void;
+
+  constructor(private readonly options: WorkQueueOptions) {
+    this.#metrics = new QueueMetrics(options.name);
+  }
+
+  /** Nothing runs or waits for a worker. Keys that wait for a timer do not count. */
+  get idle(): boolean {
+    return this.#waiting.size === 0 && this.#running.size === 0;
+  }
+
+  add(key: string, priority: Priority = 'normal'): void {
+    if (this.#signal?.aborted) return;
+    const pass = this.#running.get(key);
+    if (pass) {
+      pass.again = higher(priority, pass.again);
+      return;
+    }
+    const name = this.options.groupOf(key);
+    const old = this.#waiting.get(key);
+    priority = higher(priority, old?.priority);
+    if (old?.priority === priority && old.group.name === name) return;
+    if (!old) this.#metrics.added();
+
+    const group = this.#groups.get(name) ?? { name, normal: { running: 0 }, background: { running: 0 } };
+    this.#groups.set(name, group);
+    const ticket = { key, group, priority, since: old?.since ?? this.options.clock.now() };
+    this.#waiting.set(key, ticket);
+    const line = group[priority];
+    if (line.last) line.last.next = ticket;
+    line.first ??= ticket;
+    line.last = ticket;
+    this.#dispatchSoon(group);
+  }
+
+  /** A key has one timer: the earliest. A pass that starts before it is due replaces it. */
+  addAfter(key: string, ms: number, priority: Priority = 'normal'): void {
+    if (this.#signal?.aborted) return;
+    const at = this.options.clock.now() + ms;
+    const old = this.#timers.get(key);
+    if (old && old.at <= at) return;
+    old?.cancel();
+    const cancel = this.options.clock.after(ms, () => {
+      this.#timers.delete(key);
+      this.add(key, priority);
+    });
+    this.#timers.set(key, { at, cancel });
+  }
+
+  /** Resolves once `signal` has aborted and the running passes have ended. */
+  async start(signal: AbortSignal): Promise<void> {
+    const { clock, workersPerGroup } = this.options;
+    this.#signal = signal;
+    const hide = this.#metrics.expose(() => ({
+      depth: this.#waiting.size,
+      workersPerGroup,
+      runningSeconds: [...this.#running.values()].map(({ since }) => (clock.now() - since) / 1000),
+    }));
+    for (const group of this.#groups.values()) this.#dispatchSoon(group);
+    await whenAborted(signal);
+    for (const timer of this.#timers.values()) timer.cancel();
+    this.#waiting.clear();
+    if (this.#running.size > 0) await new Promise<void>((resolve) => (this.#drained = resolve));
+    hide();
+  }
+
+  /** Waiting for the event loop merges a burst of adds, and lets lease renewals through between passes. */
+  #dispatchSoon(group: Group): void {
+    const signal = this.#signal;
+    if (!signal) return;
+    if (this.#toDispatch.size === 0) {
+      setImmediate(() => {
+        const groups = [...this.#toDispatch];
+        this.#toDispatch.clear();
+        for (const each of groups) this.#dispatch(each, signal);
+      });
+    }
+    this.#toDispatch.add(group);
+  }
+
+  #dispatch(group: Group, signal: AbortSignal): void {
+    const { normal, background } = group;
+    const workers = this.options.workersPerGroup;
+    const backgroundWorkers = Math.max(1, Math.floor(workers / 2));
+    while (!signal.aborted && normal.running + background.running < workers) {
+      const ticket =
+        this.#next(normal) ?? (background.running < backgroundWorkers ? this.#next(background) : undefined);
+      if (!ticket) break;
+      void this.#run(ticket, signal);
+    }
+    if (normal.running + background.running === 0 && this.#groups.get(group.name) === group)
+      this.#groups.delete(group.name);
+  }
+
+  #next(line: Line): Ticket | undefined {
+    for (let ticket = line.first; ticket; ticket = line.first) {
+      line.first = ticket.next;
+      ticket.next = undefined;
+      if (!line.first) line.last = undefined;
+      if (this.#waiting.get(ticket.key) === ticket) return ticket;
+    }
+    return undefined;
+  }
+
+  async #run({ key, group, priority, since }: Ticket, signal: AbortSignal): Promise<void> {
+    const { clock } = this.options;
+    const pass: { since: number; again?: Priority } = { since: clock.now() };
+    this.#metrics.waited(pass.since - since);
+    this.#waiting.delete(key);
+    this.#timers.get(key)?.cancel();
+    this.#timers.delete(key);
+    this.#running.set(key, pass);
+    group[priority].running++;
+
+    const failures = this.#failures.get(key) ?? 0;
+    const { failed, againMs } = await this.#work(key, { signal, priority, failures });
+
+    group[priority].running--;
+    this.#running.delete(key);
+    if (signal.aborted) {
+      if (this.#running.size === 0) this.#drained?.();
+      return;
+    }
+    this.#metrics.finished(
+      failed ? 'error' : againMs === undefined ? 'success' : 'requeue_after',
+      clock.now() - pass.since,
+    );
+    if (failed) this.#failures.set(key, failures + 1);
+    else this.#failures.delete(key);
+    const delay = failed ? Math.max(againMs ?? 0, backoffMs(failures + 1, MAX_BACKOFF_MS)) : againMs;
+    if (delay !== undefined) this.addAfter(key, delay, priority);
+    if (pass.again) this.add(key, pass.again);
+    this.#dispatchSoon(group);
+  }
+
+  async #work(key: string, pass: Pass): Promise<PassOutcome> {
+    const { name: controller, log, work } = this.options;
+    try {
+      return (await work(key, pass)) ?? {};
+    } catch (error) {
+      if (pass.signal.aborted) return {};
+      if (error instanceof KubeError) {
+        // A conflict only means that somebody else wrote first.
+        log[error.status === 409 ? 'debug' : 'warn']({ controller, key, error: error.message }, 'reconcile failed');
+      } else {
+        this.#metrics.threw();
+        log.error({ controller, key, err: error }, 'reconcile failed unexpectedly');
+      }
+      return { failed: true };
+    }
+  }
+}
+
+function higher(priority: Priority, other: Priority | undefined): Priority {
+  return other === 'normal' ? other : priority;
+}
