@@ -1,0 +1,77 @@
+import { visit } from 'yaml';
+import { CloudConfigError } from './errors.js';
+import { decode, isMapping, parseYaml, plainData, YamlError } from './yaml-input.js';
+
+export const MAX_CLOUDS_YAML_BYTES = 256 * 1024;
+
+/** One entry under `clouds`. Keys are spelt with underscores, and every scalar is the text that was typed. */
+export type CloudEntry = Record<string, unknown>;
+
+/** The entries of a `clouds.yaml` or `secure.yaml`, by name. `file` is what errors call it. */
+export function readClouds(input: string | Uint8Array, file = 'clouds.yaml'): Map<string, CloudEntry> {
+  const root = readRoot(input, file);
+  if (!isMapping(root) || !isMapping(root.clouds)) {
+    const hint = isMapping(root) ? 'put the entry under it, by name' : whatItIsInstead(input);
+    throw new CloudConfigError(`${file} has no top-level "clouds" mapping; ${hint}`);
+  }
+  return new Map(Object.entries(root.clouds).map(([name, entry]) => [name, normalise(entry)]));
+}
+
+export function chooseCloud(clouds: Map<string, CloudEntry>, name: string, file = 'clouds.yaml'): CloudEntry {
+  const entry = clouds.get(name);
+  if (entry) return entry;
+  const names = [...clouds.keys()].slice(0, 10).map(quoted);
+  throw new CloudConfigError(`${file} has no cloud named ${quoted(name)}; it has ${names.join(', ') || 'none'}`);
+}
+
+/** `over` on top of `base`, as `secure.yaml` goes on top of `clouds.yaml`. */
+export function mergeEntries(base: CloudEntry, over: CloudEntry): CloudEntry {
+  return { ...base, ...over, auth: { ...underscored(base.auth), ...underscored(over.auth) } };
+}
+
+/** An entry as written anywhere in the file, with the keys of both its levels respelt and empty ones dropped. */
+export function normalise(entry: unknown): CloudEntry {
+  const result = underscored(entry);
+  return isMapping(result.auth) ? { ...result, auth: underscored(result.auth) } : result;
+}
+
+export function quoted(text: string): string {
+  return JSON.stringify(text.length > 64 ? `${text.slice(0, 64)}…` : text);
+}
+
+function underscored(value: unknown): CloudEntry {
+  const entries = isMapping(value) ? Object.entries(value).filter(([, item]) => item !== null && item !== '') : [];
+  return Object.fromEntries(entries.map(([key, item]) => [key.replaceAll('-', '_'), item]));
+}
+
+function readRoot(input: string | Uint8Array, file: string): unknown {
+  try {
+    // The failsafe schema keeps an id like 012345 and a password like 1e5 as they were typed.
+    const { documents, lineOf } = parseYaml(input, MAX_CLOUDS_YAML_BYTES, { schema: 'failsafe' });
+    const roots = documents.flatMap((document) => {
+      visit(document, {
+        Scalar(role, node) {
+          if (role !== 'key' && node.type === 'PLAIN' && /^(~|null|Null|NULL)$/.test(node.source ?? ''))
+            node.value = '';
+        },
+      });
+      const data = plainData(document);
+      return data ? [{ data, line: lineOf(document.range[0]) }] : [];
+    });
+    if (roots[1]) throw new YamlError('a second document starts here; put every cloud in one', roots[1].line);
+    return roots[0]?.data;
+  } catch (error) {
+    if (!(error instanceof YamlError)) throw error;
+    throw new CloudConfigError(`${file}${error.line ? ` line ${error.line}` : ''}: ${error.message}`);
+  }
+}
+
+function whatItIsInstead(input: string | Uint8Array): string {
+  const text = decode(input, MAX_CLOUDS_YAML_BYTES);
+  if (!text.trim()) return 'it is empty';
+  if (/^[\w+/=\s]+$/.test(text) && Buffer.from(text, 'base64').includes('clouds')) {
+    return 'it is still base64, so it was encoded twice: encode it once under "data", or not at all under "stringData"';
+  }
+  if (/\bOS_AUTH_URL=/.test(text)) return 'it is an openrc file, which "capo-ts secret --openrc" converts';
+  return 'it should start with the line "clouds:"';
+}

@@ -1,0 +1,160 @@
+import { z } from 'zod';
+import type { Clock } from '../runtime/clock.js';
+import { catalogSchema, type Project } from './catalog.js';
+import type { CloudConfig } from './config.js';
+import { OpenStackError, type ErrorKind } from './errors.js';
+import { logins } from './metrics.js';
+import { joinShared } from './shared.js';
+import type { TokenSource, Transport } from './transport.js';
+
+const RENEW_AHEAD_MS = 5 * 60_000;
+const EXPIRY_MARGIN_MS = 30_000;
+const DISTRUST_MS = 5000;
+
+// Keystone can lock an account after a few bad passwords. An outage carries no such risk.
+const BACK_OFF = { rejected: { firstMs: 2000, mostMs: 5 * 60_000 }, error: { firstMs: 250, mostMs: 15_000 } };
+
+// Keystone leaves the zone off the expiry of an application credential's token.
+const moment = z
+  .string()
+  .transform((text) => Date.parse(/(Z|[+-]\d\d:?\d\d)$/.test(text) ? text : `${text}Z`))
+  .pipe(z.number());
+
+const tokenSchema = z.object({
+  token: z.object({
+    issued_at: moment.optional(),
+    expires_at: moment,
+    project: z.object({ id: z.string(), name: z.string() }).optional(),
+    catalog: catalogSchema.default([]),
+  }),
+});
+
+export interface Token extends Project {
+  id: string;
+  projectName: string;
+  /** On our clock, as is `usableUntil`. */
+  renewAt: number;
+  usableUntil: number;
+  /** The cloud's clock is at least this far ahead of ours. */
+  clockOffsetMs: number;
+}
+
+/** One login, shared by every request to every service. */
+export class Keystone implements TokenSource {
+  readonly #config: CloudConfig;
+  readonly #transport: Transport;
+  readonly #clock: Clock;
+  readonly #closed: AbortSignal;
+  #current?: Token;
+  #pending?: Promise<Token>;
+  #failure?: { error: OpenStackError; count: number; until: number };
+  #keepUntil = 0;
+
+  constructor(config: CloudConfig, transport: Transport, clock: Clock, closed: AbortSignal) {
+    this.#config = config;
+    this.#transport = transport;
+    this.#clock = clock;
+    this.#closed = closed;
+  }
+
+  /** The latest token, valid or not. */
+  get latest(): Token | undefined {
+    return this.#current;
+  }
+
+  async token(signal: AbortSignal): Promise<Token> {
+    const now = this.#clock.now();
+    const usable = this.#current && now < this.#current.usableUntil ? this.#current : undefined;
+    if (usable && now < usable.renewAt) return usable;
+
+    if (this.#failure && now < this.#failure.until) {
+      if (usable) return usable;
+      throw withRetryAfter(this.#failure.error, this.#failure.until - now);
+    }
+    this.#pending ??= this.#renew().finally(() => (this.#pending = undefined));
+    if (!usable) return joinShared(this.#pending, signal);
+    // Nobody waits for an early renewal. Its failure is logged, and reported once the token runs out.
+    this.#pending.catch(() => undefined);
+    return usable;
+  }
+
+  refused(id: string, again: boolean): boolean {
+    const now = this.#clock.now();
+    // A service that refuses even a new token would otherwise cause a login for each request.
+    if (again) this.#keepUntil = now + DISTRUST_MS;
+    if (id !== this.#current?.id) return !again;
+    if (now < this.#keepUntil) return false;
+    this.#current.usableUntil = 0;
+    return true;
+  }
+
+  async #renew(): Promise<Token> {
+    try {
+      this.#current = await this.#login();
+      this.#failure = undefined;
+      logins.inc({ result: 'success' });
+      return this.#current;
+    } catch (error) {
+      if (!(error instanceof OpenStackError)) throw error;
+      const result = error.kind === 'authentication' ? 'rejected' : 'error';
+      logins.inc({ result });
+      const count = this.#failure?.error.kind === error.kind ? this.#failure.count + 1 : 0;
+      const { firstMs, mostMs } = BACK_OFF[result];
+      const waitMs = Math.max(error.retryAfterMs ?? 0, Math.min(mostMs, firstMs * 2 ** count));
+      this.#failure = { error, count, until: this.#clock.now() + waitMs };
+      throw withRetryAfter(error, waitMs);
+    }
+  }
+
+  async #login(): Promise<Token> {
+    const { identityUrl, auth } = this.#config;
+    const request = { service: 'identity', operation: 'token_create' } as const;
+    const fail = (kind: ErrorKind, message: string): never => {
+      throw new OpenStackError(message, { ...request, kind });
+    };
+    const { body, headers, latencyMs } = await this.#transport.request(
+      {
+        ...request,
+        method: 'POST',
+        url: new URL(`${identityUrl}/auth/tokens`),
+        body: { auth: auth.request },
+        // It changes nothing, so it is safe to repeat and needs no fence.
+        write: false,
+        secrets: [auth.secret],
+        schema: tokenSchema,
+      },
+      { signal: this.#closed },
+    );
+    const id = headers['x-subject-token'];
+    const { project, catalog, issued_at, expires_at } = body.token;
+    if (typeof id !== 'string' || !id) return fail('unavailable', 'Keystone sent no X-Subject-Token; check any proxy');
+    if (!project) return fail('authentication', 'Keystone gave a token for no project; set auth.project_id');
+
+    // The cloud's clock may differ from ours, so only the token's length of life is taken from it.
+    const now = this.#clock.now();
+    const issuedAt = issued_at ?? (Date.parse(headers.date ?? '') || now);
+    const lifeMs = Math.max(1000, expires_at - issuedAt - latencyMs);
+    return {
+      id,
+      projectId: project.id,
+      projectName: project.name,
+      catalog,
+      renewAt: now + lifeMs - Math.min(RENEW_AHEAD_MS, lifeMs / 2),
+      usableUntil: now + lifeMs - Math.min(EXPIRY_MARGIN_MS, lifeMs / 2),
+      clockOffsetMs: issuedAt - now,
+    };
+  }
+}
+
+function withRetryAfter(error: OpenStackError, retryAfterMs: number): OpenStackError {
+  const { service, operation, kind, status, requestId } = error;
+  const hint = kind === 'authentication' && status ? ' (check the credentials and project in clouds.yaml)' : '';
+  return new OpenStackError(`login failed: ${error.message}${hint}`, {
+    service,
+    operation,
+    kind,
+    status,
+    requestId,
+    retryAfterMs,
+  });
+}

@@ -1,0 +1,63 @@
+const WINDOW_MS = 1000;
+const RECOVERY_MS = 15_000;
+const FORGET_MS = 120_000;
+const FIRST_GUESS = 10;
+const SLOWEST = 2;
+
+/**
+ * Learns a service's rate limit from its refusals. There is no pace until the first. After one, the pace starts just
+ * under the rate that was accepted, lingers there, and then climbs ever faster, so that a stray 429 is soon forgotten.
+ */
+export class Pace {
+  #recent: number[] = [];
+  #accepted = 0;
+  #least = SLOWEST;
+  #refusedAt = -Infinity;
+  #round = 0;
+  #nextAt = 0;
+  /** The end of the wait that the service asked for. */
+  pausedUntil = 0;
+
+  /** When the next request may leave. */
+  get readyAt(): number {
+    return Math.max(this.#nextAt, this.pausedUntil);
+  }
+
+  /** Records a departure. The result goes to `refused` if the request is. */
+  sent(now: number): number {
+    this.#expire(now);
+    this.#recent.push(now);
+    const gap = 1000 / this.#perSecond(now);
+    // Timers fire late, and without this allowance the delays would add up.
+    this.#nextAt = Math.max(this.#nextAt, now - gap / 2) + gap;
+    return this.#round;
+  }
+
+  refused(round: number, now: number, waitMs: number): void {
+    this.pausedUntil = Math.max(this.pausedUntil, now + waitMs);
+    // Requests that were in flight together are one lesson, not many.
+    if (round === this.#round) {
+      this.#expire(now);
+      const before = Math.min(this.#perSecond(now), this.#ceiling);
+      const pressing = this.#recent.length > before / 2;
+      this.#least = now - this.#refusedAt > FORGET_MS ? FIRST_GUESS : Math.max(SLOWEST, before * (pressing ? 0.6 : 1));
+      this.#accepted = this.#recent.length;
+      this.#refusedAt = now;
+      this.#round++;
+    }
+    this.#accepted--;
+  }
+
+  get #ceiling(): number {
+    return Math.max(this.#accepted, this.#least);
+  }
+
+  #perSecond(now: number): number {
+    const age = now - this.#refusedAt;
+    return age > FORGET_MS ? Infinity : this.#ceiling * (1 + 0.08 * (Math.max(age, 0) / RECOVERY_MS - 1) ** 3);
+  }
+
+  #expire(now: number): void {
+    while ((this.#recent[0] ?? now) <= now - WINDOW_MS) this.#recent.shift();
+  }
+}

@@ -1,0 +1,146 @@
+import type { z } from 'zod';
+import { OpenStackError, type ErrorKind } from './errors.js';
+import type { NoReply, Reply } from './http.js';
+import { redact } from './redact.js';
+import { PROJECT_NAMES, type Api } from './services.js';
+import { isMapping } from './yaml-input.js';
+
+/** What an error needs to know of its request. */
+export interface Asked {
+  service: Api;
+  operation: string;
+  url: URL;
+  write: boolean;
+  secrets: readonly string[];
+}
+
+const LONGEST_RETRY_AFTER_MS = 15 * 60_000;
+
+// Glance is missing because its errors are HTML.
+const NOT_FOUND_KEYS = {
+  identity: 'error',
+  compute: 'itemNotFound',
+  volume: 'itemNotFound',
+  network: 'NeutronError',
+  'load-balancer': 'faultstring',
+};
+
+/** The error for a reply that is not a success. */
+export function refusal({ service, operation, url, write, secrets }: Asked, reply: Reply): OpenStackError {
+  const { status } = reply;
+  const body = parseJson(reply.text);
+  const fault = faultIn(body);
+  const requestId = requestIdOf(reply);
+  const words = typeof fault.message === 'string' ? fault.message : body === undefined ? reply.text : '';
+  const type = typeof fault.type === 'string' && /^[A-Za-z]{1,80}$/.test(fault.type) ? fault.type : undefined;
+  const retryAfterMs = retryAfter(reply, fault.retryAfter);
+
+  // A 404 means "gone", which releases finalizers, so a proxy's must not pass for one.
+  const own =
+    service === 'image'
+      ? requestId !== undefined || words.includes('No image found')
+      : isMapping(body) && NOT_FOUND_KEYS[service] in body;
+  const kind = status === 404 && !own ? 'unavailable' : kindOf(service, status, { words, type, retryAfterMs });
+
+  const name = PROJECT_NAMES[service];
+  const isPage = body === undefined || service === 'image';
+  const stable = words.replace(/\s?\(?(Request-ID: )?req-[\da-f-]{36}\)?/g, '');
+  const said = redact(isPage ? withoutMarkup(stable, secrets) : stable, secrets);
+  let message = `${name} answered ${status}${said && `: ${said}`}`;
+  if (status < 400) message = `${name} at ${url.origin} answered ${status}, and redirects are not followed`;
+  if (status === 404 && !own)
+    message = `${url.origin} answered 404, but not as ${name} does; check the address and any proxy`;
+
+  const unclear = write && (status === 408 || (status >= 500 && status !== 501));
+  return new OpenStackError(message, { service, operation, kind, status, type, requestId, retryAfterMs, unclear });
+}
+
+/** The error for a request that got no whole reply. */
+export function silence({ service, operation, url, write, secrets }: Asked, { detail, sent }: NoReply): OpenStackError {
+  const hint = /certificate/.test(detail) ? `; if its CA is private, put that in the Secret's "cacert" key` : '';
+  // OpenSSL's messages start with the address of a thread.
+  const said = redact(detail.replace(/\b[\dA-F]{16}:error:/, ''), secrets);
+  const message = `${PROJECT_NAMES[service]} at ${url.origin}: ${said}${hint}`;
+  return new OpenStackError(message, { service, operation, kind: 'unavailable', unclear: write && sent });
+}
+
+/** The body of a successful reply, or the error that says why it cannot be used. */
+export function readBody<T>(asked: Asked, reply: Reply, schema: z.ZodType<T>): T | OpenStackError {
+  const body = parseJson(reply.text);
+  const result = body === undefined ? undefined : schema.safeParse(body);
+  if (result?.success) return result.data;
+
+  const { service, operation, write, secrets } = asked;
+  const issue = result?.error.issues[0];
+  const problem = issue
+    ? `an unexpected body (${redact(`${issue.path.join('.') || 'top level'}: ${issue.message}`, secrets)})`
+    : 'something other than JSON; check the address and any proxy';
+  return new OpenStackError(`${PROJECT_NAMES[service]} at ${asked.url.origin} answered with ${problem}`, {
+    service,
+    operation,
+    kind: 'unavailable',
+    status: reply.status,
+    requestId: requestIdOf(reply),
+    unclear: write,
+  });
+}
+
+function kindOf(
+  service: Api,
+  status: number,
+  { words, type, retryAfterMs }: { words: string; type?: string; retryAfterMs?: number },
+): ErrorKind {
+  if (status === 429 || status === 498) return 'rateLimited';
+  if (service === 'identity' && [400, 401, 403, 404].includes(status)) return 'authentication';
+  const overQuota = /quota|limit ?exceeded|maximum number of/i.test(words) && !/policy/i.test(words);
+  if (type === 'OverQuota' || (overQuota && (status === 403 || status === 413))) return 'quota';
+  if (status === 413 && retryAfterMs) return 'rateLimited';
+  if (status === 401) return 'authentication';
+  if (status === 403) return 'forbidden';
+  if (status === 404) return 'notFound';
+  if (status === 409 || status === 412) return 'conflict';
+  if (status === 406 || status === 501) return 'unsupported';
+  return status >= 400 && status < 500 && status !== 407 && status !== 408 ? 'invalid' : 'unavailable';
+}
+
+/** Each service wraps its message differently: at the top level, or under one key that names the error. */
+function faultIn(body: unknown): Record<string, unknown> {
+  if (!isMapping(body)) return {};
+  const wrapped = Object.values(body).filter(isMapping);
+  const message = body.faultstring ?? body.NeutronError ?? body.error;
+  return [body, ...wrapped].find((fault) => typeof fault.message === 'string') ?? { message };
+}
+
+function retryAfter({ headers }: Reply, inBody: unknown): number | undefined {
+  const value = headers['retry-after'] ?? headers['x-ratelimit-reset'] ?? inBody;
+  if (typeof value !== 'string' && typeof value !== 'number') return undefined;
+  const seconds = Number(value);
+  const moment = Number.isNaN(seconds) ? Date.parse(String(value)) : seconds * 1000;
+  // A date, or a number that large, is a moment on the server's clock.
+  const ms = moment > 1e12 ? moment - Date.parse(headers.date ?? '') : moment;
+  return ms > 0 ? Math.min(ms, LONGEST_RETRY_AFTER_MS) : undefined;
+}
+
+function requestIdOf({ headers }: Reply): string | undefined {
+  return /req-[\w-]{1,64}/.exec(String(headers['x-openstack-request-id'] ?? headers['x-compute-request-id']))?.[0];
+}
+
+function withoutMarkup(page: string, secrets: readonly string[]): string {
+  // A secret echoed unescaped may itself look like a tag.
+  const text = secrets.reduce(
+    (rest, secret) => (secret.includes('<') ? rest.replaceAll(secret, '[redacted]') : rest),
+    page,
+  );
+  return text
+    .slice(0, 16_384)
+    .replace(/<(head|style|script)\b[^]*?<\/\1>/gi, ' ')
+    .replace(/<[a-z!/][^<>]*>/gi, ' ');
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

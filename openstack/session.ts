@@ -1,0 +1,191 @@
+import { setMaxListeners } from 'node:events';
+import { z } from 'zod';
+import type { Clock } from '../runtime/clock.js';
+import { endpointOf, regionOf, type Endpoint } from './catalog.js';
+import type { CloudConfig } from './config.js';
+import { OpenStackError } from './errors.js';
+import { Keystone } from './keystone.js';
+import { MAX_ITEMS, MAX_PAGES, nextUrl, pageSchema } from './paging.js';
+import { redact } from './redact.js';
+import { PROJECT_NAMES, type Service } from './services.js';
+import { joinShared } from './shared.js';
+import { Transport, type Call, type Message, type TransportOptions } from './transport.js';
+
+export type { Call, Service };
+
+/** An array repeats its key. */
+export type Query = Record<string, string | number | boolean | readonly string[] | undefined>;
+
+export interface Request {
+  service: Service;
+  /** For metrics and logs, such as `server_get`. */
+  operation: string;
+  method: 'GET' | 'POST' | 'PUT' | 'DELETE';
+  /** Segments below the versioned root, not yet encoded. */
+  path: readonly string[];
+  query?: Query;
+  body?: unknown;
+  /** The minor: 52 for Nova's 2.52. */
+  microversion?: number;
+  /** More text to keep out of errors. */
+  secrets?: readonly string[];
+}
+
+const version = z.object({ id: z.string(), version: z.string().nullish() });
+const versionsSchema = z.union([
+  z.object({ version }).transform((body) => [body.version]),
+  z.object({ versions: z.array(version) }).transform((body) => body.versions),
+]);
+
+/** One project in one region: a login, its catalogue, and requests to any of its services. */
+export class Session {
+  readonly #config: CloudConfig;
+  readonly #clock: Clock;
+  readonly #transport: Transport;
+  readonly #keystone: Keystone;
+  readonly #closing = new AbortController();
+  readonly #versions = new Map<Service, Promise<number>>();
+  readonly #endpoints = new WeakMap<object, Partial<Record<Service, Endpoint>>>();
+
+  constructor(config: CloudConfig, options: TransportOptions) {
+    this.#config = config;
+    this.#clock = options.clock;
+    this.#transport = new Transport(config, options);
+    this.#keystone = new Keystone(config, this.#transport, options.clock, this.#closing.signal);
+  }
+
+  /** Logs in if it must. */
+  async identity(call: Call): Promise<{ projectId: string; projectName: string; region: string }> {
+    setMaxListeners(0, call.signal);
+    const token = await this.#keystone.token(call.signal);
+    return { projectId: token.projectId, projectName: token.projectName, region: regionOf(this.#config, token) };
+  }
+
+  /** The minor of the service's highest version: 93 for 2.93. */
+  maxVersion(service: 'compute' | 'load-balancer', call: Call): Promise<number> {
+    const discovery =
+      this.#versions.get(service) ??
+      this.#discover(service).catch((error: unknown) => {
+        this.#versions.delete(service);
+        throw error;
+      });
+    this.#versions.set(service, discovery);
+    return joinShared(discovery, call.signal);
+  }
+
+  async send(request: Request, call: Call): Promise<void> {
+    await this.#transport.request(await this.#message(request, call), call);
+  }
+
+  async fetch<T>(request: Request, schema: z.ZodType<T>, call: Call): Promise<T> {
+    return (await this.#transport.request({ ...(await this.#message(request, call)), schema }, call)).body;
+  }
+
+  /** Every page of a collection. `startedAt` is on the cloud's clock, and never later than the truth. */
+  async list<T>(
+    request: Omit<Request, 'method' | 'body'>,
+    key: string,
+    item: z.ZodType<T>,
+    call: Call,
+  ): Promise<{ items: T[]; startedAt: number }> {
+    const first = { ...(await this.#message({ ...request, method: 'GET' }, call)), schema: pageSchema(key, item) };
+    const byLogin = this.#clock.now() + (this.#keystone.latest?.clockOffsetMs ?? 0);
+    const { body, headers, latencyMs } = await this.#transport.request(first, call);
+    const startedAt = Math.floor(Date.parse(headers.date ?? '') - latencyMs) || byLogin;
+
+    const items = body.items;
+    const visited = new Set([first.url.search]);
+    for (let page = body; page.next;) {
+      const url = nextUrl(first.url, page.next);
+      if (visited.has(url.search)) throw unusable(request, 'links its pages in a loop');
+      if (visited.size >= MAX_PAGES) throw unusable(request, `lists more than the limit of ${MAX_PAGES} pages`);
+      visited.add(url.search);
+      page = (await this.#transport.request({ ...first, url }, call)).body;
+      for (const one of page.items) items.push(one);
+      if (items.length > MAX_ITEMS) throw unusable(request, `lists more than the limit of ${MAX_ITEMS} items`);
+    }
+    return { items, startedAt };
+  }
+
+  /** Words of the cloud that came in a successful reply, such as a server's fault, made fit for a condition. */
+  redact(text: string, secrets: readonly string[] = []): string {
+    return redact(text, [this.#config.auth.secret, this.#keystone.latest?.id ?? '', ...secrets]);
+  }
+
+  /** Ends the connections. Requests still in flight fail. */
+  close(): Promise<void> {
+    this.#closing.abort();
+    this.#transport.close();
+    return Promise.resolve();
+  }
+
+  async #endpoint(service: Service, call: Call): Promise<Endpoint> {
+    setMaxListeners(0, call.signal);
+    const token = await this.#keystone.token(call.signal);
+    const endpoints = this.#endpoints.get(token) ?? {};
+    this.#endpoints.set(token, endpoints);
+    return (endpoints[service] ??= endpointOf(this.#config, token, service));
+  }
+
+  async #message(request: Request, call: Call): Promise<Omit<Message<never>, 'schema'>> {
+    const { service, operation, method, body, microversion, secrets = [] } = request;
+    return {
+      service,
+      operation,
+      method,
+      body,
+      url: urlOf((await this.#endpoint(service, call)).root, request),
+      headers: microversion === undefined ? undefined : versionHeaders(service, microversion),
+      write: method !== 'GET',
+      secrets: [this.#config.auth.secret, ...secrets],
+      tokens: this.#keystone,
+    };
+  }
+
+  async #discover(service: 'compute' | 'load-balancer'): Promise<number> {
+    const call = { signal: this.#closing.signal };
+    const request = { service, operation: 'version_list', method: 'GET', path: [] } as const;
+    const message = { ...(await this.#message(request, call)), schema: versionsSchema };
+    const { base } = await this.#endpoint(service, call);
+    const read = async (path: string): Promise<number> => {
+      const { body } = await this.#transport.request({ ...message, url: new URL(base + path) }, call);
+      // Nova gives its microversion as `version`. Octavia lists each of its versions as an `id`.
+      return Math.max(0, ...body.map((entry) => Number(/^v?2\.(\d+)$/.exec(entry.version || entry.id)?.[1] ?? 0)));
+    };
+    try {
+      return await read(service === 'compute' ? '/v2.1/' : '/');
+    } catch (error) {
+      // Gateways often publish only one of the two documents.
+      const hidden =
+        error instanceof OpenStackError && error.service === service && [403, 404].includes(error.status ?? 0);
+      if (!hidden) throw error;
+      return service === 'compute'
+        ? await read('/').catch(() => Promise.reject(unusable(request, 'publishes no version document')))
+        : 0;
+    }
+  }
+}
+
+function urlOf(root: string, { service, operation, path, query = {} }: Request): URL {
+  // Servers decode %2F and resolve dots before routing, so these would address another resource.
+  const unsafe = path.find((segment) => /^\.{0,2}$|\/|\p{Cs}/u.test(segment));
+  if (unsafe !== undefined) {
+    const message = `${JSON.stringify(unsafe.slice(0, 80))} cannot be a name or id in a request to ${PROJECT_NAMES[service]}`;
+    throw new OpenStackError(message, { service, operation, kind: 'invalid' });
+  }
+  const url = new URL([root, ...path.map(encodeURIComponent)].join('/'));
+  const parameters = Object.entries(query).flatMap(([name, value]) =>
+    [value ?? []].flat().map((one): [string, string] => [name, String(one)]),
+  );
+  url.search = new URLSearchParams(parameters).toString();
+  return url;
+}
+
+function versionHeaders(service: Service, minor: number): Record<string, string> {
+  if (service === 'volume') return { 'openstack-api-version': `volume 3.${minor}` };
+  return { 'openstack-api-version': `compute 2.${minor}`, 'x-openstack-nova-api-version': `2.${minor}` };
+}
+
+function unusable({ service, operation }: Pick<Request, 'service' | 'operation'>, problem: string): OpenStackError {
+  return new OpenStackError(`${PROJECT_NAMES[service]} ${problem}`, { service, operation, kind: 'unavailable' });
+}

@@ -1,0 +1,202 @@
+import { setMaxListeners } from 'node:events';
+import retry from 'async-retry';
+import type { z } from 'zod';
+import { sleep, type Clock } from '../runtime/clock.js';
+import type { Logger } from '../runtime/log.js';
+import type { Priority } from '../runtime/priority.js';
+import type { CloudConfig } from './config.js';
+import { OpenStackError } from './errors.js';
+import { Connections, exchange, type NoReply, type Reply } from './http.js';
+import { Limiter, LONGEST_PAUSE_MS, type Denial } from './limiter.js';
+import { countRequest } from './metrics.js';
+import { readBody, refusal, silence, type Asked } from './replies.js';
+import { PROJECT_NAMES, type Api } from './services.js';
+
+const DEFAULT_TIMEOUT_MS = 60_000;
+const READ_RETRIES = 2;
+const MAX_REFUSALS = 6;
+
+export interface Call {
+  signal: AbortSignal;
+  priority?: Priority;
+}
+
+export interface TransportOptions {
+  clock: Clock;
+  log: Logger;
+  /** Called just before a write leaves. It throws to stop it. */
+  beforeWrite?: () => void;
+  /** For each request, from when it is sent. */
+  timeoutMs?: number;
+}
+
+export interface TokenSource {
+  token(signal: AbortSignal): Promise<{ id: string }>;
+  /** Reports a 401, and says whether another token is worth a try. `again` if it was itself the second try. */
+  refused(id: string, again: boolean): boolean;
+}
+
+export interface Message<T> extends Asked {
+  method: string;
+  headers?: Record<string, string>;
+  body?: unknown;
+  tokens?: TokenSource;
+  /** Without one, the reply's body is ignored. */
+  schema?: z.ZodType<T>;
+}
+
+export interface Answer<T> {
+  body: T;
+  headers: Reply['headers'];
+  latencyMs: number;
+}
+
+type Attempt<T> = Answer<T> | { error: OpenStackError; token?: string; repeatable?: boolean };
+
+/** Carries requests to one cloud: in their turn, again when that is safe, and counted and logged. */
+export class Transport {
+  readonly #options: TransportOptions;
+  readonly #connections: Connections;
+  readonly #limiters = new Map<Api, Limiter>();
+
+  constructor(config: CloudConfig, options: TransportOptions) {
+    this.#options = options;
+    this.#connections = new Connections(config);
+  }
+
+  request<T>(message: Message<T> & { schema: z.ZodType<T> }, call: Call): Promise<Answer<T>>;
+  request(message: Message<unknown>, call: Call): Promise<Answer<unknown>>;
+  async request(message: Message<unknown>, call: Call): Promise<Answer<unknown>> {
+    // Hundreds of requests may wait on one signal.
+    setMaxListeners(0, call.signal);
+    const result = message.write ? await this.#deliver(message, call) : await this.#read(message, call);
+    if ('error' in result) throw result.error;
+    return result;
+  }
+
+  close(): void {
+    this.#connections.close();
+  }
+
+  async #read(message: Message<unknown>, call: Call): Promise<Attempt<unknown>> {
+    const outcome = await retry(
+      async (_, attempt) => {
+        // The library's own waits would not follow our clock.
+        if (attempt > 1) await sleep(this.#options.clock, 50 * 2 ** attempt * (0.5 + Math.random()), call.signal);
+        const result = await this.#deliver(message, call).catch((thrown: unknown) => ({ thrown }));
+        if ('error' in result && result.repeatable && attempt <= READ_RETRIES) throw result.error;
+        return result;
+      },
+      { retries: READ_RETRIES, minTimeout: 0, maxTimeout: 0 },
+    );
+    if ('thrown' in outcome) throw outcome.thrown;
+    return outcome;
+  }
+
+  /** A 401 or a 429 says that nothing was done, so even a write is sent again. */
+  async #deliver(message: Message<unknown>, call: Call): Promise<Attempt<unknown>> {
+    let renewed = false;
+    for (let refusals = 0; ;) {
+      const result = await this.#attempt(message, call, renewed);
+      if (!('error' in result)) return result;
+      const { kind, status, retryAfterMs = 0 } = result.error;
+      if (status === 401 && result.token && message.tokens?.refused(result.token, renewed)) renewed = true;
+      else if (kind !== 'rateLimited' || retryAfterMs > LONGEST_PAUSE_MS || ++refusals >= MAX_REFUSALS) return result;
+    }
+  }
+
+  async #attempt(message: Message<unknown>, call: Call, renewed: boolean): Promise<Attempt<unknown>> {
+    const { clock, beforeWrite, timeoutMs = DEFAULT_TIMEOUT_MS } = this.#options;
+    const { signal, priority = 'normal' } = call;
+    const route = await this.#connections.route(message.url).catch((error: unknown) => {
+      throw silence(message, { cause: 'connection', detail: String(error), sent: false });
+    });
+    const limiter = this.#limiters.get(message.service) ?? new Limiter(clock);
+    this.#limiters.set(message.service, limiter);
+    const slot = await limiter.acquire(priority, signal);
+    if ('denied' in slot) {
+      signal.throwIfAborted();
+      return { error: denial(message, slot) };
+    }
+    try {
+      // Only now, because a token can expire while its request is queued.
+      const token = (await message.tokens?.token(signal))?.id;
+      const body = message.body === undefined ? undefined : JSON.stringify(message.body);
+      const headers = {
+        accept: 'application/json',
+        'user-agent': 'capo-ts',
+        ...(token && { 'x-auth-token': token }),
+        ...(body && { 'content-type': 'application/json' }),
+        ...message.headers,
+      };
+      signal.throwIfAborted();
+      if (message.write) beforeWrite?.();
+      const start = performance.now();
+      const reply = await exchange(
+        route,
+        { method: message.method, url: message.url, headers, body },
+        { timeoutMs, signal },
+      );
+      const latencyMs = performance.now() - start;
+      const cause = reply.status === undefined ? reply.cause : undefined;
+      if (cause === 'aborted' && !message.write) signal.throwIfAborted();
+
+      const result = interpret(token ? { ...message, secrets: [...message.secrets, token] } : message, reply);
+      const error = result instanceof OpenStackError ? result : undefined;
+      if (error?.kind === 'rateLimited') slot.refused(error.retryAfterMs ?? 1000);
+      else if (cause === 'timeout') slot.timedOut();
+      // A quick refusal would set the standard for real work.
+      else if (!cause) slot.answered(error ? `${message.operation} failed` : message.operation, latencyMs);
+      this.#record(message, { status: reply.status, latencyMs, error, mayBeExpiry: token !== undefined && !renewed });
+
+      if (!(result instanceof OpenStackError)) return { ...result, latencyMs };
+      return {
+        error: result,
+        token,
+        repeatable: cause === 'connection' || (result.kind === 'unavailable' && (reply.status ?? 0) >= 500),
+      };
+    } finally {
+      slot.release();
+    }
+  }
+
+  #record(
+    { service, operation }: Asked,
+    outcome: { status?: number; latencyMs: number; error?: OpenStackError; mayBeExpiry: boolean },
+  ): void {
+    const { status, latencyMs, error } = outcome;
+    const routine = error?.kind === 'notFound' || error?.kind === 'conflict' || (status === 401 && outcome.mayBeExpiry);
+    countRequest({ service, operation }, { status, latencyMs, failed: error !== undefined && !routine });
+    if (!error) return;
+    const fields = { service, operation, status, requestId: error.requestId, error: error.message };
+    this.#options.log[routine ? 'debug' : error.kind === 'rateLimited' ? 'info' : 'warn'](
+      fields,
+      'OpenStack request failed',
+    );
+  }
+}
+
+function interpret(
+  message: Message<unknown>,
+  reply: Reply | NoReply,
+): Omit<Answer<unknown>, 'latencyMs'> | OpenStackError {
+  if (reply.status === undefined) return silence(message, reply);
+  // A service's list of versions comes as 300 Multiple Choices.
+  if (reply.status >= 300 && !(reply.status === 300 && message.operation === 'version_list')) {
+    return refusal(message, reply);
+  }
+  const body = message.schema && readBody(message, reply, message.schema);
+  return body instanceof OpenStackError ? body : { body, headers: reply.headers };
+}
+
+function denial({ service, operation, url }: Asked, why: Denial): OpenStackError {
+  const name = `${PROJECT_NAMES[service]} at ${url.origin}`;
+  return why.denied === 'paused'
+    ? new OpenStackError(`${name} is limiting our requests and has asked us to wait`, {
+        service,
+        operation,
+        kind: 'rateLimited',
+        retryAfterMs: why.waitMs,
+      })
+    : new OpenStackError(`${name} has stopped answering`, { service, operation, kind: 'unavailable' });
+}
