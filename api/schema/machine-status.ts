@@ -1,0 +1,76 @@
+import { z } from 'zod';
+import { optional, strings, text } from './keywords.js';
+import { portSettings } from './port.js';
+import {
+  conditions,
+  deprecated,
+  deprecatedSeverities,
+  id,
+  initialization,
+  observedGeneration,
+  reported,
+} from './status.js';
+
+export const resolvedPort = z.strictObject({
+  name: z.string().describe("The port's name."),
+  networkID: z.string().describe("Its network's id."),
+  fixedIPs: optional(
+    z.array(z.strictObject({ subnet: text("The subnet's id."), ipAddress: text('The address asked for.') })),
+    'Where its addresses come from.',
+  ),
+  securityGroups: optional(strings, 'The ids of its security groups.'),
+  ...portSettings,
+  tags: optional(strings, 'Its tags.'),
+});
+
+export function resolvedOf<T extends z.ZodType>(port: T) {
+  return optional(
+    z.strictObject({
+      imageID: text("The image's id."),
+      flavorID: text("The flavor's id."),
+      serverGroupID: text("The server group's id."),
+      ports: optional(z.array(port), 'The ports, with defaults filled in.'),
+    }),
+    'What the references in the spec were found to mean.',
+  );
+}
+
+export const resources = optional(
+  z.strictObject({ ports: optional(z.array(z.strictObject({ id })), 'The ports, in the order of the spec.') }),
+  'What was created for the server.',
+);
+
+const address = z.strictObject({
+  type: z.string().describe('`InternalIP`, `ExternalIP` or `InternalDNS`.'),
+  address: z.string().describe('The address or name.'),
+});
+
+export const machineStatus = z.strictObject({
+  ...reported,
+  initialization,
+  instanceID: text("The server's id."),
+  instanceState: text("The server's status in Nova, such as `BUILD` or `ACTIVE`."),
+  hostID: text("Nova's hostId: equal for servers of one project on one hypervisor. It follows migrations."),
+  failureDomain: text('The zone that the server is in.'),
+  addresses: optional(z.array(address), "The server's addresses."),
+  resolved: resolvedOf(resolvedPort),
+  resources,
+  deprecated,
+});
+
+export const machineTemplateStatus = z.strictObject({
+  conditions,
+  observedGeneration,
+  capacity: optional(
+    z.record(z.string(), z.union([z.int(), z.string()]).meta({ 'x-kubernetes-int-or-string': true })),
+    'What a Node made from this template offers, so that the autoscaler can scale from zero.',
+  ),
+  nodeInfo: optional(
+    z.strictObject({
+      operatingSystem: text("From the image's `os_type`."),
+      architecture: text("From the image's architecture, as Kubernetes names it, such as `amd64`."),
+    }),
+    'What such a Node runs.',
+  ),
+  deprecated: deprecatedSeverities,
+});
