@@ -1,0 +1,71 @@
+import { mkdtempSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { flags, kubeconfigFor, kubectl, type KubeAccess } from './control-plane.js';
+import { ROOT } from './paths.js';
+import { freePort } from './ports.js';
+import { Daemon, fetchText, type DaemonOptions, type Environment } from './processes.js';
+
+export const CAPO_TS = join(ROOT, 'dist/cli/main.js');
+
+export interface ManagerOptions {
+  /** By default a free one, on which nobody calls. */
+  webhookPort?: number;
+  /** More flags. */
+  args?: readonly string[];
+  env?: Environment;
+  /** The path of a kubeconfig to use instead of the ServiceAccount's, say one that leads through a proxy. */
+  kubeconfig?: string;
+  /** Another provider's manager that takes the same flags, and the namespace of its Deployment. */
+  peer?: { command: string; namespace: string };
+}
+
+/** The text of a kubeconfig with exactly the rights of the Deployment in `namespace`. */
+export async function serviceAccountKubeconfig(plane: KubeAccess, namespace = 'capo-ts-system'): Promise<string> {
+  const field = 'jsonpath={.items[0].spec.template.spec.serviceAccountName}';
+  const account = await kubectl(plane, ['get', 'deployments', '-n', namespace, '-o', field]);
+  const token = await kubectl(plane, ['create', 'token', account, '-n', namespace, '--duration=720h']);
+  return kubeconfigFor(plane, token.trim());
+}
+
+/** An infrastructure provider's manager, run as a process in place of its Deployment. */
+export class Manager extends Daemon {
+  private constructor(
+    options: DaemonOptions,
+    readonly healthUrl: string,
+    readonly metricsUrl: string,
+  ) {
+    super(options);
+  }
+
+  /** Resolves once it is ready. */
+  static async start(plane: KubeAccess, options: ManagerOptions = {}): Promise<Manager> {
+    const { peer, env } = options;
+    const directory = mkdtempSync(join(plane.directory, 'manager-'));
+    const kubeconfig = options.kubeconfig ?? join(directory, 'kubeconfig');
+    if (!options.kubeconfig) writeFileSync(kubeconfig, await serviceAccountKubeconfig(plane, peer?.namespace));
+
+    const health = `127.0.0.1:${await freePort()}`;
+    const diagnostics = `127.0.0.1:${await freePort()}`;
+    const args = [
+      ...(peer ? [] : [CAPO_TS, 'run']),
+      ...flags({
+        kubeconfig,
+        'health-addr': health,
+        'diagnostics-address': diagnostics,
+        'webhook-port': options.webhookPort ?? (await freePort()),
+        'webhook-cert-dir': plane.certDirectory,
+      }),
+      '--insecure-diagnostics',
+      ...(options.args ?? []),
+    ];
+    const command = peer?.command ?? process.execPath;
+    const ready = (): Promise<string> => fetchText(`http://${health}/readyz`);
+    const daemon = { command, args, env, logFile: join(directory, 'manager.log'), ready };
+    return new Manager(daemon, `http://${health}`, `http://${diagnostics}/metrics`).start();
+  }
+
+  /** In Prometheus's text format. */
+  metrics(): Promise<string> {
+    return fetchText(this.metricsUrl);
+  }
+}

@@ -1,0 +1,198 @@
+import { Agent, request } from 'undici';
+import { parse } from 'yaml';
+import { z } from 'zod';
+
+// The tests look at the cloud through this client, and not through openstack/, so that they share none of its faults.
+
+const entrySchema = z.looseObject({
+  auth: z.object({ auth_url: z.string() }).catchall(z.coerce.string()),
+  region_name: z.string().optional(),
+  interface: z.string().optional(),
+  verify: z.boolean().optional(),
+});
+
+/** One entry of a clouds.yaml, and the certificates to trust. */
+export interface Account {
+  entry: z.infer<typeof entrySchema>;
+  cacert?: string;
+}
+
+export function accountIn(cloudsYaml: string, name: string, cacert?: string): Account {
+  const { clouds } = z.object({ clouds: z.record(z.string(), z.unknown()) }).parse(parse(cloudsYaml));
+  if (!clouds[name]) throw new Error(`clouds.yaml has no cloud "${name}", only ${Object.keys(clouds).join(', ')}`);
+  return { entry: entrySchema.parse(clouds[name]), cacert };
+}
+
+const SERVICES = {
+  identity: { types: ['identity'], version: '/v3' },
+  compute: { types: ['compute'], version: '/v2.1' },
+  network: { types: ['network'], version: '/v2.0' },
+  image: { types: ['image'], version: '/v2' },
+  volume: { types: ['volumev3', 'block-storage'], version: '/v3' },
+  'load-balancer': { types: ['load-balancer'], version: '/v2' },
+};
+export type Service = keyof typeof SERVICES;
+
+export interface RequestOptions {
+  /** Sent as JSON, unless it is a Buffer. */
+  body?: unknown;
+  headers?: Record<string, string>;
+  /** Nova's minor version. The default, 60, shows tags. */
+  microversion?: number;
+}
+
+export interface Answer {
+  status: number;
+  headers: Record<string, string | string[] | undefined>;
+  /** Parsed, if it is JSON. */
+  body: unknown;
+}
+
+const identified = z.looseObject({ id: z.string() });
+export type CloudResource = z.infer<typeof identified>;
+
+const endpoint = z.object({ interface: z.string(), region_id: z.string().nullish(), url: z.string() });
+const tokenSchema = z.object({
+  project: identified,
+  user: identified,
+  catalog: z.array(z.object({ type: z.string(), endpoints: z.array(endpoint) })),
+});
+type Login = z.infer<typeof tokenSchema> & { token: string };
+
+function credentials({ auth }: Account['entry']): object {
+  const domain = (kind: string): object => {
+    const id = auth[`${kind}_domain_id`] ?? auth.domain_id;
+    return id ? { id } : { name: auth[`${kind}_domain_name`] ?? auth.domain_name ?? 'Default' };
+  };
+  const user = auth.user_id ? { id: auth.user_id } : { name: auth.username, domain: domain('user') };
+  const { application_credential_id: id, application_credential_name: name, application_credential_secret: secret } = auth;
+  if (secret) {
+    const credential = id ? { id, secret } : { name, user, secret };
+    return { identity: { methods: ['application_credential'], application_credential: credential } };
+  }
+  return {
+    identity: { methods: ['password'], password: { user: { ...user, password: auth.password } } },
+    scope: { project: auth.project_id ? { id: auth.project_id } : { name: auth.project_name, domain: domain('project') } },
+  };
+}
+
+function versioned(url: string, service: Service): string {
+  const root = url.replace(/\/+$/, '');
+  return /\/v\d[\d.]*(\/|$)/.test(new URL(root).pathname) ? root : root + SERVICES[service].version;
+}
+
+async function send(account: Account, method: string, url: string, options: RequestOptions): Promise<Answer> {
+  const dispatcher = new Agent({ connect: { ca: account.cacert, rejectUnauthorized: account.entry.verify ?? true } });
+  try {
+    const json = options.body !== undefined && !Buffer.isBuffer(options.body);
+    const answer = await request(url, {
+      dispatcher,
+      method,
+      body: Buffer.isBuffer(options.body) ? options.body : JSON.stringify(options.body),
+      headers: { 'user-agent': 'capo-ts-lab', ...(json && { 'content-type': 'application/json' }), ...options.headers },
+    });
+    const text = await answer.body.text();
+    const isJson = text !== '' && String(answer.headers['content-type']).includes('json');
+    return { status: answer.statusCode, headers: answer.headers, body: isJson ? JSON.parse(text) : text };
+  } finally {
+    await dispatcher.destroy();
+  }
+}
+
+function successful({ status, body }: Answer, what: string): unknown {
+  if (status >= 300) throw new Error(`${what} answered ${status}: ${JSON.stringify(body)}`);
+  return body;
+}
+
+async function logIn(account: Account): Promise<Login> {
+  const url = `${versioned(account.entry.auth.auth_url, 'identity')}/auth/tokens`;
+  const answer = await send(account, 'POST', url, { body: { auth: credentials(account.entry) } });
+  const { token } = z.object({ token: tokenSchema }).parse(successful(answer, `POST ${url}`));
+  return { ...token, token: String(answer.headers['x-subject-token']) };
+}
+
+const field = (body: unknown, key: string): unknown => z.record(z.string(), z.unknown()).parse(body)[key];
+
+/** Plain HTTP requests to a cloud. A path starts below the service's versioned root: `/servers/detail`. */
+export class OpenStackApi {
+  constructor(
+    readonly account: Account,
+    private login: Login,
+  ) {}
+
+  get projectId(): string {
+    return this.login.project.id;
+  }
+
+  get userId(): string {
+    return this.login.user.id;
+  }
+
+  /** The versioned root of a service, if the cloud has it. */
+  root(service: Service): string | undefined {
+    const { auth, region_name: region, interface: kind = 'public' } = this.account.entry;
+    if (service === 'identity') return versioned(auth.auth_url, service);
+    const found = this.login.catalog
+      .filter(({ type }) => SERVICES[service].types.includes(type))
+      .flatMap(({ endpoints }) => endpoints)
+      .find((each) => kind.startsWith(each.interface) && (!region || each.region_id === region));
+    return found && versioned(found.url, service);
+  }
+
+  /** Any answer, errors too. Only a 401 is acted on, with one new login. */
+  async request(service: Service, method: string, path: string, options: RequestOptions = {}): Promise<Answer> {
+    const root = this.root(service);
+    if (!root) throw new Error(`the catalogue has no ${service} service`);
+    const version = service === 'compute' && { 'x-openstack-nova-api-version': `2.${options.microversion ?? 60}` };
+    const attempt = (): Promise<Answer> =>
+      send(this.account, method, root + path, {
+        body: options.body,
+        headers: { 'x-auth-token': this.login.token, ...version, ...options.headers },
+      });
+    const answer = await attempt();
+    if (answer.status !== 401) return answer;
+    this.login = await logIn(this.account);
+    return attempt();
+  }
+
+  async get(service: Service, path: string): Promise<unknown> {
+    return successful(await this.request(service, 'GET', path), `GET ${path}`);
+  }
+
+  async post(service: Service, path: string, body: unknown): Promise<unknown> {
+    return successful(await this.request(service, 'POST', path, { body }), `POST ${path}`);
+  }
+
+  async put(service: Service, path: string, body?: unknown): Promise<unknown> {
+    return successful(await this.request(service, 'PUT', path, { body }), `PUT ${path}`);
+  }
+
+  /** What is already gone counts as removed. */
+  async remove(service: Service, path: string): Promise<void> {
+    const answer = await this.request(service, 'DELETE', path);
+    if (answer.status !== 404) successful(answer, `DELETE ${path}`);
+  }
+
+  /** Posts `{ [kind]: fields }` and unwraps the answer. */
+  async create(service: Service, path: string, kind: string, fields: object): Promise<CloudResource> {
+    return identified.parse(field(await this.post(service, path, { [kind]: fields }), kind));
+  }
+
+  /** The items under `key`, from every page. */
+  async list(service: Service, path: string, key: string): Promise<CloudResource[]> {
+    const items: CloudResource[] = [];
+    const links = z.array(z.object({ rel: z.string(), href: z.string() })).default([]);
+    for (let page = path; ; ) {
+      const body = await this.get(service, page);
+      const listed = z.array(identified).parse(field(body, key));
+      items.push(...listed);
+      const next = links.parse(field(body, `${key}_links`)).find(({ rel }) => rel === 'next');
+      if (!next || listed.length === 0) return items;
+      page = path.replace(/\?.*/, '') + new URL(next.href).search;
+    }
+  }
+}
+
+export async function signIn(account: Account): Promise<OpenStackApi> {
+  return new OpenStackApi(account, await logIn(account));
+}

@@ -1,0 +1,88 @@
+import { accessSync, appendFileSync, constants, mkdirSync, statSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { TOOL_CACHE } from './paths.js';
+import { capture, run } from './processes.js';
+import { withProgress } from './progress.js';
+
+const KUBERNETES = '1.34.3';
+const OLDEST_GO_MINOR = 25;
+
+/** The conda-forge package of each program. */
+const PACKAGES = {
+  etcd: 'etcd',
+  'kube-apiserver': `kubernetes-server=${KUBERNETES}`,
+  'kube-controller-manager': `kubernetes-server=${KUBERNETES}`,
+  kubectl: `kubernetes-client=${KUBERNETES}`,
+  kustomize: 'kustomize',
+  go: `go>=1.${OLDEST_GO_MINOR}`,
+  actionlint: 'actionlint',
+  prometheus: 'prometheus',
+  promtool: 'prometheus',
+};
+
+export type Tool = keyof typeof PACKAGES;
+
+function isProgram(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+function candidates(name: string): string[] {
+  const { KUBEBUILDER_ASSETS = '', PATH = '' } = process.env;
+  return [KUBEBUILDER_ASSETS, join(TOOL_CACHE, 'bin'), ...PATH.split(delimiter)]
+    .filter(Boolean)
+    .map((directory) => join(directory, name))
+    .filter(isProgram);
+}
+
+async function isRecentGo(path: string): Promise<boolean> {
+  const { stdout } = await capture(path, ['version']);
+  return Number(/ go1\.(\d+)/.exec(stdout)?.[1]) >= OLDEST_GO_MINOR;
+}
+
+async function find(name: Tool): Promise<string | undefined> {
+  for (const path of candidates(name)) if (name !== 'go' || (await isRecentGo(path))) return path;
+  return undefined;
+}
+
+async function installMissing(names: readonly Tool[]): Promise<void> {
+  const found = await Promise.all(names.map(find));
+  const missing = names.filter((_, index) => !found[index]);
+  if (missing.length === 0) return;
+
+  const packages = [...new Set(missing.map((name) => PACKAGES[name]))];
+  const [installer] = ['micromamba', 'mamba', 'conda'].flatMap(candidates);
+  if (!installer) {
+    throw new Error(
+      `cannot find ${missing.join(', ')} in KUBEBUILDER_ASSETS or PATH, and there is nothing to install with.\n` +
+        'Either install micromamba (https://mamba.readthedocs.io; it needs no root), mamba or conda and try again,\n' +
+        `or put these on PATH yourself: ${packages.join(', ')}.`,
+    );
+  }
+  // This file makes the folder an environment, so `install` serves the first time too.
+  mkdirSync(join(TOOL_CACHE, 'conda-meta'), { recursive: true });
+  appendFileSync(join(TOOL_CACHE, 'conda-meta/history'), '');
+  await withProgress(`Installing ${missing.join(', ')} from conda-forge in ${TOOL_CACHE} (once)`, () =>
+    run(installer, ['install', '-y', '-q', '-p', TOOL_CACHE, '--override-channels', '-c', 'conda-forge', ...packages]),
+  );
+}
+
+let lastInstall: Promise<unknown> = Promise.resolve();
+
+/** Installs, in one step, those of the programs that are in neither KUBEBUILDER_ASSETS, the cache nor PATH. */
+export function installTools(...names: Tool[]): Promise<void> {
+  const install = lastInstall.then(() => installMissing(names));
+  lastInstall = install.catch(() => undefined);
+  return install;
+}
+
+/** The path of a program, installed first if need be. */
+export async function tool(name: Tool): Promise<string> {
+  const path = (await find(name)) ?? (await installTools(name).then(() => find(name)));
+  if (!path) throw new Error(`the package ${PACKAGES[name]} did not provide ${name}; put it on PATH yourself`);
+  return path;
+}

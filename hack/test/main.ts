@@ -1,0 +1,108 @@
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
+import { Command } from 'commander';
+import { z } from 'zod';
+import { installPrograms } from '../lab/management-cluster.js';
+import { LAB_CLOUDS_YAML, useOpenStackLab } from '../lab/openstack-lab.js';
+import { ROOT } from '../lab/paths.js';
+import { runMain, scratchDirectory, spawnChild, type Environment } from '../lab/processes.js';
+
+/** One run of mocha, over a folder of test/. */
+interface Stage {
+  folder: string;
+  realCloud?: boolean;
+  env?: Environment;
+}
+
+const SUITES: Record<string, Stage[]> = {
+  unit: [{ folder: 'unit' }],
+  integration: [{ folder: 'contract' }, { folder: 'integration' }, { folder: 'faults' }],
+  e2e: [
+    { folder: 'contract', realCloud: true },
+    { folder: 'e2e', realCloud: true },
+  ],
+  faults: [{ folder: 'faults', env: { FAULTS: 'all' } }],
+};
+
+const countsSchema = z.object({ passes: z.number(), failures: z.number() });
+type Counts = z.infer<typeof countsSchema>;
+
+const pathOf = ({ folder }: Stage): string => join(ROOT, 'test', folder);
+const holds = (stage: Stage, path: string): boolean => !relative(pathOf(stage), path).startsWith('..');
+
+/** The stages to run, each with its files and folders. Files alone imply the first suite that has them. */
+function plan(words: string[]): { stage: Stage; paths: string[] }[] {
+  const isSuite = (word: string): boolean => Object.hasOwn(SUITES, word);
+  const named = words.filter(isSuite).flatMap((word) => SUITES[word] ?? []);
+  const paths = words.filter((word) => !isSuite(word)).map((word) => resolve(word));
+  if (paths.length === 0) return named.map((stage) => ({ stage, paths: [pathOf(stage)] }));
+
+  const chosen = new Map<Stage, string[]>();
+  for (const path of paths) {
+    const stage = [...named, ...Object.values(SUITES).flat()].find((each) => holds(each, path));
+    if (!stage || !existsSync(path)) {
+      const suites = Object.keys(SUITES).join(', ');
+      throw new Error(`"${relative('.', path)}" is neither a suite (${suites}) nor a file or folder of one`);
+    }
+    chosen.set(stage, [...(chosen.get(stage) ?? []), path]);
+  }
+  return [...chosen].map(([stage, paths]) => ({ stage, paths }));
+}
+
+function cloudVariables({ realCloud }: Stage): Environment {
+  if (!realCloud) return { OS_CLOUD: undefined, OS_ADMIN_CLOUD: undefined };
+  if (process.env.OS_CLOUD) return {};
+  return { OS_CLIENT_CONFIG_FILE: LAB_CLOUDS_YAML, OS_CLOUD: 'demo', OS_ADMIN_CLOUD: 'admin' };
+}
+
+async function runMocha(stage: Stage, paths: string[], options: string[]): Promise<Counts> {
+  console.log(`\n== test/${stage.folder}${stage.realCloud ? ', on a real cloud' : ''}`);
+  const countsFile = join(scratchDirectory('test'), 'counts.json');
+  const specs = paths.map((path) => (statSync(path).isDirectory() ? join(path, '**/*.test.js') : path));
+  const code = await spawnChild(process.execPath, ['node_modules/mocha/bin/mocha.js', ...options, ...specs], {
+    cwd: ROOT,
+    env: { ...cloudVariables(stage), ...stage.env, TEST_COUNTS_FILE: countsFile },
+    stdio: ['ignore', 'inherit', 'inherit'],
+  }).exited;
+  const { passes, failures } = existsSync(countsFile)
+    ? countsSchema.parse(JSON.parse(readFileSync(countsFile, 'utf8')))
+    : { passes: 0, failures: 0 };
+  // A run that breaks down, say over a file that does not load, counts as a failure.
+  return { passes, failures: Math.max(failures, code === 0 ? 0 : 1) };
+}
+
+async function test(words: string[], { grep }: { grep?: string }): Promise<void> {
+  const runs = plan(words);
+  if (runs.some(({ stage }) => !['unit', 'contract'].includes(stage.folder))) await installPrograms({ kubeadm: true });
+
+  const realCloud = runs.some(({ stage }) => stage.realCloud);
+  const { OS_CLOUD, OS_ADMIN_CLOUD } = process.env;
+  if (realCloud && OS_CLOUD && !OS_ADMIN_CLOUD) {
+    console.log('OS_ADMIN_CLOUD is not set, so the tests that need an administrator are left out.');
+  }
+  const releaseLab = realCloud && !OS_CLOUD ? await useOpenStackLab() : undefined;
+  process.once('SIGINT', () => void Promise.resolve(releaseLab?.()).finally(() => process.exit(130)));
+
+  const total = { passes: 0, failures: 0 };
+  try {
+    for (const { stage, paths } of runs) {
+      const { passes, failures } = await runMocha(stage, paths, grep === undefined ? [] : [`--grep=${grep}`]);
+      total.passes += passes;
+      total.failures += failures;
+    }
+  } finally {
+    await releaseLab?.();
+  }
+  if (total.passes + total.failures === 0) console.error('error: no test matched');
+  console.log(`${total.passes} passed, ${total.failures} failed`);
+  process.exitCode = total.failures === 0 && total.passes > 0 ? 0 : 1;
+}
+
+await runMain(() =>
+  new Command('test')
+    .description('Sets up what the tests need, and runs them. See docs/testing.md.')
+    .argument('<suite or file...>', Object.keys(SUITES).join(', '))
+    .option('-g, --grep <pattern>', 'run only the tests whose full title matches')
+    .action(test)
+    .parseAsync(),
+);
