@@ -1,3 +1,4 @@
+import { onAbort } from '../runtime/abort.js';
 import type { Clock } from '../runtime/clock.js';
 import type { Priority } from '../runtime/priority.js';
 import { Pace } from './pace.js';
@@ -39,16 +40,15 @@ export class Limiter {
   acquire(priority: Priority, signal: AbortSignal): Promise<Slot | Denial> {
     if (signal.aborted) return Promise.resolve({ denied: 'aborted' });
     return new Promise((resolve) => {
-      const waiter: Waiter = (result) => {
-        this.#waiting[priority].delete(waiter);
-        signal.removeEventListener('abort', abort);
-        resolve(result);
-      };
-      const abort = (): void => {
+      const forget = onAbort(signal, () => {
         waiter({ denied: 'aborted' });
         this.#dispatch();
+      });
+      const waiter: Waiter = (result) => {
+        this.#waiting[priority].delete(waiter);
+        forget();
+        resolve(result);
       };
-      signal.addEventListener('abort', abort);
       this.#waiting[priority].add(waiter);
       this.#dispatch();
     });

@@ -65,7 +65,7 @@ export function silence({ service, operation, url, write, secrets }: Asked, { de
 }
 
 /** The body of a successful reply, or the error that says why it cannot be used. */
-export function readBody<T>(asked: Asked, reply: Reply, schema: z.ZodType<T>): T | OpenStackError {
+export function parseReply<T>(asked: Asked, reply: Reply, schema: z.ZodType<T>): T | OpenStackError {
   const body = parseJson(reply.text);
   const result = body === undefined ? undefined : schema.safeParse(body);
   if (result?.success) return result.data;

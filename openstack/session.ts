@@ -1,5 +1,4 @@
-import { setMaxListeners } from 'node:events';
-import { z } from 'zod';
+import type { z } from 'zod';
 import type { Clock } from '../runtime/clock.js';
 import { endpointOf, regionOf, type Endpoint } from './catalog.js';
 import type { CloudConfig } from './config.js';
@@ -10,6 +9,7 @@ import { redact } from './redact.js';
 import { PROJECT_NAMES, type Service } from './services.js';
 import { joinShared } from './shared.js';
 import { Transport, type Call, type Message, type TransportOptions } from './transport.js';
+import { highestVersion, versionHeaders, versionsSchema } from './versions.js';
 
 export type { Call, Service };
 
@@ -31,12 +31,6 @@ export interface Request {
   secrets?: readonly string[];
 }
 
-const version = z.object({ id: z.string(), version: z.string().nullish() });
-const versionsSchema = z.union([
-  z.object({ version }).transform((body) => [body.version]),
-  z.object({ versions: z.array(version) }).transform((body) => body.versions),
-]);
-
 /** One project in one region: a login, its catalogue, and requests to any of its services. */
 export class Session {
   readonly #config: CloudConfig;
@@ -56,7 +50,6 @@ export class Session {
 
   /** Logs in if it must. */
   async identity(call: Call): Promise<{ projectId: string; projectName: string; region: string }> {
-    setMaxListeners(0, call.signal);
     const token = await this.#keystone.token(call.signal);
     return { projectId: token.projectId, projectName: token.projectName, region: regionOf(this.#config, token) };
   }
@@ -115,12 +108,10 @@ export class Session {
   /** Ends the connections. Requests still in flight fail. */
   close(): Promise<void> {
     this.#closing.abort();
-    this.#transport.close();
-    return Promise.resolve();
+    return this.#transport.close();
   }
 
   async #endpoint(service: Service, call: Call): Promise<Endpoint> {
-    setMaxListeners(0, call.signal);
     const token = await this.#keystone.token(call.signal);
     const endpoints = this.#endpoints.get(token) ?? {};
     this.#endpoints.set(token, endpoints);
@@ -147,22 +138,10 @@ export class Session {
     const request = { service, operation: 'version_list', method: 'GET', path: [] } as const;
     const message = { ...(await this.#message(request, call)), schema: versionsSchema };
     const { base } = await this.#endpoint(service, call);
-    const read = async (path: string): Promise<number> => {
-      const { body } = await this.#transport.request({ ...message, url: new URL(base + path) }, call);
-      // Nova gives its microversion as `version`. Octavia lists each of its versions as an `id`.
-      return Math.max(0, ...body.map((entry) => Number(/^v?2\.(\d+)$/.exec(entry.version || entry.id)?.[1] ?? 0)));
-    };
-    try {
-      return await read(service === 'compute' ? '/v2.1/' : '/');
-    } catch (error) {
-      // Gateways often publish only one of the two documents.
-      const hidden =
-        error instanceof OpenStackError && error.service === service && [403, 404].includes(error.status ?? 0);
-      if (!hidden) throw error;
-      return service === 'compute'
-        ? await read('/').catch(() => Promise.reject(unusable(request, 'publishes no version document')))
-        : 0;
-    }
+    return highestVersion(
+      service,
+      async (path) => (await this.#transport.request({ ...message, url: new URL(base + path) }, call)).body,
+    );
   }
 }
 
@@ -179,11 +158,6 @@ function urlOf(root: string, { service, operation, path, query = {} }: Request):
   );
   url.search = new URLSearchParams(parameters).toString();
   return url;
-}
-
-function versionHeaders(service: Service, minor: number): Record<string, string> {
-  if (service === 'volume') return { 'openstack-api-version': `volume 3.${minor}` };
-  return { 'openstack-api-version': `compute 2.${minor}`, 'x-openstack-nova-api-version': `2.${minor}` };
 }
 
 function unusable({ service, operation }: Pick<Request, 'service' | 'operation'>, problem: string): OpenStackError {

@@ -1,4 +1,3 @@
-import { setMaxListeners } from 'node:events';
 import retry from 'async-retry';
 import type { z } from 'zod';
 import { sleep, type Clock } from '../runtime/clock.js';
@@ -9,7 +8,7 @@ import { OpenStackError } from './errors.js';
 import { Connections, exchange, type NoReply, type Reply } from './http.js';
 import { Limiter, LONGEST_PAUSE_MS, type Denial } from './limiter.js';
 import { countRequest } from './metrics.js';
-import { readBody, refusal, silence, type Asked } from './replies.js';
+import { parseReply, refusal, silence, type Asked } from './replies.js';
 import { PROJECT_NAMES, type Api } from './services.js';
 
 const DEFAULT_TIMEOUT_MS = 60_000;
@@ -67,15 +66,13 @@ export class Transport {
   request<T>(message: Message<T> & { schema: z.ZodType<T> }, call: Call): Promise<Answer<T>>;
   request(message: Message<unknown>, call: Call): Promise<Answer<unknown>>;
   async request(message: Message<unknown>, call: Call): Promise<Answer<unknown>> {
-    // Hundreds of requests may wait on one signal.
-    setMaxListeners(0, call.signal);
     const result = message.write ? await this.#deliver(message, call) : await this.#read(message, call);
     if ('error' in result) throw result.error;
     return result;
   }
 
-  close(): void {
-    this.#connections.close();
+  close(): Promise<void> {
+    return this.#connections.close();
   }
 
   async #read(message: Message<unknown>, call: Call): Promise<Attempt<unknown>> {
@@ -108,7 +105,7 @@ export class Transport {
   async #attempt(message: Message<unknown>, call: Call, renewed: boolean): Promise<Attempt<unknown>> {
     const { clock, beforeWrite, timeoutMs = DEFAULT_TIMEOUT_MS } = this.#options;
     const { signal, priority = 'normal' } = call;
-    const route = await this.#connections.route(message.url).catch((error: unknown) => {
+    const agent = await this.#connections.agent(message.url).catch((error: unknown) => {
       throw silence(message, { cause: 'connection', detail: String(error), sent: false });
     });
     const limiter = this.#limiters.get(message.service) ?? new Limiter(clock);
@@ -133,7 +130,7 @@ export class Transport {
       if (message.write) beforeWrite?.();
       const start = performance.now();
       const reply = await exchange(
-        route,
+        agent,
         { method: message.method, url: message.url, headers, body },
         { timeoutMs, signal },
       );
@@ -185,7 +182,7 @@ function interpret(
   if (reply.status >= 300 && !(reply.status === 300 && message.operation === 'version_list')) {
     return refusal(message, reply);
   }
-  const body = message.schema && readBody(message, reply, message.schema);
+  const body = message.schema && parseReply(message, reply, message.schema);
   return body instanceof OpenStackError ? body : { body, headers: reply.headers };
 }
 
