@@ -1,0 +1,41 @@
+export type JsonObject = Record<string, unknown>;
+export type Path = (string | number)[];
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function isList(value: unknown): value is unknown[] {
+  return Array.isArray(value);
+}
+
+/** The value at a path, or undefined if anything on the way is missing. */
+export function valueAt(value: unknown, ...path: string[]): unknown {
+  return path.reduce((parent, key) => (isObject(parent) ? parent[key] : undefined), value);
+}
+
+/** The objects in what should be a list of them. */
+export function objectsIn(list: unknown): JsonObject[] {
+  return isList(list) ? list.filter(isObject) : [];
+}
+
+/** Sets a field, or removes it if the value is undefined. */
+export function put(object: JsonObject, key: string, value: unknown): void {
+  if (value === undefined) Reflect.deleteProperty(object, key);
+  else object[key] = value;
+}
+
+export function unlessEmpty(object: JsonObject): JsonObject | undefined {
+  const entries = Object.entries(object).filter(([, value]) => value !== undefined);
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
+/** `spec.ports[0].tags` */
+export function formatPath(path: Path): string {
+  return path.map((step, index) => (typeof step === 'number' ? `[${step}]` : index > 0 ? `.${step}` : step)).join('');
+}
+
+/** `spec.ports[].tags`: the field, whichever item of a list it is in. */
+export function fieldOf(path: Path): string {
+  return formatPath(path).replaceAll(/\[\d+]/g, '[]');
+}

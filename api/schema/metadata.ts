@@ -1,0 +1,36 @@
+// The API server's own rules for metadata, which no CRD repeats. Only checks made offline need them.
+import { z } from 'zod';
+import { stringMap } from './keywords.js';
+
+const LABEL = '[a-z0-9]([-a-z0-9]*[a-z0-9])?';
+const WORD = '[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?';
+
+function matching(pattern: string, maxLength: number, message: string) {
+  const expression = new RegExp(`^${pattern}$`);
+  return z.string().refine((value) => value.length <= maxLength && expression.test(value), message);
+}
+
+const labelKey = matching(`(${LABEL}(\\.${LABEL})*/)?${WORD}`, 317, 'is not a valid label key');
+const labelValue = matching(
+  `(${WORD})?`,
+  63,
+  'must be at most 63 letters, digits, "-", "_" and ".", with a letter or digit at each end',
+);
+
+export const metadata = z
+  .looseObject({
+    name: matching(
+      `${LABEL}(\\.${LABEL})*`,
+      253,
+      'must be at most 253 lower-case letters, digits, "-" and ".", with a letter or digit at each end',
+    ).optional(),
+    generateName: z.string().optional(),
+    namespace: matching(
+      `(${LABEL})?`,
+      63,
+      'must be at most 63 lower-case letters, digits and "-", with a letter or digit at each end',
+    ).optional(),
+    labels: z.record(labelKey, labelValue).optional(),
+    annotations: stringMap.optional(),
+  })
+  .refine(({ name, generateName }) => name ?? generateName, { path: ['name'], message: 'is required' });

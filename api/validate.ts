@@ -1,0 +1,98 @@
+import { closest, distance } from 'fastest-levenshtein';
+import { z } from 'zod';
+import { convert } from './conversion/convert.js';
+import type {
+  OpenStackCluster,
+  OpenStackClusterIdentity,
+  OpenStackClusterTemplate,
+  OpenStackFloatingIPPool,
+  OpenStackMachine,
+  OpenStackMachineTemplate,
+} from './index.js';
+import { isList, isObject, type JsonObject, type Path } from './json.js';
+import { kinds } from './kinds.js';
+import { GROUP } from './resources.js';
+import { metadata } from './schema/metadata.js';
+import { admit } from './validation/admit.js';
+import type { Problem } from './validation/contents.js';
+
+export type { Problem };
+
+/** Far deeper than any of our schemas. */
+const MAX_DEPTH = 32;
+
+/** The API server drops fields that are null, as `key:` with no value is in YAML. */
+function withoutNulls(value: unknown, depth = 0): unknown {
+  if (depth > MAX_DEPTH) return value;
+  if (isList(value)) return value.map((item) => withoutNulls(item, depth + 1));
+  if (!isObject(value)) return value;
+  const present = Object.entries(value).filter(([, field]) => field !== null && field !== undefined);
+  return Object.fromEntries(present.map(([key, field]) => [key, withoutNulls(field, depth + 1)]));
+}
+
+function unknownField(key: string, known: string[]): string {
+  const nearest = closest(key, known);
+  const near = known.length > 0 && distance(key.toLowerCase(), nearest.toLowerCase()) <= Math.max(2, key.length / 4);
+  return near ? `unknown field; did you mean "${nearest}"?` : 'unknown field';
+}
+
+function explain(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.code === 'unrecognized_keys') {
+    const known = issue.inst instanceof z.ZodObject ? Object.keys(issue.inst.shape) : [];
+    return issue.keys.map((key) => unknownField(key, known)).join('\n');
+  }
+  if (issue.input === undefined) return 'is required';
+  if (issue.code === 'invalid_type' && issue.expected === 'string' && typeof issue.input !== 'object') {
+    return 'must be a string: put it in quotes';
+  }
+  return undefined;
+}
+
+function problemsOf(issue: z.core.$ZodIssue): Problem[] {
+  const path: Path = issue.path.filter((step) => typeof step !== 'symbol');
+  if (issue.code !== 'unrecognized_keys') return [{ path, message: issue.message }];
+  const messages = issue.message.split('\n');
+  return issue.keys.map((key, index) => ({ path: [...path, key], message: messages[index] ?? issue.message }));
+}
+
+function parse(object: unknown): { problems: Problem[]; stored?: JsonObject } {
+  const refuse = (path: Path, message: string) => ({ problems: [{ path, message }] });
+  if (!isObject(object)) return refuse([], 'must be an object');
+  const kind = kinds.find((known) => known.kind === object.kind);
+  if (!kind) return refuse(['kind'], `must be one of ${kinds.map((known) => known.kind).join(', ')}`);
+  const version = kind.versions.find(({ name }) => object.apiVersion === `${GROUP}/${name}`);
+  if (!version)
+    return refuse(['apiVersion'], `must be ${kind.versions.map(({ name }) => `${GROUP}/${name}`).join(' or ')}`);
+
+  // A create ignores the status, which `kubectl get` prints.
+  const { status, ...written } = object;
+  const schema = z.strictObject({ apiVersion: z.string(), kind: z.string(), metadata, spec: version.spec });
+  const { data, error } = schema.safeParse(withoutNulls(written), { error: explain });
+  if (error) return { problems: error.issues.flatMap(problemsOf) };
+  return { problems: admit(data), stored: convert(data, kind.apiVersion) };
+}
+
+/** All that the API server and the webhook would refuse on create, in either version, found without them. */
+export function validateObject(object: unknown): Problem[] {
+  return parse(object).problems;
+}
+
+type Stored<Kind extends string, T extends { spec: unknown }> = {
+  kind: Kind;
+  metadata: z.output<typeof metadata>;
+  spec: T['spec'];
+};
+
+export type StoredManifest =
+  | Stored<'OpenStackCluster', OpenStackCluster>
+  | Stored<'OpenStackClusterTemplate', OpenStackClusterTemplate>
+  | Stored<'OpenStackMachine', OpenStackMachine>
+  | Stored<'OpenStackMachineTemplate', OpenStackMachineTemplate>
+  | Stored<'OpenStackFloatingIPPool', OpenStackFloatingIPPool>
+  | Stored<'OpenStackClusterIdentity', OpenStackClusterIdentity>;
+
+/** A manifest as the controllers would see it: in the stored version, with defaults. Nothing if it fails its schema. */
+export function readManifest(object: unknown): StoredManifest | undefined {
+  // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- parsed by the schema that gives the type
+  return parse(object).stored as StoredManifest | undefined;
+}

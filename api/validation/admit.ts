@@ -1,0 +1,74 @@
+import { convert } from '../conversion/convert.js';
+import { pathInV1beta1 } from '../conversion/moves.js';
+import type {
+  OpenStackCluster,
+  OpenStackClusterTemplate,
+  OpenStackFloatingIPPool,
+  OpenStackMachine,
+  OpenStackMachineTemplate,
+} from '../index.js';
+import { fieldOf, type JsonObject } from '../json.js';
+import { V1BETA1, V1BETA2 } from '../resources.js';
+import { clusterProblems, machineProblems, machineTemplateProblems, type Problem, under } from './contents.js';
+import { clusterEdits, type EditPolicy, machineEdits, poolEdits, refusedEdits } from './edits.js';
+
+type Admitted =
+  | (OpenStackCluster & { kind: 'OpenStackCluster' })
+  | (OpenStackClusterTemplate & { kind: 'OpenStackClusterTemplate' })
+  | (OpenStackMachine & { kind: 'OpenStackMachine' })
+  | (OpenStackMachineTemplate & { kind: 'OpenStackMachineTemplate' })
+  | (OpenStackFloatingIPPool & { kind: 'OpenStackFloatingIPPool' });
+
+interface Subject {
+  at: string[];
+  spec: unknown;
+  problems: Problem[];
+  edits: EditPolicy;
+}
+
+function subjectOf(object: JsonObject): Subject | undefined {
+  const stored: unknown = object.apiVersion === V1BETA1 ? convert(object, V1BETA2) : object;
+  // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- the schema is checked before admission
+  const admitted = stored as Admitted;
+  const inTemplate = ['spec', 'template', 'spec'];
+  switch (admitted.kind) {
+    case 'OpenStackCluster': {
+      const { spec, status } = admitted;
+      const edits = clusterEdits(spec.apiServer?.enableFloatingIP ?? true, status);
+      return { at: ['spec'], spec, problems: [...clusterProblems(spec)], edits };
+    }
+    case 'OpenStackClusterTemplate': {
+      const { spec } = admitted.spec.template;
+      return { at: inTemplate, spec, problems: [...clusterProblems(spec)], edits: clusterEdits(true, undefined) };
+    }
+    case 'OpenStackMachine':
+      return { at: ['spec'], spec: admitted.spec, problems: [...machineProblems(admitted.spec)], edits: machineEdits };
+    case 'OpenStackMachineTemplate': {
+      const { spec } = admitted.spec.template;
+      return { at: inTemplate, spec, problems: [...machineTemplateProblems(spec)], edits: machineEdits };
+    }
+    case 'OpenStackFloatingIPPool':
+      return { at: ['spec'], spec: admitted.spec, problems: [], edits: poolEdits };
+    default:
+      return undefined;
+  }
+}
+
+const fingerprint = ({ path, message }: Problem) => `${fieldOf(path)} ${message}`;
+
+/**
+ * Why an object that fits its schema is refused, with paths in the object's own version. What was already wrong with
+ * the old object is excused, so that it can still be edited and deleted.
+ */
+export function admit(object: JsonObject, old?: JsonObject, { anyEdit = false } = {}): Problem[] {
+  const after = subjectOf(object);
+  if (!after) return [];
+  const before = old && subjectOf(old);
+  const excused = new Set(before?.problems.map(fingerprint));
+  const problems = after.problems.filter((problem) => !excused.has(fingerprint(problem)));
+  const edits = before && !anyEdit ? refusedEdits(before.edits, before.spec, after.spec) : [];
+  return [...under(after.at, [...problems, ...edits])].map(({ path, message }) => ({
+    path: object.apiVersion === V1BETA1 ? pathInV1beta1(String(object.kind), path) : path,
+    message,
+  }));
+}

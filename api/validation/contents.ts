@@ -1,0 +1,85 @@
+// Checks that are left to the webhook: those over lists of any length, which CEL's cost limit rules out, and those that
+// an object stored by CAPO may fail, which the webhook can excuse.
+import { isIP } from 'node:net';
+import type { ClusterSpec, MachineSpec, SecurityGroupRuleSpec } from '../index.js';
+import type { Path } from '../json.js';
+import { MARK_PREFIX } from '../mark.js';
+
+export interface Problem {
+  path: Path;
+  message: string;
+}
+
+export function* under(path: Path, problems: Iterable<Problem>): Iterable<Problem> {
+  for (const problem of problems) yield { ...problem, path: [...path, ...problem.path] };
+}
+
+function* each<T>(key: string, items: T[] | undefined, check: (item: T) => Iterable<Problem>): Iterable<Problem> {
+  for (const [index, item] of (items ?? []).entries()) yield* under([key, index], check(item));
+}
+
+// Nova's database ignores case, so `CAPO-TS:owner` would overwrite the mark.
+function* unmarked(text: string | undefined, ...path: Path): Iterable<Problem> {
+  if (text?.toLowerCase().includes(MARK_PREFIX)) {
+    yield { path, message: `${JSON.stringify(text)} contains "${MARK_PREFIX}", which is reserved for ownership marks` };
+  }
+}
+
+function* unmarkedPair({ key, value }: { key: string; value: string }): Iterable<Problem> {
+  yield* unmarked(key, 'key');
+  yield* unmarked(value, 'value');
+}
+
+export function* machineProblems(spec: MachineSpec): Iterable<Problem> {
+  yield* each('tags', spec.tags, unmarked);
+  yield* each('serverMetadata', spec.serverMetadata, unmarkedPair);
+  yield* each('ports', spec.ports, function* (port) {
+    yield* each('tags', port.tags, unmarked);
+    yield* each('valueSpecs', port.valueSpecs, unmarkedPair);
+    yield* unmarked(port.description, 'description');
+    yield* unmarked(port.nameSuffix, 'nameSuffix');
+    if (port.enablePortSecurity === false && port.securityGroups?.length) {
+      yield { path: ['securityGroups'], message: 'a port without port security cannot have security groups' };
+    }
+  });
+  yield* each('additionalBlockDevices', spec.additionalBlockDevices, function* ({ name }) {
+    if (spec.rootVolume && name === 'root') yield { path: ['name'], message: '"root" is taken by the root volume' };
+  });
+}
+
+export function* machineTemplateProblems(spec: MachineSpec): Iterable<Problem> {
+  yield* machineProblems(spec);
+  if (spec.providerID !== undefined) {
+    yield { path: ['providerID'], message: 'is not allowed in a template: each machine gets its own' };
+  }
+}
+
+function* ruleProblems(rule: SecurityGroupRuleSpec): Iterable<Problem> {
+  yield* unmarked(rule.description, 'description');
+  if (
+    [rule.remoteGroupID, rule.remoteIPPrefix, rule.remoteManagedGroups].filter((remote) => remote?.length).length > 1
+  ) {
+    yield {
+      path: [],
+      message: `rule ${JSON.stringify(rule.name)} may have only one of remoteGroupID, remoteIPPrefix and remoteManagedGroups`,
+    };
+  }
+}
+
+function isCidr(cidr: string): boolean {
+  const [, address = '', length] = /^(.*)\/(\d{1,3})$/.exec(cidr) ?? [];
+  const family = isIP(address);
+  return family !== 0 && Number(length) <= (family === 4 ? 32 : 128);
+}
+
+export function* clusterProblems(spec: ClusterSpec): Iterable<Problem> {
+  yield* each('tags', spec.tags, unmarked);
+  yield* each('managedSubnets', spec.managedSubnets, function* ({ cidr }) {
+    if (!isCidr(cidr)) yield { path: ['cidr'], message: `${JSON.stringify(cidr)} is not a CIDR such as 10.6.0.0/24` };
+  });
+  for (const nodes of ['cluster', 'controlPlane', 'worker'] as const) {
+    const key = `${nodes}NodesSecurityGroupRules` as const;
+    yield* under(['managedSecurityGroups'], each(key, spec.managedSecurityGroups?.[key], ruleProblems));
+  }
+  if (spec.bastion?.enabled && spec.bastion.spec) yield* under(['bastion', 'spec'], machineProblems(spec.bastion.spec));
+}
