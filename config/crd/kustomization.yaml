@@ -1,0 +1,10 @@
+# Written by `npm run generate`.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - openstackclusters.yaml
+  - openstackmachines.yaml
+  - openstackclustertemplates.yaml
+  - openstackmachinetemplates.yaml
+  - openstackfloatingippools.yaml
+  - openstackclusteridentities.yaml
