@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { redirectWebhooks, standInForCertManager } from './components.js';
-import { flags, type ControlPlane, type KubeAccess } from './control-plane.js';
+import { flags, kubectl, type ControlPlane, type KubeAccess } from './control-plane.js';
 import { TOOL_CACHE } from './paths.js';
 import { freePort } from './ports.js';
 import { Daemon, fetchText, run, type Environment } from './processes.js';
@@ -93,9 +93,10 @@ export function clusterctl(plane: KubeAccess, args: string[], options: Clusterct
   });
 }
 
-/** `clusterctl init`. Its Deployments never run, so nothing serves the webhooks until `runClusterApi`. */
+/** `clusterctl init`, once. Its Deployments never run, so nothing serves the webhooks until `runClusterApi`. */
 export async function installClusterApi(plane: KubeAccess, options: ClusterApiOptions = {}): Promise<void> {
   await buildClusterApi(options);
+  if (await kubectl(plane, ['get', 'namespace', 'capi-system', '--ignore-not-found'])) return;
   await standInForCertManager(plane);
   const kubeadm = options.kubeadm ? `kubeadm:${CLUSTER_API_VERSION}` : '-';
   const core = `cluster-api:${CLUSTER_API_VERSION}`;

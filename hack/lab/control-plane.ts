@@ -119,20 +119,27 @@ function controllerManager(plane: KubeAccess): Promise<Daemon> {
 
 /** Real etcd, kube-apiserver and kube-controller-manager on free loopback ports. With no nodes, no Pod ever runs. */
 export class ControlPlane implements KubeAccess {
-  readonly directory = scratchDirectory('kube');
-  readonly kubeconfig = join(this.directory, 'kubeconfig');
-  readonly certDirectory = join(this.directory, 'certs');
+  readonly kubeconfig: string;
+  readonly certDirectory: string;
   readonly #daemons: Daemon[] = [];
   #apiServer: Daemon | undefined;
 
-  private constructor(readonly url: string) {
-    mkdirSync(this.certDirectory);
+  private constructor(
+    readonly url: string,
+    readonly directory: string,
+  ) {
+    this.kubeconfig = join(directory, 'kubeconfig');
+    this.certDirectory = join(directory, 'certs');
+    mkdirSync(this.certDirectory, { recursive: true, mode: 0o700 });
   }
 
-  /** `prepare` runs before the garbage collector starts, which would take up to 30 s to notice a later CRD. */
-  static async start(prepare?: (plane: ControlPlane) => Promise<void>): Promise<ControlPlane> {
+  /**
+   * `prepare` runs before the garbage collector starts, which would take up to 30 s to notice a later CRD.
+   * A `directory` outlives this process, and a later control plane in it has the same objects.
+   */
+  static async start(prepare?: (plane: ControlPlane) => Promise<void>, directory?: string): Promise<ControlPlane> {
     await installTools(...CONTROL_PLANE_TOOLS);
-    const plane = new ControlPlane(`https://127.0.0.1:${await freePort()}`);
+    const plane = new ControlPlane(`https://127.0.0.1:${await freePort()}`, directory ?? scratchDirectory('kube'));
     try {
       const etcdUrl = `http://127.0.0.1:${await freePort()}`;
       await plane.run(await etcd(plane, etcdUrl));

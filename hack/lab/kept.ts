@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import type { KubeAccess } from './control-plane.js';
 import { ROOT } from './paths.js';
+import { isAlive } from './processes.js';
 
 export const KEPT_DIRECTORY = join(ROOT, 'out/lab');
 const RECORD = join(KEPT_DIRECTORY, 'lab.json');
@@ -17,14 +18,6 @@ const recordSchema = z.object({
 
 /** Control planes that a process, the keeper, holds up between test runs. */
 export type KeptLab = z.infer<typeof recordSchema>;
-
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-}
 
 export function recordKeptLab(lab: KeptLab): void {
   mkdirSync(KEPT_DIRECTORY, { recursive: true });

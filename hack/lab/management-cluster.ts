@@ -15,16 +15,21 @@ export async function installPrograms(options: ClusterApiOptions = {}): Promise<
   await buildClusterApi(options);
 }
 
-/** Kubernetes with Cluster API running, and the components of a provider, ours by default, but not yet its manager. */
-export async function startManagementCluster(
-  options: ClusterApiOptions & { components?: string } = {},
-): Promise<ManagementCluster> {
+export interface ManagementClusterOptions extends ClusterApiOptions {
+  /** The infrastructure provider's components. By default, ours. */
+  components?: string;
+  /** Keeps the state here, to go on from it next time. */
+  directory?: string;
+}
+
+/** Kubernetes with Cluster API running and an infrastructure provider installed, whose manager is yet to start. */
+export async function startManagementCluster(options: ManagementClusterOptions = {}): Promise<ManagementCluster> {
   await installPrograms(options);
   const components = options.components ?? (await ourComponents());
   const webhookPort = await freePort();
   const plane = await ControlPlane.start(async (plane) => {
     await Promise.all([installClusterApi(plane, options), installProvider(plane, components, webhookPort)]);
     await runClusterApi(plane, options);
-  });
+  }, options.directory);
   return { plane, webhookPort };
 }

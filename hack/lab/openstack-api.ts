@@ -23,6 +23,11 @@ export function accountIn(cloudsYaml: string, name: string, cacert?: string): Ac
   return { entry: entrySchema.parse(clouds[name]), cacert };
 }
 
+/** The content of a credentials Secret whose cloud is called `openstack`. */
+export function secretData({ entry, cacert }: Account): Record<string, string | undefined> {
+  return { 'clouds.yaml': JSON.stringify({ clouds: { openstack: entry } }), cacert };
+}
+
 const SERVICES = {
   identity: { types: ['identity'], version: '/v3' },
   compute: { types: ['compute'], version: '/v2.1' },

@@ -21,6 +21,14 @@ function afterOurExit(script: string, argument: string): () => void {
   return () => watcher.stdin.end('\n');
 }
 
+export function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
 /** A new private folder that is removed when this process ends. */
 export function scratchDirectory(name: string): string {
   const directory = mkdtempSync(join(tmpdir(), `capo-ts-${name}-`));

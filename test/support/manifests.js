@@ -1,5 +1,7 @@
 // Builders of manifests. None names a namespace: `t.apply` adds the test's.
 
+import { secretData } from '#hack/lab/openstack-api.js';
+
 const CORE = 'cluster.x-k8s.io/v1beta2';
 export const GROUP = 'infrastructure.cluster.x-k8s.io';
 
@@ -23,8 +25,7 @@ export function secret(name, stringData) {
 
 /** The Secret for an account, such as `t.api.account`, with `auth` laid over its own. */
 export function credentials({ entry, cacert }, { name = identityRef.name, auth } = {}) {
-  const clouds = { [identityRef.cloudName]: { ...entry, auth: { ...entry.auth, ...auth } } };
-  return secret(name, { 'clouds.yaml': JSON.stringify({ clouds }), cacert });
+  return secret(name, secretData({ entry: { ...entry, auth: { ...entry.auth, ...auth } }, cacert }));
 }
 
 /** A managed network and managed groups, unless `spec` says otherwise (`undefined` removes a field). */
