@@ -2,6 +2,7 @@
 import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
 import { EXIT } from './exit.js';
+import { register as registerRun } from './run.js';
 import { printable } from './terminal.js';
 
 // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- our own package.json
@@ -14,6 +15,7 @@ const program = new Command('capo-ts')
   .exitOverride();
 
 // Each command loads what it needs in its action, so that the manager carries none of the others.
+registerRun(program);
 
 // A reader such as `head` may leave early.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

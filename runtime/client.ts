@@ -7,7 +7,6 @@ import { statusError, Transport, type KubeRequest } from './transport.js';
 
 export { KubeError };
 
-const FIELD_MANAGER = 'capo-ts';
 const PAGE_SIZE = 250;
 const MAX_PAGES = 4000;
 const MAX_REPLY_BYTES = 128 * 2 ** 20;
@@ -43,17 +42,20 @@ export interface KubeClientOptions {
   beforeWrite?: () => void;
   clock?: Clock;
   timeoutMs?: number;
+  fieldManager?: string;
+  /** Have the API server refuse unknown fields instead of dropping them. */
+  strict?: boolean;
 }
 
 export class KubeClient {
   readonly #transport: Transport;
   readonly #timeoutMs: number;
   readonly #maxReplyBytes: number;
+  readonly #writeQuery: string;
 
-  constructor(
-    connection: Connection,
-    { beforeWrite, clock = systemClock, timeoutMs = 30_000 }: KubeClientOptions = {},
-  ) {
+  constructor(connection: Connection, options: KubeClientOptions = {}) {
+    const { beforeWrite, clock = systemClock, timeoutMs = 30_000, fieldManager = 'capo-ts', strict } = options;
+    this.#writeQuery = `?fieldManager=${encodeURIComponent(fieldManager)}${strict ? '&fieldValidation=Strict' : ''}`;
     this.#transport = new Transport(connection, clock, beforeWrite);
     this.#timeoutMs = timeoutMs;
     this.#maxReplyBytes = connection.untrusted ? MAX_UNTRUSTED_REPLY_BYTES : MAX_REPLY_BYTES;
@@ -128,7 +130,7 @@ export class KubeClient {
   async create<T extends KubeObject>(resource: Resource<T>, body: object, signal: AbortSignal): Promise<T> {
     const { metadata }: { metadata?: Partial<ObjectRef> } = body;
     const { apiVersion, kind } = resource;
-    const path = `${collectionPath(resource, metadata?.namespace)}?fieldManager=${FIELD_MANAGER}`;
+    const path = collectionPath(resource, metadata?.namespace) + this.#writeQuery;
     return this.#json({ method: 'POST', path, action: `create ${kind}`, body: { apiVersion, kind, ...body } }, signal);
   }
 
@@ -140,7 +142,7 @@ export class KubeClient {
     signal: AbortSignal,
     { type = 'merge', subresource }: { type?: keyof typeof PATCH_TYPES; subresource?: 'status' } = {},
   ): Promise<T> {
-    const query = `?fieldManager=${FIELD_MANAGER}${type === 'apply' ? '&force=true' : ''}`;
+    const query = this.#writeQuery + (type === 'apply' ? '&force=true' : '');
     const path = objectPath(resource, ref) + (subresource ? `/${subresource}` : '') + query;
     const action = `patch ${resource.kind} ${keyOf(ref)}`;
     return this.#json({ method: 'PATCH', path, action, body, contentType: PATCH_TYPES[type] }, signal);

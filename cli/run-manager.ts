@@ -1,0 +1,115 @@
+import { createHash, randomUUID, X509Certificate } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
+import { readFile } from 'node:fs/promises';
+import { hostname } from 'node:os';
+import { startManager } from '../controllers/manager.js';
+import { KubeClient } from '../runtime/client.js';
+import { systemClock as clock } from '../runtime/clock.js';
+import { messageOf } from '../runtime/errors.js';
+import { loadConnection, type Connection } from '../runtime/kubeconfig.js';
+import { Election, type ElectionOptions, type Term } from '../runtime/leader.js';
+import { createLogger, type Logger } from '../runtime/log.js';
+import { startServers } from './run-servers.js';
+import type { RunFlags } from './run.js';
+
+/** Inside the ten seconds that the pod is given to stop. */
+const STOP_DEADLINE_MS = 8000;
+
+/** Runs until SIGTERM or SIGINT. */
+export async function runManager(flags: RunFlags, warnings: string[]): Promise<void> {
+  const log = createLogger(flags.v >= 5 ? 'trace' : flags.v >= 3 ? 'debug' : 'info');
+  for (const warning of warnings) log.warn(warning);
+  const signal = stopSignal(log);
+  const connection = await loadConnection(flags);
+  const caCerts = flags.caCerts ? await readCertificates(flags.caCerts) : undefined;
+  let synced = false;
+
+  const lead = async ({ signal, beforeWrite }: Pick<Term, 'signal'> & Partial<Term>): Promise<void> => {
+    // Every wait of every pass listens to it.
+    setMaxListeners(0, signal);
+    const kube = new KubeClient(connection, { beforeWrite });
+    try {
+      const { stopped } = await startManager({ kube, clock, log, signal, beforeWrite, caCerts, ...settings(flags) });
+      synced = !signal.aborted;
+      if (synced) log.info('the controllers are running');
+      await stopped;
+    } finally {
+      synced = false;
+      await kube.close();
+    }
+  };
+
+  // A request that hangs must leave time for another before the renew deadline.
+  const unfenced = new KubeClient(connection, { timeoutMs: flags.leaderElectRenewDeadline / 2 });
+  const reviews = new KubeClient(connection);
+  const stopServers = await startServers(flags, { kube: reviews, log, signal, synced: () => synced });
+  try {
+    if (flags.leaderElect) await new Election(unfenced, election(flags, connection, log)).run(signal, lead);
+    else await lead({ signal });
+  } finally {
+    await Promise.all([stopServers(), unfenced.close(), reviews.close()]);
+  }
+  log.info('stopped');
+}
+
+function settings(flags: RunFlags) {
+  return {
+    namespace: flags.namespace || undefined,
+    watchFilter: flags.watchFilter || undefined,
+    syncPeriodMs: flags.syncPeriod,
+    pollIntervalMs: flags.pollInterval,
+    settleMs: flags.settleTime,
+    cloudTimeoutMs: flags.cloudTimeout,
+    workers: {
+      cluster: flags.openstackclusterConcurrency,
+      machine: flags.openstackmachineConcurrency,
+      template: flags.openstackmachinetemplateConcurrency,
+    },
+  };
+}
+
+function election(flags: RunFlags, connection: Connection, log: Logger): ElectionOptions {
+  const { namespace = '', watchFilter = '' } = flags;
+  // Instances that share out the objects each have a leader of their own.
+  const share = createHash('sha256').update(`${namespace}/${watchFilter}`).digest('hex').slice(0, 10);
+  return {
+    lease: {
+      name: namespace || watchFilter ? `capo-ts-leader-${share}` : 'capo-ts-leader',
+      namespace: flags.leaderElectNamespace || (connection.namespace ?? 'capo-ts-system'),
+    },
+    identity: `${hostname()}_${randomUUID()}`,
+    leaseDurationMs: flags.leaderElectLeaseDuration,
+    renewDeadlineMs: flags.leaderElectRenewDeadline,
+    retryPeriodMs: flags.leaderElectRetryPeriod,
+    clock,
+    monotonic: () => performance.now(),
+    log,
+  };
+}
+
+async function readCertificates(path: string): Promise<string> {
+  try {
+    const pem = await readFile(path, 'utf8');
+    new X509Certificate(pem);
+    return pem;
+  } catch (error) {
+    throw new Error(`--ca-certs: cannot read PEM certificates from ${path}: ${messageOf(error)}`);
+  }
+}
+
+function stopSignal(log: Logger): AbortSignal {
+  const stop = new AbortController();
+  const giveUp = (): never => {
+    log.error('leaving without a clean stop');
+    process.exit(1);
+  };
+  for (const name of ['SIGTERM', 'SIGINT']) {
+    process.on(name, () => {
+      if (stop.signal.aborted) giveUp();
+      log.info({ signal: name }, 'stopping');
+      setTimeout(giveUp, STOP_DEADLINE_MS).unref();
+      stop.abort();
+    });
+  }
+  return stop.signal;
+}

@@ -1,0 +1,67 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import { messageOf } from './errors.js';
+import type { Logger } from './log.js';
+import { createTlsServer, type ServingTls } from './tls.js';
+
+const REQUEST_TIMEOUT_MS = 30_000;
+/** Longer than the 90 s for which the API server keeps an idle connection, so that it never uses one that we close. */
+const KEEP_ALIVE_MS = 100_000;
+const DRAIN_MS = 2000;
+
+export interface Address {
+  /** Every interface if absent. */
+  host?: string;
+  port: number;
+}
+
+export interface Reply {
+  status: number;
+  body: string;
+  contentType?: string;
+}
+
+export type Responder = (request: IncomingMessage, path: string) => Reply | Promise<Reply>;
+
+export interface ServerOptions {
+  name: string;
+  address: Address;
+  tls?: ServingTls;
+  log: Logger;
+}
+
+/** Starts a server. The result stops it, letting requests under way finish. */
+export async function serve(
+  { name, address, tls, log }: ServerOptions,
+  respond: Responder,
+): Promise<() => Promise<void>> {
+  const server = tls ? createTlsServer(tls, log) : createServer();
+  server.requestTimeout = server.headersTimeout = REQUEST_TIMEOUT_MS;
+  server.keepAliveTimeout = KEEP_ALIVE_MS;
+
+  const answer = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
+    const [path = ''] = (request.url ?? '').split('?');
+    let reply: Reply;
+    try {
+      reply = await respond(request, path);
+    } catch (error) {
+      log.warn({ server: name, path, error: messageOf(error) }, 'cannot answer a request');
+      reply = { status: 500, body: 'internal error\n' };
+    }
+    // What is left of a refused body is thrown away as it comes, so that the sender gets to read the refusal.
+    request.resume();
+    if (!server.listening) response.setHeader('connection', 'close');
+    response
+      .writeHead(reply.status, { 'content-type': reply.contentType ?? 'text/plain; charset=utf-8' })
+      .end(reply.body);
+  };
+  server.on('request', (request: IncomingMessage, response: ServerResponse) => void answer(request, response));
+  await once(server.listen(address), 'listening');
+  log.info({ server: name, ...address }, 'listening');
+
+  return async () => {
+    const closed = new Promise((resolve) => server.close(resolve));
+    await Promise.race([closed, once(AbortSignal.timeout(DRAIN_MS), 'abort')]);
+    server.closeAllConnections();
+  };
+}
