@@ -109,10 +109,11 @@ export class Limiter {
     };
   }
 
-  // The usual latency falls at once and rises slowly, so a cloud that is simply slow comes to count as normal.
+  // The usual latency rises only while we are at our gentlest: then the cloud is simply slow, and it is not our doing.
   #isUnusual(operation: string, latencyMs: number): boolean {
     const usual = Math.min(latencyMs, this.#usualLatency.get(operation) ?? latencyMs);
-    this.#usualLatency.set(operation, usual + (latencyMs - usual) * 0.01);
+    const drift = this.#limit < CONCURRENCY.least + 1 ? 0.05 : 0;
+    this.#usualLatency.set(operation, usual + (latencyMs - usual) * drift);
     return latencyMs > 3 * usual + 500;
   }
 

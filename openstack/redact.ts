@@ -13,7 +13,9 @@ export function redact(text: string, secrets: readonly string[]): string {
   const plain = unescaped(shorten(text, MAX_EXAMINED));
   const hidden = new Uint8Array(plain.length);
   for (const secret of secrets) {
-    for (const form of [unescaped(secret), Buffer.from(secret).toString('base64')]) hide(plain, form, hidden);
+    // A web form writes a space as a plus.
+    for (const form of new Set([secret, secret.replaceAll(' ', '+')])) hide(plain, unescaped(form), hidden);
+    hide(plain, Buffer.from(secret).toString('base64'), hidden);
   }
   let result = '';
   for (let index = 0; index < plain.length; index++) {
@@ -23,10 +25,7 @@ export function redact(text: string, secrets: readonly string[]): string {
   return shorten(result, MAX_LENGTH);
 }
 
-function hide(plain: string, form: string, hidden: Uint8Array): void {
-  // A form encodes a space as a plus.
-  const text = plain.replaceAll('+', ' ');
-  const secret = form.replaceAll('+', ' ');
+function hide(text: string, secret: string, hidden: Uint8Array): void {
   // Bootstrap data shares short runs, such as the cluster's name, with honest messages.
   const width = Math.min(secret.length, secret.length > 512 ? 12 : 8);
   if (width === 0) return;
