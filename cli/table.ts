@@ -1,0 +1,81 @@
+import { styleText } from 'node:util';
+import stringWidth from 'string-width';
+import { printable } from './terminal.js';
+
+export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
+export type Cell = string | undefined | { text: string; style?: Style };
+
+/** What standard output can show. A pipe gets no colour, and lines of any length. */
+export interface Screen {
+  colour: boolean;
+  columns: number;
+}
+
+const GAP = 2;
+const NARROWEST = 8;
+
+export function currentScreen(): Screen {
+  const { isTTY, columns } = process.stdout;
+  return {
+    colour: isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb',
+    columns: (isTTY && columns) || Infinity,
+  };
+}
+
+export function paint(screen: Screen, style: Style | undefined, text: string): string {
+  const safe = printable(text);
+  return screen.colour && style ? styleText(style, safe, { validateStream: false }) : safe;
+}
+
+/**
+ * Aligned lines. On a narrow screen the widest columns are shortened, except those in `whole`: an id that is cut
+ * cannot be pasted.
+ */
+export function table(screen: Screen, header: string[], rows: Cell[][], whole: string[] = []): string[] {
+  const cells = [header.map((text): Cell => ({ text, style: 'bold' })), ...rows].map((row) =>
+    row.map((cell) =>
+      typeof cell === 'object' ? { ...cell, text: printable(cell.text) } : { text: printable(cell ?? '') },
+    ),
+  );
+  const columns = header.map((title, index) => ({
+    width: cells.reduce((widest, row) => Math.max(widest, stringWidth(row[index]?.text ?? '')), 0),
+    fixed: whole.includes(title),
+  }));
+  for (
+    let excess = columns.reduce((sum, { width }) => sum + width + GAP, -GAP) - screen.columns;
+    excess > 0;
+    excess--
+  ) {
+    const [widest] = columns.filter(({ fixed }) => !fixed).sort((a, b) => b.width - a.width);
+    if (!widest || widest.width <= NARROWEST) break;
+    widest.width--;
+  }
+  return cells.map((row) =>
+    row
+      .map(({ text, style }, index) => {
+        const width = columns[index]?.width ?? 0;
+        const shown = shorten(text, width);
+        return (shown && paint(screen, style, shown)) + ' '.repeat(width + GAP - stringWidth(shown));
+      })
+      .join('')
+      .trimEnd(),
+  );
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+// The middle goes, because generated names differ at their end.
+function shorten(text: string, width: number): string {
+  if (stringWidth(text) <= width) return text;
+  const letters = Array.from(new Intl.Segmenter().segment(text), ({ segment }) => segment);
+  const take = (from: string[], room: number): string[] => {
+    let used = 0;
+    return from.filter((letter) => (used += stringWidth(letter)) <= room);
+  };
+  const end = take(letters.toReversed(), Math.floor((width - 1) / 2))
+    .reverse()
+    .join('');
+  return `${take(letters, width - 1 - stringWidth(end)).join('')}…${end}`;
+}
