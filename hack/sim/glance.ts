@@ -1,0 +1,70 @@
+import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
+import { created, fail, noContent, ok, owned, parse, type Call, type Routes } from './call.js';
+import { afterMarker, fieldFilters, limitOf, select } from './lists.js';
+import type { Region } from './region.js';
+
+// Any other key is a property, such as `architecture` or `os_type`.
+const imageInput = z.looseObject({
+  name: z.string(),
+  tags: z.array(z.string()).default([]),
+  visibility: z.string().default('shared'),
+  min_disk: z.int().default(0),
+  min_ram: z.int().default(0),
+});
+
+export type ImageInput = z.input<typeof imageInput>;
+export type Image = z.output<typeof imageInput> & { id: string; project_id: string; status: string };
+
+export function addImage(region: Region, owner: string, input: ImageInput): Image {
+  return region.images.add({
+    id: randomUUID(),
+    project_id: owner,
+    status: 'active',
+    disk_format: 'raw',
+    container_format: 'bare',
+    size: 4096,
+    os_hidden: false,
+    created_at: region.timestamp(),
+    updated_at: region.timestamp(),
+    ...imageInput.parse(input),
+  });
+}
+
+export function visibleImage(call: Call, id: string): Image | undefined {
+  const image = call.region.images.get(id);
+  return image?.visibility === 'public' ? image : owned(call, call.region.images, id);
+}
+
+const view = ({ project_id, ...image }: Image): object => ({ ...image, owner: project_id });
+const missing = (id: string): never => fail(404, `No image found with ID ${id}`);
+
+export const glanceRoutes: Routes = {
+  'GET /images'(call) {
+    const filters = fieldFilters(call.query);
+    const tags = filters.get('tag') ?? [];
+    filters.delete('tag');
+    const found = select(call.region.images, filters).filter(
+      (image) => visibleImage(call, image.id) && tags.every((tag) => image.tags.includes(tag)),
+    );
+    const limit = call.query.has('limit') ? limitOf(call) : Math.min(25, limitOf(call));
+    const images = afterMarker(call, found.reverse()).slice(0, limit);
+    const query = new URLSearchParams(call.query);
+    query.set('marker', images.at(-1)?.id ?? '');
+    const next = images.length === limit ? `/v2/images?${query.toString()}` : undefined;
+    return ok({ images: images.map(view), first: '/v2/images', schema: '/v2/schemas/images', next });
+  },
+  'GET /images/:id': (call, id) => ok(view(visibleImage(call, id) ?? missing(id))),
+  'POST /images'(call) {
+    const input = parse(imageInput, { image: call.body }, 'image');
+    return created(view(addImage(call.region, call.projectId, { ...input, status: 'queued' })));
+  },
+  'PUT /images/:id/file'(call, id) {
+    (owned(call, call.region.images, id) ?? missing(id)).status = 'active';
+    return noContent;
+  },
+  'DELETE /images/:id'(call, id) {
+    call.region.images.remove(owned(call, call.region.images, id) ?? missing(id));
+    return noContent;
+  },
+};

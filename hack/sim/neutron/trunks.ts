@@ -1,0 +1,50 @@
+import { z } from 'zod';
+import { fail, ok, parse, type Call, type Routes } from '../call.js';
+import { collection, find, revise, standard, text, type Kind, type Standard } from './collection.js';
+import { ports } from './ports.js';
+
+const subports = z.array(
+  z.object({ port_id: z.guid(), segmentation_type: text.optional(), segmentation_id: z.int().optional() }),
+);
+const trunkEdit = z.strictObject({ name: text, description: text, admin_state_up: z.boolean() }).partial();
+const trunkInput = trunkEdit.extend({ port_id: z.guid(), sub_ports: subports.optional() });
+
+export type Trunk = Standard & Required<z.infer<typeof trunkInput>> & { status: string };
+
+const trunks: Kind<Trunk> = { name: 'trunk', title: 'Trunk', table: (region) => region.trunks, extension: 'trunk' };
+
+function checkFree(call: Call, wanted: { port_id: string }[]): void {
+  for (const { port_id } of wanted) {
+    find(call, ports, port_id);
+    if (call.region.trunks.count('port_id', port_id) + call.region.trunks.count('subport', port_id) > 0) {
+      fail(409, `Port ${port_id} is currently in use and is not eligible for use as a parent port.`, 'ParentPortInUse');
+    }
+  }
+}
+
+export const trunkRoutes: Routes = {
+  ...collection(trunks, {
+    createInput: trunkInput,
+    updateInput: trunkEdit,
+    create(call, input) {
+      checkFree(call, [input, ...(input.sub_ports ?? [])]);
+      const defaults = { name: '', status: 'DOWN', admin_state_up: true, sub_ports: [] };
+      return call.region.trunks.add({ ...standard(call), ...defaults, ...input });
+    },
+    update: (_call, _trunk, input) => input,
+    remove: ({ region }, trunk) => region.trunks.remove(trunk),
+  }),
+  'GET /trunks/:id/get_subports': (call, id) => ok({ sub_ports: find(call, trunks, id).sub_ports }),
+  'PUT /trunks/:id/add_subports'(call, id) {
+    const trunk = find(call, trunks, id);
+    const added = parse(subports, call.body, 'sub_ports');
+    checkFree(call, added);
+    return ok(revise(call.region, call.region.trunks, trunk, { sub_ports: [...trunk.sub_ports, ...added] }));
+  },
+  'PUT /trunks/:id/remove_subports'(call, id) {
+    const trunk = find(call, trunks, id);
+    const removed = parse(subports, call.body, 'sub_ports').map(({ port_id }) => port_id);
+    const sub_ports = trunk.sub_ports.filter(({ port_id }) => !removed.includes(port_id));
+    return ok(revise(call.region, call.region.trunks, trunk, { sub_ports }));
+  },
+};

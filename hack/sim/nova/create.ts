@@ -1,0 +1,213 @@
+import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
+import { accepted, fail, member, owned, parse, type Call, type Routes } from '../call.js';
+import { createVolume } from '../cinder.js';
+import { storableTogether } from '../collation.js';
+import { visibleImage } from '../glance.js';
+import { createPort } from '../neutron/ports.js';
+import type { Flavor } from './catalog.js';
+import { checkMetadata, metadataInput, tagsInput } from './labels.js';
+import { build } from './lifecycle.js';
+import { touch, type Server } from './server.js';
+
+const blockDevice = z.strictObject({
+  source_type: z.enum(['volume', 'image', 'blank']),
+  destination_type: z.enum(['volume', 'local']).optional(),
+  uuid: z.string().optional(),
+  boot_index: z.coerce.number().nullish(),
+  delete_on_termination: z.boolean().optional(),
+  volume_size: z.int().min(1).optional(),
+  volume_type: z.string().nullish(),
+  tag: z
+    .string()
+    .regex(/^[^,/]{1,60}$/)
+    .optional(),
+  guest_format: z.string().optional(),
+  device_name: z.string().optional(),
+  device_type: z.string().optional(),
+  disk_bus: z.string().optional(),
+});
+
+export type BlockDevice = z.infer<typeof blockDevice>;
+
+export const serverName = z
+  .string()
+  .max(255)
+  .regex(/^\S(.*\S)?$/, 'Can not start or end with whitespace.');
+
+const nic = z.strictObject({ port: z.guid(), uuid: z.guid(), fixed_ip: z.string(), tag: z.string() }).partial();
+
+const serverInput = z.strictObject({
+  name: serverName,
+  flavorRef: z.string().min(1),
+  imageRef: z.union([z.guid(), z.literal('')]).optional(),
+  description: z.string().max(255).nullish(),
+  hostname: z.string().optional(),
+  key_name: z.string().min(1).optional(),
+  availability_zone: z.string().min(1).optional(),
+  config_drive: z.boolean().optional(),
+  user_data: z.base64().max(65_535).optional(),
+  metadata: metadataInput.optional(),
+  tags: tagsInput.optional(),
+  networks: z.union([z.array(nic), z.literal('none')]).optional(),
+  block_device_mapping_v2: z.array(blockDevice).optional(),
+});
+
+type Input = z.infer<typeof serverInput>;
+
+function checkMicroversion({ microversion }: Call, input: Input): void {
+  const devices = input.block_device_mapping_v2 ?? [];
+  const introduced: [string, number, boolean][] = [
+    ['description', 19, input.description !== undefined],
+    ['tag', 42, devices.some((device) => device.tag !== undefined)],
+    ['tags', 52, input.tags !== undefined],
+    ['volume_type', 67, devices.some((device) => device.volume_type !== undefined)],
+    ['hostname', 90, input.hostname !== undefined],
+  ];
+  const invalid = 'Invalid input for field/attribute server.';
+  for (const [field, since, used] of introduced) {
+    if (used && microversion < since) {
+      fail(400, `${invalid} Additional properties are not allowed ('${field}' was unexpected)`);
+    }
+  }
+  if (microversion >= 37 && !input.networks) fail(400, `${invalid} 'networks' is a required property`);
+}
+
+function checkQuota({ region, projectId }: Call, flavor: Flavor, group: string | null): void {
+  const { cores, ram } = region.account(projectId);
+  const over = [
+    { name: 'cores', wanted: flavor.vcpus, used: cores },
+    { name: 'instances', wanted: 1, used: region.servers.count('project_id', projectId) },
+    { name: 'ram', wanted: flavor.ram, used: ram },
+  ].filter(({ name, wanted, used }) => region.exceeds(projectId, name, used + wanted));
+  if (over.length > 0) {
+    const each = (field: 'name' | 'wanted' | 'used'): string => over.map((entry) => entry[field]).join(', ');
+    const limits = over.map(({ name }) => region.limit(projectId, name)).join(', ');
+    const figures = `Requested ${each('wanted')}, but already used ${each('used')} of ${limits} ${each('name')}`;
+    fail(403, `Quota exceeded for ${each('name')}: ${figures}`);
+  }
+  if (group && region.exceeds(projectId, 'server_group_members', region.servers.count('group', group) + 1)) {
+    fail(403, 'Quota exceeded, too many servers in group');
+  }
+}
+
+function checkDisks(call: Call, { imageRef, block_device_mapping_v2: devices = [] }: Input, flavor: Flavor): void {
+  const root = devices.find((device) => device.boot_index === 0);
+  if (!imageRef && !root) fail(400, 'Missing imageRef attribute');
+  if (imageRef) {
+    const image = visibleImage(call, imageRef) ?? fail(400, `Image ${imageRef} could not be found.`);
+    if (image.status !== 'active') fail(400, `Image ${imageRef} is not active.`);
+    if (image.min_ram > flavor.ram) fail(400, "Flavor's memory is too small for requested image.");
+  }
+  const local = devices.filter((device) => device.source_type === 'blank' && device.destination_type === 'local');
+  if (local.reduce((sum, device) => sum + (device.volume_size ?? 0), 0) > flavor.ephemeral) {
+    fail(400, 'Ephemeral disks requested are larger than the instance type allows.');
+  }
+  for (const device of devices.filter(({ source_type }) => source_type === 'volume')) {
+    const id = device.uuid ?? '';
+    const volume =
+      owned(call, call.region.volumes, id) ?? fail(400, `Block Device Mapping is Invalid: failed to get volume ${id}.`);
+    if (volume.status !== 'available') {
+      fail(400, `Invalid volume: Volume ${id} status must be available to reserve, but it is ${volume.status}.`);
+    }
+    if (device === root && volume.bootable !== 'true') fail(400, `Block Device ${id} is not bootable.`);
+  }
+}
+
+function checkPorts(call: Call, nics: z.infer<typeof nic>[]): void {
+  const { region, projectId } = call;
+  for (const { port: id, uuid = '' } of nics) {
+    if (id === undefined) {
+      if (!region.networks.get(uuid)) fail(400, `Network ${uuid} could not be found.`);
+      const total = region.ports.count('project_id', projectId) + 1;
+      if (region.exceeds(projectId, 'port', total)) fail(403, 'Maximum number of ports exceeded');
+    } else {
+      const port = owned(call, region.ports, id) ?? fail(400, `Port id ${id} could not be found.`);
+      // Ports are bound only later, on the host, so two creates in quick succession both pass this.
+      if (port.device_id) fail(409, `Port ${id} is still in use.`);
+      if (port.fixed_ips.length === 0) fail(400, `Port ${id} requires a FixedIP in order to be used.`);
+    }
+  }
+}
+
+function reserveVolumes(call: Call, devices: BlockDevice[]): Server['volumes'] {
+  return devices
+    .filter((device) => device.source_type === 'volume' || device.destination_type === 'volume')
+    .map(({ source_type, uuid, volume_size: size = 1, volume_type, delete_on_termination = false }) => {
+      const existing = source_type === 'volume' ? call.region.volumes.get(uuid ?? '') : undefined;
+      const volume = existing ?? createVolume(call, { size, volume_type, imageRef: uuid });
+      volume.status = 'reserved';
+      return { id: volume.id, delete_on_termination };
+    });
+}
+
+function hostnameOf(name: string): string {
+  const plain = name.slice(0, 63).toLowerCase().replace(/[ _.]/g, '-');
+  return plain.replace(/[^\w-]/g, '').replace(/^-+|-+$/g, '');
+}
+
+function createServer(call: Call): Server {
+  const { region, projectId, userId, body } = call;
+  const input = parse(serverInput, body, 'server');
+  const hintsKey = member(body, 'OS-SCH-HNT:scheduler_hints') ? 'OS-SCH-HNT:scheduler_hints' : 'os:scheduler_hints';
+  const hints = parse(z.looseObject({ group: z.guid().optional() }).default({}), body, hintsKey);
+  const { key_name = null, availability_zone = '', metadata = {}, block_device_mapping_v2 = [] } = input;
+  const group = hints.group ?? null;
+  const nics = Array.isArray(input.networks) ? input.networks : [];
+
+  checkMicroversion(call, input);
+  const flavor = region.flavors.get(input.flavorRef) ?? fail(400, `Flavor ${input.flavorRef} could not be found.`);
+  if (availability_zone && ![...region.hosts.values()].includes(availability_zone)) {
+    fail(400, 'The requested availability zone is not available');
+  }
+  if (key_name && !region.keyPairs.get(`${userId}/${key_name}`)) fail(400, 'Invalid key_name provided.');
+  if (group && !owned(call, region.serverGroups, group)) fail(400, `Instance group ${group} could not be found.`);
+  checkMetadata(call, metadata);
+  checkPorts(call, nics);
+  checkDisks(call, input, flavor);
+  checkQuota(call, flavor, group);
+
+  const portIds = nics.map(({ port, uuid = '' }) => port ?? createPort(call, { network_id: uuid }).id);
+  const server = region.servers.add({
+    id: randomUUID(),
+    project_id: projectId,
+    user_id: userId,
+    serial: region.nextSerial(),
+    name: input.name,
+    hostname: input.hostname ?? hostnameOf(input.name),
+    description: input.description ?? null,
+    status: 'BUILD',
+    task: 'scheduling',
+    locked: false,
+    host: null,
+    hostId: '',
+    availability_zone,
+    flavor,
+    imageRef: input.imageRef ?? '',
+    key_name,
+    config_drive: input.config_drive ?? false,
+    user_data: input.user_data,
+    tags: [...new Set(input.tags)].sort(),
+    metadata,
+    block_device_mapping_v2,
+    scheduler_hints: hints,
+    group,
+    portIds,
+    ownPortIds: portIds.filter((_, index) => nics[index]?.port === undefined),
+    volumes: reserveVolumes(call, block_device_mapping_v2),
+    created: region.timestamp(),
+    updated: '',
+    launched: null,
+  });
+  touch(region, server);
+  region.account(projectId).cores += flavor.vcpus;
+  region.account(projectId).ram += flavor.ram;
+  // Tags that the database refuses kill the conductor's task, and the server stays in BUILD for ever.
+  if (storableTogether(server.tags)) build(region, server);
+  return server;
+}
+
+export const createRoutes: Routes = {
+  'POST /servers': (call) =>
+    accepted({ server: { id: createServer(call).id, links: [], adminPass: randomUUID().slice(0, 12) } }),
+};

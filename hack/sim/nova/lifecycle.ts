@@ -1,0 +1,121 @@
+import { deleteVolume } from '../cinder.js';
+import { removePort } from '../neutron/ports.js';
+import type { Region } from '../region.js';
+import { placement, touch, type Server } from './server.js';
+
+const NO_VALID_HOST = 'No valid host was found. There are not enough hosts available.';
+
+/** The emptiest host that the zone and the server's group allow, other than the one that it is on. */
+function schedule(region: Region, server: Server): string | undefined {
+  const policy = region.serverGroups.get(server.group ?? '')?.policy;
+  const peers = new Map<string, number>();
+  for (const { host } of policy ? region.servers.by('group', server.group ?? '') : []) {
+    if (host) peers.set(host, (peers.get(host) ?? 0) + 1);
+  }
+  const attraction = (host: string): number => (peers.get(host) ?? 0) * (policy?.includes('anti') ? -1 : 1);
+  const load = (host: string): number => region.servers.count('host', host);
+  return [...region.hosts]
+    .filter(([host, zone]) => host !== server.host && zone === (server.availability_zone || zone))
+    .filter(([, zone]) => !region.downCells.has(zone))
+    .map(([host]) => host)
+    .filter((host) => policy !== 'anti-affinity' || !peers.has(host))
+    .filter((host) => policy !== 'affinity' || peers.size === 0 || peers.has(host))
+    .sort((a, b) => attraction(b) - attraction(a) || load(a) - load(b))[0];
+}
+
+function bindPorts(region: Region, server: Server): void {
+  for (const port of server.portIds.flatMap((id) => region.ports.get(id) ?? [])) {
+    region.ports.update(port, {
+      device_id: server.id,
+      device_owner: `compute:${server.availability_zone}`,
+      status: port.admin_state_up ? 'ACTIVE' : 'DOWN',
+      'binding:host_id': server.host ?? '',
+    });
+  }
+}
+
+function releasePorts(region: Region, server: Server, ids: string[]): void {
+  for (const port of ids.flatMap((id) => region.ports.get(id) ?? [])) {
+    if (server.ownPortIds.includes(port.id)) removePort(region, port);
+    else region.ports.update(port, { device_id: '', device_owner: '', status: 'DOWN', 'binding:host_id': '' });
+  }
+}
+
+function failBuild(region: Region, server: Server, message: string): void {
+  const fault = { code: 500, message, created: region.timestamp() };
+  touch(region, server, { status: 'ERROR', task: null, fault, ...placement(region, server, null) });
+}
+
+export function build(region: Region, server: Server): void {
+  const { buildMs } = region.settings;
+  region.after(buildMs / 4, () => {
+    if (server.task !== 'scheduling') return;
+    const host = schedule(region, server);
+    const fault = region.settings.failBuild(server);
+    if (fault !== undefined || host === undefined) {
+      failBuild(region, server, fault ?? NO_VALID_HOST);
+    } else if (server.portIds.some((id) => region.ports.get(id)?.device_id !== '')) {
+      // The loser of a race for a port cleans up as if the port were its own, which unplugs the winner.
+      releasePorts(region, server, server.portIds);
+      failBuild(region, server, `Build of instance ${server.id} aborted: Failed to allocate the network(s).`);
+    } else {
+      touch(region, server, { task: 'spawning', ...placement(region, server, host) });
+      bindPorts(region, server);
+    }
+  });
+  region.after(buildMs, () => {
+    if (server.task !== 'spawning') return;
+    server.volumes.forEach(({ id }, index) => {
+      const device = `/dev/sd${String.fromCharCode(97 + index + (server.imageRef ? 1 : 0))}`;
+      const attachments = [{ id, volume_id: id, server_id: server.id, device }];
+      Object.assign(region.volumes.get(id) ?? {}, { status: 'in-use', attachments });
+    });
+    touch(region, server, { status: 'ACTIVE', task: null, launched: region.timestamp() });
+  });
+}
+
+/** Starts a live migration, and returns the host that it will end on, if there is one. */
+export function migrate(region: Region, server: Server, host = schedule(region, server)): string | undefined {
+  if (host === undefined) return undefined;
+  touch(region, server, { status: 'MIGRATING', task: 'migrating' });
+  region.after(region.settings.migrateMs, () => {
+    if (server.task !== 'migrating') return;
+    touch(region, server, { status: 'ACTIVE', task: null, ...placement(region, server, host) });
+    bindPorts(region, server);
+  });
+  return host;
+}
+
+/** Puts a server in any state at once. SHELVED_OFFLOADED takes it off its host, and the next state finds it another. */
+export function setState(region: Region, server: Server, status: string, message = 'The hypervisor failed.'): void {
+  const host = status === 'SHELVED_OFFLOADED' ? null : (server.host ?? schedule(region, server) ?? null);
+  const fault = status === 'ERROR' ? { code: 500, message, created: region.timestamp() } : undefined;
+  const task = status === 'MIGRATING' ? 'migrating' : null;
+  touch(region, server, { status, task, fault, ...placement(region, server, host) });
+}
+
+function destroy(region: Region, server: Server): void {
+  const bound = region.ports.by('device_id', server.id).map((port) => port.id);
+  releasePorts(region, server, [...bound, ...server.ownPortIds]);
+  for (const { id, delete_on_termination } of server.volumes) {
+    const volume = region.volumes.get(id);
+    if (!volume) continue;
+    Object.assign(volume, { status: 'available', attachments: [] });
+    if (delete_on_termination) deleteVolume(region, volume);
+  }
+  touch(region, server, { status: 'DELETED', task: null, tags: [], metadata: {}, volumes: [] });
+  region.servers.remove(server);
+  region.deletedServers.add(server);
+  region.account(server.project_id).cores -= server.flavor.vcpus;
+  region.account(server.project_id).ram -= server.flavor.ram;
+}
+
+export function deleteServer(region: Region, server: Server, { force = false } = {}): void {
+  if (server.task === 'deleting') return;
+  const soft = region.settings.softDelete && !force && server.launched !== null;
+  touch(region, server, { task: 'deleting' });
+  region.after(region.settings.deleteMs, () => {
+    if (soft) touch(region, server, { status: 'SOFT_DELETED', task: null });
+    else destroy(region, server);
+  });
+}

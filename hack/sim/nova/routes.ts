@@ -1,0 +1,78 @@
+import { z } from 'zod';
+import { accepted, fail, noContent, ok, owned, parse, requireAdmin, type Call, type Routes } from '../call.js';
+import { catalogRoutes } from './catalog.js';
+import { createRoutes, serverName } from './create.js';
+import { groupRoutes } from './groups.js';
+import { labelRoutes } from './labels.js';
+import { deleteServer, migrate, setState } from './lifecycle.js';
+import { listRoutes } from './list.js';
+import { findServer, inDownCell, requireState, serverView, stubView, touch, type Server } from './server.js';
+
+const serverEdit = z.strictObject({ name: serverName, description: z.string().nullable() }).partial();
+
+function transition(action: string, from: string[], status: string): (call: Call, server: Server) => void {
+  return ({ region }, server) => {
+    requireState(server, action, from);
+    setState(region, server, status);
+  };
+}
+
+const actions: Record<string, (call: Call, server: Server) => void> = {
+  'os-stop': transition('stop', ['active', 'error'], 'SHUTOFF'),
+  'os-start': transition('start', ['stopped'], 'ACTIVE'),
+  shelve: transition('shelve', ['active', 'stopped'], 'SHELVED_OFFLOADED'),
+  unshelve: transition('unshelve', ['shelved_offloaded'], 'ACTIVE'),
+  lock: ({ region }, server) => touch(region, server, { locked: true }),
+  unlock: ({ region }, server) => touch(region, server, { locked: false }),
+  forceDelete: ({ region }, server) => deleteServer(region, server, { force: true }),
+  'os-migrateLive'(call, server) {
+    requireAdmin(call, 'os_compute_api:os-migrate-server:migrate_live');
+    requireState(server, 'os-migrateLive', ['active', 'paused']);
+    const { host } = parse(z.object({ host: z.string().nullable() }), call.body, 'os-migrateLive');
+    if (host !== null && !call.region.hosts.has(host)) fail(400, `Compute host ${host} could not be found.`);
+    migrate(call.region, server, host ?? undefined);
+  },
+};
+
+export const novaRoutes: Routes = {
+  ...createRoutes,
+  ...listRoutes,
+  ...labelRoutes,
+  ...groupRoutes,
+  ...catalogRoutes,
+  'GET /servers/:id'(call, id) {
+    const server = owned(call, call.region.servers, id);
+    if (server && inDownCell(call.region, server) && call.microversion >= 69) return ok({ server: stubView(server) });
+    const found = findServer(call, id);
+    const groups = call.microversion >= 71 ? { server_groups: found.group ? [found.group] : [] } : {};
+    return ok({ server: { ...serverView(call, found), ...groups } });
+  },
+  'PUT /servers/:id'(call, id) {
+    const server = findServer(call, id);
+    touch(call.region, server, parse(serverEdit, call.body, 'server'));
+    return ok({ server: serverView(call, server) });
+  },
+  'DELETE /servers/:id'(call, id) {
+    const server = findServer(call, id);
+    if (server.locked && !call.admin) fail(409, `Instance ${id} is locked`);
+    deleteServer(call.region, server);
+    return noContent;
+  },
+  'POST /servers/:id/action'(call, id) {
+    const [name = ''] = Object.keys(call.body ?? {});
+    (actions[name] ?? fail(400, `There is no such action: ${name}`))(call, findServer(call, id));
+    return accepted();
+  },
+  'GET /servers/:id/os-interface'(call, id) {
+    const interfaceAttachments = call.region.ports.by('device_id', findServer(call, id).id).map((port) => ({
+      port_id: port.id,
+      net_id: port.network_id,
+      mac_addr: port.mac_address,
+      port_state: port.status,
+      fixed_ips: port.fixed_ips,
+    }));
+    return ok({ interfaceAttachments });
+  },
+  'GET /servers/:id/os-volume_attachments': (call, serverId) =>
+    ok({ volumeAttachments: findServer(call, serverId).volumes.map(({ id }) => ({ id, volumeId: id, serverId })) }),
+};

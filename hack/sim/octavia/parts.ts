@@ -1,0 +1,149 @@
+import { randomUUID } from 'node:crypto';
+import type { z } from 'zod';
+import { fail, type Call } from '../call.js';
+import { bounds } from '../neutron/addresses.js';
+import { removePort } from '../neutron/ports.js';
+import type { Region } from '../region.js';
+import type { Table } from '../table.js';
+import type * as model from './model.js';
+import type { Listener, LoadBalancer, Member, Monitor, Part, Pool } from './model.js';
+
+export function newPart({ region, projectId }: Call, loadBalancerId?: string): Part {
+  const id = randomUUID();
+  return {
+    id,
+    project_id: projectId,
+    loadbalancer_id: loadBalancerId ?? id,
+    name: '',
+    tags: [],
+    admin_state_up: true,
+    provisioning_status: 'PENDING_CREATE',
+    operating_status: 'OFFLINE',
+    created_at: region.timestamp().slice(0, -1),
+  };
+}
+
+export function checkQuota<T extends Part>({ region, projectId }: Call, name: string, table: Table<T>): void {
+  if (region.exceeds(projectId, name, table.count('project_id', projectId) + 1)) {
+    fail(403, `Quota has been met for resources: ${name}`);
+  }
+}
+
+function unsupported({ provider }: LoadBalancer, what: string): never {
+  return fail(501, `Provider '${provider}' does not support a requested option: ${what}`);
+}
+
+/** Checks a listener's allowed CIDRs, and writes them as Octavia stores them. */
+export function allowedCIDRs(balancer: LoadBalancer, cidrs: string[] | null | undefined): string[] | null {
+  if (!cidrs?.length) return null;
+  if (balancer.provider === 'ovn') unsupported(balancer, 'OVN provider does not support allowed_cidrs option');
+  const alien = cidrs.find((cidr) => cidr.includes(':') !== balancer.vip_address.includes(':'));
+  if (alien) fail(400, `Validation failure: CIDR ${alien} IP version incompatible with all VIPs IP version.`);
+  return [...new Set(cidrs.map((cidr) => bounds(cidr).canonical))];
+}
+
+export function addMember(call: Call, pool: Pool, input: z.infer<typeof model.memberInput>): Member {
+  const { members, subnets } = call.region;
+  const { address, protocol_port, subnet_id } = input;
+  checkQuota(call, 'member', members);
+  if (subnet_id && !subnets.get(subnet_id)) fail(400, `Subnet ${subnet_id} not found.`);
+  if (members.by('pool_id', pool.id).some((m) => m.address === address && m.protocol_port === protocol_port)) {
+    fail(409, `Another member on this pool is already using ip ${address} on protocol_port ${protocol_port}`);
+  }
+  return members.add({
+    ...newPart(call, pool.loadbalancer_id),
+    pool_id: pool.id,
+    weight: 1,
+    subnet_id: null,
+    ...input,
+  });
+}
+
+export function addMonitor(call: Call, pool: Pool, input: z.infer<typeof model.monitorInput>): Monitor {
+  const { monitors } = call.region;
+  checkQuota(call, 'health_monitor', monitors);
+  if (monitors.count('pool_id', pool.id) > 0) fail(409, 'This pool already has a health monitor');
+  return monitors.add({ ...newPart(call, pool.loadbalancer_id), pool_id: pool.id, max_retries_down: 3, ...input });
+}
+
+export function addPool(call: Call, balancer: LoadBalancer, input: z.infer<typeof model.poolInput>): Pool {
+  const { healthmonitor, members = [], ...fields } = input;
+  checkQuota(call, 'pool', call.region.pools);
+  if ((balancer.provider === 'ovn') !== (fields.lb_algorithm === 'SOURCE_IP_PORT')) {
+    unsupported(balancer, `The provider does not support the ${fields.lb_algorithm} algorithm`);
+  }
+  const pool = call.region.pools.add({ ...newPart(call, balancer.id), description: '', ...fields });
+  if (healthmonitor) addMonitor(call, pool, healthmonitor);
+  for (const member of members) addMember(call, pool, member);
+  return pool;
+}
+
+export function addListener(call: Call, balancer: LoadBalancer, input: z.infer<typeof model.listenerInput>): Listener {
+  const { listeners } = call.region;
+  const { default_pool, ...fields } = input;
+  const { protocol, protocol_port } = fields;
+  checkQuota(call, 'listener', listeners);
+  if (listeners.by('loadbalancer_id', balancer.id).some((l) => l.protocol_port === protocol_port)) {
+    const taken = `protocol ${protocol} and protocol_port ${protocol_port}`;
+    fail(409, `Another Listener on this Load Balancer is already using ${taken}`);
+  }
+  const allowed_cidrs = allowedCIDRs(balancer, fields.allowed_cidrs);
+  return listeners.add({
+    ...newPart(call, balancer.id),
+    description: '',
+    timeout_client_data: 50_000,
+    timeout_member_data: 50_000,
+    default_pool_id: default_pool ? addPool(call, balancer, default_pool).id : null,
+    ...fields,
+    allowed_cidrs,
+  });
+}
+
+export function removePool(region: Region, pool: Pool): void {
+  for (const member of region.members.by('pool_id', pool.id)) region.members.remove(member);
+  for (const monitor of region.monitors.by('pool_id', pool.id)) region.monitors.remove(monitor);
+  for (const listener of region.listeners.by('loadbalancer_id', pool.loadbalancer_id)) {
+    if (listener.default_pool_id === pool.id) listener.default_pool_id = null;
+  }
+  region.pools.remove(pool);
+}
+
+export function removeLoadBalancer(region: Region, balancer: LoadBalancer): void {
+  for (const pool of region.pools.by('loadbalancer_id', balancer.id)) removePool(region, pool);
+  for (const listener of region.listeners.by('loadbalancer_id', balancer.id)) region.listeners.remove(listener);
+  const port = region.ports.get(balancer.vip_port_id);
+  if (port) removePort(region, port);
+  region.loadBalancers.remove(balancer);
+}
+
+/** Holds a load balancer in a PENDING state for a while, and then makes it and its parts ACTIVE. */
+export function pend(region: Region, balancer: LoadBalancer, status: string, finish?: () => void): void {
+  const { loadBalancerMs, memberMs, failLoadBalancers } = region.settings;
+  const outcome = failLoadBalancers && status === 'PENDING_CREATE' ? 'ERROR' : 'ACTIVE';
+  const pending = (parts: Part[]): Part[] =>
+    parts.filter((part) => /^PENDING_(CREATE|UPDATE)/.test(part.provisioning_status));
+  const settle = (parts: Part[]): void => {
+    for (const part of pending(parts)) part.provisioning_status = outcome;
+  };
+  balancer.provisioning_status = status;
+  region.after(loadBalancerMs, () => {
+    finish?.();
+    const pools = region.pools.by('loadbalancer_id', balancer.id);
+    const monitors = pools.flatMap(({ id }) => region.monitors.by('pool_id', id));
+    const members = pools.flatMap(({ id }) => region.members.by('pool_id', id));
+    settle([balancer, ...region.listeners.by('loadbalancer_id', balancer.id), ...pools, ...monitors]);
+    if (memberMs === 0) settle(members);
+    else region.after(memberMs, () => settle(members));
+  });
+}
+
+/** Makes one change below a load balancer, which takes no other until that is done. */
+export function change<T>(call: Call, part: Part, start: (balancer: LoadBalancer) => T, finish?: () => void): T {
+  const balancer = call.region.loadBalancers.get(part.loadbalancer_id);
+  if (balancer?.provisioning_status !== 'ACTIVE') {
+    fail(409, `Load Balancer ${part.loadbalancer_id} is immutable and cannot be updated.`);
+  }
+  const result = start(balancer);
+  pend(call.region, balancer, 'PENDING_UPDATE', finish);
+  return result;
+}

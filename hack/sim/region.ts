@@ -1,0 +1,143 @@
+import type { Clock } from '../../runtime/clock.js';
+import type { Volume } from './cinder.js';
+import type { Image } from './glance.js';
+import type { Flavor, KeyPair } from './nova/catalog.js';
+import type { ServerGroup } from './nova/groups.js';
+import type { Server } from './nova/server.js';
+import type { AddressPool } from './neutron/addresses.js';
+import type { FloatingIP } from './neutron/floating-ips.js';
+import type { Rule, SecurityGroup } from './neutron/groups.js';
+import type { Network, Subnet } from './neutron/networks.js';
+import type { Port } from './neutron/ports.js';
+import type { Router } from './neutron/routers.js';
+import type { Trunk } from './neutron/trunks.js';
+import type { Listener, LoadBalancer, Member, Monitor, Pool } from './octavia/model.js';
+import type { Settings } from './settings.js';
+import { Table } from './table.js';
+
+/** The key under which the project_id index also holds what every project sees. */
+export const EVERYONE = '*';
+
+/** What a project has in one region besides its resources. */
+interface Account {
+  /** By each service's own names, such as `instances`, `port`, `gigabytes`, `load_balancer`. Absent is unlimited. */
+  quota: Record<string, number>;
+  cores: number;
+  ram: number;
+  gigabytes: number;
+  /** Every change to a server, oldest first, so that `changes-since` reads only the tail. */
+  changes: { at: number; server: Server }[];
+}
+
+/** Everything that one region holds. */
+export class Region {
+  readonly servers = new Table<Server>({ name: (s) => s.name, host: (s) => s.host, group: (s) => s.group });
+  readonly deletedServers = new Table<Server>();
+  readonly serverGroups = new Table<ServerGroup>();
+  readonly flavors = new Table<Flavor>();
+  readonly keyPairs = new Table<KeyPair>({ user_id: (k) => k.user_id });
+  readonly images = new Table<Image>();
+  readonly volumes = new Table<Volume>({ name: (v) => v.name });
+
+  readonly networks = new Table<Network>({
+    project_id: (n) => (n.shared || n['router:external'] ? [n.project_id, EVERYONE] : n.project_id),
+  });
+  readonly subnets = new Table<Subnet>({
+    project_id: (s) => (this.networks.get(s.network_id)?.shared ? [s.project_id, EVERYONE] : s.project_id),
+    network_id: (s) => s.network_id,
+  });
+  readonly routers = new Table<Router>();
+  readonly ports = new Table<Port>({
+    name: (p) => p.name,
+    description: (p) => p.description,
+    network_id: (p) => p.network_id,
+    device_id: (p) => p.device_id,
+    mac_address: (p) => p.mac_address,
+    security_groups: (p) => p.security_groups,
+    subnet: (p) => p.fixed_ips.map((ip) => ip.subnet_id),
+  });
+  readonly trunks = new Table<Trunk>({ port_id: (t) => t.port_id, subport: (t) => t.sub_ports.map((s) => s.port_id) });
+  readonly securityGroups = new Table<SecurityGroup>({ default: (g) => (g.name === 'default' ? g.project_id : null) });
+  readonly rules = new Table<Rule>({
+    security_group_id: (r) => r.security_group_id,
+    remote_group_id: (r) => r.remote_group_id,
+  });
+  readonly floatingIPs = new Table<FloatingIP>({
+    description: (f) => f.description,
+    floating_ip_address: (f) => f.floating_ip_address,
+    port_id: (f) => f.port_id,
+    router_id: (f) => f.router_id,
+  });
+  /** By subnet id. */
+  readonly addressPools = new Map<string, AddressPool>();
+
+  readonly loadBalancers = new Table<LoadBalancer>();
+  readonly listeners = new Table<Listener>({ loadbalancer_id: (l) => l.loadbalancer_id });
+  readonly pools = new Table<Pool>({ loadbalancer_id: (p) => p.loadbalancer_id });
+  readonly members = new Table<Member>({ pool_id: (m) => m.pool_id });
+  readonly monitors = new Table<Monitor>({ pool_id: (m) => m.pool_id });
+
+  /** Hypervisors and their zones. */
+  readonly hosts = new Map<string, string>();
+  /** Each zone is a cell of its own. */
+  readonly downCells = new Set<string>();
+
+  readonly #accounts = new Map<string, Account>();
+  readonly #timers = new Set<() => void>();
+  #serial = 0;
+
+  constructor(
+    readonly name: string,
+    readonly clock: Clock,
+    readonly settings: Settings,
+  ) {}
+
+  account(projectId: string): Account {
+    const account = this.#accounts.get(projectId) ?? {
+      quota: { metadata_items: 128 },
+      cores: 0,
+      ram: 0,
+      gigabytes: 0,
+      changes: [],
+    };
+    this.#accounts.set(projectId, account);
+    return account;
+  }
+
+  /** -1 is unlimited, as in the APIs. */
+  limit(projectId: string, resource: string): number {
+    return this.account(projectId).quota[resource] ?? -1;
+  }
+
+  exceeds(projectId: string, resource: string, total: number): boolean {
+    const limit = this.limit(projectId, resource);
+    return limit >= 0 && total > limit;
+  }
+
+  nextSerial(): number {
+    return ++this.#serial;
+  }
+
+  /** The time to the second, which is all that the databases keep. */
+  timestamp(): string {
+    return `${new Date(this.clock.now()).toISOString().slice(0, 19)}Z`;
+  }
+
+  /** Whether no build, deletion or other change is under way. */
+  get idle(): boolean {
+    return this.#timers.size === 0;
+  }
+
+  after(ms: number, action: () => void): void {
+    const cancel = this.clock.after(ms, () => {
+      this.#timers.delete(cancel);
+      action();
+    });
+    this.#timers.add(cancel);
+  }
+
+  stop(): void {
+    for (const cancel of this.#timers) cancel();
+    this.#timers.clear();
+  }
+}
