@@ -1,3 +1,5 @@
+import { onAbort } from './abort.js';
+
 /** The source of time for every wait, so that tests can run minutes of it in an instant. */
 export interface Clock {
   /** Milliseconds since the epoch. */
@@ -20,10 +22,10 @@ export function sleep(clock: Clock, ms: number, signal: AbortSignal): Promise<vo
   return new Promise((resolve) => {
     const finish = (): void => {
       cancel();
-      signal.removeEventListener('abort', finish);
+      forget();
       resolve();
     };
     const cancel = clock.after(ms, finish);
-    signal.addEventListener('abort', finish);
+    const forget = onAbort(signal, finish);
   });
 }

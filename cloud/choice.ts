@@ -1,0 +1,63 @@
+import { distance } from 'fastest-levenshtein';
+import { few, Problem } from './problem.js';
+
+interface Named {
+  id?: string;
+  name: string;
+}
+
+export interface Search {
+  noun: string;
+  /** What the user wrote: a name, or the id or filter as an object. */
+  wanted: string | Record<string, unknown>;
+  /** Such as `in project demo`. */
+  where: string;
+  /** Every name that there is, to suggest from. Asked for only when nothing matches. */
+  names: () => Promise<string[]> | string[];
+}
+
+/** The one match, or a problem that names the near misses or the candidates. */
+export async function exactlyOne<T extends Named>(matches: T[], search: Search): Promise<T> {
+  const [first] = await atLeastOne(matches, search);
+  if (matches.length === 1) return first;
+  const candidates = few(matches.map(({ id, name }) => `${JSON.stringify(name)} (${id ?? 'no id'})`).sort());
+  throw new Problem(
+    'ReferenceAmbiguous',
+    `${subjectOf(search)} has ${matches.length} matches ${search.where}: ${candidates}; use an id or a narrower filter`,
+  );
+}
+
+export async function atLeastOne<T>([first, ...rest]: T[], search: Search): Promise<[T, ...T[]]> {
+  if (first !== undefined) return [first, ...rest];
+  const name = nameIn(search);
+  const names = [...new Set(await search.names())].filter(Boolean).sort();
+  throw new Problem('ReferenceNotFound', `${subjectOf(search)} not found ${search.where}; ${advice(name, names)}`);
+}
+
+function advice(name: string | undefined, names: string[]): string {
+  const quoted = (list: string[]) => list.map((each) => JSON.stringify(each));
+  if (name !== undefined && names.includes(name)) return 'one has that name, but does not fit the rest';
+  const near = name === undefined ? [] : nearMisses(name, names);
+  if (near.length > 0) return `did you mean ${quoted(near).join(' or ')}?`;
+  return names.length > 0 ? `choose from ${few(quoted(names))}` : 'there are none, so create it first';
+}
+
+export function nearMisses(name: string, names: readonly string[]): string[] {
+  const scored = names.map((other) => ({ other, edits: distance(name.toLowerCase(), other.toLowerCase()) }));
+  const best = scored.reduce((least, { edits }) => Math.min(least, edits), Math.max(2, name.length / 3));
+  return scored
+    .filter(({ edits }) => edits <= best)
+    .slice(0, 3)
+    .map(({ other }) => other);
+}
+
+function nameIn({ wanted }: Search): string | undefined {
+  const name = typeof wanted === 'string' ? wanted : wanted.name;
+  return typeof name === 'string' ? name : undefined;
+}
+
+function subjectOf(search: Search): string {
+  const { noun, wanted } = search;
+  const nameOnly = typeof wanted === 'string' || Object.keys(wanted).length === 1;
+  return `${noun} ${JSON.stringify(nameOnly ? (nameIn(search) ?? wanted) : wanted)}`;
+}

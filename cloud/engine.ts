@@ -1,0 +1,279 @@
+import { OpenStackError } from '../openstack/errors.js';
+import type { Call } from '../openstack/session.js';
+import type { Clock } from '../runtime/clock.js';
+import type { Inventory } from './inventory.js';
+import type { CloudResource, Kind } from './kinds.js';
+import type { Ledger } from './ledger.js';
+import { formatMark } from './mark.js';
+import { Problem } from './problem.js';
+import type { Project } from './project.js';
+
+export interface EngineOptions {
+  project: Project;
+  ledger: Ledger;
+  call: Call;
+  clock: Clock;
+  /** Stores the ledger now. */
+  save: () => Promise<void>;
+  tell: (
+    what: 'Created' | 'Deleted' | 'Duplicate' | 'LeftBehind',
+    kind: Kind<CloudResource>,
+    resource: CloudResource,
+  ) => void;
+}
+
+export interface Wish<Body> {
+  body: () => Body | Promise<Body>;
+  /** Others depend on the very one that was made, so a missing one is reported and never made again. */
+  irreplaceable?: boolean;
+}
+
+type Slots = (slot: string) => boolean;
+
+/** Finds, creates and removes the cloud resources of one object, during one pass. */
+export class Engine {
+  readonly #ledger: Ledger;
+  readonly #call: Call;
+  readonly #created = new Set<string>();
+
+  constructor(private readonly options: EngineOptions) {
+    this.#ledger = options.ledger;
+    this.#call = options.call;
+  }
+
+  /** The resource in a slot: by its recorded id, or else by its mark, among those that `fit`. */
+  async find<R extends CloudResource>(
+    inventory: Inventory<R>,
+    slot: string,
+    fits: (resource: R) => boolean = () => true,
+  ): Promise<R | undefined> {
+    const id = this.#ledger.idOf(slot);
+    const recorded = id === undefined ? undefined : await this.#recorded(inventory, slot, id);
+    if (recorded) {
+      if (!this.#ledger.suspects(slot)) this.#reportRivals(inventory, slot, recorded.id);
+      return recorded;
+    }
+    const oldest = () => this.#inSlot(inventory, slot).filter(fits).sort(byAge)[0];
+    if (!oldest()) await this.#look(inventory, (each) => each === slot);
+    const found = oldest();
+    if (found) this.#ledger.set(slot, found.id);
+    return found;
+  }
+
+  /** Every resource of a kind that is ours, by slot. */
+  async findAll<R extends CloudResource>(inventory: Inventory<R>, slots: Slots = () => true): Promise<Map<string, R>> {
+    const found = new Map<string, R>();
+    for (const slot of await this.#slots(inventory, slots)) {
+      const resource = await this.find(inventory, slot);
+      if (resource) found.set(slot, resource);
+    }
+    return found;
+  }
+
+  async ensure<R extends CloudResource, Body>(
+    inventory: Inventory<R, Kind<R, Body>>,
+    slot: string,
+    { body, irreplaceable }: Wish<NoInfer<Body>>,
+  ): Promise<R> {
+    const found = await this.find(inventory, slot);
+    if (found) return found;
+    if (!irreplaceable) return this.create(inventory, slot, await body());
+    const name = [inventory.kind.noun, this.#ledger.idOf(slot)].join(' ').trim();
+    throw new Problem('ResourceDeleted', `${name} is gone, and machines depend on it; replace the cluster`);
+  }
+
+  /** Only for a slot in which `find` has just found nothing. */
+  async create<R extends CloudResource, Body>(
+    inventory: Inventory<R, Kind<R, Body>>,
+    slot: string,
+    body: NoInfer<Body>,
+  ): Promise<R> {
+    const ledger = this.#ledger;
+    const suspected = ledger.suspects(slot);
+    ledger.forget(slot);
+    try {
+      if (ledger.mustAnnounce(slot)) {
+        ledger.doubt(slot);
+        await this.options.save();
+      }
+      const resource = await inventory.kind.create(body, { owner: ledger.owner, slot }, this.#call);
+      inventory.put(resource, {});
+      ledger.set(slot, resource.id);
+      ledger.unused.add(resource.id);
+      if (!suspected) ledger.dispel(slot);
+      this.#created.add(resource.id);
+      this.options.tell('Created', inventory.kind, resource);
+      return resource;
+    } catch (error) {
+      if (error instanceof OpenStackError && error.unclear) ledger.doubt(slot);
+      else if (!suspected) ledger.dispel(slot);
+      throw error;
+    }
+  }
+
+  /** Nobody else can have changed what was created in this very pass. */
+  isNew({ id }: CloudResource): boolean {
+    return this.#created.has(id);
+  }
+
+  /**
+   * Removes what is ours in these slots, and returns what is still on its way out. The ids stay in the ledger, so
+   * that a copy which carries the mark, such as a restored volume, is never taken for the original.
+   */
+  async remove<R extends CloudResource>(
+    inventory: Inventory<R>,
+    slots: Slots = () => true,
+    spare: (resource: R) => boolean = () => false,
+  ): Promise<R[]> {
+    const going: R[] = [];
+    for (const slot of await this.#slots(inventory, slots)) {
+      const id = this.#ledger.idOf(slot) ?? (await this.find(inventory, slot))?.id;
+      const recorded = id === undefined ? undefined : await this.#recorded(inventory, slot, id);
+      const rivals = this.#ledger.suspects(slot) ? this.#inSlot(inventory, slot).filter((one) => one.id !== id) : [];
+      const doomed = [...(recorded ? [recorded] : []), ...rivals].filter((resource) => !spare(resource));
+      going.push(...(await this.#destroy(inventory, doomed)));
+    }
+    return going;
+  }
+
+  /** Removes what a living object no longer wants, and frees the slots. */
+  async prune<R extends CloudResource>(
+    inventory: Inventory<R>,
+    slots: Slots,
+    spare?: (resource: R) => boolean,
+  ): Promise<R[]> {
+    const going = await this.remove(inventory, slots, spare);
+    if (going.length === 0) for (const slot of this.#recordedSlots(inventory, slots)) this.#ledger.forget(slot);
+    return going;
+  }
+
+  /** Gives up a resource without deleting it. */
+  async release<R extends CloudResource>(inventory: Inventory<R>, slot: string, resource: R): Promise<void> {
+    // Forgotten first: recorded but unmarked would read as somebody's tampering.
+    this.#ledger.forget(slot);
+    this.#ledger.doubt(slot);
+    await this.options.save();
+    await inventory.kind.setMark?.(resource, undefined, this.#call);
+    this.#ledger.dispel(slot);
+    inventory.drop(resource.id);
+    this.options.tell('LeftBehind', inventory.kind, resource);
+  }
+
+  /** Removes what unclear creates left beside the recorded resource. Returns what is still on its way out. */
+  async removeRivals<R extends CloudResource>(inventory: Inventory<R>, slot: string): Promise<R[]> {
+    if (!this.#ledger.suspects(slot)) return [];
+    const id = this.#ledger.idOf(slot);
+    return this.#destroy(
+      inventory,
+      this.#inSlot(inventory, slot).filter((one) => one.id !== id),
+    );
+  }
+
+  /** Clears up after requests that got no clear answer. True once none is left in doubt. */
+  async settle(): Promise<boolean> {
+    const ledger = this.#ledger;
+    const over = this.options.clock.now() >= ledger.settledAt;
+    for (const slot of ledger.doubts()) {
+      const inventory = this.options.project.inventoryOf(slot);
+      let going: CloudResource[] = [];
+      if (inventory) {
+        if (over) await this.#look(inventory, (each) => each === slot);
+        if (ledger.idOf(slot) !== undefined) going = await this.removeRivals(inventory, slot);
+        else if (over) await this.find(inventory, slot);
+        if (over && going.length === 0 && ledger.idOf(slot) !== undefined)
+          going = await this.removeRivals(inventory, slot);
+      }
+      if (over && going.length === 0) {
+        ledger.dispel(slot);
+        this.distrust();
+      }
+    }
+    return over && ledger.doubts().length === 0;
+  }
+
+  /** Has the next look at each of our resources go to the cloud. */
+  distrust(): void {
+    this.#ledger.routines.clear();
+    for (const [slot, id] of this.#ledger.slots()) this.options.project.inventoryOf(slot)?.expire(id);
+  }
+
+  /** Runs `work` unless it has reported itself finished for the same inputs since the last resync or failure. */
+  async routine<T>(name: string, inputs: unknown, work: () => Promise<T | undefined>): Promise<T | undefined> {
+    const fingerprint = JSON.stringify(inputs);
+    if (this.#ledger.routines.get(name) === fingerprint) return undefined;
+    this.#ledger.routines.delete(name);
+    const unfinished = await work();
+    if (unfinished === undefined) this.#ledger.routines.set(name, fingerprint);
+    return unfinished;
+  }
+
+  async #recorded<R extends CloudResource>(inventory: Inventory<R>, slot: string, id: string): Promise<R | undefined> {
+    const { kind } = inventory;
+    const resource = await inventory.get(id, this.#call);
+    if (!resource || kind.isStub?.(resource) || this.#slotOf(inventory, resource) === slot) return resource;
+    inventory.expire(id);
+    const mark = formatMark({ owner: this.#ledger.owner, slot });
+    throw new Problem(
+      'NotOurs',
+      `${kind.noun} ${id} has lost its mark, so it is left alone; restore "${mark}" or delete it`,
+    );
+  }
+
+  #slotOf<R extends CloudResource>({ kind }: Inventory<R>, resource: R): string | undefined {
+    const mark = kind.markOf(resource);
+    return mark?.owner === this.#ledger.owner ? mark.slot : undefined;
+  }
+
+  #inSlot<R extends CloudResource>(inventory: Inventory<R>, slot: string): R[] {
+    return inventory.known(this.#ledger.owner).filter((resource) => this.#slotOf(inventory, resource) === slot);
+  }
+
+  #recordedSlots<R extends CloudResource>(inventory: Inventory<R>, slots: Slots): string[] {
+    return this.#ledger.slots().flatMap(([slot]) => (isOfKind(inventory, slot) && slots(slot) ? slot : []));
+  }
+
+  async #slots<R extends CloudResource>(inventory: Inventory<R>, slots: Slots): Promise<Set<string>> {
+    await this.#look(inventory, (slot) => isOfKind(inventory, slot) && slots(slot));
+    const marked = inventory.known(this.#ledger.owner).flatMap((resource) => this.#slotOf(inventory, resource) ?? []);
+    return new Set([...this.#recordedSlots(inventory, slots), ...marked.filter(slots)]);
+  }
+
+  /** The look-up by mark: lists the kind if these slots may hold something that the ledger lacks. */
+  async #look<R extends CloudResource>(inventory: Inventory<R>, slots: Slots): Promise<void> {
+    const since = this.#ledger.listNeeded(slots);
+    if (since !== undefined) await inventory.marked(this.#ledger.owner, since, this.#call);
+  }
+
+  #reportRivals<R extends CloudResource>(inventory: Inventory<R>, slot: string, id: string): void {
+    for (const rival of this.#inSlot(inventory, slot)) {
+      if (rival.id !== id) this.options.tell('Duplicate', inventory.kind, rival);
+    }
+  }
+
+  async #destroy<R extends CloudResource>(inventory: Inventory<R>, resources: R[]): Promise<R[]> {
+    const { kind } = inventory;
+    const going: R[] = [];
+    for (const known of resources) {
+      const resource = await inventory.get(known.id, this.#call);
+      if (!resource) continue;
+      const changes = kind.isStub?.(resource) ? {} : await kind.remove(resource, this.#call);
+      if (changes) {
+        inventory.amend(resource.id, changes);
+        going.push(resource);
+      } else {
+        inventory.drop(resource.id);
+        this.#ledger.unused.delete(resource.id);
+      }
+      if (!changes || Object.keys(changes).length > 0) this.options.tell('Deleted', kind, resource);
+    }
+    return going;
+  }
+}
+
+function isOfKind<R extends CloudResource>({ kind }: Inventory<R>, slot: string): boolean {
+  return slot.split('.', 1)[0] === kind.name;
+}
+
+function byAge(a: CloudResource, b: CloudResource): number {
+  return `${a.created_at ?? ''} ${a.id}` < `${b.created_at ?? ''} ${b.id}` ? -1 : 1;
+}

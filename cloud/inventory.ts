@@ -1,0 +1,166 @@
+import type { Call } from '../openstack/session.js';
+import type { Clock } from '../runtime/clock.js';
+import type { CloudResource, Kind } from './kinds.js';
+
+interface Entry<R> {
+  resource: R;
+  owner: string | undefined;
+  seenAt: number;
+  /** When we last learnt something about it other than from a list. */
+  tick: number;
+  /** What we changed ourselves, which a list that was already under way may not show. */
+  edits?: Partial<R>;
+  expired?: boolean;
+}
+
+/** What we know of one kind of marked resource in one project. One list serves every owner. */
+export class Inventory<R extends CloudResource, K extends Kind<R> = Kind<R>> {
+  readonly #entries = new Map<string, Entry<R>>();
+  readonly #byOwner = new Map<string, Set<string>>();
+  /** Confirmed gone, whatever a list that was under way says. */
+  readonly #gone = new Set<string>();
+  #tick = 0;
+  #validSince = 0;
+  #listedAt = -Infinity;
+  #listing: Promise<void> | undefined;
+  #nextListing: Promise<void> | undefined;
+
+  constructor(
+    readonly kind: K,
+    protected readonly clock: Clock,
+  ) {}
+
+  /** Undefined only when a read by id says so: absence from a list proves nothing. */
+  async get(id: string, call: Call): Promise<R | undefined> {
+    if (this.#gone.has(id)) return undefined;
+    let entry = this.#entries.get(id);
+    if (entry && (entry.expired || this.kind.isChanging?.(entry.resource))) return this.read(id, call);
+    if (!entry || entry.seenAt < this.#validSince) {
+      await this.#listSince(this.#validSince, call);
+      entry = this.#entries.get(id);
+    }
+    return entry ? entry.resource : this.read(id, call);
+  }
+
+  /** Asks the cloud, whatever is known. */
+  async read(id: string, call: Call): Promise<R | undefined> {
+    const resource = await this.kind.get(id, call);
+    if (resource) this.put(resource);
+    else this.drop(id);
+    return resource;
+  }
+
+  /** An owner's resources, as far as is known without asking. */
+  known(owner: string): R[] {
+    return [...(this.#byOwner.get(owner) ?? [])].flatMap((id) => this.#entries.get(id)?.resource ?? []);
+  }
+
+  /** An owner's resources, from a list begun at `since` or later. Infinity asks for one begun after this call. */
+  async marked(owner: string, since: number, call: Call): Promise<R[]> {
+    await this.#listSince(since, call);
+    return this.known(owner);
+  }
+
+  /** Takes the cloud's answer to a request of ours. */
+  put(resource: R, edits?: Partial<R>): void {
+    this.#gone.delete(resource.id);
+    this.#store({ resource, edits, seenAt: this.clock.now(), tick: ++this.#tick });
+  }
+
+  /** Takes a change that we made, where the cloud's answer does not describe the resource. */
+  amend(id: string, changes: Partial<R>): void {
+    const entry = this.#entries.get(id);
+    if (!entry) return;
+    const edits = { ...entry.edits, ...changes };
+    this.#store({ ...entry, resource: { ...entry.resource, ...changes }, edits, tick: ++this.#tick });
+  }
+
+  drop(id: string): void {
+    this.#gone.add(id);
+    this.#forget(id);
+  }
+
+  /** The next `get` reads it again. */
+  expire(id: string): void {
+    this.#gone.delete(id);
+    const entry = this.#entries.get(id);
+    if (entry) entry.expired = true;
+  }
+
+  /** The next `get` lists everything again, which is how drift is found. */
+  expireAll(): void {
+    this.#validSince = this.clock.now();
+    this.#gone.clear();
+  }
+
+  protected changed?(owner: string | undefined, before: R | undefined, after: R | undefined): void;
+
+  /** `whole` asks for everything. Where the answer is not complete, it names what is gone. */
+  protected async fetch(_whole: boolean, call: Call): Promise<{ resources: R[]; gone?: string[] }> {
+    return { resources: await this.kind.list(call) };
+  }
+
+  /** Resolves after a list that began no earlier than this call. Callers share it. */
+  protected refresh(call: Call): Promise<void> {
+    if (!this.#listing) {
+      this.#listing = this.#list(call).finally(() => (this.#listing = undefined));
+      return this.#listing;
+    }
+    const again = () => {
+      this.#nextListing = undefined;
+      return this.refresh(call);
+    };
+    return (this.#nextListing ??= this.#listing.then(again, again));
+  }
+
+  async #listSince(since: number, call: Call): Promise<void> {
+    if (this.#listedAt < since && since !== Infinity) await this.#listing;
+    if (this.#listedAt < since) await this.refresh(call);
+  }
+
+  async #list(call: Call): Promise<void> {
+    const seenAt = this.clock.now();
+    const tick = this.#tick;
+    const { resources, gone } = await this.fetch(this.#listedAt < this.#validSince, call);
+    const unlisted = new Set(gone ? [] : this.#entries.keys());
+
+    for (const resource of resources) {
+      const entry = this.#entries.get(resource.id);
+      unlisted.delete(resource.id);
+      if (this.#gone.has(resource.id)) continue;
+      if (entry && entry.tick > tick) {
+        if (entry.edits) this.#store({ ...entry, resource: { ...resource, ...entry.edits }, seenAt });
+      } else if (entry ?? this.kind.markOf(resource)) {
+        this.#store({ resource, seenAt, tick });
+      }
+    }
+    for (const id of gone ?? []) if (this.#entries.has(id)) this.drop(id);
+    for (const id of unlisted) if ((this.#entries.get(id)?.tick ?? 0) <= tick) this.#forget(id);
+    this.#listedAt = seenAt;
+  }
+
+  #store(fields: Omit<Entry<R>, 'owner'>): void {
+    const { resource } = fields;
+    const before = this.#entries.get(resource.id);
+    // One that shows no mark any more stays with its owner, who has to hear of it.
+    const owner = this.kind.markOf(resource)?.owner ?? before?.owner;
+    if (before && before.owner !== owner) this.#unindex(before);
+    this.#entries.set(resource.id, { ...fields, owner });
+    if (owner) this.#byOwner.set(owner, (this.#byOwner.get(owner) ?? new Set<string>()).add(resource.id));
+    this.changed?.(owner, before?.resource, resource);
+  }
+
+  #forget(id: string): void {
+    const entry = this.#entries.get(id);
+    if (!entry) return;
+    this.#entries.delete(id);
+    this.#unindex(entry);
+    this.changed?.(entry.owner, entry.resource, undefined);
+  }
+
+  #unindex({ owner = '', resource }: Entry<R>): void {
+    const ids = this.#byOwner.get(owner);
+    ids?.delete(resource.id);
+    if (ids?.size === 0) this.#byOwner.delete(owner);
+  }
+}

@@ -1,0 +1,66 @@
+import { openStack, type OpenStack } from '../openstack/client.js';
+import type { Session } from '../openstack/session.js';
+import type { Clock } from '../runtime/clock.js';
+import { NEUTRON_TAGS } from './encoding.js';
+import { Inventory } from './inventory.js';
+import { kindsOf, type CloudResource, type Kind } from './kinds.js';
+import { references, type References } from './references.js';
+import { ServerInventory } from './server-inventory.js';
+
+export interface ProjectOptions {
+  clock: Clock;
+  signal: AbortSignal;
+  pollIntervalMs: number;
+}
+
+/** All that the controllers share about one project and region, under one credential. */
+export class Project {
+  readonly id: string;
+  readonly name: string;
+  readonly region: string;
+  readonly api: OpenStack;
+  readonly references: References;
+  readonly inventories: ReturnType<typeof inventoriesOf>;
+  /** Lowered once an older Neutron has refused a long tag. */
+  neutronTags = NEUTRON_TAGS;
+
+  constructor(
+    readonly session: Session,
+    identity: Awaited<ReturnType<Session['identity']>>,
+    options: ProjectOptions,
+  ) {
+    this.id = identity.projectId;
+    this.name = identity.projectName;
+    this.region = identity.region;
+    this.api = openStack(session);
+    this.references = references(this.api, this, options.clock, { signal: options.signal });
+    this.inventories = inventoriesOf(this.api, this.id, options);
+  }
+
+  everyInventory(): Inventory<CloudResource>[] {
+    return Object.values(this.inventories);
+  }
+
+  /** The inventory of the kind that a slot holds. */
+  inventoryOf(slot: string): Inventory<CloudResource> | undefined {
+    return this.everyInventory().find(({ kind }) => kind.name === slot.split('.', 1)[0]);
+  }
+}
+
+function inventoriesOf(api: OpenStack, projectId: string, options: ProjectOptions) {
+  const kinds = kindsOf(api, projectId);
+  const of = <R extends CloudResource, K>(kind: K & Kind<R>) => new Inventory<R, K & Kind<R>>(kind, options.clock);
+  return {
+    servers: new ServerInventory(kinds.server, api.nova.servers, options),
+    serverGroups: of(kinds.serverGroup),
+    volumes: of(kinds.volume),
+    loadBalancers: of(kinds.loadBalancer),
+    floatingIps: of(kinds.floatingIp),
+    trunks: of(kinds.trunk),
+    ports: of(kinds.port),
+    routers: of(kinds.router),
+    subnets: of(kinds.subnet),
+    networks: of(kinds.network),
+    securityGroups: of(kinds.securityGroup),
+  };
+}

@@ -1,0 +1,62 @@
+// The ownership record is a stored format: whatever is written here, every later release must read.
+import { randomBytes } from 'node:crypto';
+import { z } from 'zod';
+import type { Ownership } from '../api/index.js';
+import type { KubeObject } from '../runtime/objects.js';
+import { ownerHash } from './mark.js';
+import { Problem } from './problem.js';
+
+export const RECORD_ANNOTATION = 'infrastructure.cluster.x-k8s.io/ownership';
+
+const record = z.object({
+  nonce: z.string().min(1),
+  projectID: z.string().min(1),
+  projectName: z.string().optional(),
+  region: z.string(),
+});
+export type OwnershipRecord = z.infer<typeof record>;
+
+export interface Owner extends KubeObject {
+  status?: { ownership?: Ownership };
+}
+
+export function newRecord(project: { id: string; name: string; region: string }): OwnershipRecord {
+  const nonce = randomBytes(16).toString('hex');
+  return { nonce, projectID: project.id, projectName: project.name, region: project.region };
+}
+
+/** The annotation survives a move and a restore. Status survives `kubectl replace`, and wins. */
+export function recordOf({ metadata, status }: Owner): Ownership | undefined {
+  const annotation = metadata.annotations?.[RECORD_ANNOTATION];
+  if (status?.ownership || annotation === undefined) return status?.ownership;
+  try {
+    return record.parse(JSON.parse(annotation));
+  } catch {
+    throw new Problem(
+      'InvalidOwnershipRecord',
+      `the annotation ${RECORD_ANNOTATION} is damaged; restore it from a backup, or remove it if this object is new`,
+    );
+  }
+}
+
+export function formatRecord({ nonce, projectID, projectName, region }: OwnershipRecord): string {
+  return JSON.stringify({ nonce, projectID, projectName, region });
+}
+
+/** What the marks of this object's resources carry. */
+export function ownerOf({ kind, metadata }: KubeObject, { nonce }: OwnershipRecord): string {
+  return ownerHash(kind, metadata.namespace ?? '', metadata.name, nonce);
+}
+
+/** A 404 from another project or region would be no proof that anything is gone. */
+export function assertSameProject(
+  record: OwnershipRecord,
+  project: { id: string; name: string; region: string },
+): void {
+  if (record.projectID === project.id && record.region === project.region) return;
+  throw new Problem(
+    'ProjectMismatch',
+    `its resources are in project ${record.projectName ?? ''} (${record.projectID}), region ${record.region}, ` +
+      `but the credentials are for project ${project.name} (${project.id}), region ${project.region}; restore them`,
+  );
+}

@@ -1,0 +1,53 @@
+import { z } from 'zod';
+import { collection, listOf, text, textMap, unlessMissing } from './collection.js';
+import { limits, zone } from './nova.js';
+import type { Call, Session } from './session.js';
+
+const volume = z.object({
+  id: z.string(),
+  name: text,
+  status: z.string(),
+  size: z.number(),
+  created_at: text,
+  metadata: textMap,
+  attachments: listOf(z.object({ server_id: text })),
+});
+export type Volume = z.infer<typeof volume>;
+
+export function cinder(session: Session) {
+  const service = 'volume';
+  const metadataOf = (id: string, ...key: string[]) =>
+    ({ service, path: ['volumes', id, 'metadata', ...key] }) as const;
+  return {
+    volumes: {
+      ...collection(session, {
+        service,
+        path: ['volumes'],
+        listPath: ['volumes', 'detail'],
+        singular: 'volume',
+        schema: volume,
+      }),
+      mergeMetadata: (id: string, metadata: Record<string, string>, call: Call) =>
+        session.send(
+          { ...metadataOf(id), operation: 'volume_metadata_update', method: 'POST', body: { metadata } },
+          call,
+        ),
+      removeMetadata: (id: string, key: string, call: Call) =>
+        unlessMissing(
+          session.send({ ...metadataOf(id, key), operation: 'volume_metadata_delete', method: 'DELETE' }, call),
+        ),
+    },
+    types: collection(session, {
+      service,
+      path: ['types'],
+      singular: 'volume_type',
+      schema: z.object({ id: z.string(), name: text }),
+    }),
+    async zones(call: Call) {
+      const request = { service, operation: 'volume_zone_list', path: ['os-availability-zone'] } as const;
+      return (await session.list(request, 'availabilityZoneInfo', zone, call)).items;
+    },
+    limits: (call: Call) =>
+      session.fetch({ service, operation: 'volume_limits_get', method: 'GET', path: ['limits'] }, limits, call),
+  };
+}

@@ -1,0 +1,28 @@
+import { z } from 'zod';
+import { text, unlessMissing } from './collection.js';
+import type { Call, Query, Session } from './session.js';
+
+const image = z.object({
+  id: z.string(),
+  name: text,
+  status: z.string(),
+  os_type: text,
+  architecture: text,
+  hw_architecture: text,
+});
+export type Image = z.infer<typeof image>;
+
+export function glance(session: Session) {
+  const service = 'image';
+  return {
+    images: {
+      list: async (query: Query, call: Call) =>
+        (await session.list({ service, operation: 'image_list', path: ['images'], query }, 'images', image, call))
+          .items,
+      get: (id: string, call: Call) =>
+        unlessMissing(
+          session.fetch({ service, operation: 'image_get', method: 'GET', path: ['images', id] }, image, call),
+        ),
+    },
+  };
+}

@@ -1,0 +1,126 @@
+import { z } from 'zod';
+import { collection, described, listOf, text, unlessMissing, wrapped } from './collection.js';
+import type { Call, Session } from './session.js';
+
+const fixedIp = z.object({ subnet_id: text, ip_address: text });
+
+const network = described;
+export type Network = z.infer<typeof network>;
+
+const subnet = described.extend({
+  network_id: z.string(),
+  cidr: z.string(),
+  ip_version: z.number(),
+  dns_nameservers: listOf(z.string()),
+});
+export type Subnet = z.infer<typeof subnet>;
+
+const router = described.extend({
+  external_gateway_info: z.object({ network_id: text, external_fixed_ips: listOf(fixedIp) }).nullish(),
+});
+export type Router = z.infer<typeof router>;
+
+const port = described.extend({
+  network_id: z.string(),
+  mac_address: text,
+  device_id: text,
+  device_owner: text,
+  fixed_ips: listOf(fixedIp),
+  port_security_enabled: z.boolean().nullish(),
+  allowed_address_pairs: listOf(z.object({ ip_address: z.string(), mac_address: text })),
+});
+export type Port = z.infer<typeof port>;
+
+/** Asking for only these keeps a list of thousands of ports quick for Neutron and small for us. */
+export const PORT_FIELDS = Object.keys(port.shape);
+
+const trunk = described.extend({ port_id: z.string() });
+export type Trunk = z.infer<typeof trunk>;
+
+const rule = z.object({
+  id: z.string(),
+  direction: z.string(),
+  ethertype: z.string(),
+  protocol: z.union([z.string(), z.number().transform(String)]).nullish(),
+  port_range_min: z.number().nullish(),
+  port_range_max: z.number().nullish(),
+  remote_group_id: z.string().nullish(),
+  remote_ip_prefix: z.string().nullish(),
+  remote_address_group_id: z.string().nullish(),
+});
+export type SecurityGroupRule = z.infer<typeof rule>;
+
+const securityGroup = described.extend({ security_group_rules: listOf(rule) });
+export type SecurityGroup = z.infer<typeof securityGroup>;
+
+const floatingIp = described.extend({
+  floating_ip_address: z.string(),
+  floating_network_id: z.string(),
+  port_id: text,
+});
+export type FloatingIp = z.infer<typeof floatingIp>;
+
+const extension = z.object({ alias: z.string() });
+const rules = wrapped('security_group_rules', z.array(rule));
+const quotaUsage = wrapped('quota', z.record(z.string(), z.object({ limit: z.number(), used: z.number() })));
+
+export function neutron(session: Session) {
+  const service = 'network';
+  const resources = <R>(path: string, singular: string, schema: z.ZodType<R>) => ({
+    ...collection(session, { service, path: [path], singular, schema }),
+    /** Replaces the whole set. */
+    setTags: (id: string, tags: string[], call: Call) =>
+      session.send(
+        { service, operation: 'attributes_tags_replace_all', method: 'PUT', path: [path, id, 'tags'], body: { tags } },
+        call,
+      ),
+  });
+  const routerAction = (action: string, routerId: string, subnetId: string, call: Call) =>
+    session.send(
+      { service, operation: action, method: 'PUT', path: ['routers', routerId, action], body: { subnet_id: subnetId } },
+      call,
+    );
+
+  return {
+    networks: resources('networks', 'network', network),
+    subnets: resources('subnets', 'subnet', subnet),
+    routers: resources('routers', 'router', router),
+    ports: resources('ports', 'port', port),
+    trunks: resources('trunks', 'trunk', trunk),
+    floatingIps: resources('floatingips', 'floatingip', floatingIp),
+    securityGroups: resources('security-groups', 'security_group', securityGroup),
+    rules: collection(session, {
+      service,
+      path: ['security-group-rules'],
+      singular: 'security_group_rule',
+      schema: rule,
+    }),
+    /** All or nothing, and for one group only. */
+    createRules: (list: object[], call: Call) =>
+      session.fetch(
+        {
+          service,
+          operation: 'security_group_rule_create',
+          method: 'POST',
+          path: ['security-group-rules'],
+          body: { security_group_rules: list },
+        },
+        rules,
+        call,
+      ),
+    addInterface: (routerId: string, subnetId: string, call: Call) =>
+      routerAction('add_router_interface', routerId, subnetId, call),
+    removeInterface: (routerId: string, subnetId: string, call: Call) =>
+      unlessMissing(routerAction('remove_router_interface', routerId, subnetId, call)),
+    async extensions(call: Call): Promise<string[]> {
+      const request = { service, operation: 'network_extension_list', path: ['extensions'] } as const;
+      return (await session.list(request, 'extensions', extension, call)).items.map(({ alias }) => alias);
+    },
+    quotaUsage: (projectId: string, call: Call) =>
+      session.fetch(
+        { service, operation: 'quota_get', method: 'GET', path: ['quotas', projectId, 'details'] },
+        quotaUsage,
+        call,
+      ),
+  };
+}

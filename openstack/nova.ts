@@ -1,0 +1,173 @@
+import { z } from 'zod';
+import { collection, listOf, text, textMap, unlessMissing, wrapped } from './collection.js';
+import type { Call, Query, Request, Session } from './session.js';
+
+const TAGS_IN_CREATE = 52;
+const MULTIATTACH = 60;
+const DOWN_CELL_STUBS = 69;
+const SOFT_ANTI_AFFINITY = 15;
+
+const address = z.object({ addr: z.string(), version: z.number(), 'OS-EXT-IPS:type': text });
+
+// A down cell answers with little more than an id and the status UNKNOWN.
+const server = z
+  .object({
+    id: z.string(),
+    status: z.string(),
+    name: text,
+    hostId: text,
+    created: text,
+    tags: listOf(z.string()),
+    metadata: textMap,
+    addresses: z.record(z.string(), z.array(address)).nullish(),
+    fault: z.object({ message: text }).nullish(),
+    'OS-EXT-STS:task_state': text,
+    'OS-EXT-AZ:availability_zone': text,
+  })
+  .transform((raw) => ({
+    id: raw.id,
+    name: raw.name,
+    status: raw.status,
+    hostId: raw.hostId,
+    created_at: raw.created,
+    tags: raw.tags,
+    metadata: raw.metadata,
+    task: raw['OS-EXT-STS:task_state'],
+    zone: raw['OS-EXT-AZ:availability_zone'],
+    fault: raw.fault?.message.trim() ?? '',
+    addresses: Object.entries(raw.addresses ?? {}).flatMap(([network, list]) =>
+      list.map((item) => ({
+        network,
+        ip: item.addr,
+        version: item.version,
+        floating: item['OS-EXT-IPS:type'] === 'floating',
+      })),
+    ),
+  }));
+export type Server = z.infer<typeof server>;
+
+const flavor = z.object({
+  id: z.string(),
+  name: text,
+  vcpus: z.number(),
+  ram: z.number(),
+  disk: z.number(),
+  'OS-FLV-EXT-DATA:ephemeral': z.number().default(0),
+});
+export type Flavor = z.infer<typeof flavor>;
+
+const serverGroup = z.object({
+  id: z.string(),
+  name: text,
+  policies: listOf(z.string()),
+  members: listOf(z.string()),
+});
+export type ServerGroup = z.infer<typeof serverGroup>;
+
+/** Nova's and Cinder's zones have the same shape. */
+export const zone = z
+  .object({ zoneName: z.string(), zoneState: z.object({ available: z.boolean() }) })
+  .transform(({ zoneName, zoneState }) => ({ name: zoneName, available: zoneState.available }));
+
+/** Absolute limits and usage by name, such as `maxTotalCores`. A negative limit is none. */
+export const limits = wrapped('limits', wrapped('absolute', z.record(z.string(), z.number())));
+
+const created = wrapped('server', z.object({ id: z.string() }));
+const oneServer = wrapped('server', server);
+const keyPair = wrapped('keypair', z.object({ name: z.string() }));
+const extraSpecs = wrapped('extra_specs', textMap);
+
+export interface NewServer {
+  server: { name: string; tags: string[]; metadata: Record<string, string>; user_data?: string } & Record<
+    string,
+    unknown
+  >;
+  hints: Record<string, unknown>;
+  /** Text that must stay out of errors. */
+  secrets: string[];
+}
+
+export function nova(session: Session) {
+  const service = 'compute';
+  const upTo = async (wanted: number, call: Call) => Math.min(wanted, await session.maxVersion(service, call));
+  const onServers = async (
+    operation: string,
+    method: Request['method'],
+    path: string[],
+    call: Call,
+  ): Promise<Request> => ({
+    service,
+    operation,
+    method,
+    path: ['servers', ...path],
+    microversion: await upTo(DOWN_CELL_STUBS, call),
+  });
+  const read = (operation: string, ...path: string[]) => ({ service, operation, method: 'GET', path }) as const;
+
+  return {
+    servers: {
+      async list(query: Query, call: Call) {
+        const request = await onServers('server_list', 'GET', ['detail'], call);
+        return session.list({ ...request, query }, 'servers', server, call);
+      },
+      async get(id: string, call: Call): Promise<Server | undefined> {
+        return unlessMissing(session.fetch(await onServers('server_get', 'GET', [id], call), oneServer, call));
+      },
+      /** Nova answers with the id alone, so the rest of the result is what was asked for. */
+      async create({ server: fields, hints, secrets }: NewServer, call: Call): Promise<Server> {
+        const microversion = await upTo(MULTIATTACH, call);
+        const tags = microversion >= TAGS_IN_CREATE && fields.tags.length > 0 ? fields.tags : undefined;
+        const body = {
+          server: { ...fields, tags },
+          'os:scheduler_hints': Object.keys(hints).length > 0 ? hints : undefined,
+        };
+        const request = await onServers('server_create', 'POST', [], call);
+        const { id } = await session.fetch({ ...request, microversion, body, secrets }, created, call);
+        return server.parse({ id, status: 'BUILD', name: fields.name, metadata: fields.metadata, tags });
+      },
+      /** False when it was already gone. */
+      async remove(id: string, call: Call): Promise<boolean> {
+        const request = await onServers('server_delete', 'DELETE', [id], call);
+        return (await unlessMissing(session.send(request, call).then(() => true))) ?? false;
+      },
+      async addTag(id: string, tag: string, call: Call): Promise<void> {
+        await session.send(await onServers('server_tag_add', 'PUT', [id, 'tags', tag], call), call);
+      },
+      async removeTag(id: string, tag: string, call: Call): Promise<void> {
+        await unlessMissing(
+          session.send(await onServers('server_tag_delete', 'DELETE', [id, 'tags', tag], call), call),
+        );
+      },
+      async mergeMetadata(id: string, metadata: Record<string, string>, call: Call): Promise<void> {
+        const request = await onServers('server_metadata_update', 'POST', [id, 'metadata'], call);
+        await session.send({ ...request, body: { metadata } }, call);
+      },
+      async removeMetadata(id: string, key: string, call: Call): Promise<void> {
+        const request = await onServers('server_metadata_delete', 'DELETE', [id, 'metadata', key], call);
+        await unlessMissing(session.send(request, call));
+      },
+    },
+    flavors: collection(session, {
+      service,
+      path: ['flavors'],
+      listPath: ['flavors', 'detail'],
+      singular: 'flavor',
+      schema: flavor,
+    }),
+    serverGroups: collection(session, {
+      service,
+      path: ['os-server-groups'],
+      singular: 'server_group',
+      microversion: SOFT_ANTI_AFFINITY,
+      schema: serverGroup,
+    }),
+    extraSpecs: (flavorId: string, call: Call) =>
+      session.fetch(read('flavor_extra_specs_get', 'flavors', flavorId, 'os-extra_specs'), extraSpecs, call),
+    keyPairs: async (call: Call) =>
+      (await session.list(read('keypair_list', 'os-keypairs'), 'keypairs', keyPair, call)).items,
+    zones: async (call: Call) =>
+      (await session.list(read('availability_zone_list', 'os-availability-zone'), 'availabilityZoneInfo', zone, call))
+        .items,
+    limits: (call: Call) => session.fetch(read('limits_get', 'limits'), limits, call),
+  };
+}
