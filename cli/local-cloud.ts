@@ -35,6 +35,8 @@ export interface LocalOptions {
   env?: Variables;
   /** The path of a CA bundle, in place of the one that the entry names. */
   cacert?: string;
+  /** In place of the entry's region. */
+  region?: string;
   /** Asked when the entry has a user but no password, and `OS_PASSWORD` is not set. */
   askPassword?: (user: string) => Promise<string | undefined>;
 }
@@ -97,7 +99,7 @@ async function selfContained(
   cloudName: string,
   entry: CloudEntry,
   directory: string,
-  { env = process.env, cacert: chosenPath, askPassword }: LocalOptions,
+  { env = process.env, cacert: chosenPath, region, askPassword }: LocalOptions,
 ): Promise<LocalCloud> {
   const settings = settingsOf(entry, `cloud "${cloudName}"`);
   if (settings.text('cert')) settings.fail('client certificates ("cert") are not supported');
@@ -112,7 +114,12 @@ async function selfContained(
   const besidePath = namedPath && !existsSync(namedPath) ? resolve(directory, namedPath) : namedPath;
   const caPath = verify ? (chosenPath ?? besidePath ?? env.OS_CACERT) : undefined;
 
-  const { cacert, insecure, verify: _, ...kept } = mergeEntries(entry, normalise({ auth: { password } }));
+  const {
+    cacert,
+    insecure,
+    verify: _,
+    ...kept
+  } = mergeEntries(entry, normalise({ auth: { password }, region_name: region }));
   const portable = verify ? kept : { ...kept, verify: false };
   return {
     cloudName,

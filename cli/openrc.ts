@@ -17,8 +17,7 @@ class NeedsShell extends Error {
  * The `OS_*` variables that an openrc file sets. The file is never run: a value that it would prompt for, or get from
  * a command, is taken from `env`.
  */
-export function readOpenrc(source: string, file: string, env: Variables): Variables {
-  const text = source.replaceAll('\r\n', '\n');
+export function readOpenrc(text: string, file: string, env: Variables): Variables {
   const values = new Map<string, string | undefined>();
   const prompted = new Set<string>();
   const lookUp = (name: string, fallback?: string): string => {

@@ -40,7 +40,7 @@ export function quoted(text: string): string {
 }
 
 function underscored(value: unknown): CloudEntry {
-  const entries = isMapping(value) ? Object.entries(value).filter(([, item]) => item !== null && item !== '') : [];
+  const entries = isMapping(value) ? Object.entries(value).filter(([, item]) => (item ?? '') !== '') : [];
   return Object.fromEntries(entries.map(([key, item]) => [key.replaceAll('-', '_'), item]));
 }
 

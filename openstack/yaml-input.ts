@@ -59,12 +59,12 @@ export function isMapping(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** UTF-8 as text, without a byte-order mark. */
+/** UTF-8 as text, without a byte-order mark and with one kind of line end. */
 export function decode(input: string | Uint8Array, maxBytes: number): string {
   const bytes = typeof input === 'string' ? Buffer.from(input) : input;
   if (bytes.length > maxBytes) throw new YamlError(`larger than the limit of ${maxBytes / 1024} KiB`);
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes).replace(/\r\n?/g, '\n');
   } catch {
     throw new YamlError('not UTF-8 text; save it as UTF-8');
   }

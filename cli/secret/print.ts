@@ -1,0 +1,59 @@
+import { readCloudConfig, type CloudConfig } from '../../openstack/config.js';
+import { OpenStackError } from '../../openstack/errors.js';
+import { EXIT } from '../exit.js';
+import { loadFromEnvironment, loadLocalCloud, loadOpenrc, type LocalCloud } from '../local-cloud.js';
+import { printData, progress } from '../output.js';
+import { askPassword } from '../prompt.js';
+import type { SecretFlags } from '../secret.js';
+import { call, openSession } from '../session.js';
+
+export async function printSecret(name: string, flags: SecretFlags): Promise<number> {
+  const cloud = await load(name, flags);
+  const config = readCloudConfig(cloud);
+  if (!config.verify) progress("warning: this entry turns off the check of the cloud's certificate");
+  if (!flags.offline && !(await logsIn(config))) return EXIT.foundProblems;
+
+  const secretName =
+    flags.name ??
+    `${
+      name
+        .toLowerCase()
+        .match(/[a-z0-9]+/g)
+        ?.join('-')
+        .slice(0, 200) ?? 'openstack'
+    }-cloud-config`;
+  const base64 = (text: string): string => Buffer.from(text).toString('base64');
+  printData(flags.output, {
+    apiVersion: 'v1',
+    kind: 'Secret',
+    metadata: {
+      name: secretName,
+      namespace: flags.namespace || undefined,
+      labels: { 'clusterctl.cluster.x-k8s.io/move': 'true' },
+    },
+    data: { 'clouds.yaml': base64(cloud.cloudsYaml), cacert: config.cacert && base64(config.cacert) },
+  });
+  progress(`Refer to it with identityRef: {name: ${secretName}, cloudName: ${JSON.stringify(name)}}`);
+  return EXIT.ok;
+}
+
+function load(name: string, { openrc, fromEnv, cacert, region }: SecretFlags): Promise<LocalCloud> {
+  const options = { cacert, region, askPassword };
+  if (openrc !== undefined) return loadOpenrc(name, openrc, options);
+  return fromEnv ? loadFromEnvironment(name, options) : loadLocalCloud(name, options);
+}
+
+async function logsIn(config: CloudConfig): Promise<boolean> {
+  const session = openSession(config);
+  try {
+    const { projectName, region } = await session.identity(call);
+    progress(`Logged in to project ${projectName}${region && `, region ${region}`}.`);
+    return true;
+  } catch (error) {
+    if (!(error instanceof OpenStackError) || !['authentication', 'noService'].includes(error.kind)) throw error;
+    progress(`error: ${error.message}`);
+    return false;
+  } finally {
+    await session.close();
+  }
+}

@@ -1,0 +1,68 @@
+import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { expect } from 'chai';
+import { MAX_MANIFEST_BYTES, readManifests } from '#cli/manifest-files.js';
+import { scratchDirectory } from '#hack/lab/processes.js';
+
+const object = (name) => `apiVersion: v1\nkind: Thing\nmetadata:\n  name: ${name}\n`;
+
+describe('reading manifests', () => {
+  let scratch;
+  before(() => (scratch = scratchDirectory('manifests')));
+
+  function read(text) {
+    const path = join(mkdtempSync(join(scratch, 'case-')), 'a.yaml');
+    writeFileSync(path, text);
+    return readManifests([path]);
+  }
+
+  it('gives the line of a field, or of the nearest one above it', async () => {
+    const { sources } = await read(
+      `---\n${object('a')}---\n# only a comment\n---\n${object('b')}spec:\n  ports:\n    - a: 1\n    - a: 2\n      b: 3\n`,
+    );
+    const lines = [['metadata', 'name'], ['spec', 'ports', 1, 'b'], ['spec', 'absent', 'x'], []].map(
+      (path) => sources[1].placeOf(path).line,
+    );
+    expect(lines).to.deep.equal([12, 17, 13, 9]);
+  });
+
+  it('opens a JSON List, indented with tabs', async () => {
+    const items = ['a', 'b'].map((name) => ({ apiVersion: 'v1', kind: 'Thing', metadata: { name } }));
+    const { sources } = await read(JSON.stringify({ apiVersion: 'v1', kind: 'List', items }, null, '\t'));
+    expect(sources.map((source) => source.object)).to.deep.equal(items);
+    expect(sources[1].placeOf(['kind']).line).to.equal(14);
+  });
+
+  it('reads scalars as Kubernetes does', async () => {
+    const { sources } = await read(`${object('a')}spec: [yes, 2024-01-01, 12:30, 010, 1.5, 1e3, 24.04.1, ., e1]`);
+    expect(sources[0].object.spec).to.deep.equal([true, '2024-01-01', '12:30', 8, 1.5, 1000, '24.04.1', '.', 'e1']);
+  });
+
+  it('walks a directory, passing over what is hidden or no manifest, and goes on after a broken file', async () => {
+    const root = mkdtempSync(join(scratch, 'tree-'));
+    for (const name of ['sub', '.git']) mkdirSync(join(root, name));
+    const files = {
+      'a.yaml': 'a: "',
+      'values.yaml': 'b: 1',
+      'notes.txt': '{',
+      'sub/b.yml': object('b'),
+      '.git/c.yaml': object('c'),
+    };
+    for (const [name, text] of Object.entries(files)) writeFileSync(join(root, name), text);
+    const { sources, faults } = await readManifests([root]);
+    expect(sources.map((source) => source.object.metadata.name)).to.deep.equal(['b']);
+    expect(faults.map(({ file, line }) => [basename(file), line])).to.deep.equal([['a.yaml', 1]]);
+  });
+
+  it('reports a document that is no object, and deep nesting', async () => {
+    expect((await read(`${object('a')}---\nmetadata: {}\n`)).faults[0]).to.include({
+      line: 6,
+      message: 'not a Kubernetes object: it needs apiVersion and kind',
+    });
+    expect((await read('['.repeat(1_000_000))).faults[0].message).to.include('limit of 64 levels');
+  });
+
+  it('refuses a file over the limit', async () => {
+    expect(await read('#'.repeat(MAX_MANIFEST_BYTES + 1)).catch(String)).to.include('larger than the limit of 8 MiB');
+  });
+});
