@@ -74,7 +74,7 @@ export function register(program: Command): void {
   const command = program
     .command('run')
     .description('Run the manager: the controllers, webhooks, health checks and metrics.');
-  const flag = <T>(flags: string, description: string, parse: (text: string) => T, initial?: string): void => {
+  const flag = (flags: string, description: string, parse: (text: string) => unknown, initial?: string): void => {
     const option = new Option(flags, description).argParser(parse);
     command.addOption(initial === undefined ? option : option.default(parse(initial), initial));
   };

@@ -32,8 +32,8 @@ export class Informer<T extends KubeObject> {
   #version = '';
   /** The keys that we wrote while a list was being read, which the list may be too old to show. */
   #writtenDuringList?: Set<string>;
-  /** The uids that our own write finished deleting, until the watch confirms it. */
-  #released = new Set<string>();
+  /** The last resourceVersion of each object that our own write finished deleting, until the watch gets that far. */
+  readonly #released = new Map<string, string>();
 
   constructor(
     private readonly client: KubeClient,
@@ -77,17 +77,17 @@ export class Informer<T extends KubeObject> {
     const { metadata } = written;
     const key = keyOf(metadata);
     const cached = this.get(key);
-    if (metadata.deletionTimestamp && !metadata.finalizers?.length) {
-      // The write that removes the last finalizer deletes the object, and its answer has no new resourceVersion.
-      if (cached?.metadata.uid !== metadata.uid) return object;
-      this.#released.add(metadata.uid);
-      this.#set(key, undefined);
-    } else if (isNewer(metadata.resourceVersion, this.#version) && !this.#released.has(metadata.uid)) {
-      if (cached ? !isNewer(metadata.resourceVersion, cached.metadata.resourceVersion) : !this.#selects(metadata))
-        return object;
-      this.#writtenDuringList?.add(key);
-      this.#set(key, object);
-    }
+    // The write that removes the last finalizer deletes the object, and its answer has no new resourceVersion.
+    const gone = metadata.deletionTimestamp !== undefined && !metadata.finalizers?.length;
+    const isNews = gone
+      ? cached?.metadata.uid === metadata.uid
+      : isNewer(metadata.resourceVersion, this.#version) &&
+        this.#isNews(key, metadata) &&
+        (cached !== undefined || this.#selects(metadata));
+    if (!isNews) return object;
+    if (gone) this.#released.set(key, metadata.resourceVersion);
+    this.#writtenDuringList?.add(key);
+    this.#set(key, gone ? undefined : object);
     return object;
   }
 
@@ -129,45 +129,55 @@ export class Informer<T extends KubeObject> {
   }
 
   async #list(signal: AbortSignal): Promise<void> {
+    // Only a write of ours can be ahead of a consistent list. Anything else that is, predates a restore of etcd.
     const written = (this.#writtenDuringList = new Set());
-    const releasedBefore = new Set(this.#released);
     const listed = new Set<string>();
     let version = '';
-    // Only a write of ours can be ahead of a consistent list. Anything else that is, predates a restore of etcd.
-    const isAhead = (key: string): boolean =>
-      written.has(key) && isNewer(this.get(key)?.metadata.resourceVersion ?? '', version);
     try {
       for await (const page of this.client.pages(this.resource, this.options, signal)) {
         version = page.metadata.resourceVersion;
-        for (const uid of releasedBefore) this.#released.delete(uid);
         for (const item of page.items) {
           const key = keyOf(item.metadata);
           listed.add(key);
-          if (!isAhead(key) && item.metadata.resourceVersion !== this.get(key)?.metadata.resourceVersion)
-            this.#put(key, item);
+          const differs = item.metadata.resourceVersion !== this.get(key)?.metadata.resourceVersion;
+          if (written.has(key) ? this.#isNews(key, item.metadata) : differs) this.#put(key, item);
         }
       }
     } finally {
       this.#writtenDuringList = undefined;
     }
-    for (const key of this.#store.objects.keys()) if (!listed.has(key) && !isAhead(key)) this.#set(key, undefined);
+    const isAhead = (key: string, known: string): boolean => written.has(key) && isNewer(known, version);
+    for (const [key, { metadata }] of this.#store.objects) {
+      if (!listed.has(key) && !isAhead(key, metadata.resourceVersion)) this.#set(key, undefined);
+    }
+    for (const [key, known] of this.#released) if (!isAhead(key, known)) this.#released.delete(key);
     this.#version = version;
   }
 
   #take({ type, object }: WatchEvent<T>): void {
-    const { resourceVersion, uid } = object.metadata;
-    this.#version = resourceVersion;
+    const { metadata } = object;
+    this.#version = metadata.resourceVersion;
     if (type === 'BOOKMARK') return;
-    const key = keyOf(object.metadata);
-    const cachedVersion = this.get(key)?.metadata.resourceVersion ?? '';
-    if (type === 'DELETED') {
-      this.#released.delete(uid);
-      if (cachedVersion && !isNewer(cachedVersion, resourceVersion)) this.#set(key, undefined);
-    } else if (isNewer(resourceVersion, cachedVersion)) this.#put(key, object);
+    const key = keyOf(metadata);
+    if (type !== 'DELETED') {
+      if (this.#isNews(key, metadata)) this.#put(key, object);
+    } else if (!isNewer(this.#knownVersion(key), metadata.resourceVersion)) {
+      // The versions are equal when our own write took the object out of the selection.
+      this.#released.delete(key);
+      if (this.get(key)) this.#set(key, undefined);
+    }
+  }
+
+  #knownVersion(key: string): string {
+    return this.get(key)?.metadata.resourceVersion ?? this.#released.get(key) ?? '';
+  }
+
+  #isNews(key: string, { resourceVersion }: ObjectMeta): boolean {
+    return isNewer(resourceVersion, this.#knownVersion(key));
   }
 
   #put(key: string, object: T): void {
-    if (!this.#released.has(object.metadata.uid)) this.#contain(key, () => this.#set(key, this.#trim(object)));
+    this.#contain(key, () => this.#set(key, this.#trim(object)));
   }
 
   #set(key: string, after: T | undefined): void {
