@@ -1,17 +1,21 @@
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { isAlias, isMap, isNode, isScalar, isSeq, type Document, type SchemaOptions } from 'yaml';
+import { isAlias, isMap, isNode, isScalar, isSeq, type Document, type SchemaOptions, type Tags } from 'yaml';
 import { isList, isObject, type JsonObject, type Path } from '../api/json.js';
 import { parseYaml, plainData, YamlError, type YamlFile } from '../openstack/yaml-input.js';
 import { inputName, readInput } from './files.js';
 
 export const MAX_MANIFEST_BYTES = 8 * 2 ** 20;
 
-// Kubernetes reads YAML 1.1, in which `yes` is true, but keeps dates and `12:30` as text.
+// Kubernetes reads YAML 1.1, in which `yes` is true, but keeps dates, `12:30` and names such as `e1` as text.
 const AS_KUBERNETES: SchemaOptions = {
   schema: 'yaml-1.1',
   customTags: (tags) =>
-    tags.filter((tag) => typeof tag === 'string' || !(tag.tag.endsWith(':timestamp') || tag.format === 'TIME')),
+    tags.flatMap((tag): Tags => {
+      if (typeof tag === 'string' || tag.collection || !tag.test) return [tag];
+      if (tag.tag.endsWith(':timestamp') || tag.format === 'TIME') return [];
+      return [tag.tag.endsWith(':float') ? { ...tag, test: new RegExp(`^(?=[-+]?\\.?\\d)${tag.test.source}`) } : tag];
+    }),
 };
 
 export interface Place {
