@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
-import { KubeClient, KubeError } from '../../runtime/client.js';
+import { KubeClient } from '../../runtime/client.js';
 import { systemClock } from '../../runtime/clock.js';
+import { hasStatus } from '../../runtime/errors.js';
 import { Informer } from '../../runtime/informer.js';
 import { loadConnection } from '../../runtime/kubeconfig.js';
 import { createLogger } from '../../runtime/log.js';
@@ -18,7 +19,7 @@ const machines = resourceOf<Machine>('Machine');
 
 /** A client with every right, whose writes are not mistaken for the manager's. */
 export async function adminClient({ kubeconfig }: KubeAccess): Promise<KubeClient> {
-  return new KubeClient(await loadConnection({ kubeconfig }), { fieldManager: 'lab', timeoutMs: 60_000 });
+  return new KubeClient(await loadConnection({ kubeconfig }), { fieldManager: 'lab', strict: true, timeoutMs: 60_000 });
 }
 
 /** All workload clusters are the one control plane, so a Node's name includes the namespace. */
@@ -58,7 +59,7 @@ export async function startKubelet(plane: KubeAccess, signal: AbortSignal, names
   const options = { clock: systemClock, log, namespace };
 
   const settled = (error: unknown): void => {
-    if (!(error instanceof KubeError && [403, 404, 409].includes(error.status ?? 0))) throw error;
+    if (!hasStatus(error, 403, 404, 409)) throw error;
   };
   const persist = (action: () => Promise<unknown>): void => {
     eventually(() => action().catch(settled), { hopeless: () => signal.aborted }).catch((error: unknown) => {

@@ -10,6 +10,7 @@ import { labAccount } from './openstack-lab.js';
 import { runMain } from './processes.js';
 import { withProgress } from './progress.js';
 import { createProject, removeProject, snapshot } from './project.js';
+import { installTools } from './tools.js';
 import { eventually } from './wait.js';
 
 const EVERYTHING = { kubeadm: true };
@@ -53,8 +54,11 @@ const memberIn = (file: string) => signIn(accountIn(readFileSync(file, 'utf8'), 
 const program = new Command('lab').description('Real servers for the tests. See docs/testing.md.');
 program
   .command('install')
-  .description('install Kubernetes and build Cluster API in the tool cache')
-  .action(() => installPrograms(EVERYTHING));
+  .description('put every program that the tests need in the tool cache, ahead of its first use')
+  .action(async () => {
+    await installPrograms(EVERYTHING);
+    await installTools('actionlint', 'lua', 'prometheus', 'promtool');
+  });
 program
   .command('up')
   .description('keep Kubernetes and Cluster API running, for test runs to reuse')

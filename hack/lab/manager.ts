@@ -47,7 +47,7 @@ export class Manager extends Daemon {
     const health = `127.0.0.1:${await freePort()}`;
     const diagnostics = `127.0.0.1:${await freePort()}`;
     const args = [
-      ...(peer ? [] : [CAPO_TS, 'run']),
+      ...(peer ? [] : [CAPO_TS, 'run', '--webhook-host=127.0.0.1']),
       ...flags({
         kubeconfig,
         'health-addr': health,

@@ -1,15 +1,12 @@
 import { Agent, request } from 'undici';
 import { parse } from 'yaml';
 import { z } from 'zod';
+import { loadLocalCloud } from '../../cli/local-cloud.js';
+import { readCloudConfig, type CloudConfig } from '../../openstack/config.js';
 
-// The tests look at the cloud through this client, and not through openstack/, so that they share none of its faults.
+// The tests look at the cloud through this client, and not through ours, so that they share none of its faults.
 
-const entrySchema = z.looseObject({
-  auth: z.object({ auth_url: z.string() }).catchall(z.coerce.string()),
-  region_name: z.string().optional(),
-  interface: z.string().optional(),
-  verify: z.boolean().optional(),
-});
+const entrySchema = z.record(z.string(), z.unknown());
 
 /** One entry of a clouds.yaml, and the certificates to trust. */
 export interface Account {
@@ -23,20 +20,26 @@ export function accountIn(cloudsYaml: string, name: string, cacert?: string): Ac
   return { entry: entrySchema.parse(clouds[name]), cacert };
 }
 
+/** A cloud of the user's own clouds.yaml. */
+export async function localAccount(name: string): Promise<Account> {
+  const { cloudsYaml, cloudName, cacert } = await loadLocalCloud(name);
+  return accountIn(cloudsYaml, cloudName, cacert);
+}
+
 /** The content of a credentials Secret whose cloud is called `openstack`. */
-export function secretData({ entry, cacert }: Account): Record<string, string | undefined> {
+export function secretData({ entry, cacert }: Account): { 'clouds.yaml': string; cacert?: string } {
   return { 'clouds.yaml': JSON.stringify({ clouds: { openstack: entry } }), cacert };
 }
 
-const SERVICES = {
-  identity: { types: ['identity'], version: '/v3' },
-  compute: { types: ['compute'], version: '/v2.1' },
-  network: { types: ['network'], version: '/v2.0' },
-  image: { types: ['image'], version: '/v2' },
-  volume: { types: ['volumev3', 'block-storage'], version: '/v3' },
-  'load-balancer': { types: ['load-balancer'], version: '/v2' },
+const VERSIONS = {
+  identity: '/v3',
+  compute: '/v2.1',
+  network: '/v2.0',
+  image: '/v2',
+  volume: '/v3',
+  'load-balancer': '/v2',
 };
-export type Service = keyof typeof SERVICES;
+export type Service = keyof typeof VERSIONS;
 
 export interface RequestOptions {
   /** Sent as JSON, unless it is a Buffer. */
@@ -64,30 +67,13 @@ const tokenSchema = z.object({
 });
 type Login = z.infer<typeof tokenSchema> & { token: string };
 
-function credentials({ auth }: Account['entry']): object {
-  const domain = (kind: string): object => {
-    const id = auth[`${kind}_domain_id`] ?? auth.domain_id;
-    return id ? { id } : { name: auth[`${kind}_domain_name`] ?? auth.domain_name ?? 'Default' };
-  };
-  const user = auth.user_id ? { id: auth.user_id } : { name: auth.username, domain: domain('user') };
-  const { application_credential_id: id, application_credential_name: name, application_credential_secret: secret } = auth;
-  if (secret) {
-    const credential = id ? { id, secret } : { name, user, secret };
-    return { identity: { methods: ['application_credential'], application_credential: credential } };
-  }
-  return {
-    identity: { methods: ['password'], password: { user: { ...user, password: auth.password } } },
-    scope: { project: auth.project_id ? { id: auth.project_id } : { name: auth.project_name, domain: domain('project') } },
-  };
-}
-
 function versioned(url: string, service: Service): string {
   const root = url.replace(/\/+$/, '');
-  return /\/v\d[\d.]*(\/|$)/.test(new URL(root).pathname) ? root : root + SERVICES[service].version;
+  return /\/v\d[\d.]*(\/|$)/.test(new URL(root).pathname) ? root : root + VERSIONS[service];
 }
 
-async function send(account: Account, method: string, url: string, options: RequestOptions): Promise<Answer> {
-  const dispatcher = new Agent({ connect: { ca: account.cacert, rejectUnauthorized: account.entry.verify ?? true } });
+async function send(config: CloudConfig, method: string, url: string, options: RequestOptions): Promise<Answer> {
+  const dispatcher = new Agent({ connect: { ca: config.cacert, rejectUnauthorized: config.verify } });
   try {
     const json = options.body !== undefined && !Buffer.isBuffer(options.body);
     const answer = await request(url, {
@@ -109,9 +95,9 @@ function successful({ status, body }: Answer, what: string): unknown {
   return body;
 }
 
-async function logIn(account: Account): Promise<Login> {
-  const url = `${versioned(account.entry.auth.auth_url, 'identity')}/auth/tokens`;
-  const answer = await send(account, 'POST', url, { body: { auth: credentials(account.entry) } });
+async function logIn(config: CloudConfig): Promise<Login> {
+  const url = `${config.identityUrl}/auth/tokens`;
+  const answer = await send(config, 'POST', url, { body: { auth: config.auth.request } });
   const { token } = z.object({ token: tokenSchema }).parse(successful(answer, `POST ${url}`));
   return { ...token, token: String(answer.headers['x-subject-token']) };
 }
@@ -122,6 +108,7 @@ const field = (body: unknown, key: string): unknown => z.record(z.string(), z.un
 export class OpenStackApi {
   constructor(
     readonly account: Account,
+    private readonly config: CloudConfig,
     private login: Login,
   ) {}
 
@@ -135,13 +122,15 @@ export class OpenStackApi {
 
   /** The versioned root of a service, if the cloud has it. */
   root(service: Service): string | undefined {
-    const { auth, region_name: region, interface: kind = 'public' } = this.account.entry;
-    if (service === 'identity') return versioned(auth.auth_url, service);
+    const { identityUrl, region, endpoints } = this.config;
+    if (service === 'identity') return identityUrl;
+    const choice = endpoints[service];
     const found = this.login.catalog
-      .filter(({ type }) => SERVICES[service].types.includes(type))
-      .flatMap(({ endpoints }) => endpoints)
-      .find((each) => kind.startsWith(each.interface) && (!region || each.region_id === region));
-    return found && versioned(found.url, service);
+      .filter(({ type }) => choice.types.includes(type))
+      .flatMap((entry) => entry.endpoints)
+      .find((each) => each.interface === choice.interface && (!region || each.region_id === region));
+    const url = choice.override ?? found?.url;
+    return url && versioned(url, service);
   }
 
   /** Any answer, errors too. Only a 401 is acted on, with one new login. */
@@ -150,13 +139,13 @@ export class OpenStackApi {
     if (!root) throw new Error(`the catalogue has no ${service} service`);
     const version = service === 'compute' && { 'x-openstack-nova-api-version': `2.${options.microversion ?? 60}` };
     const attempt = (): Promise<Answer> =>
-      send(this.account, method, root + path, {
+      send(this.config, method, root + path, {
         body: options.body,
         headers: { 'x-auth-token': this.login.token, ...version, ...options.headers },
       });
     const answer = await attempt();
     if (answer.status !== 401) return answer;
-    this.login = await logIn(this.account);
+    this.login = await logIn(this.config);
     return attempt();
   }
 
@@ -199,5 +188,7 @@ export class OpenStackApi {
 }
 
 export async function signIn(account: Account): Promise<OpenStackApi> {
-  return new OpenStackApi(account, await logIn(account));
+  const { 'clouds.yaml': cloudsYaml, cacert } = secretData(account);
+  const config = readCloudConfig({ cloudsYaml, cloudName: 'openstack', cacert });
+  return new OpenStackApi(account, config, await logIn(config));
 }

@@ -32,7 +32,7 @@ export async function createProject(admin: OpenStackApi, name: string): Promise<
 
   const { entry, cacert } = admin.account;
   const auth = {
-    auth_url: entry.auth.auth_url,
+    auth_url: admin.root('identity'),
     username: name,
     password,
     project_name: name,

@@ -16,6 +16,7 @@ const PACKAGES = {
   kustomize: 'kustomize',
   go: `go>=1.${OLDEST_GO_MINOR}`,
   actionlint: 'actionlint',
+  lua: 'lua=5.1',
   prometheus: 'prometheus',
   promtool: 'prometheus',
 };

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { MARK_PREFIX } from '../../api/mark.js';
 import { openStackClusters, openStackMachines } from '../../api/resources.js';
+import { currentScreen, table } from '../../cli/table.js';
 import { printable } from '../../cli/terminal.js';
 import type { KubeClient } from '../../runtime/client.js';
 import type { KubeObject } from '../../runtime/objects.js';
@@ -53,14 +54,8 @@ export async function machineRows(kube: KubeClient, api: OpenStackApi, signal: A
 export const short = (id = ''): string => id.slice(0, 8);
 
 export function drawRows(rows: Row[]): string {
-  const cells = [
-    ['MACHINE', 'PHASE', 'SERVER', 'HOSTID', 'TAGS'],
-    ...rows.map((row) => [row.machine, row.phase, short(row.server), short(row.hostId), row.tags.join(' ')]),
-  ];
-  const width = (column: number): number => Math.max(...cells.map((line) => line[column]?.length ?? 0));
-  return cells
-    .map((line) => printable(line.map((cell, column) => cell.padEnd(width(column))).join('  ')).trimEnd())
-    .join('\n');
+  const cells = rows.map((row) => [row.machine, row.phase, short(row.server), short(row.hostId), row.tags.join(' ')]);
+  return table(currentScreen(), ['MACHINE', 'PHASE', 'SERVER', 'HOSTID', 'TAGS'], cells, ['TAGS']).join('\n');
 }
 
 /** Why each cluster and machine that is not ready is not. */

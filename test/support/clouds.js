@@ -1,7 +1,6 @@
-import { accountIn, signIn } from '#hack/lab/openstack-api.js';
+import { accountIn, localAccount, signIn } from '#hack/lab/openstack-api.js';
 import { createProject, removeProject } from '#hack/lab/project.js';
 import { startCloud } from '#hack/sim/cloud.js';
-import { localAccount } from '#hack/lab/local-account.js';
 
 export const hasAdministrator = Boolean(process.env.OS_ADMIN_CLOUD);
 
@@ -12,7 +11,7 @@ let realAdmin;
 export async function simulatedProject(name, settings) {
   const cloud = await (settings ? startCloud(settings) : (sharedCloud ??= startCloud()));
   cloud.addProject(name);
-  const signInAs = (entry) => signIn(accountIn(cloud.cloudsYaml(), entry, cloud.caCert));
+  const signInAs = (entry) => signIn(accountIn(cloud.cloudsYaml([entry]), entry, cloud.caCert));
   const [api, admin] = await Promise.all([signInAs(name), signInAs('admin')]);
   return { cloud, api, admin, release: async () => settings && cloud.stop() };
 }

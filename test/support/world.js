@@ -188,6 +188,16 @@ export class World {
     return snapshot(this.api);
   }
 
+  /** The manager's requests to the simulated cloud for this project, narrowed as in hack/proxy/traffic.ts. */
+  requests(match) {
+    return this.cloud.traffic.find({ project: this.namespace, ...match });
+  }
+
+  /** The `server` of each request to create one. */
+  serverCreates() {
+    return this.requests({ method: 'POST', path: '/servers' }).map(({ body }) => body.server);
+  }
+
   // Life cycle.
 
   /** Runs `action` when the test is over, the latest first. */
