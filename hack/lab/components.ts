@@ -5,6 +5,7 @@ import { certificateOf, kubectl, type KubeAccess } from './control-plane.js';
 import { ROOT } from './paths.js';
 import { run, type Environment } from './processes.js';
 import { tool } from './tools.js';
+import { eventually } from './wait.js';
 
 const hook = z.looseObject({
   clientConfig: z.looseObject({
@@ -44,7 +45,8 @@ async function apply(plane: KubeAccess, items: object[]): Promise<void> {
 
 async function define(plane: KubeAccess, definitions: object[]): Promise<void> {
   await apply(plane, definitions);
-  await kubectl(plane, ['wait', '--for=condition=Established', '--timeout=120s', '-f', '-'], asList(definitions));
+  // `kubectl wait` fails, and does not wait, on a definition that has no conditions yet.
+  await eventually(() => kubectl(plane, ['wait', '--for=condition=Established', '-f', '-'], asList(definitions)));
 }
 
 /** clusterctl insists on cert-manager, but only checks that an Issuer and a Certificate can be created. */
