@@ -57,7 +57,7 @@ program
   .description('put every program that the tests need in the tool cache, ahead of its first use')
   .action(async () => {
     await installPrograms(EVERYTHING);
-    await installTools('actionlint', 'lua', 'prometheus', 'promtool');
+    await installTools('actionlint', 'lua', 'prometheus');
   });
 program
   .command('up')

@@ -1,7 +1,8 @@
-import { accessSync, appendFileSync, constants, mkdirSync, statSync } from 'node:fs';
+import { accessSync, appendFileSync, constants, cpSync, mkdirSync, statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { messageOf } from '../../runtime/errors.js';
 import { TOOL_CACHE } from './paths.js';
-import { capture, run } from './processes.js';
+import { capture, run, scratchDirectory } from './processes.js';
 import { withProgress } from './progress.js';
 
 const KUBERNETES = '1.34.3';
@@ -18,7 +19,6 @@ const PACKAGES = {
   actionlint: 'actionlint',
   lua: 'lua=5.1',
   prometheus: 'prometheus',
-  promtool: 'prometheus',
 };
 
 export type Tool = keyof typeof PACKAGES;
@@ -81,8 +81,23 @@ export function installTools(...names: Tool[]): Promise<void> {
   return install;
 }
 
+/** conda-forge's Prometheus comes without promtool. Debian's package can be unpacked without root. */
+async function unpackPromtool(): Promise<string> {
+  const path = join(TOOL_CACHE, 'bin/promtool');
+  const cwd = scratchDirectory('promtool');
+  const unpack = '{ apt-get download promtool || apt-get download prometheus; } && dpkg -x ./*.deb .';
+  await withProgress("Taking promtool from Debian's package (once)", () => run('/bin/sh', ['-c', unpack], { cwd })).catch(
+    (error: unknown) => {
+      throw new Error(`cannot find or install promtool; put it on PATH. ${messageOf(error)}`);
+    },
+  );
+  cpSync(join(cwd, 'usr/bin/promtool'), path);
+  return path;
+}
+
 /** The path of a program, installed first if need be. */
-export async function tool(name: Tool): Promise<string> {
+export async function tool(name: Tool | 'promtool'): Promise<string> {
+  if (name === 'promtool') return candidates(name)[0] ?? unpackPromtool();
   const path = (await find(name)) ?? (await installTools(name).then(() => find(name)));
   if (!path) throw new Error(`the package ${PACKAGES[name]} did not provide ${name}; put it on PATH yourself`);
   return path;
