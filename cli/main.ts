@@ -2,6 +2,7 @@
 import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
 import { EXIT } from './exit.js';
+import { register as registerManifests } from './manifests.js';
 import { register as registerRun } from './run.js';
 import { register as registerSecret } from './secret.js';
 import { printable } from './terminal.js';
@@ -18,6 +19,7 @@ const program = new Command('capo-ts')
 // Each command loads what it needs in its action, so that the manager carries none of the others.
 registerRun(program);
 registerSecret(program);
+registerManifests(program);
 
 // A reader such as `head` may leave early.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

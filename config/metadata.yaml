@@ -1,0 +1,7 @@
+# For clusterctl: the Cluster API contract of each minor release. Add to this list, and never remove from it.
+apiVersion: clusterctl.cluster.x-k8s.io/v1alpha3
+kind: Metadata
+releaseSeries:
+  - major: 0
+    minor: 1
+    contract: v1beta2

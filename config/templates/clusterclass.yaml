@@ -1,0 +1,211 @@
+apiVersion: cluster.x-k8s.io/v1beta2
+kind: ClusterClass
+metadata:
+  name: openstack-ts
+spec:
+  infrastructure:
+    templateRef:
+      apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+      kind: OpenStackClusterTemplate
+      name: openstack-ts
+  controlPlane:
+    templateRef:
+      apiVersion: controlplane.cluster.x-k8s.io/v1beta2
+      kind: KubeadmControlPlaneTemplate
+      name: openstack-ts
+    machineInfrastructure:
+      templateRef:
+        apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+        kind: OpenStackMachineTemplate
+        name: openstack-ts
+  workers:
+    machineDeployments:
+      - class: worker
+        bootstrap:
+          templateRef:
+            apiVersion: bootstrap.cluster.x-k8s.io/v1beta2
+            kind: KubeadmConfigTemplate
+            name: openstack-ts
+        infrastructure:
+          templateRef:
+            apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+            kind: OpenStackMachineTemplate
+            name: openstack-ts
+  variables:
+    - name: identityRef
+      required: true
+      schema:
+        openAPIV3Schema:
+          description: The credentials, as in an OpenStackCluster.
+          type: object
+          required: [name, cloudName]
+          properties:
+            type: { type: string, enum: [Secret, ClusterIdentity], default: Secret }
+            name: { type: string }
+            cloudName: { type: string }
+            region: { type: string }
+    - name: externalNetworkID
+      required: false
+      schema:
+        openAPIV3Schema:
+          description: The external network. Needed if the cloud has several.
+          type: string
+    - name: dnsNameservers
+      required: false
+      schema:
+        openAPIV3Schema:
+          description: DNS servers for the machines.
+          type: array
+          items: { type: string }
+          default: []
+    - name: imageName
+      required: true
+      schema:
+        openAPIV3Schema:
+          description: The Glance image, which holds this version of Kubernetes.
+          type: string
+    - name: controlPlaneFlavor
+      required: true
+      schema:
+        openAPIV3Schema:
+          description: The flavor of control plane machines.
+          type: string
+    - name: workerFlavor
+      required: true
+      schema:
+        openAPIV3Schema:
+          description: The flavor of workers. Each MachineDeployment may override it.
+          type: string
+    - name: sshKeyName
+      required: false
+      schema:
+        openAPIV3Schema:
+          description: The Nova key pair to install, if any.
+          type: string
+          default: ''
+  patches:
+    - name: cluster
+      definitions:
+        - selector:
+            apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+            kind: OpenStackClusterTemplate
+            matchResources: { infrastructureCluster: true }
+          jsonPatches:
+            - { op: replace, path: /spec/template/spec/identityRef, valueFrom: { variable: identityRef } }
+            - op: replace
+              path: /spec/template/spec/managedSubnets
+              valueFrom:
+                template: '[{ cidr: 10.6.0.0/24, dnsNameservers: {{ toJson .dnsNameservers }} }]'
+    - name: externalNetwork
+      enabledIf: '{{ if .externalNetworkID }}true{{ end }}'
+      definitions:
+        - selector:
+            apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+            kind: OpenStackClusterTemplate
+            matchResources: { infrastructureCluster: true }
+          jsonPatches:
+            - op: add
+              path: /spec/template/spec/externalNetwork
+              valueFrom:
+                template: 'id: {{ quote .externalNetworkID }}'
+    - name: machines
+      definitions:
+        - selector:
+            apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+            kind: OpenStackMachineTemplate
+            matchResources: { controlPlane: true }
+          jsonPatches:
+            - { op: replace, path: /spec/template/spec/flavor/filter/name, valueFrom: { variable: controlPlaneFlavor } }
+            - { op: replace, path: /spec/template/spec/image/filter/name, valueFrom: { variable: imageName } }
+            - { op: add, path: /spec/template/spec/sshKeyName, valueFrom: { variable: sshKeyName } }
+        - selector:
+            apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+            kind: OpenStackMachineTemplate
+            matchResources: { machineDeploymentClass: { names: [worker] } }
+          jsonPatches:
+            - { op: replace, path: /spec/template/spec/flavor/filter/name, valueFrom: { variable: workerFlavor } }
+            - { op: replace, path: /spec/template/spec/image/filter/name, valueFrom: { variable: imageName } }
+            - { op: add, path: /spec/template/spec/sshKeyName, valueFrom: { variable: sshKeyName } }
+---
+apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+kind: OpenStackClusterTemplate
+metadata:
+  name: openstack-ts
+spec:
+  template:
+    spec:
+      identityRef:
+        name: set-by-patch
+        cloudName: set-by-patch
+      managedSubnets:
+        - cidr: 10.6.0.0/24
+      apiServer:
+        managedLoadBalancer:
+          enabled: true
+      managedSecurityGroups:
+        allowAllInClusterTraffic: true
+      managedServerGroups:
+        controlPlane:
+          policy: soft-anti-affinity
+        workers:
+          policy: soft-anti-affinity
+---
+apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+kind: OpenStackMachineTemplate
+metadata:
+  name: openstack-ts
+spec:
+  template:
+    spec:
+      flavor:
+        filter:
+          name: set-by-patch
+      image:
+        filter:
+          name: set-by-patch
+---
+apiVersion: controlplane.cluster.x-k8s.io/v1beta2
+kind: KubeadmControlPlaneTemplate
+metadata:
+  name: openstack-ts
+spec:
+  template:
+    spec:
+      kubeadmConfigSpec:
+        clusterConfiguration:
+          controllerManager:
+            extraArgs:
+              - name: cloud-provider
+                value: external
+        initConfiguration:
+          nodeRegistration:
+            name: '{{ v1.local_hostname }}'
+            kubeletExtraArgs:
+              - name: cloud-provider
+                value: external
+              - name: provider-id
+                value: openstack:///{{ v1.instance_id }}
+        joinConfiguration:
+          nodeRegistration:
+            name: '{{ v1.local_hostname }}'
+            kubeletExtraArgs:
+              - name: cloud-provider
+                value: external
+              - name: provider-id
+                value: openstack:///{{ v1.instance_id }}
+---
+apiVersion: bootstrap.cluster.x-k8s.io/v1beta2
+kind: KubeadmConfigTemplate
+metadata:
+  name: openstack-ts
+spec:
+  template:
+    spec:
+      joinConfiguration:
+        nodeRegistration:
+          name: '{{ v1.local_hostname }}'
+          kubeletExtraArgs:
+            - name: cloud-provider
+              value: external
+            - name: provider-id
+              value: openstack:///{{ v1.instance_id }}
