@@ -32,7 +32,7 @@ function objects(schema, options) {
       noNullPrototype: true,
     });
   }
-  const fields = Object.entries(schema.properties).filter(([key]) => !options.without?.includes(key));
+  const fields = Object.entries(schema.properties ?? {}).filter(([key]) => !options.without?.includes(key));
   const one = ([key, field]) => valuesOf(field, options).map((value) => ({ [key]: value }));
   if (schema.maxProperties === 1) return fc.oneof(...fields.map(one));
   const parts = fields.map((entry) => {
