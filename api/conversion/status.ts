@@ -33,9 +33,9 @@ function downgradeReadiness(status: JsonObject, written: unknown): void {
 }
 
 export function upgradeStatus(kind: unknown, status: JsonObject): void {
-  const severities: JsonObject = {};
+  const severities = new Map<string, unknown>();
   for (const condition of objectsIn(status.conditions)) {
-    severities[String(condition.type)] = condition.severity;
+    severities.set(String(condition.type), condition.severity);
     delete condition.severity;
     condition.reason ??= NO_REASON;
     condition.message ??= '';
@@ -46,7 +46,7 @@ export function upgradeStatus(kind: unknown, status: JsonObject): void {
       .map(([name, domain]) => ({ ...(isObject(domain) && domain), name }));
   }
   const v1beta1 = unlessEmpty({
-    severities: unlessEmpty(severities),
+    severities: unlessEmpty(Object.fromEntries(severities)),
     readiness: kind === 'OpenStackMachineTemplate' ? undefined : upgradeReadiness(status),
     failureReason: status.failureReason,
     failureMessage: status.failureMessage,

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { apiServer } from './api-server.js';
 import * as cluster from './cluster.js';
 import * as ofCluster from './cluster-status.js';
-import { flag, nonEmpty, optional, text, withRules } from './keywords.js';
+import { flag, optional, text, withRules } from './keywords.js';
 import * as machine from './machine.js';
 import * as ofMachine from './machine-status.js';
 import { port } from './port.js';
@@ -19,8 +19,8 @@ const disablePortSecurity = flag("True turns off security groups and anti-spoofi
 
 export const machineSpec = withRules(
   machine.machineSpec.extend({
-    flavor: optional(nonEmpty, "The name of the server's flavor."),
-    flavorID: optional(nonEmpty, "The id of the server's flavor. Wins over `flavor`."),
+    flavor: text("The name of the server's flavor."),
+    flavorID: text("The id of the server's flavor. Wins over `flavor`."),
     ports: inPlaceOf(
       machine.machineSpec.shape.ports,
       z.array(port.omit({ enablePortSecurity: true }).extend({ disablePortSecurity })),

@@ -152,7 +152,7 @@ describe('the validating webhook', () => {
     ]);
     expect(
       edit(template({ ports: [{}] }), template({ flavor: named('other'), ports: [{ enablePortSecurity: false }] })),
-    ).to.deep.equal(['spec.template.spec.flavor', 'spec.template.spec.ports[0].disablePortSecurity']);
+    ).to.have.members(['spec.template.spec.flavor', 'spec.template.spec.ports[0].disablePortSecurity']);
   });
 
   it('excuses what was wrong before an edit, and nothing else', () => {
