@@ -122,7 +122,7 @@ async function runManager(plane: ControlPlane, { label }: Provider): Promise<voi
     'kube-api-qps': 500,
     'kube-api-burst': 500,
     // The rate limit allows an object one reconcile a second, which would hide our own speed.
-    'feature-gates': 'ClusterTopology=true,ReconcilerRateLimiting=false',
+    'feature-gates': 'ClusterTopology=true,KubeadmBootstrapFormatIgnition=true,ReconcilerRateLimiting=false',
   });
   const logFile = join(plane.directory, `${label}.log`);
   const ready = (): Promise<string> => fetchText(`http://${health}/readyz`);

@@ -15,6 +15,8 @@ export interface ManagerOptions {
   env?: Environment;
   /** The path of a kubeconfig to use instead of the ServiceAccount's, say one that leads through a proxy. */
   kubeconfig?: string;
+  /** An installed `capo-ts`, in place of this clone's. */
+  command?: string;
   /** Another provider's manager that takes the same flags, and the namespace of its Deployment. */
   peer?: { command: string; namespace: string };
 }
@@ -40,6 +42,7 @@ export class Manager extends Daemon {
   /** Resolves once it is ready. */
   static async start(plane: KubeAccess, options: ManagerOptions = {}): Promise<Manager> {
     const { peer, env } = options;
+    const program = peer?.command ?? options.command;
     const directory = mkdtempSync(join(plane.directory, 'manager-'));
     const kubeconfig = options.kubeconfig ?? join(directory, 'kubeconfig');
     if (!options.kubeconfig) writeFileSync(kubeconfig, await serviceAccountKubeconfig(plane, peer?.namespace));
@@ -47,7 +50,8 @@ export class Manager extends Daemon {
     const health = `127.0.0.1:${await freePort()}`;
     const diagnostics = `127.0.0.1:${await freePort()}`;
     const args = [
-      ...(peer ? [] : [CAPO_TS, 'run', '--webhook-host=127.0.0.1']),
+      ...(program ? [] : [CAPO_TS]),
+      ...(peer ? [] : ['run', '--webhook-host=127.0.0.1']),
       ...flags({
         kubeconfig,
         'health-addr': health,
@@ -58,7 +62,7 @@ export class Manager extends Daemon {
       '--insecure-diagnostics',
       ...(options.args ?? []),
     ];
-    const command = peer?.command ?? process.execPath;
+    const command = program ?? process.execPath;
     const ready = (): Promise<string> => fetchText(`http://${health}/readyz`);
     const daemon = { command, args, env, logFile: join(directory, 'manager.log'), ready };
     return new Manager(daemon, `http://${health}`, `http://${diagnostics}/metrics`).start();

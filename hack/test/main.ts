@@ -17,10 +17,8 @@ interface Stage {
 const SUITES: Record<string, Stage[]> = {
   unit: [{ folder: 'unit' }],
   integration: [{ folder: 'contract' }, { folder: 'integration' }, { folder: 'faults' }],
-  e2e: [
-    { folder: 'contract', realCloud: true },
-    { folder: 'e2e', realCloud: true },
-  ],
+  // The contract is with the lab: it relies on the lab's images, flavors and policies.
+  e2e: [...(process.env.OS_CLOUD ? [] : [{ folder: 'contract', realCloud: true }]), { folder: 'e2e', realCloud: true }],
   faults: [{ folder: 'faults', env: { FAULTS: 'all' } }],
 };
 
