@@ -27,7 +27,9 @@ export function refuse(
 ): Fault {
   return ({ service }) => {
     const answer = errorReply(service, status, message, type);
-    return retryAfter === undefined ? answer : { ...answer, headers: { ...answer.headers, 'retry-after': retryAfter } };
+    return retryAfter === undefined
+      ? answer
+      : { ...answer, headers: { ...answer.headers, 'retry-after': `${retryAfter}` } };
   };
 }
 

@@ -37,6 +37,8 @@ export interface Settings {
   loadBalancerProviders: string[];
   loadBalancerFlavors: string[];
   loadBalancerZones: string[];
+  /** As on the lab, the parts made in one call with their load balancer stay PENDING_CREATE until each is updated. */
+  wholeCreateSticks: boolean;
   /** Returns Nova's fault text for a server whose build is to fail. */
   failBuild: (server: Server) => string | undefined;
   /** New volumes end in `error`. */
@@ -77,6 +79,7 @@ export function defaultSettings(): Settings {
     loadBalancerProviders: ['amphora', 'octavia'],
     loadBalancerFlavors: ['small', 'large'],
     loadBalancerZones: ['az1', 'az2', 'az3'],
+    wholeCreateSticks: true,
     failBuild: () => undefined,
     failVolumes: false,
     failLoadBalancers: false,

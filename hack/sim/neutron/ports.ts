@@ -7,6 +7,8 @@ import { disassociate } from './floating-ips.js';
 import { securityGroups } from './groups.js';
 import { networks } from './networks.js';
 
+const VNIC_TYPES = 'normal direct direct-physical macvtap baremetal virtio-forwarder smart-nic vdpa'.split(' ');
+
 const mac = z.string().regex(/^([0-9a-f]{2}:){5}[0-9a-f]{2}$/i);
 
 const portEdit = z
@@ -23,10 +25,7 @@ const portEdit = z
       .max(10),
     'binding:host_id': text,
     'binding:profile': z.record(z.string(), z.unknown()),
-    'binding:vnic_type': z.enum([
-      ...['normal', 'direct', 'direct-physical', 'macvtap', 'baremetal', 'virtio-forwarder', 'smart-nic'],
-      ...['vdpa', 'remote-managed'],
-    ]),
+    'binding:vnic_type': z.enum(VNIC_TYPES),
     trusted: z.boolean().nullable(),
     dns_name: text,
     dns_domain: text,

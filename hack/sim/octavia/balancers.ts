@@ -3,7 +3,7 @@ import type { z } from 'zod';
 import { fail, type Call } from '../call.js';
 import { createPort, type Port } from '../neutron/ports.js';
 import type { LoadBalancer, loadBalancerInput } from './model.js';
-import { addListener, checkQuota, newPart, pend, removeLoadBalancer } from './parts.js';
+import { addListener, checkQuota, newPart, partsOf, pend, removeLoadBalancer } from './parts.js';
 
 type Input = z.infer<typeof loadBalancerInput>;
 
@@ -73,7 +73,7 @@ export function createLoadBalancer(call: Call, input: Input): LoadBalancer {
     removeLoadBalancer(region, balancer);
     throw error;
   }
-  pend(region, balancer, 'PENDING_CREATE');
+  pend(region, balancer, 'PENDING_CREATE', region.settings.wholeCreateSticks ? [] : partsOf(region, balancer));
   return balancer;
 }
 
@@ -84,5 +84,5 @@ export function deleteLoadBalancer({ region, query }: Call, balancer: LoadBalanc
     fail(400, `Validation failure: Cannot delete Load Balancer ${id} - it has children`);
   }
   if (status.startsWith('PENDING')) fail(409, `Invalid state ${status} of loadbalancer resource ${id}`);
-  pend(region, balancer, 'PENDING_DELETE', () => removeLoadBalancer(region, balancer));
+  pend(region, balancer, 'PENDING_DELETE', [], () => removeLoadBalancer(region, balancer));
 }

@@ -116,34 +116,49 @@ export function removeLoadBalancer(region: Region, balancer: LoadBalancer): void
   region.loadBalancers.remove(balancer);
 }
 
-/** Holds a load balancer in a PENDING state for a while, and then makes it and its parts ACTIVE. */
-export function pend(region: Region, balancer: LoadBalancer, status: string, finish?: () => void): void {
+export function partsOf(region: Region, { id }: LoadBalancer): Part[] {
+  const pools = region.pools.by('loadbalancer_id', id);
+  const below = pools.flatMap((pool) => [
+    ...region.monitors.by('pool_id', pool.id),
+    ...region.members.by('pool_id', pool.id),
+  ]);
+  return [...region.listeners.by('loadbalancer_id', id), ...pools, ...below];
+}
+
+/** Holds a load balancer in a PENDING state for a while, and then makes it and `parts` ACTIVE. */
+export function pend(region: Region, balancer: LoadBalancer, status: string, parts: Part[], finish?: () => void): void {
   const { loadBalancerMs, memberMs, failLoadBalancers } = region.settings;
   const outcome = failLoadBalancers && status === 'PENDING_CREATE' ? 'ERROR' : 'ACTIVE';
-  const pending = (parts: Part[]): Part[] =>
-    parts.filter((part) => /^PENDING_(CREATE|UPDATE)/.test(part.provisioning_status));
-  const settle = (parts: Part[]): void => {
-    for (const part of pending(parts)) part.provisioning_status = outcome;
-  };
   balancer.provisioning_status = status;
   region.after(loadBalancerMs, () => {
     finish?.();
-    const pools = region.pools.by('loadbalancer_id', balancer.id);
-    const monitors = pools.flatMap(({ id }) => region.monitors.by('pool_id', id));
-    const members = pools.flatMap(({ id }) => region.members.by('pool_id', id));
-    settle([balancer, ...region.listeners.by('loadbalancer_id', balancer.id), ...pools, ...monitors]);
-    if (memberMs === 0) settle(members);
-    else region.after(memberMs, () => settle(members));
+    for (const part of [balancer, ...parts]) {
+      const settle = (): void => void (part.provisioning_status = outcome);
+      if (memberMs > 0 && region.members.get(part.id)) region.after(memberMs, settle);
+      else settle();
+    }
   });
 }
 
-/** Makes one change below a load balancer, which takes no other until that is done. */
-export function change<T>(call: Call, part: Part, start: (balancer: LoadBalancer) => T, finish?: () => void): T {
-  const balancer = call.region.loadBalancers.get(part.loadbalancer_id);
-  if (balancer?.provisioning_status !== 'ACTIVE') {
-    fail(409, `Load Balancer ${part.loadbalancer_id} is immutable and cannot be updated.`);
-  }
-  const result = start(balancer);
-  pend(call.region, balancer, 'PENDING_UPDATE', finish);
-  return result;
+/**
+ * Makes one change below a load balancer, which takes no other until that is done. `start` returns the part that it
+ * made or edited. A change to a member or a monitor needs its pool to be ACTIVE too.
+ */
+export function change<T extends Part>(
+  call: Call,
+  { loadbalancer_id, pool_id = '' }: { loadbalancer_id: string; pool_id?: string },
+  start: (balancer: LoadBalancer) => T,
+  finish?: () => void,
+): T {
+  const { region } = call;
+  const immutable = (what: string): never => fail(409, `${what} is immutable and cannot be updated.`);
+  const balancer = region.loadBalancers.get(loadbalancer_id);
+  if (region.pools.get(pool_id)?.provisioning_status.startsWith('PENDING')) immutable(`Pool ${pool_id}`);
+  if (balancer?.provisioning_status !== 'ACTIVE') return immutable(`Load Balancer ${loadbalancer_id}`);
+  const before = new Set(partsOf(region, balancer));
+  const part = start(balancer);
+  const made = partsOf(region, balancer).filter((each) => !before.has(each));
+  const served = region.listeners.by('loadbalancer_id', balancer.id).filter((l) => l.default_pool_id === part.id);
+  pend(region, balancer, 'PENDING_UPDATE', [part, ...made, ...served], finish);
+  return part;
 }

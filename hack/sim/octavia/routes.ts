@@ -21,6 +21,7 @@ interface Kind<T extends Part> {
 }
 
 const ids = (rows: { id: string }[]): object[] => rows.map(({ id }) => ({ id }));
+const below = ({ id, loadbalancer_id }: Pool) => ({ loadbalancer_id, pool_id: id });
 const balancerOf = ({ loadbalancer_id: id }: Part): object => ({ loadbalancers: [{ id }] });
 
 // Unlike the other services, Octavia admits that another project's resource exists.
@@ -31,7 +32,7 @@ function find<T extends Part>(call: Call, kind: Kind<T>, id: string): T {
 }
 
 function removeLater(call: Call, row: Part, finish: () => void): void {
-  change(call, row, () => (row.provisioning_status = 'PENDING_DELETE'), finish);
+  change(call, row, () => Object.assign(row, { provisioning_status: 'PENDING_DELETE' }), finish);
 }
 
 const loadBalancers: Kind<LoadBalancer> = {
@@ -100,7 +101,7 @@ const monitors: Kind<Monitor> = {
   create(call) {
     const input = parse(model.monitorInput.extend({ pool_id: z.guid() }), call.body, 'healthmonitor');
     const pool = find(call, pools, input.pool_id);
-    return change(call, pool, () => addMonitor(call, pool, input));
+    return change(call, below(pool), () => addMonitor(call, pool, input));
   },
   edit: (call) => parse(model.monitorEdit, call.body, 'healthmonitor'),
 };
@@ -113,7 +114,7 @@ const members: Kind<Member> = {
   create(call, poolId) {
     const input = parse(model.memberInput, call.body, 'member');
     const pool = find(call, pools, poolId);
-    return change(call, pool, () => addMember(call, pool, input));
+    return change(call, below(pool), () => addMember(call, pool, input));
   },
   edit: (call) => parse(model.memberEdit, call.body, 'member'),
 };
@@ -141,7 +142,7 @@ function collection<T extends Part>(kind: Kind<T>, parent = '/lbaas'): Routes {
     [`PUT ${path}/:id`](call, ...parameters) {
       const row = last(call, parameters);
       change(call, row, (balancer) => {
-        table(call.region).update(row, { ...kind.edit(call, balancer), provisioning_status: 'PENDING_UPDATE' });
+        return table(call.region).update(row, { ...kind.edit(call, balancer), provisioning_status: 'PENDING_UPDATE' });
       });
       return ok({ [name]: view(call, row) });
     },
@@ -174,12 +175,11 @@ export const octaviaRoutes: Routes = {
       all.some((other) => other.address === address && other.protocol_port === protocol_port);
     const additive = query.get('additive_only')?.toLowerCase() === 'true';
     const dropped = additive ? [] : old.filter((member) => !among(wanted, member));
-    change(
-      call,
-      pool,
-      () => wanted.filter((input) => !among(old, input)).map((input) => addMember(call, pool, input)),
-      () => dropped.forEach((member) => region.members.remove(member)),
-    );
+    const addMissing = (): Pool => {
+      for (const input of wanted) if (!among(old, input)) addMember(call, pool, input);
+      return pool;
+    };
+    change(call, below(pool), addMissing, () => dropped.forEach((member) => region.members.remove(member)));
     return accepted();
   },
   'GET /lbaas/providers': ({ region }) =>

@@ -1,0 +1,81 @@
+import { expect } from 'chai';
+import { cinder, createServer, expectAnswer, gone, ids, imageId, nova, once, reaches } from './cloud.js';
+import { serverBody, withQuota } from './cloud.js';
+
+async function available(fields) {
+  const { volume } = expectAnswer(await cinder.post('/volumes', { volume: { size: 1, ...fields } }), 202);
+  expect(volume.status).to.equal('creating');
+  return reaches(cinder, `/volumes/${volume.id}`, { status: 'available' });
+}
+
+const device = ({ id }, boot_index, fields) => ({
+  ...{ source_type: 'volume', destination_type: 'volume', uuid: id, boot_index },
+  ...fields,
+});
+
+describe('Cinder', () => {
+  const data = once(() =>
+    available({ name: 'data', availability_zone: 'az2', metadata: { 'a/b': 'c', 'x:owner': 'me' } }),
+  );
+
+  it('creates a volume with its zone, type and metadata', async () => {
+    expect(await data()).to.deep.include({ availability_zone: 'az2', bootable: 'false', volume_type: '__DEFAULT__' });
+    expect((await cinder.get('/types')).body.volume_types.map(({ name }) => name)).to.include('__DEFAULT__');
+    const zones = (await cinder.get('/os-availability-zone')).body.availabilityZoneInfo;
+    expect(zones).to.deep.include({ zoneName: 'az2', zoneState: { available: true } });
+  });
+
+  it('finds a volume by its whole name, or by metadata', async () => {
+    const { id } = await data();
+    const found = async (query) =>
+      ids((await cinder.get(`/volumes/detail?${new URLSearchParams(query)}`)).body.volumes);
+    expect(await found({ name: 'data' })).to.deep.equal([id]);
+    expect(await found({ name: 'dat' })).to.be.empty;
+    expect(await found({ metadata: '{"x:owner":"me"}' })).to.deep.equal([id]);
+    expect(await found({ metadata: '{"x:owner":"you"}' })).to.be.empty;
+  });
+
+  it('merges metadata on POST, and deletes it by key', async () => {
+    const path = `/volumes/${(await data()).id}/metadata`;
+    expectAnswer(await cinder.post(path, { metadata: { k: 'v' } }), 200);
+    expect((await cinder.get(path)).body.metadata).to.have.keys('a/b', 'x:owner', 'k');
+    expectAnswer(await cinder.delete(`${path}/k`), 200);
+    expectAnswer(await cinder.delete(`${path}/k`), 404);
+  });
+
+  it('refuses an unknown zone or type', async () => {
+    expectAnswer(await cinder.post('/volumes', { volume: { size: 1, availability_zone: 'no' } }), 400, "zone 'no'");
+    expectAnswer(await cinder.post('/volumes', { volume: { size: 1, volume_type: 'no' } }), 404, 'Volume type');
+  });
+
+  it('answers 413 at its quota', () =>
+    withQuota('volume', '/os-quota-sets', 'quota_set', { volumes: 1 }, async () => {
+      await data();
+      expectAnswer(await cinder.post('/volumes', { volume: { size: 1 } }), 413, 'VolumeLimitExceeded');
+      expect((await cinder.get('/limits')).body.limits.absolute).to.include({
+        maxTotalVolumes: 1,
+        totalVolumesUsed: 1,
+      });
+    }));
+
+  it('lends a volume to one server, and deletes it with the server only if that was asked', async () => {
+    const [root, kept] = [await available({ imageRef: await imageId() }), await data()];
+    const block_device_mapping_v2 = [device(root, 0, { delete_on_termination: true }), device(kept, -1)];
+    const id = await createServer({ imageRef: '', block_device_mapping_v2 });
+    expectAnswer(
+      await nova.post('/servers', await serverBody({ imageRef: '', block_device_mapping_v2 })),
+      400,
+      'olume',
+    );
+    expectAnswer(await cinder.delete(`/volumes/${root.id}`), 400, 'must be available');
+
+    const server = await reaches(nova, `/servers/${id}`, { status: 'ACTIVE', image: '' });
+    expect(ids(server['os-extended-volumes:volumes_attached'])).to.have.members([root.id, kept.id]);
+    const { attachments } = await reaches(cinder, `/volumes/${root.id}`, { status: 'in-use', bootable: 'true' });
+    expect(attachments.map((each) => each.server_id)).to.deep.equal([id]);
+
+    expectAnswer(await nova.delete(`/servers/${id}`), 204);
+    await gone(cinder, `/volumes/${root.id}`);
+    await reaches(cinder, `/volumes/${kept.id}`, { status: 'available', attachments: [] });
+  });
+});
