@@ -2926,7 +2926,6 @@ spec:
                         flavor:
                           description: The name of the server's flavor.
                           type: string
-                          minLength: 1
                         image:
                           type: object
                           properties:
@@ -3519,7 +3518,6 @@ spec:
                         flavorID:
                           description: The id of the server's flavor. Wins over `flavor`.
                           type: string
-                          minLength: 1
                       required:
                         - image
                       x-kubernetes-validations:

@@ -1077,7 +1077,6 @@ spec:
                 flavor:
                   description: The name of the server's flavor.
                   type: string
-                  minLength: 1
                 image:
                   type: object
                   properties:
@@ -1670,7 +1669,6 @@ spec:
                 flavorID:
                   description: The id of the server's flavor. Wins over `flavor`.
                   type: string
-                  minLength: 1
               required:
                 - image
               x-kubernetes-validations:

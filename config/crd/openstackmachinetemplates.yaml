@@ -845,7 +845,6 @@ spec:
                         flavor:
                           description: The name of the server's flavor.
                           type: string
-                          minLength: 1
                         image:
                           type: object
                           properties:
@@ -1438,7 +1437,6 @@ spec:
                         flavorID:
                           description: The id of the server's flavor. Wins over `flavor`.
                           type: string
-                          minLength: 1
                       required:
                         - image
                       x-kubernetes-validations:
