@@ -83,8 +83,11 @@ export class KubeClient {
     let next: string | undefined;
     for (let count = 0; count < MAX_PAGES; count++) {
       const path = selectionPath(resource, selection, { limit: String(PAGE_SIZE), continue: next });
-      const page = await this.#json<Page<T>>({ method: 'GET', path, action, accept }, signal);
-      yield { metadata: page.metadata, items: page.items.map((item) => typed(resource, item)) };
+      const page = await this.#json<Pick<Page<T>, 'metadata'> & { items: T[] | null }>(
+        { method: 'GET', path, action, accept },
+        signal,
+      );
+      yield { metadata: page.metadata, items: (page.items ?? []).map((item) => typed(resource, item)) };
       if (!page.metadata.continue) return;
       if (page.metadata.continue === next) break;
       next = page.metadata.continue;

@@ -54,6 +54,7 @@ describe('the runtime, on a real API server', () => {
   });
 
   it('keeps no content in a cache of metadata', async () => {
+    expect(await kube.list(configMaps, { labelSelector: 'slim', metadataOnly: true }, signal)).to.eql([]);
     await put('listed', { labels: { slim: '' } }, { a: 'b' });
     const informer = await follow(configMaps, { labelSelector: 'slim', metadataOnly: true });
     await put('watched', { labels: { slim: '' } }, { a: 'b' });
