@@ -42,7 +42,5 @@ export function example(account: Account, choices: Choices): string {
     metadata: { name: 'credentials' },
     stringData: secretData(account),
   };
-  return [secret, ...documents.map((document): unknown => document.toJS())]
-    .map((each) => stringify(each))
-    .join('---\n');
+  return [secret, ...documents.map(({ contents }) => contents)].map((each) => stringify(each)).join('---\n');
 }

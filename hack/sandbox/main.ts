@@ -72,8 +72,9 @@ async function onRealCloud(name: string, choices: Choices): Promise<void> {
   const api = await signIn(await localAccount(name));
   const state = new SandboxState(name);
   process.once('exit', () => {
-    if (!state.ownsResources) return state.remove();
-    console.error(`Resources may be left on "${name}". Start the sandbox on it again, and it deletes them first.`);
+    if (state.ownsResources)
+      console.error(`Resources may be left on "${name}". Start the sandbox on it again, and it deletes them first.`);
+    else state.remove();
   });
   const stage = await setStage(api, 600_000, state.directory);
   const cleanUp = async (): Promise<void> => {

@@ -50,7 +50,7 @@ story("a cluster's labels", (step) => {
 
 describe('labels', () => {
   scenario('are narrowed by include and exclude, and withdrawn when propagation is turned off', async (t) => {
-    const labels = { 'example.com/team': 'web', 'example.com/secret': 'x', 'exampleXcom/team': 'no', env: 'dev' };
+    const labels = { 'example.com/team': 'web', 'example.com/secret': 'x', 'example-com/team': 'no', env: 'dev' };
     await t.cluster(
       { labelPropagation: { include: ['example.com/*'], exclude: ['*/secret'] }, tags: ['kept'] },
       { labels },
