@@ -41,6 +41,7 @@ function explain(issue: z.core.$ZodRawIssue): string | undefined {
     const known = issue.inst instanceof z.ZodObject ? Object.keys(issue.inst.shape) : [];
     return issue.keys.map((key) => unknownField(key, known)).join('\n');
   }
+  if (issue.code === 'invalid_key') return issue.issues[0]?.message;
   if (issue.input === undefined) return 'is required';
   if (issue.code === 'invalid_type' && issue.expected === 'string' && typeof issue.input !== 'object') {
     return 'must be a string: put it in quotes';

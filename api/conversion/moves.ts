@@ -72,10 +72,9 @@ function objectsAt(root: JsonObject, at: string): JsonObject[] {
 }
 
 function putDeep(object: JsonObject, [key = '', ...rest]: string[], value: unknown): void {
-  if (rest.length === 0) return put(object, key, value);
   const child = isObject(object[key]) ? object[key] : {};
-  object[key] = child;
-  putDeep(child, rest, value);
+  if (rest.length > 0) putDeep(child, rest, value);
+  object[key] = rest.length > 0 ? child : value;
 }
 
 /** Moves fields in place. Any may be missing: server-side apply also converts objects that it has half pruned. */

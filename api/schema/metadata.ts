@@ -1,6 +1,6 @@
 // The API server's own rules for metadata, which no CRD repeats. Only checks made offline need them.
 import { z } from 'zod';
-import { stringMap } from './keywords.js';
+import { stringMap, strings } from './keywords.js';
 
 const LABEL = '[a-z0-9]([-a-z0-9]*[a-z0-9])?';
 const WORD = '[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?';
@@ -17,8 +17,11 @@ const labelValue = matching(
   'must be at most 63 letters, digits, "-", "_" and ".", with a letter or digit at each end',
 );
 
+/** For what the API server or a controller wrote, and `kubectl get` prints. */
+const unchecked = z.unknown().optional();
+
 export const metadata = z
-  .looseObject({
+  .strictObject({
     name: matching(
       `${LABEL}(\\.${LABEL})*`,
       253,
@@ -32,5 +35,15 @@ export const metadata = z
     ).optional(),
     labels: z.record(labelKey, labelValue).optional(),
     annotations: stringMap.optional(),
+    finalizers: strings.optional(),
+    ownerReferences: unchecked,
+    managedFields: unchecked,
+    uid: unchecked,
+    resourceVersion: unchecked,
+    generation: unchecked,
+    selfLink: unchecked,
+    creationTimestamp: unchecked,
+    deletionTimestamp: unchecked,
+    deletionGracePeriodSeconds: unchecked,
   })
-  .refine(({ name, generateName }) => name ?? generateName, { path: ['name'], message: 'is required' });
+  .refine(({ name, generateName }) => name ?? generateName, { path: ['name'], error: 'is required' });

@@ -4,4 +4,3 @@ metadata:
   name: capo-ts-system
   labels:
     cluster.x-k8s.io/provider: infrastructure-openstack-ts
-    pod-security.kubernetes.io/enforce: restricted

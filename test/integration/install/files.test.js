@@ -43,15 +43,21 @@ describe('capo-ts manifests', () => {
       const { spec } = byName((await manifests('--image', IMAGE)).stdout)['Deployment/capo-ts-controller-manager'].spec
         .template;
       expect(spec.containers[0]).to.include({ name: 'manager', image: IMAGE });
+      await t.patch('Namespace', t.namespace, {
+        metadata: { labels: { 'pod-security.kubernetes.io/enforce': 'restricted' } },
+      });
+      await t.kubectl(['create', 'serviceaccount', spec.serviceAccountName]);
       const create = (spec) =>
         t.kubectl(
-          ['create', '-n', 'capo-ts-system', '--dry-run=server', '-f', '-'],
+          ['create', '--dry-run=server', '-f', '-'],
           JSON.stringify({ apiVersion: 'v1', kind: 'Pod', metadata: { name: 'manager' }, spec }),
         );
-      expect(await create(spec)).to.include('created');
-      expect(await create({ ...spec, securityContext: {} }).catch((error) => error.message)).to.include(
-        'violates PodSecurity',
+      await t.eventually(async () =>
+        expect(await create({ ...spec, securityContext: {} }).catch((error) => error.message)).to.include(
+          'violates PodSecurity',
+        ),
       );
+      await t.eventually(async () => expect(await create(spec)).to.include('created'));
     },
   );
 });

@@ -18,10 +18,12 @@ describe('validation without a cluster', () => {
         serverGroup: { id: 'spread' },
         tags: ['a', 'a'],
       },
-      { labels: { team: 'a b' } },
+      { labels: { team: 'a b', 'a b': 'c' }, anotations: {} },
     );
     expect(problemsOf(object)).to.have.members([
       'metadata.labels.team: must be at most 63 letters, digits, "-", "_" and ".", with a letter or digit at each end',
+      'metadata.labels.a b: is not a valid label key',
+      'metadata.anotations: unknown field; did you mean "annotations"?',
       'spec.image: is required',
       'spec.sshKeyname: unknown field; did you mean "sshKeyName"?',
       'spec.colour: unknown field',
