@@ -26,9 +26,11 @@ interface Watch {
 export class Watches {
   readonly #open = new Set<Watch>();
   #holding: string[] | undefined;
+  /** Told the plural of each event that arrives from the API server, held or not. */
+  onEvent: ((kind: string) => void) | undefined;
 
-  get size(): number {
-    return this.#open.size;
+  count(...kinds: string[]): number {
+    return this.#select(kinds).length;
   }
 
   /** Keeps events from the client, on later watches too, until `release`. */
@@ -57,6 +59,7 @@ export class Watches {
     this.#open.add(watch);
     watch.client.on('close', () => this.#close(watch));
     readLines(source, Infinity, (line) => {
+      this.onEvent?.(route.slice(1));
       if (this.#holding && isOf(watch, this.#holding)) watch.held.push(`${line}\n`);
       else if (this.#open.has(watch)) watch.client.write(`${line}\n`);
     }).then(

@@ -1,7 +1,7 @@
 import type { Region } from './region.js';
 import type { Row } from './table.js';
 
-const KINDS = [
+export const KINDS = [
   ...['servers', 'serverGroups', 'volumes', 'networks', 'subnets', 'routers', 'ports', 'trunks', 'securityGroups'],
   ...['rules', 'floatingIPs', 'loadBalancers', 'listeners', 'pools', 'members', 'monitors'],
 ] as const;
