@@ -25,7 +25,7 @@ export interface EngineOptions {
 export interface Wish<Body> {
   body: () => Body | Promise<Body>;
   /** Others depend on the very one that was made, so a missing one is reported and never made again. */
-  irreplaceable?: boolean;
+  irreplaceable?: () => boolean;
 }
 
 type Slots = (slot: string) => boolean;
@@ -77,7 +77,7 @@ export class Engine {
   ): Promise<R> {
     const found = await this.find(inventory, slot);
     if (found) return found;
-    if (!irreplaceable) return this.create(inventory, slot, await body());
+    if (!irreplaceable?.()) return this.create(inventory, slot, await body());
     const name = [inventory.kind.noun, this.#ledger.idOf(slot)].join(' ').trim();
     throw new Problem('ResourceDeleted', `${name} is gone, and machines depend on it; replace the cluster`);
   }
@@ -89,24 +89,22 @@ export class Engine {
     body: NoInfer<Body>,
   ): Promise<R> {
     const ledger = this.#ledger;
-    const suspected = ledger.suspects(slot);
+    const announce = ledger.mustAnnounce(slot);
+    const answered = ledger.doubt(slot);
     ledger.forget(slot);
     try {
-      if (ledger.mustAnnounce(slot)) {
-        ledger.doubt(slot);
-        await this.options.save();
-      }
+      if (announce) await this.options.save();
       const resource = await inventory.kind.create(body, { owner: ledger.owner, slot }, this.#call);
       inventory.put(resource, {});
       ledger.set(slot, resource.id);
       ledger.unused.add(resource.id);
-      if (!suspected) ledger.dispel(slot);
+      answered();
       this.#created.add(resource.id);
       this.options.tell('Created', inventory.kind, resource);
       return resource;
     } catch (error) {
       if (error instanceof OpenStackError && error.unclear) ledger.doubt(slot);
-      else if (!suspected) ledger.dispel(slot);
+      else answered();
       throw error;
     }
   }
@@ -151,17 +149,16 @@ export class Engine {
   async release<R extends CloudResource>(inventory: Inventory<R>, slot: string, resource: R): Promise<void> {
     // Forgotten first: recorded but unmarked would read as somebody's tampering.
     this.#ledger.forget(slot);
-    this.#ledger.doubt(slot);
+    const answered = this.#ledger.doubt(slot);
     await this.options.save();
     await inventory.kind.setMark?.(resource, undefined, this.#call);
-    this.#ledger.dispel(slot);
+    answered();
     inventory.drop(resource.id);
     this.options.tell('LeftBehind', inventory.kind, resource);
   }
 
-  /** Removes what unclear creates left beside the recorded resource. Returns what is still on its way out. */
-  async removeRivals<R extends CloudResource>(inventory: Inventory<R>, slot: string): Promise<R[]> {
-    if (!this.#ledger.suspects(slot)) return [];
+  /** Removes all in a slot but the recorded resource. Returns what is still on its way out. */
+  removeRivals<R extends CloudResource>(inventory: Inventory<R>, slot: string): Promise<R[]> {
     const id = this.#ledger.idOf(slot);
     return this.#destroy(
       inventory,
@@ -169,26 +166,23 @@ export class Engine {
     );
   }
 
-  /** Clears up after requests that got no clear answer. True once none is left in doubt. */
-  async settle(): Promise<boolean> {
+  /** Clears up after requests that got no clear answer, and ends the doubts whose time is over. */
+  async settle(): Promise<void> {
     const ledger = this.#ledger;
     const over = this.options.clock.now() >= ledger.settledAt;
     for (const slot of ledger.doubts()) {
       const inventory = this.options.project.inventoryOf(slot);
-      let going: CloudResource[] = [];
+      let unresolved: CloudResource[] = [];
       if (inventory) {
         if (over) await this.#look(inventory, (each) => each === slot);
-        if (ledger.idOf(slot) !== undefined) going = await this.removeRivals(inventory, slot);
-        else if (over) await this.find(inventory, slot);
-        if (over && going.length === 0 && ledger.idOf(slot) !== undefined)
-          going = await this.removeRivals(inventory, slot);
+        // With no recorded id, it is for the step that fills the slot to choose.
+        unresolved = ledger.idOf(slot) ? await this.removeRivals(inventory, slot) : this.#inSlot(inventory, slot);
       }
-      if (over && going.length === 0) {
+      if (over && unresolved.length === 0) {
         ledger.dispel(slot);
         this.distrust();
       }
     }
-    return over && ledger.doubts().length === 0;
   }
 
   /** Has the next look at each of our resources go to the cloud. */
@@ -241,7 +235,14 @@ export class Engine {
   /** The look-up by mark: lists the kind if these slots may hold something that the ledger lacks. */
   async #look<R extends CloudResource>(inventory: Inventory<R>, slots: Slots): Promise<void> {
     const since = this.#ledger.listNeeded(slots);
-    if (since !== undefined) await inventory.marked(this.#ledger.owner, since, this.#call);
+    if (since === undefined) return;
+    try {
+      await inventory.marked(this.#ledger.owner, since, this.#call);
+    } catch (error) {
+      // Where a service is absent or closed to us, nothing was created, and that must not hold up a deletion.
+      const closed = error instanceof OpenStackError && ['noService', 'notFound', 'forbidden'].includes(error.kind);
+      if (!closed || this.#ledger.touches((slot) => isOfKind(inventory, slot))) throw error;
+    }
   }
 
   #reportRivals<R extends CloudResource>(inventory: Inventory<R>, slot: string, id: string): void {

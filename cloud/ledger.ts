@@ -25,8 +25,8 @@ export interface LedgerOptions {
  */
 export class Ledger {
   readonly #ids: Map<string, string>;
-  readonly #doubted: Set<string>;
-  #doubtedUntil = 0;
+  /** Until when a request for each slot may still land. */
+  readonly #doubted: Map<string, number>;
   #suspectUntil = 0;
   #provisioned: boolean;
   /** Ids that this process created and has never named in a request with no clear answer. */
@@ -41,9 +41,8 @@ export class Ledger {
   ) {
     const settledAt = options.clock.now() + options.settleMs;
     this.#ids = new Map(Object.entries(record.resources ?? {}));
-    this.#doubted = new Set(record.unsettled?.slots);
+    this.#doubted = new Map(record.unsettled?.slots?.map((slot) => [slot, settledAt]));
     this.#provisioned = options.provisioned;
-    if (this.#doubted.size > 0) this.#doubtedUntil = settledAt;
     if (options.inherited && !options.provisioned) this.#suspectUntil = settledAt;
   }
 
@@ -53,6 +52,11 @@ export class Ledger {
 
   slots(): [slot: string, id: string][] {
     return [...this.#ids];
+  }
+
+  /** Whether any such slot is filled or in doubt. */
+  touches(concerns: (slot: string) => boolean): boolean {
+    return [...this.#ids.keys(), ...this.#doubted.keys()].some(concerns);
   }
 
   set(slot: string, id: string): void {
@@ -69,9 +73,11 @@ export class Ledger {
     this.#suspectUntil = 0;
   }
 
-  doubt(slot: string): void {
-    this.#doubted.add(slot);
-    this.#doubtedUntil = this.options.clock.now() + this.options.settleMs;
+  /** The result takes this doubt back, and leaves any earlier one. */
+  doubt(slot: string): () => void {
+    const earlier = this.suspects(slot) ? (this.#doubted.get(slot) ?? this.#suspectUntil) : undefined;
+    this.#doubted.set(slot, this.options.clock.now() + this.options.settleMs);
+    return () => (earlier === undefined ? this.dispel(slot) : void this.#doubted.set(slot, earlier));
   }
 
   dispel(slot: string): void {
@@ -79,7 +85,7 @@ export class Ledger {
   }
 
   doubts(): string[] {
-    return [...this.#doubted].sort();
+    return [...this.#doubted.keys()].sort();
   }
 
   /** Whether a create that we cannot account for may have filled this slot, or may yet. */
@@ -94,14 +100,14 @@ export class Ledger {
 
   /** When the last request in doubt can no longer land. */
   get settledAt(): number {
-    return Math.max(this.#suspectUntil, this.#doubted.size > 0 ? this.#doubtedUntil : 0);
+    return Math.max(this.#suspectUntil, ...this.#doubted.values());
   }
 
   /** How recent a list must be to show all that has our mark in these slots. Undefined: we know without one. */
   listNeeded(concerns: (slot: string) => boolean): number | undefined {
-    const doubted = this.doubts().some(concerns);
-    if (!doubted && !this.options.inherited) return undefined;
-    const since = Math.max(this.#suspectUntil, doubted ? this.#doubtedUntil : 0);
+    const deadlines = [...this.#doubted].flatMap(([slot, until]) => (concerns(slot) ? until : []));
+    if (deadlines.length === 0 && !this.options.inherited) return undefined;
+    const since = Math.max(this.#suspectUntil, ...deadlines);
     return since > this.options.clock.now() ? Infinity : since;
   }
 
@@ -113,7 +119,7 @@ export class Ledger {
       projectName,
       region,
       resources: this.#ids.size > 0 ? Object.fromEntries(this.#ids) : undefined,
-      unsettled: this.#doubted.size > 0 ? { until: timestamp(this.#doubtedUntil), slots: this.doubts() } : undefined,
+      unsettled: this.#doubted.size > 0 ? { until: timestamp(this.settledAt), slots: this.doubts() } : undefined,
     };
   }
 }

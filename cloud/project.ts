@@ -23,6 +23,8 @@ export class Project {
   readonly inventories: ReturnType<typeof inventoriesOf>;
   /** Lowered once an older Neutron has refused a long tag. */
   neutronTags = NEUTRON_TAGS;
+  /** The ids of the load balancers that a pass is changing now. */
+  readonly busyBalancers = new Set<string>();
 
   constructor(
     readonly session: Session,

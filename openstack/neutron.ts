@@ -4,7 +4,7 @@ import type { Call, Session } from './session.js';
 
 const fixedIp = z.object({ subnet_id: text, ip_address: text });
 
-const network = described;
+const network = described.extend({ port_security_enabled: z.boolean().nullish() });
 export type Network = z.infer<typeof network>;
 
 const subnet = described.extend({

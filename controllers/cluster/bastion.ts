@@ -1,0 +1,139 @@
+import type { ClusterSpec, OpenStackCluster } from '../../api/index.js';
+import { isObject } from '../../api/json.js';
+import { digest } from '../../cloud/mark.js';
+import { namesOf } from '../../cloud/names.js';
+import { attach, dropFloatingIp, ensureFloatingIp } from '../floating-ip.js';
+import { done, isOutcome, waiting, type Outcome } from '../reconcile/outcome.js';
+import type { Scope } from '../reconcile/pass.js';
+import { describePorts, syncAddressPairs } from '../server/address-pairs.js';
+import { fixedPartOf, slotsOf, type Blueprint } from '../server/blueprint.js';
+import { dismantle } from '../server/dismantle.js';
+import { ensureServer } from '../server/launch.js';
+import { ensurePoolAddress, poolAddressOf, releasePoolAddress } from '../server/pool-address.js';
+import { findPorts, mainPort } from '../server/ports.js';
+import { stateOutcome } from '../server/state.js';
+import { nameOfCluster, type ClusterScope } from './scope.js';
+import { groupSlot } from './security-groups.js';
+
+export const BASTION_READY = 'BastionReady';
+export const BASTION_ADDRESS_SLOT = 'floatingip.bastion';
+
+/** Part of the bastion's slots, and so of its marks. A spec that needs a new server gives a new one. */
+function generationOf({ bastion }: ClusterSpec): string | undefined {
+  if (!bastion?.enabled || !bastion.spec) return undefined;
+  const sorted = (_: string, value: unknown) =>
+    isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+  return `bastion-${digest(JSON.stringify([fixedPartOf(bastion.spec), bastion.availabilityZone], sorted), 8)}`;
+}
+
+const generationIn = (slot: string) =>
+  slot.split('.').find((part, index) => index === 1 && /^bastion-[0-9a-f]{8}$/.test(part));
+
+export function bastionBlueprint({
+  pass,
+  names,
+  labelling,
+}: Pick<ClusterScope, 'pass' | 'names' | 'labelling'>): Blueprint | undefined {
+  const { spec } = pass.object;
+  const generation = generationOf(spec);
+  if (!generation || !spec.bastion?.spec) return undefined;
+  return {
+    name: names.bastion,
+    spec: spec.bastion.spec,
+    role: 'bastion',
+    zone: spec.bastion.availabilityZone === '' ? undefined : spec.bastion.availabilityZone,
+    slots: slotsOf(generation),
+    labelling,
+    names,
+    cluster: { spec, status: pass.status },
+  };
+}
+
+export async function reconcileBastion(scope: ClusterScope): Promise<Outcome | undefined> {
+  const { pass, project } = scope;
+  const { status } = pass;
+  const blueprint = bastionBlueprint(scope);
+  if (!blueprint) return removeBastion(scope);
+
+  scope.watchServers();
+  const replacing = await removeOthers(scope, generationOf(pass.object.spec));
+  if (replacing) return replacing;
+  if (pass.object.spec.managedSecurityGroups && !status.bastionSecurityGroup) {
+    return waiting('WaitingForClusterInfrastructure', "waiting for the bastion's security group");
+  }
+
+  const bastion = (status.bastion = { ...status.bastion, name: blueprint.name, sshKeyName: blueprint.spec.sshKeyName });
+  const server = await ensureServer(scope, blueprint, bastion, () => ({}));
+  if (isOutcome(server)) return server;
+  const ports = await findPorts(scope, blueprint);
+  const port = mainPort(ports, blueprint);
+  Object.assign(
+    bastion,
+    { id: server.id, state: server.status, ip: port?.fixed_ips[0]?.ip_address },
+    describePorts(blueprint, ports, bastion),
+  );
+  const state = stateOutcome(project, server);
+  if (state.state !== 'done') return state;
+
+  await syncAddressPairs(scope, blueprint, bastion);
+  if (blueprint.spec.floatingIPPoolRef) {
+    await dropFloatingIp(scope, BASTION_ADDRESS_SLOT);
+    bastion.floatingIP = poolAddressOf(scope, blueprint.name);
+    return ensurePoolAddress(scope, blueprint);
+  }
+  if (!status.externalNetwork || !port) return done;
+
+  const named = pass.object.spec.bastion?.floatingIP;
+  await scope.engine.routine('bastion-address', [port.id, named], async () => {
+    const wish = {
+      slot: BASTION_ADDRESS_SLOT,
+      networkId: status.externalNetwork?.id,
+      description: scope.names.description,
+      named,
+    };
+    const { id } = await ensureFloatingIp(scope, wish);
+    const { floatingIps } = project.api.neutron;
+    // A port takes one floating IP, and the one that the spec used to name is the user's to keep.
+    const attached = await floatingIps.list({ port_id: port.id }, scope.call);
+    for (const old of attached) if (old.id !== id) await floatingIps.update(old.id, { port_id: null }, scope.call);
+    const address = attached.find((each) => each.id === id) ?? (await floatingIps.get(id, scope.call));
+    bastion.floatingIP = address && (await attach(scope, address, [port.id])).floating_ip_address;
+    return undefined;
+  });
+  return done;
+}
+
+/** For a bastion that is switched off, and for a cluster that is being deleted. */
+export async function removeBastion(scope: Scope<OpenStackCluster>): Promise<Outcome | undefined> {
+  const { pass, ledger, engine, project } = scope;
+  const { status, object } = pass;
+  if (!object.spec.bastion && !status.bastion && !ledger.touches((slot) => slot.includes('.bastion'))) return undefined;
+  const unfinished = await removeOthers(scope, undefined);
+  if (unfinished) return unfinished;
+  await dropFloatingIp(scope, BASTION_ADDRESS_SLOT, object.spec.bastion?.floatingIP);
+  if (object.spec.bastion?.spec?.floatingIPPoolRef && object.metadata.deletionTimestamp) await releaseClaim(scope);
+  if (!object.spec.bastion?.enabled)
+    await engine.prune(project.inventories.securityGroups, (slot) => slot === groupSlot('bastion'));
+  status.bastion = undefined;
+  status.conditions = status.conditions?.filter(({ type }) => type !== BASTION_READY);
+  return undefined;
+}
+
+async function removeOthers(scope: Scope<OpenStackCluster>, kept: string | undefined): Promise<Outcome | undefined> {
+  const { pass, ledger, engine } = scope;
+  const outdated = (slot: string) => ![undefined, kept].includes(generationIn(slot));
+  const unfinished = await engine.routine('old-bastions', [kept, ledger.doubts()], () =>
+    dismantle(scope, outdated, pass.object.spec.bastion?.spec),
+  );
+  const slots = ledger.slots().filter(([slot]) => outdated(slot));
+  if (unfinished ?? slots.length === 0) return unfinished;
+  await releaseClaim(scope);
+  for (const [slot] of slots) ledger.forget(slot);
+  pass.status.bastion = undefined;
+  return undefined;
+}
+
+function releaseClaim(scope: Scope<OpenStackCluster>): Promise<void> {
+  const { object } = scope.pass;
+  return releasePoolAddress(scope, namesOf(object.metadata.namespace ?? '', nameOfCluster(object)).bastion);
+}

@@ -1,0 +1,105 @@
+import type { ClusterSpec } from '../../api/index.js';
+import { familyOf } from '../../cloud/ip.js';
+import { Problem } from '../../cloud/problem.js';
+import type { Subnet } from '../../openstack/neutron.js';
+import { done, type Outcome } from '../reconcile/outcome.js';
+import { requireExtension } from '../server/port-request.js';
+import { isInhabited, summaryOf, type ClusterScope } from './scope.js';
+
+type ManagedSubnet = NonNullable<ClusterSpec['managedSubnets']>[number];
+
+export const subnetSlot = (cidr: string) => `subnet.ipv${familyOf(cidr)}`;
+
+/** Chosen once, so that a second external network that appears later breaks nothing. */
+export async function findExternalNetwork(scope: ClusterScope): Promise<undefined> {
+  const { pass, project } = scope;
+  const { status, object } = pass;
+  const { enableExternalNetwork, externalNetwork } = object.spec;
+  if (enableExternalNetwork === false || status.externalNetwork || (pass.provisioned && !externalNetwork)) return;
+  const network = await project.references.externalNetwork(externalNetwork ?? (await gatewayNetwork(scope)));
+  status.externalNetwork = network && summaryOf(network);
+}
+
+/** After a move, our router still tells which one was chosen. */
+async function gatewayNetwork({ engine, project }: ClusterScope): Promise<{ id: string } | undefined> {
+  const id = (await engine.find(project.inventories.routers, 'router'))?.external_gateway_info?.network_id;
+  return id ? { id } : undefined;
+}
+
+export async function reconcileNetwork(scope: ClusterScope): Promise<Outcome> {
+  const { pass, project } = scope;
+  const { managedSubnets, primarySubnet } = pass.object.spec;
+  await (managedSubnets?.length ? ensureNetwork(scope, managedSubnets) : findNetwork(scope));
+  if (primarySubnet) await project.references.subnet(primarySubnet, pass.status.network?.id);
+  return done;
+}
+
+async function ensureNetwork(scope: ClusterScope, specs: ManagedSubnet[]): Promise<void> {
+  const { pass, engine, project, names } = scope;
+  const { managedNetwork = {}, router } = pass.object.spec;
+  const irreplaceable = () => isInhabited(scope);
+  const network = await engine.ensure(project.inventories.networks, 'network', {
+    irreplaceable,
+    async body() {
+      if (router) await project.references.router(router);
+      if (managedNetwork.enablePortSecurity !== undefined)
+        await requireExtension(project, 'port-security', 'enablePortSecurity');
+      const mtu = managedNetwork.mtu === 0 ? undefined : managedNetwork.mtu;
+      return { name: names.network, mtu, port_security_enabled: managedNetwork.enablePortSecurity };
+    },
+  });
+  const subnets = [];
+  for (const spec of specs) {
+    const body = () => ({
+      name: names.network,
+      description: names.description,
+      network_id: network.id,
+      cidr: spec.cidr,
+      ip_version: familyOf(spec.cidr),
+      dns_nameservers: spec.dnsNameservers,
+      allocation_pools: spec.allocationPools?.length ? spec.allocationPools : undefined,
+      ipv6_address_mode: spec.ipv6Mode,
+      ipv6_ra_mode: spec.ipv6Mode,
+    });
+    const subnet = await engine.ensure(project.inventories.subnets, subnetSlot(spec.cidr), { irreplaceable, body });
+    await syncNameservers(scope, subnet, spec.dnsNameservers ?? []);
+    subnets.push(subnet);
+  }
+  pass.status.network = networkStatus(network, subnets);
+}
+
+async function syncNameservers({ project, call }: ClusterScope, subnet: Subnet, wanted: string[]): Promise<void> {
+  if (subnet.dns_nameservers.join() === wanted.join()) return;
+  project.inventories.subnets.put(
+    await project.api.neutron.subnets.update(subnet.id, { dns_nameservers: wanted }, call),
+  );
+}
+
+/** What was found once stays, even if its filter comes to match something else. */
+async function findNetwork({ pass, project: { references }, engine }: ClusterScope): Promise<void> {
+  const { status } = pass;
+  const { network: networkRef, subnets: subnetRefs = [] } = pass.object.spec;
+  if (status.network && subnetRefs.length > 0) return;
+  await engine.routine('network', null, async () => {
+    const ref = status.network ? { id: status.network.id } : networkRef;
+    let network = ref && (await references.network(ref));
+    const subnets = [];
+    for (const subnetRef of subnetRefs) {
+      const subnet = await references.subnet(subnetRef, network?.id);
+      network ??= await references.network({ id: subnet.network_id });
+      subnets.push(subnet);
+    }
+    if (!network)
+      throw new Problem('InvalidSpec', 'the cluster has no network; set managedSubnets, network or subnets');
+    const all = subnetRefs.length > 0 ? subnets : await references.subnetsOf(network.id);
+    status.network = networkStatus(
+      network,
+      subnetRefs.length > 0 ? all : all.toSorted((a, b) => a.ip_version - b.ip_version || (a.id < b.id ? -1 : 1)),
+    );
+    return undefined;
+  });
+}
+
+export function networkStatus(network: { id: string; name: string }, subnets: Subnet[]) {
+  return { ...summaryOf(network), subnets: subnets.map((subnet) => ({ ...summaryOf(subnet), cidr: subnet.cidr })) };
+}

@@ -1,0 +1,61 @@
+import type { OpenStackCluster } from '../../api/index.js';
+import { GROUP } from '../../api/resources.js';
+import type { Caches } from '../caches.js';
+import { MANAGED_BY } from '../kubernetes.js';
+import { hasAnnotation } from '../metadata.js';
+import { declareProvisioned } from '../provisioned.js';
+import type { Plan } from '../reconcile/plan.js';
+import { TAGS_SYNCED } from '../tags.js';
+import { BASTION_READY, reconcileBastion, removeBastion } from './bastion.js';
+import { reconcileEndpoint } from './endpoint.js';
+import { syncListeners } from './listeners.js';
+import { findExternalNetwork, reconcileNetwork } from './network.js';
+import { reconcileRouter } from './router.js';
+import { prepare, type ClusterContext } from './scope.js';
+import { reconcileSecurityGroups } from './security-groups.js';
+import { reconcileServerGroups } from './server-groups.js';
+import { reportSpread } from './spread.js';
+import { syncTags } from './tags.js';
+import { awaitMachines, removeEndpoint, removeGroups, removeNetwork } from './teardown.js';
+import { reportFailureDomains } from './zones.js';
+
+export const CLUSTER_FINALIZER = `openstackcluster.${GROUP}`;
+
+const NETWORK = 'NetworkReady';
+const ENDPOINT = 'APIEndpointReady';
+
+export function clusterPlan(caches: Caches, workers: number): Plan<OpenStackCluster, ClusterContext> {
+  return {
+    informer: caches.openStackClusters,
+    finalizer: CLUSTER_FINALIZER,
+    workers,
+    provisions: true,
+    identityOf: ({ spec }) => spec.identityRef,
+    // The contract's text says label, and Cluster API's code says annotation.
+    ignores: (object) => hasAnnotation(object, MANAGED_BY) || object.metadata.labels?.[MANAGED_BY] !== undefined,
+    prepare,
+    steps: [
+      { run: reportFailureDomains },
+      { condition: NETWORK, run: findExternalNetwork },
+      { condition: NETWORK, run: reconcileNetwork },
+      { condition: 'RouterReady', run: reconcileRouter },
+      { condition: 'SecurityGroupsReady', run: reconcileSecurityGroups },
+      { condition: ENDPOINT, run: reconcileEndpoint },
+      { run: declareProvisioned },
+    ],
+    followUps: [
+      { condition: 'ServerGroupsReady', run: reconcileServerGroups },
+      { condition: 'ControlPlaneSpread', run: reportSpread },
+      { condition: BASTION_READY, run: reconcileBastion },
+      { condition: 'LoadBalancerSynced', run: syncListeners },
+      { condition: TAGS_SYNCED, run: syncTags },
+    ],
+    teardown: [
+      { run: awaitMachines },
+      { run: removeBastion },
+      { condition: ENDPOINT, run: removeEndpoint },
+      { condition: NETWORK, run: removeNetwork },
+      { run: removeGroups },
+    ],
+  };
+}

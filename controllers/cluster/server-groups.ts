@@ -1,0 +1,55 @@
+import type { ClusterSpec, ClusterStatus, OpenStackMachine } from '../../api/index.js';
+import { slotPart } from '../../cloud/mark.js';
+import { isControlPlane } from '../caches.js';
+import { DEPLOYMENT_LABEL } from '../kubernetes.js';
+import { done, type Outcome } from '../reconcile/outcome.js';
+import { machinesOf, type ClusterScope } from './scope.js';
+
+type Group = NonNullable<ClusterStatus['serverGroups']>[number];
+
+const slotOf = (name: string) => ['servergroup', ...name.split('/').map(slotPart)].join('.');
+
+/** The managed group that a machine belongs in. Its own `serverGroup` wins. */
+export function wantedGroupOf(
+  { managedServerGroups: groups }: ClusterSpec,
+  machine: OpenStackMachine,
+): Omit<Group, 'id'> | undefined {
+  if (machine.spec.serverGroup) return undefined;
+  if (isControlPlane(machine)) return groups?.controlPlane && { name: 'control-plane', ...groups.controlPlane };
+  const deployment = machine.metadata.labels?.[DEPLOYMENT_LABEL];
+  return groups?.workers && deployment ? { name: `deployment/${deployment}`, ...groups.workers } : undefined;
+}
+
+export async function reconcileServerGroups(scope: ClusterScope): Promise<Outcome | undefined> {
+  const { pass, engine, project, names, call } = scope;
+  const { spec } = pass.object;
+  if (!spec.managedServerGroups) return undefined;
+  const { serverGroups } = project.inventories;
+  const wanted = new Map(
+    machinesOf(scope)
+      .flatMap((machine) => wantedGroupOf(spec, machine) ?? [])
+      .map((group) => [group.name, group]),
+  );
+
+  const published = pass.object.status?.serverGroups ?? [];
+  const groups = new Map(published.filter(({ name }) => wanted.has(name)).map((group) => [group.name, group]));
+  try {
+    for (const { name, policy } of wanted.values()) {
+      const { id } = await engine.ensure(serverGroups, slotOf(name), {
+        body: () => ({ name: names.serverGroup(name), policy }),
+      });
+      groups.set(name, { name, policy, id });
+    }
+  } finally {
+    pass.status.serverGroups =
+      groups.size > 0 ? [...groups.values()].sort((a, b) => (a.name < b.name ? -1 : 1)) : undefined;
+  }
+
+  // A group leaves the status a pass before it is deleted, so that no new machine can be about to join it. And only an
+  // empty one goes: after a move its machines may have yet to arrive.
+  const inUse = new Set([...wanted.keys(), ...published.map(({ name }) => name)].map(slotOf));
+  for (const [slot, { id }] of await engine.findAll(serverGroups, (slot) => !inUse.has(slot))) {
+    if (!(await serverGroups.read(id, call))?.members.length) await engine.prune(serverGroups, (each) => each === slot);
+  }
+  return published.some(({ name }) => !wanted.has(name)) ? { ...done, againMs: 0 } : done;
+}

@@ -1,0 +1,23 @@
+import { fatalHosts, SMALLEST_REDUNDANT_CONTROL_PLANE } from '../../cloud/spread.js';
+import { isDeleting } from '../metadata.js';
+import { blocked, done, type Outcome } from '../reconcile/outcome.js';
+import { machinesOf, type ClusterScope } from './scope.js';
+
+export function reportSpread(scope: ClusterScope): Outcome {
+  const members = machinesOf(scope, 'controlPlane')
+    .filter((machine) => !isDeleting(machine) && machine.spec.providerID)
+    .map(({ metadata, status }) => ({ name: metadata.name, hostId: status?.hostID }));
+  if (members.length < SMALLEST_REDUNDANT_CONTROL_PLANE) {
+    return {
+      ...done,
+      reason: 'TooFewMachines',
+      message: 'a control plane of fewer than three survives the loss of none',
+    };
+  }
+  const fatal = fatalHosts(members).map(({ hostId, machines }) => `${machines.join(', ')} share host ${hostId}`);
+  if (fatal.length === 0) return done;
+  return blocked(
+    'QuorumOnOneHost',
+    `${fatal.join('; ')}, whose loss would cost etcd its quorum; migrate or replace one of them`,
+  );
+}

@@ -1,0 +1,39 @@
+import { familyOf } from '../../cloud/ip.js';
+import { frontPort, wantedFixedIp } from './api-address.js';
+import { isInhabited, type ClusterScope } from './scope.js';
+
+export const VIP_SLOT = 'port.vip';
+
+/** A port that no server has: it keeps the address for kube-vip or keepalived to announce. */
+export async function ensureVirtualIp(scope: ClusterScope): Promise<string> {
+  const { pass, engine, project, names } = scope;
+  const { status } = pass;
+  const port = await engine.ensure(project.inventories.ports, VIP_SLOT, {
+    irreplaceable: () => isInhabited(scope),
+    async body() {
+      const ip_address = await wantedFixedIp(pass.object.spec);
+      const group = status.controlPlaneSecurityGroup?.id;
+      const secured = pass.object.spec.managedNetwork?.enablePortSecurity !== false;
+      return {
+        name: names.virtualIp,
+        description: names.description,
+        network_id: status.network?.id,
+        fixed_ips: [ip_address ? { ip_address } : { subnet_id: await apiSubnetId(scope) }],
+        security_groups: group && secured ? [group] : undefined,
+      };
+    },
+  });
+  const ip = port.fixed_ips[0]?.ip_address ?? '';
+  status.apiServerVIP = { ...status.apiServerVIP, portID: port.id, ip };
+  const floatingIP = await frontPort(scope, port.id, status.apiServerVIP.floatingIP);
+  status.apiServerVIP = { portID: port.id, ip, floatingIP };
+  return floatingIP ?? ip;
+}
+
+/** The primary subnet, or else the first that a floating IP could lead to. */
+export async function apiSubnetId({ pass, project }: ClusterScope): Promise<string | undefined> {
+  const { network } = pass.status;
+  const { primarySubnet } = pass.object.spec;
+  if (primarySubnet) return (await project.references.subnet(primarySubnet, network?.id)).id;
+  return (network?.subnets?.find(({ cidr }) => familyOf(cidr) === 4) ?? network?.subnets?.[0])?.id;
+}

@@ -1,0 +1,97 @@
+// Releases the finalizers on Secrets and ClusterIdentities that nobody needs any more. It works from the state
+// alone, so a crash between a cluster's end and the release of its credentials leaves nothing stuck.
+import type { OpenStackClusterIdentity } from '../../api/index.js';
+import type { Informer } from '../../runtime/informer.js';
+import { keyOf, type KubeObject } from '../../runtime/objects.js';
+import { WorkQueue } from '../../runtime/queue.js';
+import type { Caches } from '../caches.js';
+import { clusterNameOf, editObject, hasMovedAway } from '../metadata.js';
+import type { Controller, World } from '../world.js';
+import { holdOf, identityKeys, namespaceOfHold, type User } from './users.js';
+
+/** The identity keys that lead to a Secret or an identity. */
+export function waysTo(key: string, identities: Iterable<OpenStackClusterIdentity>): string[] {
+  const through = [...identities].filter(({ spec }) => `Secret:${keyOf(spec.secretRef)}` === key);
+  return [key, ...through.map(({ metadata }) => `ClusterIdentity:${metadata.name}`)];
+}
+
+const usersIn = ({ openStackClusters, pools, openStackMachines }: Caches) => [
+  openStackClusters,
+  pools,
+  openStackMachines,
+];
+
+export function credentialsController(world: World, onlyNamespace: string | undefined): Controller {
+  const { kube, caches } = world;
+
+  // `kubectl replace` may have stripped an object of its cluster's name for the moment.
+  const needs = (user: User, finalizer: string) =>
+    holdOf(user) === finalizer ||
+    (user.kind !== caches.pools.resource.kind &&
+      !clusterNameOf(user) &&
+      user.metadata.namespace === namespaceOfHold(finalizer));
+
+  async function isNeeded(key: string, finalizer: string, signal: AbortSignal): Promise<boolean> {
+    const namespace = namespaceOfHold(finalizer);
+    if (!namespace || (onlyNamespace && namespace !== onlyNamespace)) return true;
+    const cachedWays = waysTo(key, caches.identities.all());
+    const cached = (informer: { byIndex(index: string, value: string): User[] }) =>
+      cachedWays.some((way) => informer.byIndex('identity', way).some((user) => needs(user, finalizer)));
+    if (usersIn(caches).some(cached)) return true;
+
+    // The caches may lag, and do not show what another instance of the manager looks after.
+    const ways = waysTo(key, await kube.list(caches.identities.resource, {}, signal));
+    for (const { resource } of usersIn(caches)) {
+      const users = await kube.list<User>(resource, { namespace }, signal);
+      if (users.some((user) => needs(user, finalizer) && identityKeys(user).some((way) => ways.includes(way))))
+        return true;
+    }
+    return false;
+  }
+
+  async function release<T extends KubeObject>(informer: Informer<T>, key: string, signal: AbortSignal) {
+    const object = informer.get(key.slice(key.indexOf(':') + 1));
+    if (!object?.metadata.finalizers || hasMovedAway(object)) return undefined;
+    const finalizers = [];
+    for (const each of object.metadata.finalizers) if (await isNeeded(key, each, signal)) finalizers.push(each);
+    if (finalizers.length < object.metadata.finalizers.length) {
+      await editObject(kube, informer, object, { metadata: { finalizers } }, signal);
+    }
+    return undefined;
+  }
+
+  const queue = new WorkQueue({
+    name: 'credentials',
+    clock: world.clock,
+    log: world.log,
+    workersPerGroup: 4,
+    groupOf: () => '',
+    work: (key, { signal }) =>
+      key.startsWith('Secret:') ? release(caches.secrets, key, signal) : release(caches.identities, key, signal),
+  });
+
+  const addIdentity = (identity: OpenStackClusterIdentity | undefined) => {
+    if (!identity) return;
+    queue.add(`ClusterIdentity:${identity.metadata.name}`);
+    queue.add(`Secret:${keyOf(identity.spec.secretRef)}`);
+  };
+  const onUser = (before: User | undefined, after: User | undefined) => {
+    const kept = after ? identityKeys(after) : [];
+    for (const key of before ? identityKeys(before) : []) {
+      if (kept.includes(key)) continue;
+      queue.add(key);
+      addIdentity(caches.identities.get(key.replace('ClusterIdentity:', '')));
+    }
+  };
+  for (const informer of usersIn(caches)) informer.onChange(onUser);
+  caches.identities.onChange((before, after) => [before, after].forEach(addIdentity));
+  caches.secrets.onChange((_, after) => after && queue.add(`Secret:${keyOf(after.metadata)}`));
+
+  return {
+    queue,
+    resync() {
+      for (const { metadata } of caches.secrets.all()) queue.add(`Secret:${keyOf(metadata)}`);
+      for (const identity of caches.identities.all()) addIdentity(identity);
+    },
+  };
+}

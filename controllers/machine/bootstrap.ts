@@ -1,0 +1,33 @@
+import { Problem } from '../../cloud/problem.js';
+import { encodeUserData } from '../../cloud/user-data.js';
+import { secrets, secretValue } from '../kubernetes.js';
+import { waiting, type Outcome } from '../reconcile/outcome.js';
+import type { MachineScope } from './scope.js';
+
+const POLL_MS = 2000;
+
+/** Read when needed and never kept. */
+export async function bootstrapData({
+  world,
+  machine,
+  call,
+}: MachineScope): Promise<{ userData: string; secrets: string[] } | Outcome> {
+  const name = machine.spec.bootstrap?.dataSecretName;
+  const secret = name
+    ? await world.kube.get(secrets, { namespace: machine.metadata.namespace, name }, call.signal)
+    : undefined;
+  if (!secret)
+    return waiting(
+      'WaitingForBootstrapData',
+      `waiting for Secret ${name ?? ''}, which holds the bootstrap data`,
+      POLL_MS,
+    );
+  const value = secretValue(secret, 'value');
+  if (!value)
+    throw new Problem(
+      'InvalidBootstrapData',
+      `Secret ${secret.metadata.name} has no key "value"; put the bootstrap data there`,
+    );
+  const userData = encodeUserData(value, secretValue(secret, 'format')?.toString());
+  return { userData, secrets: [userData, value.toString()] };
+}

@@ -1,0 +1,12 @@
+import { done, type Outcome } from '../reconcile/outcome.js';
+import { waiting } from '../reconcile/outcome.js';
+import type { MachineScope } from './scope.js';
+
+/** The cluster moves the API's floating IP between machines. This only reports on it. */
+export function reportFloatingIp({ blueprint: { role, cluster } }: MachineScope): Outcome | undefined {
+  const address = cluster.status.apiServerFloatingIP;
+  if (role !== 'controlplane' || !address) return undefined;
+  if (address.portID) return done;
+  const why = cluster.status.conditions?.find(({ type, status }) => type === 'APIEndpointReady' && status === 'False');
+  return waiting('FloatingIPError', why?.message ?? `waiting for floating IP ${address.ip} to be attached`);
+}

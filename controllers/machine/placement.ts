@@ -1,0 +1,46 @@
+import { Problem } from '../../cloud/problem.js';
+import { OpenStackError } from '../../openstack/errors.js';
+import type { Server } from '../../openstack/nova.js';
+import { wantedGroupOf } from '../cluster/server-groups.js';
+import { blocked, waiting, type Outcome } from '../reconcile/outcome.js';
+import type { MachineScope } from './scope.js';
+
+/** The cluster's managed server group for this machine, if it is to have one. */
+export function managedGroup({ pass, project, openStackCluster }: MachineScope): { id?: string } | Outcome {
+  const { spec, status } = openStackCluster;
+  const wanted = wantedGroupOf(spec, pass.object);
+  // A server group cannot be shared with another project or region, and an externally managed cluster has none.
+  if (!wanted || status?.ownership?.projectID !== project.id || status.ownership.region !== project.region) return {};
+  const group = status.serverGroups?.find(({ name }) => name === wanted.name);
+  if (group) return group;
+  const why = status.conditions?.find(
+    ({ type, status }) => type === 'ServerGroupsReady' && status === 'False',
+  )?.message;
+  return waiting(
+    'WaitingForServerGroup',
+    `waiting for the cluster's server group ${wanted.name}${why ? `: ${why}` : ''}`,
+  );
+}
+
+export function explainFullGroup(error: unknown, { pass }: MachineScope): unknown {
+  if (!(error instanceof OpenStackError) || !/servers in group|server_group_members/i.test(error.message)) return error;
+  return new Problem(
+    'ServerGroupFull',
+    `server group ${pass.status.resolved?.serverGroupID ?? ''} is full; raise the project's server_group_members quota, or spread the machines over more MachineDeployments`,
+  );
+}
+
+/** Nova says only "No valid host" when hard anti-affinity has run out of hypervisors. */
+export async function explainNoHost(
+  { pass, project, call }: MachineScope,
+  { id, fault }: Server,
+): Promise<Outcome | undefined> {
+  const groupId = pass.status.resolved?.serverGroupID;
+  if (!groupId || !fault.includes('No valid host')) return undefined;
+  const group = await project.api.nova.serverGroups.get(groupId, call);
+  if (!group?.policies.includes('anti-affinity')) return undefined;
+  return blocked(
+    'NoHostInServerGroup',
+    `server ${id} is in ERROR: ${project.session.redact(fault)} Server group ${groupId} has the policy anti-affinity, so each member needs a hypervisor of its own, and a rollout needs a spare one; use fewer replicas, maxSurge 0 or soft-anti-affinity, and replace the machine`,
+  );
+}

@@ -1,0 +1,57 @@
+import type { OpenStackMachine } from '../../api/index.js';
+import { GROUP } from '../../api/resources.js';
+import { identityOfMachine, type Caches } from '../caches.js';
+import { declareProvisioned } from '../provisioned.js';
+import type { Step } from '../reconcile/outcome.js';
+import { untilProvisioned, type Plan } from '../reconcile/plan.js';
+import { syncAddressPairs } from '../server/address-pairs.js';
+import { ensurePoolAddress } from '../server/pool-address.js';
+import { TAGS_SYNCED } from '../tags.js';
+import { reportFloatingIp } from './ingress.js';
+import { joinBalancer, leaveBalancer } from './members.js';
+import { prepare, type MachineContext, type MachineScope } from './scope.js';
+import { reconcileServer } from './server.js';
+import { reportBootTags, syncTags } from './tags.js';
+import { releaseAddress, removeServer } from './teardown.js';
+
+export const MACHINE_FINALIZER = `openstackmachine.${GROUP}`;
+
+const INSTANCE = 'InstanceReady';
+const INGRESS = 'APIServerIngressReady';
+
+const member: Step<MachineScope> = { condition: INGRESS, run: joinBalancer };
+const poolAddress: Step<MachineScope> = {
+  condition: 'FloatingAddressFromPoolReady',
+  run: (scope) => ensurePoolAddress(scope, scope.blueprint),
+};
+
+export function machinePlan(caches: Caches, workers: number): Plan<OpenStackMachine, MachineContext> {
+  return {
+    informer: caches.openStackMachines,
+    finalizer: MACHINE_FINALIZER,
+    workers,
+    provisions: true,
+    condition: INSTANCE,
+    identityOf: (machine) => identityOfMachine(caches, machine),
+    prepare,
+    steps: [
+      { condition: INSTANCE, run: reconcileServer },
+      untilProvisioned(poolAddress),
+      untilProvisioned(member),
+      untilProvisioned({ condition: TAGS_SYNCED, advisory: true, run: reportBootTags }),
+      { run: declareProvisioned },
+    ],
+    followUps: [
+      poolAddress,
+      member,
+      { condition: INGRESS, run: reportFloatingIp },
+      { condition: TAGS_SYNCED, run: syncTags },
+      { run: (scope) => syncAddressPairs(scope, scope.blueprint, scope.pass.status) },
+    ],
+    teardown: [
+      { condition: INGRESS, run: leaveBalancer },
+      { condition: INSTANCE, run: removeServer },
+      { run: releaseAddress },
+    ],
+  };
+}

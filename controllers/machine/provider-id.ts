@@ -1,0 +1,32 @@
+import type { OpenStackMachine } from '../../api/index.js';
+import type { Server } from '../../openstack/nova.js';
+import type { Scope } from '../reconcile/pass.js';
+import { MACHINE_SLOTS } from './scope.js';
+
+/** The region is the machine's own and never the cluster's, as the kubelets in people's templates expect. */
+export function providerIdFor({ spec }: OpenStackMachine, serverId: string): string {
+  return `openstack://${spec.identityRef?.region ?? ''}/${serverId}`;
+}
+
+export function serverIdOf({ spec }: OpenStackMachine): string | undefined {
+  return spec.providerID ? spec.providerID.slice(spec.providerID.lastIndexOf('/') + 1) : undefined;
+}
+
+/**
+ * After a move only the providerID says which server is this machine's. It counts if the server has our mark.
+ * Returns the server if it cannot be counted: it is somebody else's, or Nova cannot tell now.
+ */
+export async function recordFromProviderId({
+  pass,
+  project,
+  ledger,
+  call,
+}: Scope<OpenStackMachine>): Promise<Server | undefined> {
+  const id = serverIdOf(pass.object);
+  if (!id || ledger.idOf(MACHINE_SLOTS.server)) return undefined;
+  const { servers } = project.inventories;
+  const server = await servers.get(id, call);
+  if (!server || servers.kind.markOf(server)?.owner !== ledger.owner) return server;
+  ledger.set(MACHINE_SLOTS.server, id);
+  return undefined;
+}

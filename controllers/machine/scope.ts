@@ -1,0 +1,64 @@
+import type { OpenStackCluster, OpenStackMachine } from '../../api/index.js';
+import { namesOf } from '../../cloud/names.js';
+import { clusterOf, isControlPlane, machineOf, openStackClusterOf } from '../caches.js';
+import type { Machine } from '../kubernetes.js';
+import { briefly, waiting, type Outcome } from '../reconcile/outcome.js';
+import type { Pass, Scope } from '../reconcile/pass.js';
+import { slotsOf, type Blueprint } from '../server/blueprint.js';
+import { labellingOf } from '../tags.js';
+import { isDeleting } from '../metadata.js';
+
+export const MACHINE_SLOTS = slotsOf();
+
+export interface MachineContext {
+  machine: Machine;
+  openStackCluster: OpenStackCluster;
+  blueprint: Blueprint;
+}
+
+export type MachineScope = Scope<OpenStackMachine> & MachineContext;
+
+export function prepare({ object, world: { caches } }: Pass<OpenStackMachine>): MachineContext | Outcome {
+  const machine = machineOf(caches, object);
+  const cluster = clusterOf(caches, object);
+  if (!machine) return briefly(waiting('WaitingForOwner', 'waiting for a Machine to own it'));
+  if (!cluster) return briefly(waiting('WaitingForOwner', `waiting for Cluster ${machine.spec.clusterName}`));
+  const openStackCluster = openStackClusterOf(caches, object);
+  if (!openStackCluster) {
+    return waiting(
+      'WaitingForClusterInfrastructure',
+      `waiting for the OpenStackCluster of Cluster ${cluster.metadata.name}`,
+    );
+  }
+
+  const blueprint: Blueprint = {
+    name: object.metadata.name,
+    spec: object.spec,
+    role: isControlPlane(machine) || isControlPlane(object) ? 'controlplane' : 'worker',
+    zone: machine.spec.failureDomain === '' ? undefined : machine.spec.failureDomain,
+    slots: MACHINE_SLOTS,
+    labelling: labellingOf(cluster, openStackCluster),
+    names: namesOf(object.metadata.namespace ?? '', cluster.metadata.name),
+    cluster: { spec: openStackCluster.spec, status: openStackCluster.status ?? {} },
+  };
+  const context = { machine, openStackCluster, blueprint };
+  // One that may already have a server is looked after whatever state its cluster is in.
+  return object.metadata.finalizers?.length ? context : (obstacleToCreating(context) ?? context);
+}
+
+export function obstacleToCreating({ machine, openStackCluster }: MachineContext): Outcome | undefined {
+  const { name } = openStackCluster.metadata;
+  if (isDeleting(openStackCluster)) {
+    return waiting(
+      'WaitingForClusterInfrastructure',
+      `OpenStackCluster ${name} is being deleted; delete this Machine too`,
+    );
+  }
+  if (!openStackCluster.status?.initialization?.provisioned) {
+    return waiting('WaitingForClusterInfrastructure', `waiting for OpenStackCluster ${name} to be provisioned`);
+  }
+  if (machine.spec.bootstrap?.dataSecretName) return undefined;
+  return briefly(
+    waiting('WaitingForBootstrapData', `waiting for Machine ${machine.metadata.name} to get its bootstrap data`),
+  );
+}

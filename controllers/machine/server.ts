@@ -1,0 +1,73 @@
+import { Problem } from '../../cloud/problem.js';
+import type { Server } from '../../openstack/nova.js';
+import { isOutcome, type Outcome } from '../reconcile/outcome.js';
+import { describePorts } from '../server/address-pairs.js';
+import { ensureServer, type Extras } from '../server/launch.js';
+import { findPorts } from '../server/ports.js';
+import { serverDeleted, stateOutcome } from '../server/state.js';
+import { machineAddresses } from './addresses.js';
+import { bootstrapData } from './bootstrap.js';
+import { publishHost } from './host.js';
+import { explainFullGroup, explainNoHost, managedGroup } from './placement.js';
+import { recordFromProviderId, serverIdOf } from './provider-id.js';
+import { obstacleToCreating, type MachineScope } from './scope.js';
+
+/** Finds or creates the server, and reports what Nova says of it. */
+export async function reconcileServer(scope: MachineScope): Promise<Outcome> {
+  const { pass, blueprint } = scope;
+  const { status } = pass;
+  scope.watchServers();
+  const booted = serverIdOf(pass.object) ?? (pass.provisioned ? status.instanceID : undefined);
+  const server = booted === undefined ? await launch(scope) : await bootedServer(scope);
+  if (server && isOutcome(server)) return server;
+
+  if (!server || server.status === 'SOFT_DELETED') {
+    status.instanceState = server?.status ?? 'DELETED';
+    await publishHost(scope, undefined);
+    return serverDeleted(server?.id ?? booted ?? '');
+  }
+  status.instanceID = server.id;
+  status.instanceState = server.status;
+  Object.assign(status, describePorts(blueprint, await findPorts(scope, blueprint), status));
+  // A server that is being built may yet be moved, and an UNKNOWN one tells us nothing.
+  if (server.status !== 'BUILD' && server.status !== 'UNKNOWN') {
+    status.addresses = machineAddresses(scope, server);
+    if (server.zone) status.failureDomain = server.zone;
+    await publishHost(scope, server);
+  }
+  if (server.status !== 'ERROR') return stateOutcome(scope.project, server);
+
+  const bootstrap = await bootstrapData(scope).catch(() => ({ secrets: [] }));
+  return (
+    (await explainNoHost(scope, server)) ??
+    stateOutcome(scope.project, server, 'secrets' in bootstrap ? bootstrap.secrets : [])
+  );
+}
+
+/** A machine that has had a server never creates another. */
+async function bootedServer(scope: MachineScope): Promise<Server | Outcome | undefined> {
+  const { engine, ledger, project, blueprint } = scope;
+  const { servers } = project.inventories;
+  const unproven = await recordFromProviderId(scope);
+  if (!unproven) return ledger.idOf(blueprint.slots.server) ? engine.find(servers, blueprint.slots.server) : undefined;
+  if (servers.kind.isStub?.(unproven)) return stateOutcome(project, unproven);
+  servers.expire(unproven.id);
+  throw new Problem(
+    'NotOurs',
+    `server ${unproven.id}, which spec.providerID names, does not have this machine's mark and is left alone; if this object is a copy, create it again without providerID`,
+  );
+}
+
+async function launch(scope: MachineScope): Promise<Server | Outcome> {
+  const extras = async (): Promise<Extras | Outcome> => {
+    const group = obstacleToCreating(scope) ?? managedGroup(scope);
+    if (isOutcome(group)) return group;
+    const bootstrap = await bootstrapData(scope);
+    return isOutcome(bootstrap) ? bootstrap : { ...bootstrap, serverGroupId: group.id };
+  };
+  try {
+    return await ensureServer(scope, scope.blueprint, scope.pass.status, extras);
+  } catch (error) {
+    throw explainFullGroup(error, scope);
+  }
+}

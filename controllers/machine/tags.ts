@@ -1,0 +1,18 @@
+import { planItems } from '../../cloud/tag-plan.js';
+import type { Outcome } from '../reconcile/outcome.js';
+import { serverLabelling } from '../server/blueprint.js';
+import { labelServer } from '../server/labels.js';
+import { tagsOutcome } from '../tags.js';
+import type { MachineScope } from './scope.js';
+
+/** Reports what the create call carried, in the same write as `provisioned`, so that the follow-up need make none. */
+export async function reportBootTags({ engine, project, blueprint }: MachineScope): Promise<Outcome | undefined> {
+  const server = await engine.find(project.inventories.servers, blueprint.slots.server);
+  const plan = server && planItems(server, serverLabelling(blueprint), await project.references.metadataQuota());
+  return plan?.addTags.length === 0 ? tagsOutcome([plan]) : undefined;
+}
+
+export async function syncTags(scope: MachineScope): Promise<Outcome | undefined> {
+  const { losses, wait } = await labelServer(scope, scope.blueprint);
+  return wait ?? (losses.length > 0 ? tagsOutcome(losses) : undefined);
+}

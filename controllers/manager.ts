@@ -1,0 +1,89 @@
+import { Projects } from '../cloud/projects.js';
+import { Budget } from '../runtime/budget.js';
+import type { KubeClient } from '../runtime/client.js';
+import { sleep, type Clock } from '../runtime/clock.js';
+import { EventRecorder } from '../runtime/events.js';
+import type { Logger } from '../runtime/log.js';
+import { createCaches } from './caches.js';
+import { clusterPlan } from './cluster/plan.js';
+import { credentialsController } from './credentials/controller.js';
+import { Credentials } from './credentials/credentials.js';
+import { machinePlan } from './machine/plan.js';
+import { expose } from './metrics.js';
+import { nodeController } from './node/controller.js';
+import { poolPlan } from './pool/plan.js';
+import { controllerFor } from './reconcile/controller.js';
+import { Narrator } from './reconcile/narrator.js';
+import { templateController } from './template/controller.js';
+import { connectTriggers } from './triggers.js';
+import type { World } from './world.js';
+
+export interface ManagerOptions {
+  kube: KubeClient;
+  clock: Clock;
+  log: Logger;
+  signal: AbortSignal;
+  /** Throws when this replica may no longer write. */
+  beforeWrite?: () => void;
+  namespace?: string;
+  watchFilter?: string;
+  /** PEM, for clouds whose Secret has no `cacert`. */
+  caCerts?: string;
+  syncPeriodMs?: number;
+  pollIntervalMs?: number;
+  settleMs?: number;
+  cloudTimeoutMs?: number;
+  /** For each set of credentials in each namespace. */
+  workers?: { cluster?: number; machine?: number; template?: number };
+}
+
+export interface Manager {
+  stopped: Promise<void>;
+  /** Nothing is being reconciled or waits to be. */
+  idle(): boolean;
+}
+
+const EVENT_BUDGET = { perSecond: 100, burst: 1000 };
+
+/** Runs every controller until the signal aborts. Resolves once the caches are filled. */
+export async function startManager(options: ManagerOptions): Promise<Manager> {
+  const { kube, clock, log, signal, beforeWrite, namespace, watchFilter, caCerts } = options;
+  const { syncPeriodMs = 600_000, pollIntervalMs = 10_000, settleMs = 60_000, workers = {} } = options;
+  const caches = createCaches(kube, options);
+  const projects = new Projects({ clock, log, signal, beforeWrite, pollIntervalMs, timeoutMs: options.cloudTimeoutMs });
+  const credentials = new Credentials({ kube, caches, projects, clock, signal, caCerts });
+  const events = new EventRecorder(kube, { clock, log, signal, budget: new Budget(clock, EVENT_BUDGET) });
+  const narrator = new Narrator(events, clock, log);
+  const world: World = { kube, clock, log, caches, credentials, narrator, settleMs, watchFilter, beforeWrite };
+
+  await Promise.all(Object.values(caches).map((informer) => informer.start(signal)));
+  const cluster = controllerFor(world, clusterPlan(caches, workers.cluster ?? 10));
+  const machine = controllerFor(world, machinePlan(caches, workers.machine ?? 32));
+  const pool = controllerFor(world, poolPlan(caches, 4));
+  const template = templateController(world, workers.template ?? 10);
+  const node = nodeController(world);
+  const controllers = [cluster, machine, pool, template, node, credentialsController(world, namespace)];
+  connectTriggers(caches, {
+    cluster: cluster.queue,
+    machine: machine.queue,
+    pool: pool.queue,
+    template: template.queue,
+    node: node.queue,
+  });
+  expose(caches, projects, signal);
+
+  async function repairDrift(): Promise<void> {
+    while (!signal.aborted) {
+      for (const controller of controllers) controller.resync();
+      await sleep(clock, syncPeriodMs, signal);
+      narrator.reset();
+      await projects.expire();
+    }
+  }
+
+  const running = [...controllers.map(({ queue }) => queue.start(signal)), repairDrift()];
+  return {
+    stopped: Promise.all(running).then(() => projects.close()),
+    idle: () => events.idle && controllers.every(({ queue }) => queue.idle),
+  };
+}

@@ -1,0 +1,107 @@
+// Keeps topology.openstack.org/host-id true on the Nodes of each workload cluster. It has a queue of its own, with a
+// group for each cluster, so that one which cannot be reached holds up nothing else.
+import { KubeClient } from '../../runtime/client.js';
+import { hasStatus, messageOf } from '../../runtime/errors.js';
+import { parseUntrustedKubeconfig } from '../../runtime/kubeconfig.js';
+import { keyOf } from '../../runtime/objects.js';
+import { WorkQueue } from '../../runtime/queue.js';
+import { isPaused, machineOf } from '../caches.js';
+import { nodes, secrets, secretValue } from '../kubernetes.js';
+import { TOPOLOGY_HOST_LABEL } from '../machine/host-labels.js';
+import { isDeleting } from '../metadata.js';
+import { isOurs, type Controller, type World } from '../world.js';
+
+const TIMEOUT_MS = 10_000;
+const FAILURES_BEFORE_WARNING = 2;
+
+/** The label's value by Node name. */
+type Hosts = Map<string, string | undefined>;
+
+export function nodeController(world: World): Controller {
+  const { caches, clock, log } = world;
+  const seen = new Map<string, Hosts>();
+
+  function wantedIn(cluster: string): Hosts {
+    const wanted: Hosts = new Map();
+    for (const machine of caches.openStackMachines.byIndex('cluster', cluster)) {
+      const node = machineOf(caches, machine)?.status?.nodeRef?.name;
+      const known = machine.status?.ownership && machine.status.instanceState;
+      if (node && known && isOurs(world, machine) && !isDeleting(machine) && !isPaused(caches, machine)) {
+        wanted.set(node, machine.status?.hostID);
+      }
+    }
+    return wanted;
+  }
+
+  async function label(cluster: string, wanted: Hosts, signal: AbortSignal): Promise<void> {
+    const workload = await connect(world, cluster, signal);
+    try {
+      const listed = async () =>
+        (await workload.list(nodes, { metadataOnly: true }, signal)).map(
+          ({ metadata }) => [metadata.name, metadata.labels?.[TOPOLOGY_HOST_LABEL]] as const,
+        );
+      const actual = seen.get(cluster) ?? new Map(await listed());
+      for (const name of actual.keys()) if (!wanted.has(name)) actual.delete(name);
+      seen.set(cluster, actual);
+      for (const [name, hostId] of wanted) {
+        if (actual.get(name) === hostId) continue;
+        await workload
+          .patch(nodes, { name }, { metadata: { labels: { [TOPOLOGY_HOST_LABEL]: hostId ?? null } } }, signal)
+          .catch((error: unknown) => {
+            if (!hasStatus(error, 404)) throw error;
+          });
+        actual.set(name, hostId);
+      }
+    } finally {
+      await workload.close();
+    }
+  }
+
+  const queue = new WorkQueue({
+    name: 'node',
+    clock,
+    log,
+    workersPerGroup: 1,
+    groupOf: (key) => key,
+    async work(cluster, { signal, failures }) {
+      const [infrastructure] = caches.openStackClusters.byIndex('cluster', cluster);
+      const wanted = infrastructure?.spec.labelNodesWithHostID === false ? undefined : wantedIn(cluster);
+      if (!infrastructure || !wanted?.size) return void seen.delete(cluster);
+      const actual = seen.get(cluster);
+      if (actual && [...wanted].every(([name, hostId]) => actual.get(name) === hostId)) return undefined;
+      try {
+        await label(cluster, wanted, signal);
+        return undefined;
+      } catch (error) {
+        seen.delete(cluster);
+        if (failures === FAILURES_BEFORE_WARNING && !signal.aborted) {
+          const advice = 'check the kubeconfig Secret, or set spec.labelNodesWithHostID to false';
+          world.narrator.warn(
+            infrastructure,
+            'NodesNotLabelled',
+            `the workload cluster's Nodes cannot be labelled: ${messageOf(error)}; ${advice}`,
+          );
+        }
+        return { failed: true };
+      }
+    },
+  });
+
+  return {
+    queue,
+    resync() {
+      seen.clear();
+      for (const { metadata } of caches.clusters.all()) queue.add(keyOf(metadata), 'background');
+    },
+  };
+}
+
+/** The Secret is read each time, so a renewed kubeconfig is used at once. */
+async function connect({ kube, clock, beforeWrite }: World, cluster: string, signal: AbortSignal): Promise<KubeClient> {
+  const [namespace, clusterName = ''] = cluster.split('/');
+  const name = `${clusterName}-kubeconfig`;
+  const secret = await kube.get(secrets, { namespace, name }, signal);
+  const text = secret && secretValue(secret, 'value')?.toString();
+  if (!text) throw new Error(`Secret ${name} is missing, or has no key "value"`);
+  return new KubeClient(parseUntrustedKubeconfig(text), { clock, beforeWrite, timeoutMs: TIMEOUT_MS });
+}

@@ -1,0 +1,152 @@
+// Cluster API's IPAM contract: each IPAddressClaim is answered with an IPAddress of the same name.
+import { GROUP } from '../../api/resources.js';
+import { Problem } from '../../cloud/problem.js';
+import { keyOf, type KubeObject } from '../../runtime/objects.js';
+import { setConditions, writeStatus } from '../../runtime/status.js';
+import type { Informer } from '../../runtime/informer.js';
+import { isPaused } from '../caches.js';
+import { CLUSTER_NAME_LABEL, ipAddresses, type IPAddress, type IPAddressClaim } from '../kubernetes.js';
+import {
+  editObject,
+  hasFinalizer,
+  hasMovedAway,
+  isDeleting,
+  referenceTo,
+  siblingKey,
+  withFinalizer,
+  withoutFinalizer,
+} from '../metadata.js';
+import { outcomeOf } from '../reconcile/failure.js';
+import { done, waiting, type Outcome } from '../reconcile/outcome.js';
+import { conditionsOf } from '../reconcile/report.js';
+import { CLAIM_FINALIZER } from '../server/pool-address.js';
+import { handedOut, releaseWhere, takeAddress, type PoolScope } from './stock.js';
+
+export const POOL_FINALIZER = `openstackfloatingippool.${GROUP}`;
+const ADDRESS_FINALIZER = `${POOL_FINALIZER}/delete-floating-ip`;
+
+function claimsOf({ world: { caches }, pass }: PoolScope): IPAddressClaim[] {
+  const age = ({ metadata }: IPAddressClaim) => `${metadata.creationTimestamp ?? ''} ${metadata.name}`;
+  return caches.claims.byIndex('pool', keyOf(pass.object.metadata)).sort((a, b) => (age(a) < age(b) ? -1 : 1));
+}
+
+function isActive({ world: { caches } }: PoolScope, claim: IPAddressClaim): boolean {
+  const { clusterName } = claim.spec;
+  return (
+    !hasMovedAway(claim) &&
+    !isPaused(caches, claim) &&
+    !caches.clusters.get(siblingKey(claim, clusterName))?.spec?.paused
+  );
+}
+
+export async function answerClaims(scope: PoolScope): Promise<undefined> {
+  const { world, pass, call } = scope;
+  const { kube, caches } = world;
+  const open = claimsOf(scope).filter((claim) => isActive(scope, claim) && !isDeleting(claim));
+  let existing: IPAddress[] | undefined;
+
+  for (let claim of open) {
+    if (!hasFinalizer(claim, POOL_FINALIZER)) {
+      claim = await editObject(
+        kube,
+        caches.claims,
+        claim,
+        { metadata: { finalizers: withFinalizer(claim, POOL_FINALIZER) } },
+        call.signal,
+      );
+    }
+    if (!caches.addresses.get(keyOf(claim.metadata))) {
+      // Asked of the API server, since a stale cache would hand out one address twice.
+      existing ??= await kube.list(ipAddresses, { namespace: pass.object.metadata.namespace }, call.signal);
+      const { name } = claim.metadata;
+      try {
+        if (!existing.some(({ metadata }) => metadata.name === name))
+          existing.push(await handOut(scope, claim, existing));
+      } catch (error) {
+        if (error instanceof Problem) await tell(scope, claim, outcomeOf(error, world.log));
+        throw error;
+      }
+    }
+    await tell(scope, claim, done);
+  }
+}
+
+async function handOut(scope: PoolScope, claim: IPAddressClaim, existing: IPAddress[]): Promise<IPAddress> {
+  const { world, pass, call } = scope;
+  const { name, namespace, labels } = claim.metadata;
+  const address = await takeAddress(scope, new Set(existing.map(({ spec }) => spec.address)));
+  const body = {
+    metadata: {
+      name,
+      namespace,
+      labels: { [CLUSTER_NAME_LABEL]: labels?.[CLUSTER_NAME_LABEL] },
+      finalizers: [ADDRESS_FINALIZER],
+      ownerReferences: [{ ...referenceTo(claim), controller: true }, referenceTo(pass.object)],
+    },
+    spec: { address, prefix: 32, claimRef: { name }, poolRef: claim.spec.poolRef },
+  };
+  return world.caches.addresses.observe(await world.kube.create(ipAddresses, body, call.signal));
+}
+
+async function tell({ world, call }: PoolScope, claim: IPAddressClaim, outcome: Outcome): Promise<void> {
+  const { name, generation } = claim.metadata;
+  const conditions = setConditions(
+    claim.status?.conditions,
+    conditionsOf([{ outcome }]),
+    generation,
+    world.clock.now(),
+  );
+  const status = { ...claim.status, conditions, addressRef: outcome.state === 'done' ? { name } : undefined };
+  await writeStatus(world.kube, world.caches.claims, claim, status, call.signal);
+}
+
+/** Only the end of a claim frees an address. Its absence does not: it may be on its way from another cluster. */
+export async function takeBack(scope: PoolScope): Promise<undefined> {
+  const { world, pass, call } = scope;
+  const { kube, caches } = world;
+  const letGo = async <T extends KubeObject>(informer: Informer<T>, object: T, finalizer: string) => {
+    if (!hasFinalizer(object, finalizer)) return;
+    await editObject(
+      kube,
+      informer,
+      object,
+      { metadata: { finalizers: withoutFinalizer(object, finalizer) } },
+      call.signal,
+    );
+  };
+  const free = async (address: IPAddress) => {
+    if (pass.object.spec.reclaimPolicy === 'Delete')
+      await releaseWhere(scope, ({ floating_ip_address }) => floating_ip_address === address.spec.address);
+    await letGo(caches.addresses, address, ADDRESS_FINALIZER);
+    await kube.remove(ipAddresses, address.metadata, call.signal);
+  };
+
+  // While a machine holds its claim, its server still has the address.
+  for (const claim of claimsOf(scope).filter(
+    (each) => isActive(scope, each) && isDeleting(each) && !hasFinalizer(each, CLAIM_FINALIZER),
+  )) {
+    const address = await kube.get(ipAddresses, claim.metadata, call.signal);
+    if (address) await free(address);
+    await letGo(caches.claims, claim, POOL_FINALIZER);
+  }
+  for (const address of handedOut(scope)) {
+    const orphaned =
+      isDeleting(address) &&
+      !hasMovedAway(address) &&
+      !caches.claims.get(siblingKey(address, address.spec.claimRef.name));
+    if (orphaned && hasFinalizer(address, ADDRESS_FINALIZER)) await free(address);
+  }
+}
+
+export async function awaitClaims({ world, pass, call }: PoolScope): Promise<Outcome | undefined> {
+  const { name, namespace } = pass.object.metadata;
+  const { kube, caches } = world;
+  const claims = await kube.list(caches.claims.resource, { namespace }, call.signal);
+  const addresses = await kube.list(ipAddresses, { namespace }, call.signal);
+  const holds = (object: IPAddress | IPAddressClaim) =>
+    object.spec.poolRef.name === name &&
+    [POOL_FINALIZER, ADDRESS_FINALIZER].some((finalizer) => hasFinalizer(object, finalizer));
+  return [...claims, ...addresses].some(holds)
+    ? waiting('WaitingForClaims', 'waiting for the claims on this pool to be deleted')
+    : undefined;
+}

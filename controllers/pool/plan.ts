@@ -1,0 +1,20 @@
+import type { OpenStackFloatingIPPool } from '../../api/index.js';
+import type { Caches } from '../caches.js';
+import type { Plan } from '../reconcile/plan.js';
+import { TAGS_SYNCED } from '../tags.js';
+import { answerClaims, awaitClaims, POOL_FINALIZER, takeBack } from './claims.js';
+import { findNetwork, releaseWhere, reportStock, syncTags } from './stock.js';
+
+export function poolPlan(caches: Caches, workers: number): Plan<OpenStackFloatingIPPool, object> {
+  return {
+    informer: caches.pools,
+    finalizer: POOL_FINALIZER,
+    workers,
+    provisions: false,
+    identityOf: ({ spec }) => spec.identityRef,
+    prepare: () => ({}),
+    steps: [{ run: takeBack }, { run: findNetwork }, { run: answerClaims }],
+    followUps: [{ run: reportStock }, { condition: TAGS_SYNCED, run: syncTags }],
+    teardown: [{ run: takeBack }, { run: awaitClaims }, { run: (scope) => releaseWhere(scope, () => true) }],
+  };
+}

@@ -1,0 +1,85 @@
+import { keyOf } from '../../runtime/objects.js';
+import type { Priority } from '../../runtime/priority.js';
+import { WorkQueue, type Pass as Turn, type PassOutcome } from '../../runtime/queue.js';
+import { hasStatus } from '../../runtime/errors.js';
+import { hasFinalizer, intentChanged, isDeleting } from '../metadata.js';
+import { isOurs, type Controller, type World } from '../world.js';
+import { Pass, type Reconciled } from './pass.js';
+import type { Plan } from './plan.js';
+import { Reconciliation } from './reconciliation.js';
+import { Tenure } from './tenure.js';
+
+/** Keeps the objects of one kind reconciled by a plan. */
+export function controllerFor<T extends Reconciled, Context extends object>(
+  world: World,
+  plan: Plan<T, Context>,
+): Controller {
+  const { informer, finalizer } = plan;
+  const tenures = new Map<string, Tenure<T>>();
+  const running = new Set<string>();
+
+  const wanted = (object: T) =>
+    isOurs(world, object) && !plan.ignores?.(object) && (!isDeleting(object) || hasFinalizer(object, finalizer));
+
+  async function work(key: string, { signal, priority, failures }: Turn): Promise<PassOutcome | undefined> {
+    const object = informer.get(key);
+    if (!object || !wanted(object) || tenures.get(key)?.uid !== object.metadata.uid) {
+      tenures.get(key)?.unwatch();
+      tenures.delete(key);
+    }
+    if (!object || !wanted(object)) return undefined;
+
+    const tenure =
+      tenures.get(key) ?? new Tenure<T>(object.metadata.uid, finalizer, (urgency) => queue.add(key, urgency));
+    tenures.set(key, tenure);
+    // A pass that was woken for upkeep may find that there is something to create or delete.
+    const pass = new Pass(world, informer, object, {
+      signal,
+      priority: urgencyOf(object) === 'normal' ? 'normal' : priority,
+    });
+    running.add(key);
+    try {
+      return await new Reconciliation(plan, pass, tenure, failures).run();
+    } catch (error) {
+      if (!hasStatus(error, 404)) throw error;
+      return { failed: true };
+    } finally {
+      running.delete(key);
+    }
+  }
+
+  const queue = new WorkQueue({
+    name: informer.resource.kind.toLowerCase(),
+    clock: world.clock,
+    log: world.log,
+    workersPerGroup: plan.workers,
+    // Each set of credentials has workers of its own, so a cloud that hangs holds up nobody else.
+    groupOf(key) {
+      const object = informer.get(key);
+      const ref = object && plan.identityOf(object);
+      return [object?.metadata.namespace, ref?.type, ref?.name, ref?.cloudName, ref?.region].join('/');
+    },
+    work,
+  });
+
+  informer.onChange((before, after) => {
+    const object = after ?? before;
+    if (!object) return;
+    const key = keyOf(object.metadata);
+    // A status written during a pass is that pass's own. Waking for it would defeat the back-off.
+    if (intentChanged(before, after) || !running.has(key)) queue.add(key, urgencyOf(object));
+  });
+
+  return {
+    queue,
+    resync() {
+      for (const { ledger } of tenures.values()) ledger?.routines.clear();
+      for (const object of informer.all()) queue.add(keyOf(object.metadata), urgencyOf(object));
+    },
+  };
+}
+
+/** Work on an object that is up can wait for other objects' creates and deletes. */
+export function urgencyOf(object: Reconciled): Priority {
+  return object.status?.initialization?.provisioned && !isDeleting(object) ? 'background' : 'normal';
+}

@@ -1,0 +1,67 @@
+import type { EngineOptions } from '../../cloud/engine.js';
+import { Budget } from '../../runtime/budget.js';
+import type { Clock } from '../../runtime/clock.js';
+import type { EventRecorder } from '../../runtime/events.js';
+import type { Logger } from '../../runtime/log.js';
+import { keyOf, type KubeObject } from '../../runtime/objects.js';
+
+const PER_NAMESPACE = { perSecond: 2, burst: 64 };
+
+/** They come and go with a server, whose own events tell enough. */
+const MINOR_KINDS = new Set(['port', 'trunk']);
+
+/**
+ * Logs and events. Each namespace has an allowance for writes that only say how things are going, so that a thousand
+ * machines at once spend the API server's time on coming up. The log has everything.
+ */
+export class Narrator {
+  readonly #budgets = new Map<string | undefined, Budget>();
+
+  constructor(
+    private readonly events: EventRecorder,
+    private readonly clock: Clock,
+    private readonly log: Logger,
+  ) {}
+
+  mayComment({ metadata: { namespace } }: KubeObject): boolean {
+    const budget = this.#budgets.get(namespace) ?? new Budget(this.clock, PER_NAMESPACE);
+    this.#budgets.set(namespace, budget);
+    return budget.take();
+  }
+
+  note(object: KubeObject, reason: string, message: string): void {
+    this.log.info(about(object, reason), message);
+    if (this.mayComment(object)) this.events.emit(object, 'Normal', reason, message);
+  }
+
+  warn(object: KubeObject, reason: string, message: string): void {
+    this.log.warn(about(object, reason), message);
+    this.events.emit(object, 'Warning', reason, message);
+  }
+
+  tell(object: KubeObject, ...[what, kind, { id, name }]: Parameters<EngineOptions['tell']>): void {
+    const subject = `${kind.noun} ${name ? `${name} (${id})` : id}`;
+    if (what === 'Duplicate') {
+      this.warn(
+        object,
+        'DuplicateResource',
+        `${subject} also has this object's mark; it is left alone, so delete it if it is not needed`,
+      );
+    } else if (what === 'LeftBehind') {
+      this.note(object, what, `Left ${subject} behind`);
+    } else if (MINOR_KINDS.has(kind.name)) {
+      this.log.debug(about(object, what), `${what} ${subject}`);
+    } else {
+      this.note(object, what, `${what} ${subject}`);
+    }
+  }
+
+  /** Lets go of namespaces that no longer exist. */
+  reset(): void {
+    this.#budgets.clear();
+  }
+}
+
+function about({ kind, metadata }: KubeObject, reason: string) {
+  return { kind, object: keyOf(metadata), reason };
+}

@@ -1,0 +1,73 @@
+import type { Ownership } from '../../api/index.js';
+import type { Engine } from '../../cloud/engine.js';
+import type { Ledger } from '../../cloud/ledger.js';
+import type { Project } from '../../cloud/project.js';
+import type { Call } from '../../openstack/session.js';
+import type { Informer } from '../../runtime/informer.js';
+import type { Condition, KubeObject } from '../../runtime/objects.js';
+import { sameJson, writeStatus } from '../../runtime/status.js';
+import { editObject, type Edit } from '../metadata.js';
+import type { World } from '../world.js';
+
+export interface Status {
+  conditions?: Condition[];
+  observedGeneration?: number;
+  ownership?: Ownership;
+  initialization?: { provisioned?: boolean };
+  deprecated?: unknown;
+}
+
+export interface Reconciled extends KubeObject {
+  status?: Status;
+}
+
+/** One look at one object. Steps change `status`, which is stored at the end if it differs. */
+export class Pass<T extends Reconciled> {
+  readonly status: Partial<NonNullable<T['status']>> & Status;
+  readonly startedAt: number;
+
+  constructor(
+    readonly world: World,
+    private readonly informer: Informer<T>,
+    /** As last stored. */
+    public object: T,
+    readonly call: Call,
+  ) {
+    this.startedAt = world.clock.now();
+    const stored: Partial<NonNullable<T['status']>> = object.status ?? {};
+    this.status = { ...stored, deprecated: undefined };
+  }
+
+  /** Whether the stored status says that it has come up. */
+  get provisioned(): boolean {
+    return this.object.status?.initialization?.provisioned === true;
+  }
+
+  get unsaved(): boolean {
+    return !sameJson(this.object.status ?? {}, this.status);
+  }
+
+  async edit(edit: Edit): Promise<void> {
+    this.object = await editObject(this.world.kube, this.informer, this.object, edit, this.call.signal);
+  }
+
+  async save(): Promise<void> {
+    this.object = await writeStatus(this.world.kube, this.informer, this.object, this.status, this.call.signal);
+  }
+
+  note(reason: string, message: string): void {
+    this.world.narrator.note(this.object, reason, message);
+  }
+}
+
+/** A pass that has logged in to the project where its object's resources are. */
+export interface Scope<T extends Reconciled = Reconciled> {
+  pass: Pass<T>;
+  world: World;
+  call: Call;
+  project: Project;
+  ledger: Ledger;
+  engine: Engine;
+  /** Has the object looked at again whenever one of its servers changes. */
+  watchServers(): void;
+}

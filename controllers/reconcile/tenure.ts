@@ -1,0 +1,104 @@
+import type { IdentityRef } from '../../api/index.js';
+import { Engine } from '../../cloud/engine.js';
+import { Ledger } from '../../cloud/ledger.js';
+import type { Project } from '../../cloud/project.js';
+import {
+  assertSameProject,
+  formatRecord,
+  newRecord,
+  ownerOf,
+  RECORD_ANNOTATION,
+  recordOf,
+  type OwnershipRecord,
+} from '../../cloud/record.js';
+import type { Wake } from '../../cloud/server-inventory.js';
+import { hasFinalizer, isDeleting, withFinalizer } from '../metadata.js';
+import type { Pass, Reconciled, Scope } from './pass.js';
+
+/** What this process holds on behalf of one object between passes: its ledger, and its place among the watchers. */
+export class Tenure<T extends Reconciled> {
+  ledger: Ledger | undefined;
+  /** Since when a wait has gone unreported. */
+  silentSince: number | undefined;
+  #identityRef: IdentityRef | undefined;
+  #watching: Project | undefined;
+
+  constructor(
+    readonly uid: string,
+    private readonly finalizer: string,
+    private readonly wake: Wake,
+  ) {}
+
+  /** Reads the record, and puts back what `kubectl replace` or a pruning apply has stripped. */
+  async load(pass: Pass<T>): Promise<void> {
+    const record = this.ledger?.record ?? recordOf(pass.object);
+    if (!record) return;
+    this.ledger ??= this.#newLedger(pass, record, true);
+    await this.#store(pass, record);
+  }
+
+  /** Logs in. An object gets its finalizer and its record only then, so one that never could is free to go. */
+  async connect(pass: Pass<T>, identityRef: IdentityRef): Promise<Scope<T>> {
+    const { world, call } = pass;
+    let project;
+    try {
+      const access = await world.credentials.open(pass.object, identityRef, call);
+      project = access.project;
+      if (this.ledger) assertSameProject(this.ledger.record, project);
+      await access.hold({ required: !this.ledger && !isDeleting(pass.object) });
+    } finally {
+      if (project !== this.#watching) this.unwatch();
+    }
+    const ledger = (this.ledger ??= await this.#begin(pass, project));
+    this.#identityRef = identityRef;
+
+    const save = () => {
+      this.mirror(pass);
+      return pass.save();
+    };
+    const engine = new Engine({
+      project,
+      ledger,
+      call,
+      clock: world.clock,
+      save,
+      tell: (...news) => world.narrator.tell(pass.object, ...news),
+    });
+    const watchServers = () => {
+      this.#watching = project;
+      project.inventories.servers.watch(ledger.owner, this.wake);
+    };
+    return { pass, world, call, project, ledger, engine, watchServers };
+  }
+
+  /** Copies the ledger into the status that is about to be stored. */
+  mirror({ status }: Pass<T>): void {
+    if (!this.ledger) return;
+    status.ownership = { ...this.ledger.toStatus(), identityRef: this.#identityRef ?? status.ownership?.identityRef };
+  }
+
+  unwatch(): void {
+    if (this.ledger) this.#watching?.inventories.servers.unwatch(this.ledger.owner);
+    this.#watching = undefined;
+  }
+
+  async #begin(pass: Pass<T>, project: Project): Promise<Ledger> {
+    const record = newRecord(project);
+    await this.#store(pass, record);
+    return this.#newLedger(pass, record, false);
+  }
+
+  /** The write fails if our view is stale, so a record that we have not seen is never replaced. */
+  async #store(pass: Pass<T>, record: OwnershipRecord): Promise<void> {
+    const { object } = pass;
+    const text = formatRecord(record);
+    if (object.metadata.annotations?.[RECORD_ANNOTATION] === text && hasFinalizer(object, this.finalizer)) return;
+    const finalizers = withFinalizer(object, this.finalizer);
+    await pass.edit({ metadata: { finalizers, annotations: { [RECORD_ANNOTATION]: text } } });
+  }
+
+  #newLedger({ object, world, provisioned }: Pass<T>, record: OwnershipRecord, inherited: boolean): Ledger {
+    const { clock, settleMs } = world;
+    return new Ledger(ownerOf(object, record), record, { clock, settleMs, inherited, provisioned });
+  }
+}

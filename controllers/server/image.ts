@@ -1,0 +1,33 @@
+import type { ImageRef } from '../../api/index.js';
+import type { Project } from '../../cloud/project.js';
+import type { Image } from '../../openstack/glance.js';
+import { orcImages } from '../kubernetes.js';
+import { waiting, type Outcome } from '../reconcile/outcome.js';
+import type { Pass, Reconciled } from '../reconcile/pass.js';
+
+const POLL_MS = 5000;
+
+/** ORC's Image is read when needed and never watched, so that we run the same where ORC is not installed. */
+export async function findImage(pass: Pass<Reconciled>, project: Project, ref: ImageRef): Promise<Image | Outcome> {
+  let { id } = ref;
+  if (ref.imageRef) {
+    const { name } = ref.imageRef;
+    const object = await pass.world.kube.get(
+      orcImages,
+      { namespace: pass.object.metadata.namespace, name },
+      pass.call.signal,
+    );
+    if (!object)
+      return waiting('WaitingForImage', `waiting for ORC Image ${name} to exist; is ORC installed?`, POLL_MS);
+    const available = object.status?.conditions?.find(({ type }) => type === 'Available');
+    id = object.status?.id;
+    if (available?.status !== 'True' || !id) {
+      return waiting(
+        'WaitingForImage',
+        `waiting for ORC Image ${name} to be Available: ${available?.message ?? 'no status yet'}`,
+        POLL_MS,
+      );
+    }
+  }
+  return project.references.image({ id, filter: ref.filter });
+}

@@ -1,0 +1,134 @@
+import type { MachineStatus } from '../../api/index.js';
+import { MARK_PREFIX } from '../../api/mark.js';
+import { digest, MARK_KEY } from '../../cloud/mark.js';
+import { planItems } from '../../cloud/tag-plan.js';
+import { OpenStackError } from '../../openstack/errors.js';
+import type { Port } from '../../openstack/neutron.js';
+import type { Server } from '../../openstack/nova.js';
+import { isOutcome, waiting, type Outcome } from '../reconcile/outcome.js';
+import type { Scope } from '../reconcile/pass.js';
+import { portSpecsOf, serverLabelling, type Blueprint } from './blueprint.js';
+import { findImage } from './image.js';
+import { portRequest } from './port-request.js';
+import { ensurePorts, findPorts, removePorts } from './ports.js';
+import { blockDevicesOf, ensureVolumes, volumeRequests } from './volumes.js';
+
+/** Tells a server on the present ports from one that a lost request built on earlier ports. A stored format. */
+const PORTS_KEY = `${MARK_PREFIX}ports`;
+const fingerprint = (ports: (Port | undefined)[]) => digest(ports.map((port) => port?.id).join(), 16);
+
+/** What only the server's owner can supply. */
+export interface Extras {
+  /** In base64. */
+  userData?: string;
+  /** Text that must stay out of errors. */
+  secrets?: string[];
+  serverGroupId?: string | undefined;
+}
+
+/** Finds the server, or else creates it with all that it needs. `extras` is asked only if there is none. */
+export async function ensureServer(
+  scope: Scope,
+  blueprint: Blueprint,
+  holder: Pick<MachineStatus, 'resolved'>,
+  extras: () => Promise<Extras | Outcome> | Extras,
+): Promise<Server | Outcome> {
+  const { engine, ledger, project } = scope;
+  const { servers } = project.inventories;
+  const slot = blueprint.slots.server;
+  const oldPorts = await findPorts(scope, blueprint);
+  const found = await engine.find(servers, slot, ({ metadata }) => metadata[PORTS_KEY] === fingerprint(oldPorts));
+  if (found) return found;
+
+  const given = await extras();
+  if (isOutcome(given)) return given;
+  const wanted = await resolve(scope, blueprint, given);
+  if (isOutcome(wanted)) return wanted;
+  holder.resolved = { imageID: wanted.imageId, flavorID: wanted.flavorId, serverGroupID: wanted.serverGroupId };
+
+  // Nova accepts two servers on one port, so a request that may still land has to lose its ports first.
+  if (ledger.suspects(slot) && oldPorts.some((port) => port && !ledger.unused.has(port.id))) {
+    await removePorts(scope, blueprint);
+    await engine.find(servers, slot, () => false);
+  }
+  const [stray] = await engine.removeRivals(servers, slot);
+  if (stray)
+    return waiting('WaitingForServer', `waiting for server ${stray.id}, left by a lost request, to be deleted`, 10_000);
+
+  const volumeIds = await ensureVolumes(scope, blueprint, wanted.volumes);
+  const ports = await ensurePorts(scope, blueprint, wanted.ports);
+  if (isOutcome(volumeIds)) return volumeIds;
+  try {
+    return await engine.create(servers, slot, requestFor(blueprint, wanted, given, ports, volumeIds));
+  } catch (error) {
+    if (error instanceof OpenStackError && error.unclear) for (const { id } of ports) ledger.unused.delete(id);
+    throw error;
+  }
+}
+
+/** Every reference is looked up before anything is created. */
+async function resolve({ pass, project }: Scope, blueprint: Blueprint, extras: Extras) {
+  const { references } = project;
+  const { spec, zone } = blueprint;
+  const [image, flavor, group, metadataQuota, ports] = await inOrder([
+    findImage(pass, project, spec.image),
+    references.flavor(spec.flavor),
+    spec.serverGroup && references.serverGroup(spec.serverGroup),
+    references.metadataQuota(),
+    inOrder(portSpecsOf(spec).map((port, index) => portRequest(project, blueprint, port, index))),
+    spec.sshKeyName && references.keyPair(spec.sshKeyName),
+    // An administrator may write zone:host.
+    zone && !zone.includes(':') && references.zone(zone),
+  ]);
+  if (isOutcome(image)) return image;
+  const volumes = await volumeRequests(project, blueprint, image.id);
+  return {
+    imageId: image.id,
+    flavorId: flavor.id,
+    serverGroupId: group?.id ?? extras.serverGroupId,
+    metadataQuota,
+    ports,
+    volumes,
+  };
+}
+
+/** Like Promise.all, but of several failures it is always the same one that is reported. */
+async function inOrder<T extends readonly unknown[] | []>(
+  work: T,
+): Promise<{ -readonly [K in keyof T]: Awaited<T[K]> }> {
+  for (const result of await Promise.allSettled(work)) if (result.status === 'rejected') throw result.reason;
+  return Promise.all(work);
+}
+
+function requestFor(
+  blueprint: Blueprint,
+  wanted: Exclude<Awaited<ReturnType<typeof resolve>>, Outcome>,
+  { userData, secrets = [] }: Extras,
+  ports: Port[],
+  volumeIds: Map<string, string>,
+) {
+  const { name, spec, zone } = blueprint;
+  const marks = { [MARK_KEY]: '', [PORTS_KEY]: fingerprint(ports) };
+  const labels = planItems({ tags: [], metadata: marks }, serverLabelling(blueprint), wanted.metadataQuota);
+  const hints = spec.schedulerHintAdditionalProperties?.map(({ name, value }): [string, unknown] => [
+    name,
+    value.bool ?? value.string ?? value.number,
+  ]);
+  return {
+    server: {
+      name,
+      flavorRef: wanted.flavorId,
+      imageRef: spec.rootVolume ? undefined : wanted.imageId,
+      key_name: spec.sshKeyName === '' ? undefined : spec.sshKeyName,
+      availability_zone: zone,
+      config_drive: spec.configDrive,
+      networks: ports.map(({ id }) => ({ port: id })),
+      block_device_mapping_v2: blockDevicesOf(blueprint, wanted.imageId, volumeIds),
+      user_data: userData,
+      tags: labels.addTags,
+      metadata: { ...labels.setMetadata, ...marks },
+    },
+    hints: { ...Object.fromEntries(hints ?? []), ...(wanted.serverGroupId && { group: wanted.serverGroupId }) },
+    secrets,
+  };
+}

@@ -1,0 +1,90 @@
+// A server's floating IP from an IPAM pool, which is asked for with an IPAddressClaim.
+import { GROUP } from '../../api/resources.js';
+import { claimName } from '../../cloud/names.js';
+import { Problem } from '../../cloud/problem.js';
+import { hasStatus } from '../../runtime/errors.js';
+import { attach, findAddress } from '../floating-ip.js';
+import { CLUSTER_NAME_LABEL, ipAddressClaims, WATCH_FILTER_LABEL, type IPAddressClaim } from '../kubernetes.js';
+import { editObject, hasFinalizer, isDeleting, referenceTo, siblingKey, withoutFinalizer } from '../metadata.js';
+import { done, waiting, type Outcome } from '../reconcile/outcome.js';
+import type { Scope } from '../reconcile/pass.js';
+import type { Blueprint } from './blueprint.js';
+import { findPorts } from './ports.js';
+
+export const CLAIM_FINALIZER = `openstackmachine.${GROUP}/ip-claim`;
+
+function cachedClaim({ world, pass }: Scope, server: string): IPAddressClaim | undefined {
+  return world.caches.claims.get(siblingKey(pass.object, claimName(server)));
+}
+
+/** The address that the pool has handed out, if it has. */
+export function poolAddressOf(scope: Scope, server: string): string | undefined {
+  const claim = cachedClaim(scope, server);
+  return claim && scope.world.caches.addresses.get(siblingKey(claim, claim.status?.addressRef?.name))?.spec.address;
+}
+
+export async function ensurePoolAddress(scope: Scope, blueprint: Blueprint): Promise<Outcome | undefined> {
+  const { name, spec } = blueprint;
+  const pool = spec.floatingIPPoolRef;
+  if (!pool) return undefined;
+  const claim = cachedClaim(scope, name) ?? (await createClaim(scope, blueprint));
+  const address = poolAddressOf(scope, name);
+  if (!address) {
+    const why = claim?.status?.conditions?.find(({ type }) => type === 'Ready')?.message;
+    return waiting(
+      'WaitingForIPAMProvider',
+      `waiting for ${pool.kind} ${pool.name} to answer claim ${claimName(name)}${why ? `: ${why}` : ''}`,
+    );
+  }
+
+  const portIds = (await findPorts(scope, blueprint)).flatMap((port) => port?.id ?? []);
+  await scope.engine.routine('pool-address', [address, portIds], async () => {
+    const floatingIp = await findAddress(scope, address);
+    if (!floatingIp) {
+      throw new Problem(
+        'FloatingIPError',
+        `the pool's address ${address} is no floating IP of project ${scope.project.name}; use a pool in this project`,
+      );
+    }
+    await attach(scope, floatingIp, portIds);
+    return undefined;
+  });
+  return done;
+}
+
+async function createClaim(
+  { world, pass, call }: Scope,
+  { name, spec, names }: Blueprint,
+): Promise<IPAddressClaim | undefined> {
+  const { namespace, labels = {} } = pass.object.metadata;
+  const body = {
+    metadata: {
+      namespace,
+      name: claimName(name),
+      labels: { [CLUSTER_NAME_LABEL]: names.cluster, [WATCH_FILTER_LABEL]: labels[WATCH_FILTER_LABEL] },
+      ownerReferences: [referenceTo(pass.object)],
+      finalizers: [CLAIM_FINALIZER],
+    },
+    spec: { clusterName: names.cluster, poolRef: { apiGroup: GROUP, ...spec.floatingIPPoolRef } },
+  };
+  try {
+    return world.caches.claims.observe(await world.kube.create(ipAddressClaims, body, call.signal));
+  } catch (error) {
+    if (!hasStatus(error, 409)) throw error;
+    return undefined;
+  }
+}
+
+/** For when the ports are gone, so that the pool never hands on an address that is still attached. */
+export async function releasePoolAddress({ world, pass, call }: Scope, server: string): Promise<void> {
+  const { kube, caches } = world;
+  const { namespace, uid } = pass.object.metadata;
+  // Asked of the API server: a claim that the cache has yet to show would keep its finalizer for ever.
+  const claim = await kube.get(ipAddressClaims, { namespace, name: claimName(server) }, call.signal);
+  if (!claim?.metadata.ownerReferences?.some((owner) => owner.uid === uid)) return;
+  if (hasFinalizer(claim, CLAIM_FINALIZER)) {
+    const finalizers = withoutFinalizer(claim, CLAIM_FINALIZER);
+    await editObject(kube, caches.claims, claim, { metadata: { finalizers } }, call.signal);
+  }
+  if (!isDeleting(claim)) await kube.remove(ipAddressClaims, claim.metadata, call.signal);
+}

@@ -1,0 +1,141 @@
+// Turns a port's spec into the body that creates it, looking up what it refers to.
+import type { PortSpec, SecurityGroupRef } from '../../api/index.js';
+import type { DescribedBody } from '../../cloud/kinds.js';
+import { portName } from '../../cloud/names.js';
+import { Problem } from '../../cloud/problem.js';
+import type { Project } from '../../cloud/project.js';
+import { hasTrunk, type Blueprint } from './blueprint.js';
+
+export type AddressPair = NonNullable<PortSpec['allowedAddressPairs']>[number];
+
+const GROUP_OF = {
+  controlplane: 'controlPlaneSecurityGroup',
+  worker: 'workerSecurityGroup',
+  bastion: 'bastionSecurityGroup',
+} as const;
+
+export async function portRequest(
+  project: Project,
+  blueprint: Blueprint,
+  port: PortSpec,
+  index: number,
+): Promise<DescribedBody> {
+  if (hasTrunk(blueprint.spec, port)) await requireExtension(project, 'trunk', 'trunk');
+  if (port.enablePortSecurity !== undefined) await requireExtension(project, 'port-security', 'enablePortSecurity');
+  const { networkId, fixedIps } = await placeOf(project, blueprint, port);
+  const secured = port.enablePortSecurity ?? (await isSecuredByDefault(project, blueprint, networkId));
+  const groups = secured ? await securityGroupsOf(project, blueprint, port) : [];
+  const pairs = secured ? addressPairsOf(blueprint, port, networkId) : [];
+  return {
+    ...Object.fromEntries(port.valueSpecs?.map(({ key, value }) => [key, value]) ?? []),
+    ...withoutUndefined({
+      name: portName(blueprint.name, index, port.nameSuffix),
+      description: port.description ?? blueprint.names.portDescription,
+      network_id: networkId,
+      fixed_ips: unlessEmpty(fixedIps),
+      security_groups: unlessEmpty(groups),
+      allowed_address_pairs: unlessEmpty(pairs.map(pairBody)),
+      admin_state_up: port.adminStateUp,
+      mac_address: port.macAddress,
+      port_security_enabled: port.enablePortSecurity,
+      propagate_uplink_status: port.propagateUplinkStatus,
+      'binding:host_id': port.hostID,
+      'binding:vnic_type': port.vnicType,
+      ...(await profileOf(project, port)),
+    }),
+  };
+}
+
+export async function requireExtension(project: Project, alias: string, field: string): Promise<void> {
+  if ((await project.references.extensions()).has(alias)) return;
+  throw new Problem(
+    'NotSupported',
+    `${field} needs Neutron's ${alias} extension, which this cloud lacks; remove the field`,
+  );
+}
+
+/** The spec's, and on a control plane port the cluster's reserved address. */
+export function addressPairsOf(
+  { role, cluster: { status } }: Blueprint,
+  port: PortSpec,
+  networkId: string,
+): AddressPair[] {
+  const own = port.allowedAddressPairs ?? [];
+  const vip = role === 'controlplane' && networkId === status.network?.id ? status.apiServerVIP?.ip : undefined;
+  return vip && !own.some(({ ipAddress }) => ipAddress === vip) ? [...own, { ipAddress: vip }] : own;
+}
+
+export function pairBody({ ipAddress, macAddress }: AddressPair) {
+  return { ip_address: ipAddress, mac_address: macAddress === '' ? undefined : macAddress };
+}
+
+async function placeOf({ references }: Project, { cluster: { spec, status } }: Blueprint, port: PortSpec) {
+  const home = status.network?.id;
+  let networkId = port.network && (await references.network(port.network)).id;
+  const fixedIps = [];
+  for (const { subnet: ref, ipAddress } of port.fixedIPs ?? []) {
+    // With no network named, the cluster's own subnet wins over a namesake elsewhere.
+    const subnet =
+      ref &&
+      (await references.subnet(ref, networkId ?? home).catch((error: unknown) => {
+        if (networkId || !(error instanceof Problem)) throw error;
+        return references.subnet(ref);
+      }));
+    networkId ??= subnet?.network_id;
+    fixedIps.push({ subnet_id: subnet?.id, ip_address: ipAddress });
+  }
+  networkId ??= home;
+  if (!networkId) throw new Problem('InvalidSpec', "the cluster's status has no network; name one in ports[].network");
+  if (fixedIps.length > 0 || port.network) return { networkId, fixedIps };
+
+  const subnets = spec.primarySubnet
+    ? [await references.subnet(spec.primarySubnet, networkId)]
+    : spec.subnets?.length
+      ? (status.network?.subnets ?? [])
+      : [];
+  return { networkId, fixedIps: subnets.map(({ id }) => ({ subnet_id: id, ip_address: undefined })) };
+}
+
+async function isSecuredByDefault(
+  { references }: Project,
+  { cluster: { spec, status } }: Blueprint,
+  networkId: string,
+) {
+  if (networkId === status.network?.id && spec.managedSubnets?.length)
+    return spec.managedNetwork?.enablePortSecurity !== false;
+  return (await references.network({ id: networkId })).port_security_enabled !== false;
+}
+
+async function securityGroupsOf(
+  { references, region }: Project,
+  blueprint: Blueprint,
+  port: PortSpec,
+): Promise<string[]> {
+  const { spec, role, cluster } = blueprint;
+  const idsOf = async (refs: SecurityGroupRef[] = []) =>
+    (await Promise.all(refs.map((ref) => references.securityGroups(ref)))).flat().map(({ id }) => id);
+  const inReach = (cluster.status.ownership?.region ?? region) === region;
+  const managed = inReach && cluster.spec.managedSecurityGroups ? cluster.status[GROUP_OF[role]]?.id : undefined;
+  const base = port.securityGroups?.length ? await idsOf(port.securityGroups) : managed ? [managed] : [];
+  return [...new Set([...base, ...(await idsOf(spec.securityGroups))])];
+}
+
+async function profileOf({ references }: Project, { profile }: PortSpec) {
+  const asField = profile?.trustedVF && (await references.extensions()).has('port-trusted-vif');
+  const binding = withoutUndefined({
+    capabilities: profile?.ovsHWOffload ? ['switchdev'] : undefined,
+    trusted: profile?.trustedVF && !asField ? true : undefined,
+  });
+  return {
+    'binding:profile': Object.keys(binding).length > 0 ? binding : undefined,
+    trusted: asField ? true : undefined,
+  };
+}
+
+function unlessEmpty<T>(list: T[]): T[] | undefined {
+  return list.length > 0 ? list : undefined;
+}
+
+function withoutUndefined(fields: Record<string, unknown>): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined && value !== ''));
+}

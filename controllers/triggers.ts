@@ -1,0 +1,161 @@
+// Which change to one object has another looked at. Each controller watches its own kind by itself.
+import type { OpenStackCluster, OpenStackMachine } from '../api/index.js';
+import { openStackClusters, openStackMachines } from '../api/resources.js';
+import type { Informer } from '../runtime/informer.js';
+import { keyOf, type KubeObject } from '../runtime/objects.js';
+import type { WorkQueue } from '../runtime/queue.js';
+import { sameJson } from '../runtime/status.js';
+import { isControlPlane, machineOf, openStackClusterOf, type Caches } from './caches.js';
+import { wantedGroupOf } from './cluster/server-groups.js';
+import { waysTo } from './credentials/controller.js';
+import type { IPAddress, IPAddressClaim } from './kubernetes.js';
+import { clusterNameOf, isDeleting, siblingKey } from './metadata.js';
+import { urgencyOf } from './reconcile/controller.js';
+import type { Reconciled } from './reconcile/pass.js';
+
+export type Queues = Record<'cluster' | 'machine' | 'pool' | 'template' | 'node', WorkQueue>;
+
+/** Calls `react` when what `view` picks out of an object changes, and when the object comes or goes. */
+function when<T extends KubeObject>(
+  informer: Informer<T>,
+  view: (object: T) => unknown,
+  react: (object: T, before: T | undefined) => void,
+): void {
+  informer.onChange((before, after) => {
+    const object = after ?? before;
+    if (object && !(before && after && sameJson(view(before), view(after)))) react(object, before);
+  });
+}
+
+const clusterKey = (object: KubeObject) => siblingKey(object, clusterNameOf(object));
+
+export function connectTriggers(caches: Caches, queues: Queues): void {
+  const wake = (queue: WorkQueue, objects: Iterable<Reconciled>) => {
+    for (const object of objects) queue.add(keyOf(object.metadata), urgencyOf(object));
+  };
+  const inNamespace = <T extends KubeObject>(informer: Informer<T>, namespace: string | undefined) =>
+    [...informer.all()].filter(({ metadata }) => metadata.namespace === namespace);
+  const wakeMembers = (cluster: string) => {
+    wake(queues.machine, caches.openStackMachines.byIndex('cluster', cluster));
+    wake(queues.template, caches.templates.byIndex('cluster', cluster));
+    wake(queues.pool, inNamespace(caches.pools, cluster.split('/')[0]));
+    queues.node.add(cluster);
+  };
+
+  when(
+    caches.clusters,
+    ({ metadata, spec }) => [metadata.labels, spec],
+    ({ metadata }) => {
+      wake(queues.cluster, caches.openStackClusters.byIndex('cluster', keyOf(metadata)));
+      wakeMembers(keyOf(metadata));
+    },
+  );
+  when(caches.openStackClusters, whatMachinesRead, (cluster) => wakeMembers(clusterKey(cluster)));
+  when(caches.openStackClusters, whatControlPlanesRead, (cluster) =>
+    wake(queues.machine, caches.openStackMachines.byIndex('controlPlane', clusterKey(cluster))),
+  );
+
+  when(
+    caches.machines,
+    ({ metadata, spec, status }) => [metadata.labels, spec, status],
+    (machine, before) => {
+      const { kind, name } = machine.spec.infrastructureRef;
+      const ours = kind === openStackMachines.kind && caches.openStackMachines.get(siblingKey(machine, name));
+      if (ours) wake(queues.machine, [ours]);
+      if (ours && machine.status?.nodeRef?.name !== before?.status?.nodeRef?.name) queues.node.add(clusterKey(ours));
+    },
+  );
+
+  when(caches.openStackMachines, whatClustersRead, (machine, before) => {
+    const cluster = openStackClusterOf(caches, machine);
+    if (!cluster) return;
+    const group = wantedGroupOf(cluster.spec, machine)?.name;
+    const gone = !caches.openStackMachines.get(keyOf(machine.metadata));
+    const lacksGroup = group && !cluster.status?.serverGroups?.some(({ name }) => name === group);
+    if (isControlPlane(machine) || lacksGroup || (gone && (group ?? isDeleting(cluster))))
+      queues.cluster.add(keyOf(cluster.metadata));
+    if (machine.status?.hostID !== before?.status?.hostID && hasNode(caches, machine))
+      queues.node.add(clusterKey(machine));
+  });
+
+  const onAddress = (object: IPAddress | IPAddressClaim) => {
+    queues.pool.add(siblingKey(object, object.spec.poolRef.name));
+    for (const { kind, name } of caches.claims.get(keyOf(object.metadata))?.metadata.ownerReferences ??
+      object.metadata.ownerReferences ??
+      []) {
+      if (kind === openStackMachines.kind) queues.machine.add(siblingKey(object, name));
+      if (kind === openStackClusters.kind) queues.cluster.add(siblingKey(object, name));
+    }
+  };
+  when(caches.claims, (claim) => claim, onAddress);
+  when(caches.addresses, (address) => address, onAddress);
+
+  const wakeUsers = (identity: string, namespace?: string) => {
+    const usersIn = <T extends KubeObject>(informer: Informer<T>) =>
+      waysTo(identity, caches.identities.all())
+        .flatMap((way) => informer.byIndex('identity', way))
+        .filter(({ metadata }) => !namespace || metadata.namespace === namespace);
+    const clusters = usersIn(caches.openStackClusters);
+    wake(queues.cluster, clusters);
+    wake(queues.machine, usersIn(caches.openStackMachines));
+    wake(queues.pool, usersIn(caches.pools));
+    for (const cluster of clusters) wakeMembers(clusterKey(cluster));
+  };
+  // A finalizer that has gone may have to be put back. One that has come is no news to the others.
+  const onCredentials = (type: string) => (object: KubeObject) => wakeUsers(`${type}:${keyOf(object.metadata)}`);
+  when(caches.secrets, ({ data, metadata }) => [data, metadata.labels], onCredentials('Secret'));
+  when(caches.identities, ({ spec }) => spec, onCredentials('ClusterIdentity'));
+  caches.secrets.onChange((before, after) => lostFinalizer(before, after) && onCredentials('Secret')(after));
+  caches.identities.onChange(
+    (before, after) => lostFinalizer(before, after) && onCredentials('ClusterIdentity')(after),
+  );
+  when(
+    caches.namespaces,
+    ({ metadata }) => metadata.labels,
+    ({ metadata }) => {
+      for (const identity of caches.identities.all())
+        wakeUsers(`ClusterIdentity:${identity.metadata.name}`, metadata.name);
+    },
+  );
+}
+
+function lostFinalizer(before: KubeObject | undefined, after: KubeObject | undefined): after is KubeObject {
+  return (
+    after !== undefined &&
+    (before?.metadata.finalizers ?? []).some((each) => !after.metadata.finalizers?.includes(each))
+  );
+}
+
+function hasNode(caches: Caches, machine: OpenStackMachine): boolean {
+  return machineOf(caches, machine)?.status?.nodeRef !== undefined;
+}
+
+function whatMachinesRead(cluster: OpenStackCluster): unknown {
+  const { metadata, status = {} } = cluster;
+  const groups = status.conditions?.find(({ type }) => type === 'ServerGroupsReady')?.message;
+  return [
+    clusterNameOf(cluster),
+    metadata.labels,
+    metadata.generation,
+    status.initialization,
+    status.network,
+    status.serverGroups,
+    groups,
+  ];
+}
+
+function whatControlPlanesRead({ status = {} }: OpenStackCluster): unknown {
+  const endpoint = status.conditions?.find(({ type }) => type === 'APIEndpointReady')?.message;
+  return [status.apiServerManagedLoadBalancer?.id, status.apiServerVIP, status.apiServerFloatingIP, endpoint];
+}
+
+function whatClustersRead({ metadata, spec, status }: OpenStackMachine): unknown {
+  return [
+    metadata.labels,
+    metadata.deletionTimestamp,
+    spec.providerID,
+    status?.hostID,
+    status?.instanceState,
+    status?.resources,
+  ];
+}

@@ -1,0 +1,34 @@
+import type { KubeClient } from '../runtime/client.js';
+import type { Clock } from '../runtime/clock.js';
+import type { Logger } from '../runtime/log.js';
+import type { KubeObject } from '../runtime/objects.js';
+import type { WorkQueue } from '../runtime/queue.js';
+import type { Caches } from './caches.js';
+import type { Credentials } from './credentials/credentials.js';
+import { WATCH_FILTER_LABEL } from './kubernetes.js';
+import { hasMovedAway } from './metadata.js';
+import type { Narrator } from './reconcile/narrator.js';
+
+/** What every controller is given. */
+export interface World {
+  kube: KubeClient;
+  clock: Clock;
+  log: Logger;
+  caches: Caches;
+  credentials: Credentials;
+  narrator: Narrator;
+  settleMs: number;
+  watchFilter?: string;
+  beforeWrite?: () => void;
+}
+
+export interface Controller {
+  queue: WorkQueue;
+  /** Looks at everything again, trusting nothing that it remembers. */
+  resync(): void;
+}
+
+/** Whether this instance of the manager is the one to act on the object. */
+export function isOurs({ watchFilter }: World, object: KubeObject): boolean {
+  return !hasMovedAway(object) && (!watchFilter || object.metadata.labels?.[WATCH_FILTER_LABEL] === watchFilter);
+}
