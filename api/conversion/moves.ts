@@ -77,7 +77,10 @@ function putDeep(object: JsonObject, [key = '', ...rest]: string[], value: unkno
   object[key] = rest.length > 0 ? child : value;
 }
 
-/** Moves fields in place. Any may be missing: server-side apply also converts objects that it has half pruned. */
+/**
+ * Moves fields in place. Server-side apply also converts objects that it has half pruned, so any field may be missing,
+ * and a null, which stands for an emptied object that the applier still wants, must move like any other value.
+ */
 export function moveFields(object: JsonObject, target: 'v1beta1' | 'v1beta2'): void {
   for (const { at, moves } of scopesByKind.get(object.kind) ?? []) {
     for (const parent of objectsAt(object, at)) {
@@ -85,7 +88,7 @@ export function moveFields(object: JsonObject, target: 'v1beta1' | 'v1beta2'): v
       const found = moves.map(([v1beta1, v1beta2, negated]) => {
         const [from, to] = target === 'v1beta2' ? [v1beta1, v1beta2] : [v1beta2, v1beta1];
         const source = from.split('.');
-        const value = valueAt(parent, ...source) ?? undefined;
+        const value = valueAt(parent, ...source);
         return { source, to, value: negated && typeof value === 'boolean' ? !value : value };
       });
       for (const {

@@ -117,6 +117,11 @@ describe('conversion', () => {
     expect(convert(object, V1BETA1)).to.deep.equal({ ...object, apiVersion: V1BETA1, spec: { ports: [null] } });
   });
 
+  it('moves an object that server-side apply has emptied, or the apply would remove it', () => {
+    const object = { apiVersion: V1BETA1, kind: 'OpenStackCluster', spec: { apiServerLoadBalancer: null } };
+    expect(convert(object, V1BETA2).spec).to.deep.equal({ apiServer: { managedLoadBalancer: null } });
+  });
+
   it('answers a review for an unknown version with a failure that names it', () => {
     const request = { uid: 'u', desiredAPIVersion: 'example.com/v9', objects: [withStatus({})] };
     const { response } = webhooks['/convert']({ request });
