@@ -63,6 +63,24 @@ async function etcd(plane: KubeAccess, url: string): Promise<Daemon> {
   return daemon(plane, 'etcd', args);
 }
 
+/** Has a JSON line for each write that a ServiceAccount has asked for, refused or not. */
+export function auditLogOf(plane: KubeAccess): string {
+  return join(plane.directory, 'audit.log');
+}
+
+const AUDIT_POLICY = {
+  apiVersion: 'audit.k8s.io/v1',
+  kind: 'Policy',
+  omitStages: ['RequestReceived'],
+  rules: [
+    {
+      level: 'Metadata',
+      userGroups: ['system:serviceaccounts'],
+      verbs: ['create', 'update', 'patch', 'delete', 'deletecollection'],
+    },
+  ],
+};
+
 function apiServer(plane: KubeAccess, etcdUrl: string): Promise<Daemon> {
   const token = randomBytes(16).toString('hex');
   const tokens = join(plane.directory, 'tokens.csv');
@@ -70,6 +88,8 @@ function apiServer(plane: KubeAccess, etcdUrl: string): Promise<Daemon> {
   const signingKey = join(plane.directory, 'service-accounts.key');
   const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
   writeFileSync(signingKey, privateKey.export({ type: 'sec1', format: 'pem' }));
+  const auditPolicy = join(plane.directory, 'audit-policy.json');
+  writeFileSync(auditPolicy, JSON.stringify(AUDIT_POLICY));
 
   const args = flags({
     'etcd-servers': etcdUrl,
@@ -86,6 +106,9 @@ function apiServer(plane: KubeAccess, etcdUrl: string): Promise<Daemon> {
     'service-account-issuer': 'https://kubernetes.default.svc',
     'enable-admission-plugins': 'OwnerReferencesPermissionEnforcement',
     'enable-priority-and-fairness': false,
+    'audit-policy-file': auditPolicy,
+    'audit-log-path': auditLogOf(plane),
+    'audit-log-maxsize': 10_000,
   });
   return daemon(plane, 'kube-apiserver', args, async () => {
     // The API server makes its own certificate, which spares us a dependency on openssl.

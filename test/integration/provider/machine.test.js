@@ -1,6 +1,16 @@
 import { expect } from 'chai';
 import { addressOf, managedGroup } from '../../support/inspect.js';
-import { BOOTSTRAP_DATA, cluster, FLAVOR, IMAGE, machine, named, secret } from '../../support/manifests.js';
+import {
+  BOOTSTRAP_DATA,
+  cluster,
+  credentials,
+  FLAVOR,
+  identityRef,
+  IMAGE,
+  machine,
+  named,
+  secret,
+} from '../../support/manifests.js';
 import { scenario, story } from '../../support/scenario.js';
 
 story('a machine', (step) => {
@@ -101,10 +111,12 @@ describe('a machine', () => {
   );
 
   scenario('waits for its cluster and for its bootstrap data', async (t) => {
-    const [infrastructure, core] = cluster();
-    await t.apply(core, machine('m', {}, { bootstrap: 'late' }));
+    await t.apply(
+      cluster({ identityRef: { ...identityRef, name: 'missing' } }),
+      machine('m', {}, { bootstrap: 'late' }),
+    );
     await t.condition('OpenStackMachine', 'm', 'Ready', 'False', /cluster/i);
-    await t.apply(infrastructure);
+    await t.apply(credentials(t.api.account, { name: 'missing' }));
     await t.condition('OpenStackMachine', 'm', 'Ready', 'False', /bootstrap|"late"/i);
     expect(await t.owned('servers')).to.eql([]);
 
