@@ -51,7 +51,8 @@ export class Project {
 
 function inventoriesOf(api: OpenStack, projectId: string, options: ProjectOptions) {
   const kinds = kindsOf(api, projectId);
-  const of = <R extends CloudResource, K>(kind: K & Kind<R>) => new Inventory<R, K & Kind<R>>(kind, options.clock);
+  const of = <R extends CloudResource, K extends Kind<R>>(kind: K & Kind<R>) =>
+    new Inventory<R, K>(kind, options.clock);
   return {
     servers: new ServerInventory(kinds.server, api.nova.servers, options),
     serverGroups: of(kinds.serverGroup),

@@ -78,6 +78,7 @@ export const described = z.object({
   id: z.string(),
   name: text,
   description: text,
+  status: text,
   tags: listOf(z.string()),
   created_at: text,
 });

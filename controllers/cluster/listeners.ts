@@ -1,9 +1,10 @@
 import { NEUTRON_TAGS } from '../../cloud/encoding.js';
 import { familyOf, normalCidr } from '../../cloud/ip.js';
+import { isPending } from '../../cloud/kinds.js';
 import { planTagSet } from '../../cloud/tag-plan.js';
 import type { Collection, Described } from '../../openstack/collection.js';
 import { OpenStackError } from '../../openstack/errors.js';
-import type { Listener, LoadBalancer } from '../../openstack/octavia.js';
+import type { Listener, LoadBalancer, Pool } from '../../openstack/octavia.js';
 import { sameJson } from '../../runtime/status.js';
 import { awaitingBalancer, balancedPorts, balancerInError, withBalancer } from '../balancer.js';
 import { blocked, done, type Outcome } from '../reconcile/outcome.js';
@@ -70,6 +71,7 @@ async function* changesFor(scope: ClusterScope, balancer: LoadBalancer, cidrs: s
       };
       continue;
     }
+    yield* nudge(scope, listeners, listener);
     if (!sameJson(listener.allowed_cidrs.map(normalCidr).sort(), cidrs)) {
       yield {
         what: `allowedCIDRs on port ${port}`,
@@ -84,6 +86,7 @@ async function* changesFor(scope: ClusterScope, balancer: LoadBalancer, cidrs: s
       };
       continue;
     }
+    yield* nudge(scope, pools, pool);
     const monitor = pool.healthmonitor_id ? await monitors.get(pool.healthmonitor_id, call) : undefined;
     const settings = monitorSettings(spec);
     if (!monitor) {
@@ -91,7 +94,7 @@ async function* changesFor(scope: ClusterScope, balancer: LoadBalancer, cidrs: s
         what: `a health monitor on port ${port}`,
         make: () => monitors.create({ ...monitorBody(name, spec), pool_id: pool.id }, call),
       };
-    } else if (!sameJson({ ...monitor, ...settings }, monitor)) {
+    } else if (isPending(monitor) || !sameJson({ ...monitor, ...settings }, monitor)) {
       yield { what: `monitor settings on port ${port}`, make: () => monitors.update(monitor.id, settings, call) };
     }
   }
@@ -108,6 +111,14 @@ async function* changesFor(scope: ClusterScope, balancer: LoadBalancer, cidrs: s
     const pool = poolOf(listener);
     if (pool) yield* tagChange(scope, pools, pool);
   }
+}
+
+/**
+ * Some Octavia releases finish a load balancer that was created whole and leave its parts PENDING_CREATE for good.
+ * An update that changes nothing has them configured.
+ */
+function nudge<R extends Listener | Pool>({ call }: ClusterScope, api: Collection<R>, part: R): Change[] {
+  return isPending(part) ? [{ what: part.name, make: () => api.update(part.id, { name: part.name }, call) }] : [];
 }
 
 function tagChange<R extends Described>({ labelling, call }: ClusterScope, api: Collection<R>, resource: R): Change[] {

@@ -25,10 +25,14 @@ export interface Reconciled extends KubeObject {
 export class Pass<T extends Reconciled> {
   readonly status: Partial<NonNullable<T['status']>> & Status;
   readonly startedAt: number;
+  /** Changes the metadata or the spec. */
+  readonly edit: (edit: Edit) => Promise<void>;
+  /** Stores the status now, if it differs. */
+  readonly save: () => Promise<void>;
 
   constructor(
     readonly world: World,
-    private readonly informer: Informer<T>,
+    informer: Informer<T>,
     /** As last stored. */
     public object: T,
     readonly call: Call,
@@ -36,6 +40,12 @@ export class Pass<T extends Reconciled> {
     this.startedAt = world.clock.now();
     const stored: Partial<NonNullable<T['status']>> = object.status ?? {};
     this.status = { ...stored, deprecated: undefined };
+    this.edit = async (edit) => {
+      this.object = await editObject(world.kube, informer, this.object, edit, call.signal);
+    };
+    this.save = async () => {
+      this.object = await writeStatus(world.kube, informer, this.object, this.status, call.signal);
+    };
   }
 
   /** Whether the stored status says that it has come up. */
@@ -45,14 +55,6 @@ export class Pass<T extends Reconciled> {
 
   get unsaved(): boolean {
     return !sameJson(this.object.status ?? {}, this.status);
-  }
-
-  async edit(edit: Edit): Promise<void> {
-    this.object = await editObject(this.world.kube, this.informer, this.object, edit, this.call.signal);
-  }
-
-  async save(): Promise<void> {
-    this.object = await writeStatus(this.world.kube, this.informer, this.object, this.status, this.call.signal);
   }
 
   note(reason: string, message: string): void {
@@ -69,5 +71,5 @@ export interface Scope<T extends Reconciled = Reconciled> {
   ledger: Ledger;
   engine: Engine;
   /** Has the object looked at again whenever one of its servers changes. */
-  watchServers(): void;
+  watchServers: () => void;
 }

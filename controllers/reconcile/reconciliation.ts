@@ -9,7 +9,15 @@ import { outcomeOf } from './failure.js';
 import { done, isOutcome, waiting, type Outcome, type Step } from './outcome.js';
 import type { Pass, Reconciled, Scope } from './pass.js';
 import type { Plan } from './plan.js';
-import { blockerOf, conditionsOf, isQuiet, pausedCondition, scheduleOf, type Result } from './report.js';
+import {
+  blockerOf,
+  conditionsOf,
+  isQuiet,
+  pausedCondition,
+  scheduleOf,
+  stalledCondition,
+  type Result,
+} from './report.js';
 import type { Tenure } from './tenure.js';
 
 const AUTHENTICATION = 'OpenStackAuthenticationSucceeded';
@@ -135,7 +143,9 @@ export class Reconciliation<T extends Reconciled, Context extends object> {
     const { pass, tenure, failures } = this;
     const { narrator } = pass.world;
     const previous = pass.object.status?.conditions;
-    this.#setConditions([...conditionsOf(this.#results, previous, failures), pausedCondition(false)]);
+    const stalled = stalledCondition(this.#results);
+    pass.status.conditions = pass.status.conditions?.filter(({ type }) => type !== 'Stalled' || stalled.length > 0);
+    this.#setConditions([...conditionsOf(this.#results, previous, failures), ...stalled, pausedCondition(false)]);
     pass.status.observedGeneration = pass.object.metadata.generation;
     tenure.mirror(pass);
 

@@ -39,6 +39,13 @@ export function conditionsOf(results: readonly Result[], previous: Condition[] =
     }));
 }
 
+/** kstatus reads this as failed, rather than in progress. A missing Secret may simply be applied next. */
+export function stalledCondition(results: readonly Result[]): NewCondition[] {
+  const { alarming, transient, reason = '', message = '' } = blockerOf(results) ?? {};
+  const stalled = alarming && !transient && reason !== 'CredentialsNotFound';
+  return stalled ? [{ type: 'Stalled', status: 'True', reason, message }] : [];
+}
+
 export function pausedCondition(paused: boolean): NewCondition {
   return { type: 'Paused', status: paused ? 'True' : 'False', reason: paused ? 'Paused' : 'NotPaused', message: '' };
 }
