@@ -95,11 +95,15 @@ export function register(program: Command): void {
   flag('--ca-certs <file>', 'PEM certificates to trust for a cloud whose Secret has no cacert', String);
   flag('--poll-interval <duration>', 'how often to ask a project at rest what changed (default: 10s)', parseDuration);
   flag('--sync-period <duration>', 'how often to list everything and repair drift (default: 10m)', parseDuration);
-  flag('--cloud-timeout <duration>', 'how long to wait for one OpenStack request', parseDuration);
+  flag('--cloud-timeout <duration>', 'how long to wait for one OpenStack request (default: 1m)', parseDuration);
   flag('--settle-time <duration>', 'how long an unanswered create may still take effect (default: 1m)', parseDuration);
-  flag('--openstackcluster-concurrency <n>', 'clusters to work on at once, for each credential', workers);
-  flag('--openstackmachine-concurrency <n>', 'machines to work on at once, for each credential', workers);
-  flag('--openstackmachinetemplate-concurrency <n>', 'templates to work on at once, for each credential', workers);
+  flag('--openstackcluster-concurrency <n>', 'clusters to work on at once, for each credential (default: 10)', workers);
+  flag('--openstackmachine-concurrency <n>', 'the same for machines (default: 32)', workers);
+  flag(
+    '--openstackmachinetemplate-concurrency <n>',
+    'templates to work on at once, for each namespace (default: 10)',
+    workers,
+  );
 
   command.optionsGroup('Replicas:');
   toggle('--leader-elect', 'run the controllers only while holding a Lease');

@@ -1,9 +1,10 @@
 import { Counter, Gauge, Histogram } from 'prom-client';
+import type { OpenStackMachine } from '../api/index.js';
 import type { Projects } from '../cloud/projects.js';
 import { onAbort } from '../runtime/abort.js';
 import { registry } from '../runtime/metrics.js';
 import type { Caches } from './caches.js';
-import { clusterNameOf } from './metadata.js';
+import { clusterNameOf, isDeleting } from './metadata.js';
 import type { Reconciled } from './reconcile/pass.js';
 
 const registers = [registry];
@@ -23,6 +24,9 @@ export const timeToProvision = new Histogram({
   buckets: [2, 5, 10, 20, 30, 60, 120, 300, 600, 1800],
   registers,
 });
+
+// A series that starts at zero lets `rate` see the first of them.
+for (const kind of ['OpenStackCluster', 'OpenStackMachine']) timeToProvision.zero({ kind });
 
 export const hostChanges = new Counter({
   name: 'capo_host_changes_total',
@@ -49,57 +53,60 @@ new Gauge({
   },
 });
 
-/** A gauge for each cluster, summed over objects. */
-function perCluster(
-  name: string,
-  help: string,
-  objectsOf: (caches: Caches) => Iterable<Reconciled>,
-  valueOf: (object: Reconciled) => number | undefined,
+/** A gauge for each cluster, summed over objects at each scrape. */
+function perCluster<T extends Reconciled>(
+  { name, help, labelNames = [] }: { name: string; help: string; labelNames?: string[] },
+  objectsOf: (caches: Caches) => Iterable<T>,
+  shareOf: (object: T) => { labels?: Record<string, string>; value: number },
 ): void {
   new Gauge({
     name,
     help,
-    labelNames: ['cluster_namespace', 'cluster_name'],
+    labelNames: ['cluster_namespace', 'cluster_name', ...labelNames],
     registers,
     collect() {
       this.reset();
       for (const { caches } of managers) {
         for (const object of objectsOf(caches)) {
-          const value = valueOf(object);
-          const labels = {
+          const share = shareOf(object);
+          const cluster = {
             cluster_namespace: object.metadata.namespace ?? '',
             cluster_name: clusterNameOf(object) ?? '',
           };
-          if (value !== undefined) this.inc(labels, value);
+          this.inc({ ...cluster, ...share.labels }, share.value);
         }
       }
     },
   });
 }
 
-function conditionIs(type: string, status: 'True' | 'False') {
-  return (object: Reconciled) => {
-    const condition = object.status?.conditions?.find((each) => each.type === type);
-    return condition && Number(condition.status === status);
-  };
+function statusOf(object: Reconciled, type: string): string | undefined {
+  return object.status?.conditions?.find((condition) => condition.type === type)?.status;
 }
 
-const machines = (caches: Caches) => caches.openStackMachines.all();
+function stateOf(machine: OpenStackMachine): string {
+  if (isDeleting(machine)) return 'deleting';
+  if (!machine.status?.initialization?.provisioned) return 'provisioning';
+  return statusOf(machine, 'Ready') === 'True' ? 'ready' : 'unready';
+}
+
 perCluster(
-  'capo_machines_not_ready',
-  'Machines whose Ready condition is False.',
-  machines,
-  conditionIs('Ready', 'False'),
+  { name: 'capo_machines', help: 'Machines that are provisioning, ready, unready or deleting.', labelNames: ['state'] },
+  (caches) => caches.openStackMachines.all(),
+  (machine) => ({ labels: { state: stateOf(machine) }, value: 1 }),
 );
+
 perCluster(
-  'capo_machines_tags_unsynced',
-  'Machines whose TagsSynced condition is False.',
-  machines,
-  conditionIs('TagsSynced', 'False'),
+  { name: 'capo_machines_tags_unsynced', help: 'Machines whose TagsSynced condition is False.' },
+  (caches) => caches.openStackMachines.all(),
+  (machine) => ({ value: Number(statusOf(machine, 'TagsSynced') === 'False') }),
 );
+
 perCluster(
-  'capo_control_plane_spread',
-  '0 when the loss of one hypervisor would cost the control plane its quorum, otherwise 1.',
+  {
+    name: 'capo_control_plane_spread',
+    help: '0 when the loss of one hypervisor would cost the control plane its quorum, otherwise 1.',
+  },
   (caches) => caches.openStackClusters.all(),
-  conditionIs('ControlPlaneSpread', 'True'),
+  (cluster) => ({ value: Number(statusOf(cluster, 'ControlPlaneSpread') !== 'False') }),
 );

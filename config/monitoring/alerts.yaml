@@ -59,26 +59,26 @@ spec:
             summary: 'Nova has not listed the servers of project {{ $labels.project }} for five minutes'
             description: 'Conditions, addresses and hostIds in region {{ $labels.region }} may be out of date.'
         - alert: CapoTsMachinesNotReady
-          expr: sum by (namespace, cluster) (capo_machines{job="capo-ts-metrics", state!="ready"}) > 0
+          expr: sum by (cluster_namespace, cluster_name) (capo_machines{job="capo-ts-metrics", state!="ready"}) > 0
           for: 30m
           labels:
             severity: warning
           annotations:
-            summary: 'Cluster {{ $labels.namespace }}/{{ $labels.cluster }} has had machines that are not ready for half an hour'
-            description: 'Run: capo-ts describe -n {{ $labels.namespace }} {{ $labels.cluster }}'
+            summary: 'Cluster {{ $labels.cluster_namespace }}/{{ $labels.cluster_name }} has had machines that are not ready for half an hour'
+            description: 'Run: capo-ts describe -n {{ $labels.cluster_namespace }} {{ $labels.cluster_name }}'
         - alert: CapoTsTagsUnsynced
-          expr: sum by (namespace, cluster) (capo_machines_tags_unsynced{job="capo-ts-metrics"}) > 0
+          expr: sum by (cluster_namespace, cluster_name) (capo_machines_tags_unsynced{job="capo-ts-metrics"}) > 0
           for: 30m
           labels:
             severity: info
           annotations:
-            summary: 'Servers of cluster {{ $labels.namespace }}/{{ $labels.cluster }} lack some of its labels'
+            summary: 'Servers of cluster {{ $labels.cluster_namespace }}/{{ $labels.cluster_name }} lack some of its labels'
             description: 'The TagsSynced condition of each OpenStackMachine says which, and why.'
         - alert: CapoTsControlPlaneNotSpread
-          expr: min by (namespace, cluster) (capo_control_plane_spread{job="capo-ts-metrics"}) == 0
+          expr: min by (cluster_namespace, cluster_name) (capo_control_plane_spread{job="capo-ts-metrics"}) == 0
           for: 15m
           labels:
             severity: warning
           annotations:
-            summary: 'The loss of one hypervisor would cost cluster {{ $labels.namespace }}/{{ $labels.cluster }} its etcd quorum'
-            description: 'Run "capo-ts hosts -n {{ $labels.namespace }}", then migrate or replace one of the machines that share a host.'
+            summary: 'The loss of one hypervisor would cost cluster {{ $labels.cluster_namespace }}/{{ $labels.cluster_name }} its etcd quorum'
+            description: 'Run "capo-ts hosts -n {{ $labels.cluster_namespace }}", then migrate or replace one of the machines that share a host.'

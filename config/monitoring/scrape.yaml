@@ -26,8 +26,6 @@ spec:
   endpoints:
     - port: metrics
       scheme: https
-      # A series' "namespace" is its cluster's, not the manager's.
-      honorLabels: true
       authorization:
         credentials:
           name: capo-ts-metrics-reader

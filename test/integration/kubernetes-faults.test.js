@@ -148,14 +148,8 @@ scenario(
     t.defer(() => silent.stop());
     const { caught } = silent.traffic.intercept(({ headers }) => headers['user-agent'] === 'capo-ts', hang());
     await t.patch('Secret', 'demo-kubeconfig', { stringData: { value: silent.kubeconfig } });
-    let hostId;
-    // The manager may hold the old, working connection for a while.
-    while (caught.length === 0) {
-      hostId = await migrate(t, 'm');
-      await t.eventually(async () =>
-        expect(caught.length > 0 || (await hostOn(t.node('m'))) === hostId).to.equal(true),
-      );
-    }
+    const hostId = await migrate(t, 'm');
+    await t.eventually(() => expect(caught).not.to.have.length(0));
     await t.eventually(async () => expect(await hostOn(t.get('Machine', 'm'))).to.equal(hostId));
     await t.machine('another');
     expect(await hostOn(t.node('m'))).not.to.equal(hostId);

@@ -158,22 +158,22 @@ tests:
   - name: CapoTsMachinesNotReady fires
     interval: 1m
     input_series:
-      - series: capo_machines{job="capo-ts-metrics", namespace="web", cluster="demo", state="provisioning"}
+      - series: capo_machines{job="capo-ts-metrics", cluster_namespace="web", cluster_name="demo", state="provisioning"}
         values: 1x40
     alert_rule_test:
       - alertname: CapoTsMachinesNotReady
         eval_time: 40m
         exp_alerts:
-          - exp_labels: { severity: warning, namespace: web, cluster: demo }
+          - exp_labels: { severity: warning, cluster_namespace: web, cluster_name: demo }
             exp_annotations:
               summary: 'Cluster web/demo has had machines that are not ready for half an hour'
               description: 'Run: capo-ts describe -n web demo'
   - name: CapoTsMachinesNotReady stays quiet
     interval: 1m
     input_series:
-      - series: capo_machines{job="capo-ts-metrics", namespace="web", cluster="demo", state="ready"}
+      - series: capo_machines{job="capo-ts-metrics", cluster_namespace="web", cluster_name="demo", state="ready"}
         values: 3x40
-      - series: capo_machines{job="capo-ts-metrics", namespace="web", cluster="demo", state="provisioning"}
+      - series: capo_machines{job="capo-ts-metrics", cluster_namespace="web", cluster_name="demo", state="provisioning"}
         values: 0x20 1x20
     alert_rule_test:
       - alertname: CapoTsMachinesNotReady
@@ -183,20 +183,20 @@ tests:
   - name: CapoTsTagsUnsynced fires
     interval: 1m
     input_series:
-      - series: capo_machines_tags_unsynced{job="capo-ts-metrics", namespace="web", cluster="demo"}
+      - series: capo_machines_tags_unsynced{job="capo-ts-metrics", cluster_namespace="web", cluster_name="demo"}
         values: 2x40
     alert_rule_test:
       - alertname: CapoTsTagsUnsynced
         eval_time: 40m
         exp_alerts:
-          - exp_labels: { severity: info, namespace: web, cluster: demo }
+          - exp_labels: { severity: info, cluster_namespace: web, cluster_name: demo }
             exp_annotations:
               summary: 'Servers of cluster web/demo lack some of its labels'
               description: 'The TagsSynced condition of each OpenStackMachine says which, and why.'
   - name: CapoTsTagsUnsynced stays quiet
     interval: 1m
     input_series:
-      - series: capo_machines_tags_unsynced{job="capo-ts-metrics", namespace="web", cluster="demo"}
+      - series: capo_machines_tags_unsynced{job="capo-ts-metrics", cluster_namespace="web", cluster_name="demo"}
         values: 2x10 0x30
     alert_rule_test:
       - alertname: CapoTsTagsUnsynced
@@ -206,20 +206,20 @@ tests:
   - name: CapoTsControlPlaneNotSpread fires
     interval: 1m
     input_series:
-      - series: capo_control_plane_spread{job="capo-ts-metrics", namespace="web", cluster="demo"}
+      - series: capo_control_plane_spread{job="capo-ts-metrics", cluster_namespace="web", cluster_name="demo"}
         values: 0x40
     alert_rule_test:
       - alertname: CapoTsControlPlaneNotSpread
         eval_time: 40m
         exp_alerts:
-          - exp_labels: { severity: warning, namespace: web, cluster: demo }
+          - exp_labels: { severity: warning, cluster_namespace: web, cluster_name: demo }
             exp_annotations:
               summary: 'The loss of one hypervisor would cost cluster web/demo its etcd quorum'
               description: 'Run "capo-ts hosts -n web", then migrate or replace one of the machines that share a host.'
   - name: CapoTsControlPlaneNotSpread stays quiet
     interval: 1m
     input_series:
-      - series: capo_control_plane_spread{job="capo-ts-metrics", namespace="web", cluster="demo"}
+      - series: capo_control_plane_spread{job="capo-ts-metrics", cluster_namespace="web", cluster_name="demo"}
         values: 1x30 0x10
     alert_rule_test:
       - alertname: CapoTsControlPlaneNotSpread

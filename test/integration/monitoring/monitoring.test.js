@@ -73,7 +73,6 @@ story(
         job_name: job,
         scrape_interval: '2s',
         scheme: 'https',
-        honor_labels: true,
         authorization: { credentials: token.trim() },
         tls_config: { ca_file: join(t.plane.certDirectory, 'tls.crt') },
         static_configs: [{ targets: [target] }],
@@ -101,9 +100,12 @@ story(
       await t.apply(names.map((name) => machine(name, {}, { controlPlane: true })));
       for (const name of names) await t.provisioned('OpenStackMachine', name);
       t.cloud.migrate((await t.server('a')).id);
-      await t.eventually(async () => expect(await query('capo_machine_host_changes_total == 1')).to.have.length(1));
+      await t.eventually(async () => expect(await query('capo_host_changes_total == 1')).to.have.length(1));
       // A rate needs a change between two scrapes.
       await t.machine('worker');
+      await t.eventually(async () =>
+        expect(await query('capo_machines{cluster_name="demo", state="ready"} == 4')).to.have.length(1),
+      );
 
       const [, metric, label] = /^label_values\((\w+), (\w+)\)$/.exec(
         dashboard.templating.list.find(({ name }) => name === 'job').query,
