@@ -42,7 +42,8 @@ export function convert(object: JsonObject, apiVersion: string): JsonObject {
   if (!served || !scopesByKind.has(object.kind)) {
     throw new Error(`cannot convert ${String(object.kind)} from ${String(object.apiVersion)} to ${apiVersion}`);
   }
-  const converted = { ...structuredClone(object), apiVersion };
+  // Server-side apply may prune all of the metadata before it converts, and then refuses an answer without any.
+  const converted = structuredClone({ ...object, apiVersion, metadata: object.metadata ?? {} });
   (apiVersion === V1BETA2 ? upgrade : downgrade)(converted);
   return converted;
 }

@@ -114,7 +114,12 @@ describe('conversion', () => {
       spec: { flavor: null, ports: [null] },
       status: null,
     };
-    expect(convert(object, V1BETA1)).to.deep.equal({ ...object, apiVersion: V1BETA1, spec: { ports: [null] } });
+    expect(convert(object, V1BETA1)).to.deep.equal({
+      ...object,
+      apiVersion: V1BETA1,
+      metadata: {},
+      spec: { ports: [null] },
+    });
   });
 
   it('moves an object that server-side apply has emptied, or the apply would remove it', () => {
