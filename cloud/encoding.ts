@@ -43,16 +43,21 @@ export function encodeTags(
   };
 }
 
+/** `present` are keys that stay whatever we choose. Room for them is already taken off `count`. */
 export function encodeMetadata(
   { metadata = [], labels }: Labelling,
   count: number,
   otherKeys: readonly string[] = [],
+  present: readonly string[] = [],
 ): Losses & { metadata: Record<string, string> } {
   const wanted = [
     ...metadata.map(({ key, value }) => ({ source: key, text: key, value })),
     ...inOrder(labels).map(([key, value]) => ({ source: key, text: encodeKey(key), value })),
   ];
-  const { placed, shortened, omitted } = place(wanted, { ...METADATA_KEY, count }, otherKeys);
+  const { placed, shortened, omitted } = place(wanted, { ...METADATA_KEY, count: count + present.length }, [
+    ...otherKeys,
+    ...present,
+  ]);
   const items = placed.map(({ source, name, value }): [string, string] => {
     const stored = value.replace(UNSTORABLE_IN_VALUE, '\uFFFD').slice(0, METADATA_KEY.length);
     if (stored !== value) shortened.push(source);

@@ -49,10 +49,12 @@ export class Engine {
   ): Promise<R | undefined> {
     const id = this.#ledger.idOf(slot);
     const recorded = id === undefined ? undefined : await this.#recorded(inventory, slot, id);
-    if (recorded) {
-      if (!this.#ledger.suspects(slot)) this.#reportRivals(inventory, slot, recorded.id);
+    // Even in place of one that has gone, a resource that no create of ours explains is somebody's copy.
+    if (id !== undefined && this.#ledger.idOf(slot) && !this.#ledger.suspects(slot)) {
+      this.#reportRivals(inventory, slot, id);
       return recorded;
     }
+    if (recorded) return recorded;
     const oldest = () => this.#inSlot(inventory, slot).filter(fits).sort(byAge)[0];
     if (!oldest()) await this.#look(inventory, (each) => each === slot);
     const found = oldest();
@@ -205,6 +207,11 @@ export class Engine {
     const { kind } = inventory;
     const resource = await inventory.get(id, this.#call);
     if (!resource || kind.isStub?.(resource) || this.#slotOf(inventory, resource) === slot) return resource;
+    if (kind.markOf(resource)) {
+      // The status was copied from the object that owns it.
+      this.#ledger.forget(slot);
+      return undefined;
+    }
     inventory.expire(id);
     const mark = formatMark({ owner: this.#ledger.owner, slot });
     throw new Problem(

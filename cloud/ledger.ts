@@ -54,6 +54,11 @@ export class Ledger {
     return [...this.#ids];
   }
 
+  /** Whether we know for certain that nothing was ever created under this record, nor relies on its project. */
+  get isBlank(): boolean {
+    return !this.options.inherited && !this.#provisioned && !this.touches(() => true);
+  }
+
   /** Whether any such slot is filled or in doubt. */
   touches(concerns: (slot: string) => boolean): boolean {
     return [...this.#ids.keys(), ...this.#doubted.keys()].some(concerns);

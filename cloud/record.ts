@@ -16,6 +16,8 @@ const record = z.object({
 });
 export type OwnershipRecord = z.infer<typeof record>;
 
+const annotated = record.extend({ owner: z.string().optional() });
+
 export interface Owner extends KubeObject {
   status?: { ownership?: Ownership };
 }
@@ -25,12 +27,16 @@ export function newRecord(project: { id: string; name: string; region: string })
   return { nonce, projectID: project.id, projectName: project.name, region: project.region };
 }
 
-/** The annotation survives a move and a restore. Status survives `kubectl replace`, and wins. */
-export function recordOf({ metadata, status }: Owner): Ownership | undefined {
-  const annotation = metadata.annotations?.[RECORD_ANNOTATION];
-  if (status?.ownership || annotation === undefined) return status?.ownership;
+/**
+ * The annotation survives a move and a restore. Status survives `kubectl replace`, and wins. An annotation that was
+ * copied from another object is no record.
+ */
+export function recordOf(object: Owner): Ownership | undefined {
+  const annotation = object.metadata.annotations?.[RECORD_ANNOTATION];
+  if (object.status?.ownership || annotation === undefined) return object.status?.ownership;
   try {
-    return record.parse(JSON.parse(annotation));
+    const { owner, ...found } = annotated.parse(JSON.parse(annotation));
+    return owner === undefined || owner === ownerOf(object, found) ? found : undefined;
   } catch {
     throw new Problem(
       'InvalidOwnershipRecord',
@@ -39,8 +45,9 @@ export function recordOf({ metadata, status }: Owner): Ownership | undefined {
   }
 }
 
-export function formatRecord({ nonce, projectID, projectName, region }: OwnershipRecord): string {
-  return JSON.stringify({ nonce, projectID, projectName, region });
+export function formatRecord(object: KubeObject, record: OwnershipRecord): string {
+  const { nonce, projectID, projectName, region } = record;
+  return JSON.stringify({ nonce, projectID, projectName, region, owner: ownerOf(object, record) });
 }
 
 /** What the marks of this object's resources carry. */
@@ -48,12 +55,16 @@ export function ownerOf({ kind, metadata }: KubeObject, { nonce }: OwnershipReco
   return ownerHash(kind, metadata.namespace ?? '', metadata.name, nonce);
 }
 
+export function isSameProject(record: OwnershipRecord, project: { id: string; region: string }): boolean {
+  return record.projectID === project.id && record.region === project.region;
+}
+
 /** A 404 from another project or region would be no proof that anything is gone. */
 export function assertSameProject(
   record: OwnershipRecord,
   project: { id: string; name: string; region: string },
 ): void {
-  if (record.projectID === project.id && record.region === project.region) return;
+  if (isSameProject(record, project)) return;
   throw new Problem(
     'ProjectMismatch',
     `its resources are in project ${record.projectName ?? ''} (${record.projectID}), region ${record.region}, ` +

@@ -3,7 +3,7 @@
 // Which tags and keys are ours is noted on the resource itself, as short hashes. The note therefore survives a
 // move or a restore, and a label edit costs no write to Kubernetes. Like the mark, it is a stored format.
 import { MARK_PREFIX } from '../api/mark.js';
-import { encodeMetadata, encodeTags, mergeLosses, NOVA_TAGS, type Losses, type TagLimits } from './encoding.js';
+import { encodeMetadata, encodeTags, fold, mergeLosses, NOVA_TAGS, type Losses, type TagLimits } from './encoding.js';
 import type { Labelling } from './labels.js';
 import { digest } from './mark.js';
 
@@ -82,7 +82,13 @@ export function planItems(
   const noteItems = Math.max(noteKeys.length, packedCount(hashCount, METADATA_VALUE_LENGTH));
   const reserved = keys.filter(isReserved).length - noteKeys.length + noteItems;
   const otherKeys = keys.filter((key) => !isReserved(key) && !ourKeys.includes(key));
-  const items = encodeMetadata(labelling, metadataQuota - reserved, otherKeys);
+  // Nova deletes keys without regard to case, so one of ours that somebody has since given a twin can only be emptied.
+  const isTwin = (key: string, among: string[]) => among.some((other) => fold(other) === fold(key));
+  const twinned = ourKeys.filter((key) => isTwin(key, otherKeys));
+  const unrelated = otherKeys.filter((key) => !isTwin(key, twinned));
+  const room = metadataQuota - reserved - (otherKeys.length - unrelated.length) - twinned.length;
+  const items = encodeMetadata(labelling, room, unrelated, twinned);
+  items.metadata = { ...Object.fromEntries(twinned.map((key) => [key, ''])), ...items.metadata };
 
   const hashes = [...wanted.tags.map(tagHash), ...Object.keys(items.metadata).map(keyHash), ...(remember ? noted : [])];
   const everything = {

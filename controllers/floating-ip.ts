@@ -1,4 +1,5 @@
 import { GROUP } from '../api/resources.js';
+import { parseMark } from '../cloud/mark.js';
 import { Problem } from '../cloud/problem.js';
 import { OpenStackError } from '../openstack/errors.js';
 import type { FloatingIp } from '../openstack/neutron.js';
@@ -22,6 +23,11 @@ export async function findAddress({ project, call }: Scope, address: string): Pr
   return (await project.api.neutron.floatingIps.list(query, call))[0];
 }
 
+/** A copy of a cluster's YAML names the original's address. */
+export function isAnothers({ ledger }: Scope, { description }: FloatingIp): boolean {
+  return (parseMark(description)?.owner ?? ledger.owner) !== ledger.owner;
+}
+
 export async function ensureFloatingIp(scope: Scope, wish: AddressWish): Promise<FloatingIp> {
   const { engine, project, call } = scope;
   const { slot, networkId, description } = wish;
@@ -32,6 +38,12 @@ export async function ensureFloatingIp(scope: Scope, wish: AddressWish): Promise
 
   const address = named ?? wish.expected;
   const existing = address === undefined ? undefined : await findAddress(scope, address);
+  if (existing && isAnothers(scope, existing)) {
+    throw new Problem(
+      'NotOurs',
+      `floating IP ${existing.floating_ip_address} belongs to another cluster or pool; name another address, or none`,
+    );
+  }
   if (existing) return existing;
   if (!networkId) {
     throw new Problem(

@@ -8,6 +8,9 @@ import type { ClusterScope } from './scope.js';
 
 export const API_ADDRESS_SLOT = 'floatingip.api';
 
+/** One at a time: a look-up holds a thread that every cloud's connections need, and a tenant chooses the name. */
+let lastLookup: Promise<unknown> = Promise.resolve();
+
 export function wantsFloatingIp({ apiServer }: ClusterSpec): boolean {
   return apiServer?.enableFloatingIP !== false;
 }
@@ -26,7 +29,9 @@ export async function presetAddress({ controlPlaneEndpoint }: ClusterSpec): Prom
   const host = controlPlaneEndpoint?.host;
   if (!host || isIP(host)) return host === '' ? undefined : host;
   try {
-    return (await lookup(host, { verbatim: false })).address;
+    const answer = lastLookup.then(() => lookup(host, { order: 'ipv4first' }));
+    lastLookup = answer.catch(() => undefined);
+    return (await answer).address;
   } catch {
     throw new Problem(
       'InvalidSpec',

@@ -2,7 +2,7 @@
 import { isIP } from 'node:net';
 import type { OpenStackMachine } from '../../api/index.js';
 import type { FloatingIp } from '../../openstack/neutron.js';
-import { attach, ensureFloatingIp, findAddress } from '../floating-ip.js';
+import { attach, ensureFloatingIp, findAddress, isAnothers } from '../floating-ip.js';
 import { isDeleting } from '../metadata.js';
 import { apiAddressWish, wantsFloatingIp } from './api-address.js';
 import { machinesOf, type ClusterScope } from './scope.js';
@@ -44,7 +44,8 @@ async function findOrAllocate(scope: ClusterScope): Promise<FloatingIp | undefin
   if (ours) return ours;
   if (ledger.idOf(wish.slot))
     return ensureFloatingIp(scope, { ...wish, expected: pass.status.apiServerFloatingIP?.ip ?? host });
-  return isIP(host) ? findAddress(scope, host) : undefined;
+  const given = isIP(host) ? await findAddress(scope, host) : undefined;
+  return given && !isAnothers(scope, given) ? given : undefined;
 }
 
 /** A server that is migrating, or that Nova cannot see for now, is still serving. */

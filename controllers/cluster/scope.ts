@@ -18,7 +18,10 @@ export type ClusterScope = Scope<OpenStackCluster> & ClusterContext;
 
 export function prepare({ object, world }: Pass<OpenStackCluster>): ClusterContext | Outcome {
   const cluster = ownerName(object, 'Cluster') ? clusterOf(world.caches, object) : undefined;
-  if (!cluster) return briefly(waiting('WaitingForOwner', 'waiting for a Cluster to own it'));
+  // A copy under another name keeps the original's owner.
+  if (cluster?.spec?.infrastructureRef?.name !== object.metadata.name) {
+    return briefly(waiting('WaitingForOwner', 'waiting for a Cluster to name it as its infrastructure'));
+  }
   return {
     cluster,
     names: namesOf(object.metadata.namespace ?? '', cluster.metadata.name),

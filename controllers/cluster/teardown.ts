@@ -3,6 +3,7 @@ import { openStackMachines } from '../../api/resources.js';
 import { parseMark } from '../../cloud/mark.js';
 import { few, Problem } from '../../cloud/problem.js';
 import type { Network } from '../../openstack/neutron.js';
+import type { KubeObject } from '../../runtime/objects.js';
 import { awaitingBalancer, isImmutable, loadBalancerSpec } from '../balancer.js';
 import { dropFloatingIp } from '../floating-ip.js';
 import { CLUSTER_NAME_LABEL } from '../kubernetes.js';
@@ -15,16 +16,23 @@ import { machinesOf, nameOfCluster } from './scope.js';
 type Teardown = Scope<OpenStackCluster>;
 
 const UNSEEN_MACHINES_POLL_MS = 2000;
+const MOST_NAMED = 3;
 
 export async function awaitMachines(scope: Teardown): Promise<Outcome | undefined> {
   const { world, pass, call } = scope;
-  const wait = waiting('WaitingForMachines', "waiting for the cluster's machines to be deleted");
-  if (machinesOf(scope).length > 0) return wait;
+  // The last few are named. To count down the rest would cost a write for each.
+  const wait = (left: KubeObject[], againMs?: number) => {
+    const names = left.length <= MOST_NAMED ? `: ${few(left.map(({ metadata }) => metadata.name).sort())}` : '';
+    return left.length > 0
+      ? waiting('WaitingForMachines', `waiting for the cluster's machines to be deleted${names}`, againMs)
+      : undefined;
+  };
+  const cached = wait(machinesOf(scope));
+  if (cached) return cached;
   // The cache may lag, and does not show the machines of another instance of the manager.
   const labelSelector = `${CLUSTER_NAME_LABEL}=${nameOfCluster(pass.object).slice(0, 63)}`;
   const selection = { namespace: pass.object.metadata.namespace, labelSelector, metadataOnly: true };
-  const unseen = await world.kube.list(openStackMachines, selection, call.signal);
-  return unseen.length > 0 ? { ...wait, againMs: UNSEEN_MACHINES_POLL_MS } : undefined;
+  return wait(await world.kube.list(openStackMachines, selection, call.signal), UNSEEN_MACHINES_POLL_MS);
 }
 
 export async function removeEndpoint(scope: Teardown): Promise<Outcome | undefined> {

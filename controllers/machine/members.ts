@@ -8,7 +8,7 @@ import type { Project } from '../../cloud/project.js';
 import { assertSameProject, recordOf } from '../../cloud/record.js';
 import type { LoadBalancer } from '../../openstack/octavia.js';
 import { awaitingBalancer, balancedPorts, balancerInError, loadBalancerSpec, withBalancer } from '../balancer.js';
-import { isControlPlane, openStackClusterOf } from '../caches.js';
+import { clusterOf, isControlPlane, openStackClusterOf } from '../caches.js';
 import { clusterNameOf, isDeleting } from '../metadata.js';
 import { blocked, done, type Outcome } from '../reconcile/outcome.js';
 import type { Scope } from '../reconcile/pass.js';
@@ -59,7 +59,8 @@ export async function leaveBalancer(scope: Scope<OpenStackMachine>): Promise<Out
   const { object } = pass;
   const cluster = openStackClusterOf(world.caches, object);
   // When the whole cluster goes, the members go with the load balancer.
-  if (!isControlPlane(object) || !cluster || !loadBalancerSpec(cluster.spec) || isDeleting(cluster)) return undefined;
+  const ending = [cluster, clusterOf(world.caches, object)].some((each) => each && isDeleting(each));
+  if (!isControlPlane(object) || !cluster || !loadBalancerSpec(cluster.spec) || ending) return undefined;
   const id = cluster.status?.apiServerManagedLoadBalancer?.id;
   if (!id)
     return object.spec.providerID ? awaitingBalancer("the cluster's status to name its load balancer") : undefined;

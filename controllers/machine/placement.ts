@@ -1,6 +1,5 @@
 import { Problem } from '../../cloud/problem.js';
 import { OpenStackError } from '../../openstack/errors.js';
-import type { Server } from '../../openstack/nova.js';
 import { wantedGroupOf } from '../cluster/server-groups.js';
 import { blocked, waiting, type Outcome } from '../reconcile/outcome.js';
 import type { MachineScope } from './scope.js';
@@ -33,7 +32,8 @@ export function explainFullGroup(error: unknown, { pass }: MachineScope): unknow
 /** Nova says only "No valid host" when hard anti-affinity has run out of hypervisors. */
 export async function explainNoHost(
   { pass, project, call }: MachineScope,
-  { id, fault }: Server,
+  id: string,
+  fault: string,
 ): Promise<Outcome | undefined> {
   const groupId = pass.status.resolved?.serverGroupID;
   if (!groupId || !fault.includes('No valid host')) return undefined;
@@ -41,6 +41,6 @@ export async function explainNoHost(
   if (!group?.policies.includes('anti-affinity')) return undefined;
   return blocked(
     'NoHostInServerGroup',
-    `server ${id} is in ERROR: ${project.session.redact(fault)} Server group ${groupId} has the policy anti-affinity, so each member needs a hypervisor of its own, and a rollout needs a spare one; use fewer replicas, maxSurge 0 or soft-anti-affinity, and replace the machine`,
+    `server ${id} is in ERROR: ${fault}. Server group ${groupId} has the policy anti-affinity, so each member needs a hypervisor of its own, and a rollout needs a spare one; use fewer replicas, maxSurge 0 or soft-anti-affinity, and replace the machine`,
   );
 }

@@ -21,7 +21,10 @@ export type MachineScope = Scope<OpenStackMachine> & MachineContext;
 export function prepare({ object, world: { caches } }: Pass<OpenStackMachine>): MachineContext | Outcome {
   const machine = machineOf(caches, object);
   const cluster = clusterOf(caches, object);
-  if (!machine) return briefly(waiting('WaitingForOwner', 'waiting for a Machine to own it'));
+  // A copy under another name keeps the original's owner.
+  if (machine?.spec.infrastructureRef.name !== object.metadata.name) {
+    return briefly(waiting('WaitingForOwner', 'waiting for a Machine to name it as its infrastructure'));
+  }
   if (!cluster) return briefly(waiting('WaitingForOwner', `waiting for Cluster ${machine.spec.clusterName}`));
   const openStackCluster = openStackClusterOf(caches, object);
   if (!openStackCluster) {

@@ -4,7 +4,7 @@ import { isOutcome, type Outcome } from '../reconcile/outcome.js';
 import { describePorts } from '../server/address-pairs.js';
 import { ensureServer, type Extras } from '../server/launch.js';
 import { findPorts } from '../server/ports.js';
-import { serverDeleted, stateOutcome } from '../server/state.js';
+import { faultOf, serverDeleted, serverInError, stateOutcome } from '../server/state.js';
 import { machineAddresses } from './addresses.js';
 import { bootstrapData } from './bootstrap.js';
 import { publishHost } from './host.js';
@@ -37,11 +37,9 @@ export async function reconcileServer(scope: MachineScope): Promise<Outcome> {
   }
   if (server.status !== 'ERROR') return stateOutcome(scope.project, server);
 
-  const bootstrap = await bootstrapData(scope).catch(() => ({ secrets: [] }));
-  return (
-    (await explainNoHost(scope, server)) ??
-    stateOutcome(scope.project, server, 'secrets' in bootstrap ? bootstrap.secrets : [])
-  );
+  const bootstrap = await bootstrapData(scope);
+  const fault = faultOf(scope.project, server, isOutcome(bootstrap) ? [] : bootstrap.secrets);
+  return (await explainNoHost(scope, server.id, fault)) ?? serverInError(server.id, fault);
 }
 
 /** A machine that has had a server never creates another. */

@@ -1,6 +1,6 @@
 // Cluster API's IPAM contract: each IPAddressClaim is answered with an IPAddress of the same name.
 import { GROUP } from '../../api/resources.js';
-import { Problem } from '../../cloud/problem.js';
+import { few, Problem } from '../../cloud/problem.js';
 import { keyOf, type KubeObject } from '../../runtime/objects.js';
 import { setConditions, writeStatus } from '../../runtime/status.js';
 import type { Informer } from '../../runtime/informer.js';
@@ -146,7 +146,8 @@ export async function awaitClaims({ world, pass, call }: PoolScope): Promise<Out
   const holds = (object: IPAddress | IPAddressClaim) =>
     object.spec.poolRef.name === name &&
     [POOL_FINALIZER, ADDRESS_FINALIZER].some((finalizer) => hasFinalizer(object, finalizer));
-  return [...claims, ...addresses].some(holds)
-    ? waiting('WaitingForClaims', 'waiting for the claims on this pool to be deleted')
+  const names = new Set([...claims, ...addresses].filter(holds).map(({ metadata }) => metadata.name));
+  return names.size > 0
+    ? waiting('WaitingForClaims', `waiting for the claims on this pool to be deleted: ${few([...names].sort())}`)
     : undefined;
 }

@@ -1,10 +1,11 @@
 import { EDITS } from '../../cloud/ledger.js';
+import { RECORD_ANNOTATION } from '../../cloud/record.js';
 import { OpenStackError } from '../../openstack/errors.js';
 import { hasStatus } from '../../runtime/errors.js';
 import type { PassOutcome } from '../../runtime/queue.js';
 import { setConditions } from '../../runtime/status.js';
 import { isPaused } from '../caches.js';
-import { isDeleting, withoutFinalizer } from '../metadata.js';
+import { hasAnnotation, isDeleting, withoutFinalizer } from '../metadata.js';
 import { outcomeOf } from './failure.js';
 import { done, isOutcome, waiting, type Outcome, type Step } from './outcome.js';
 import type { Pass, Reconciled, Scope } from './pass.js';
@@ -83,7 +84,9 @@ export class Reconciliation<T extends Reconciled, Context extends object> {
 
   async #tearDown(): Promise<void> {
     const { plan, pass } = this;
-    const scope = await this.#connect();
+    // A copy of another object's YAML comes with a finalizer and an annotation, and owns nothing.
+    const isCopy = !this.tenure.ledger && hasAnnotation(pass.object, RECORD_ANNOTATION);
+    const scope = isCopy ? undefined : await this.#connect();
     if (scope) await this.#runSteps([...plan.teardown, { run: awaitSettling }], scope);
     if (blockerOf(this.#results)) return this.#report();
     await pass.edit({ metadata: { finalizers: withoutFinalizer(pass.object, plan.finalizer) } });

@@ -5,6 +5,7 @@ import type { Project } from '../../cloud/project.js';
 import {
   assertSameProject,
   formatRecord,
+  isSameProject,
   newRecord,
   ownerOf,
   RECORD_ANNOTATION,
@@ -12,6 +13,8 @@ import {
   type OwnershipRecord,
 } from '../../cloud/record.js';
 import type { Wake } from '../../cloud/server-inventory.js';
+import { sameJson } from '../../runtime/status.js';
+import { openStackClusterOf } from '../caches.js';
 import { hasFinalizer, isDeleting, withFinalizer } from '../metadata.js';
 import type { Pass, Reconciled, Scope } from './pass.js';
 
@@ -44,7 +47,9 @@ export class Tenure<T extends Reconciled> {
     try {
       const access = await world.credentials.open(pass.object, identityRef, call);
       project = access.project;
-      if (this.ledger) assertSameProject(this.ledger.record, project);
+      if (this.ledger?.isBlank && !isSameProject(this.ledger.record, project)) this.#startOver(pass);
+      const record = this.ledger?.record ?? clusterRecordFor(pass, identityRef);
+      if (record) assertSameProject(record, project);
       await access.hold({ required: !this.ledger && !isDeleting(pass.object) });
     } finally {
       if (project !== this.#watching) this.unwatch();
@@ -82,6 +87,13 @@ export class Tenure<T extends Reconciled> {
     this.#watching = undefined;
   }
 
+  /** Credentials for the wrong project were corrected before anything was created there. */
+  #startOver({ status }: Pass<T>): void {
+    this.unwatch();
+    this.ledger = undefined;
+    for (const key of Object.keys(status)) if (key !== 'conditions') Reflect.deleteProperty(status, key);
+  }
+
   async #begin(pass: Pass<T>, project: Project): Promise<Ledger> {
     const record = newRecord(project);
     await this.#store(pass, record);
@@ -91,7 +103,7 @@ export class Tenure<T extends Reconciled> {
   /** The write fails if our view is stale, so a record that we have not seen is never replaced. */
   async #store(pass: Pass<T>, record: OwnershipRecord): Promise<void> {
     const { object } = pass;
-    const text = formatRecord(record);
+    const text = formatRecord(object, record);
     if (object.metadata.annotations?.[RECORD_ANNOTATION] === text && hasFinalizer(object, this.finalizer)) return;
     const finalizers = withFinalizer(object, this.finalizer);
     await pass.edit({ metadata: { finalizers, annotations: { [RECORD_ANNOTATION]: text } } });
@@ -101,4 +113,11 @@ export class Tenure<T extends Reconciled> {
     const { clock, settleMs } = world;
     return new Ledger(ownerOf(object, record), record, { clock, settleMs, inherited, provisioned });
   }
+}
+
+/** A new machine that shares its cluster's credentials has to start in its cluster's project. */
+function clusterRecordFor({ object, world }: Pass<Reconciled>, identityRef: IdentityRef): OwnershipRecord | undefined {
+  const cluster = openStackClusterOf(world.caches, object);
+  const shared = cluster && cluster.kind !== object.kind && sameJson(cluster.spec.identityRef, identityRef);
+  return shared ? recordOf(cluster) : undefined;
 }

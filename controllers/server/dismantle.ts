@@ -19,7 +19,11 @@ export async function dismantle(
   const [server] = await engine.remove(servers, slots);
   if (server) {
     scope.watchServers();
-    const why = server.status === 'UNKNOWN' ? ', once Nova can reach it' : '';
+    // The fault itself stays out: it may quote bootstrap data, which can no longer be read to be removed from it.
+    const why =
+      { UNKNOWN: ', once Nova can reach it', ERROR: '; it is in ERROR, so if this lasts, see its fault in Nova' }[
+        server.status
+      ] ?? '';
     return briefly(waiting('Deleting', `waiting for server ${server.id} to be deleted${why}`, DELETE_RECHECK_MS));
   }
 

@@ -8,18 +8,15 @@ const DOWN_CELL_POLL_MS = 30_000;
 
 export const isRunning = ({ status }: Server) => status === 'ACTIVE' || status === 'MIGRATING';
 
-/** The inventory wakes the owner when the state changes. `secrets` are kept out of Nova's fault text. */
-export function stateOutcome({ session }: Project, server: Server, secrets?: string[]): Outcome {
-  const { id, status, fault } = server;
+/** The inventory wakes the owner when the state changes. */
+export function stateOutcome(project: Project, server: Server): Outcome {
+  const { id, status } = server;
   if (isRunning(server)) return done;
   switch (status) {
     case 'BUILD':
       return briefly(waiting('InstanceNotReady', `waiting for Nova to build server ${id}`));
     case 'ERROR':
-      return blocked(
-        'InstanceStateError',
-        `server ${id} is in ERROR: ${session.redact(fault || 'Nova gives no reason', secrets).replace(/\.$/, '')}; remove the cause, then repair the server or replace the machine`,
-      );
+      return serverInError(id, faultOf(project, server));
     case 'SOFT_DELETED':
       return serverDeleted(id);
     case 'UNKNOWN':
@@ -31,6 +28,18 @@ export function stateOutcome({ session }: Project, server: Server, secrets?: str
     default:
       return waiting('InstanceNotReady', `server ${id} is ${status}; waiting for it to be ACTIVE`);
   }
+}
+
+/** Nova's words, without the credentials or any of `secrets`. */
+export function faultOf({ session }: Project, { fault }: Server, secrets?: string[]): string {
+  return session.redact(fault || 'Nova gives no reason', secrets).replace(/\.$/, '');
+}
+
+export function serverInError(id: string, fault: string): Outcome {
+  return blocked(
+    'InstanceStateError',
+    `server ${id} is in ERROR: ${fault}; remove the cause, then repair the server or replace the machine`,
+  );
 }
 
 export function serverDeleted(id: string): Outcome {
