@@ -1,8 +1,12 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
+import { register as registerCheck } from './check.js';
+import { register as registerDescribe } from './describe.js';
 import { EXIT } from './exit.js';
+import { register as registerHosts } from './hosts.js';
 import { register as registerManifests } from './manifests.js';
+import { register as registerOrphans } from './orphans.js';
 import { register as registerRun } from './run.js';
 import { register as registerSecret } from './secret.js';
 import { printable } from './terminal.js';
@@ -18,6 +22,10 @@ const program = new Command('capo-ts')
 
 // Each command loads what it needs in its action, so that the manager carries none of the others.
 registerRun(program);
+registerCheck(program);
+registerDescribe(program);
+registerHosts(program);
+registerOrphans(program);
 registerSecret(program);
 registerManifests(program);
 

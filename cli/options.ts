@@ -10,6 +10,17 @@ export interface KubeFlags {
   allNamespaces?: boolean;
 }
 
+export interface CloudFlags {
+  osCloud?: string;
+  osRegionName?: string;
+}
+
+export function withCloudOptions(command: Command, otherwise: string): Command {
+  return command
+    .option('--os-cloud <name>', `use this entry of your clouds.yaml (default: ${otherwise})`)
+    .option('--os-region-name <name>', "the region for that entry (default: the entry's)");
+}
+
 export function outputOption(): Option {
   return new Option('-o, --output <format>', 'print data for scripts').choices(['json', 'yaml']);
 }

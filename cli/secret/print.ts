@@ -1,3 +1,4 @@
+import { MOVE_LABEL } from '../../controllers/kubernetes.js';
 import { readCloudConfig, type CloudConfig } from '../../openstack/config.js';
 import { OpenStackError } from '../../openstack/errors.js';
 import { EXIT } from '../exit.js';
@@ -5,7 +6,7 @@ import { loadFromEnvironment, loadLocalCloud, loadOpenrc, type LocalCloud } from
 import { printData, progress } from '../output.js';
 import { askPassword } from '../prompt.js';
 import type { SecretFlags } from '../secret.js';
-import { call, openSession } from '../session.js';
+import { call, withProjects } from '../session.js';
 
 export async function printSecret(name: string, flags: SecretFlags): Promise<number> {
   const cloud = await load(name, flags);
@@ -29,7 +30,7 @@ export async function printSecret(name: string, flags: SecretFlags): Promise<num
     metadata: {
       name: secretName,
       namespace: flags.namespace || undefined,
-      labels: { 'clusterctl.cluster.x-k8s.io/move': 'true' },
+      labels: { [MOVE_LABEL]: 'true' },
     },
     data: { 'clouds.yaml': base64(cloud.cloudsYaml), cacert: config.cacert && base64(config.cacert) },
   });
@@ -44,16 +45,13 @@ function load(name: string, { openrc, fromEnv, cacert, region }: SecretFlags): P
 }
 
 async function logsIn(config: CloudConfig): Promise<boolean> {
-  const session = openSession(config);
   try {
-    const { projectName, region } = await session.identity(call);
-    progress(`Logged in to project ${projectName}${region && `, region ${region}`}.`);
+    const { name, region } = await withProjects((projects) => projects.open(config, call));
+    progress(`Logged in to project ${name}${region && `, region ${region}`}.`);
     return true;
   } catch (error) {
     if (!(error instanceof OpenStackError) || !['authentication', 'noService'].includes(error.kind)) throw error;
     progress(`error: ${error.message}`);
     return false;
-  } finally {
-    await session.close();
   }
 }

@@ -1,0 +1,113 @@
+// The part of a check that asks the cloud.
+import type { IdentityRef } from '../../api/index.js';
+import type { Project } from '../../cloud/project.js';
+import type { Projects } from '../../cloud/projects.js';
+import type { CloudConfig } from '../../openstack/config.js';
+import { OpenStackError } from '../../openstack/errors.js';
+import { progress } from '../output.js';
+import { call } from '../session.js';
+import type { Located } from './admission.js';
+import { clusterDemand, machineDemand, type Demand } from './demand.js';
+import { byPlace, type Findings, type Where } from './findings.js';
+import type { ClusterPlan, Plan } from './plan.js';
+import { checkQuota } from './quota.js';
+import { attempt, checkCluster, checkMachines, checkPool, type Context } from './references.js';
+import type { Report } from './report.js';
+
+/** The credentials for an object. It throws a Problem if the manifests are at fault. */
+export type ConfigFinder = (namespace: string, ref: IdentityRef | undefined) => Promise<CloudConfig | undefined>;
+
+/** Something to check in the project that its credentials lead to. */
+interface Task {
+  namespace: string;
+  identity: { ref: IdentityRef | undefined; where: Where };
+  cluster?: ClusterPlan;
+  run(context: Context): Promise<Demand | undefined>;
+}
+
+interface Load {
+  project: Project;
+  clusters: Set<ClusterPlan>;
+  demands: Demand[];
+}
+
+export function tasksOf({ clusters, pools }: Plan): Task[] {
+  const identityOf = (located: Located<{ identityRef?: IdentityRef }>): Task['identity'] => ({
+    ref: located.isKnown('identityRef') ? located.spec.identityRef : undefined,
+    where: located.at('identityRef'),
+  });
+  return [
+    ...clusters.flatMap((cluster) => {
+      const { namespace, infrastructure, groups } = cluster;
+      const own = (infrastructure && !cluster.managedElsewhere ? [infrastructure] : []).map((located): Task => ({
+        namespace,
+        cluster,
+        identity: identityOf(located),
+        run: (context) => checkCluster(located, context).then(() => clusterDemand(located, groups)),
+      }));
+      const machines = groups.map((group): Task => ({
+        namespace,
+        cluster,
+        identity: identityOf(group.machine.spec.identityRef ? group.machine : (infrastructure ?? group.machine)),
+        run: async (context) => machineDemand(group, await checkMachines(group, context)),
+      }));
+      return [...own, ...machines];
+    }),
+    ...pools.map((pool): Task => ({
+      namespace: pool.namespace,
+      identity: identityOf(pool),
+      run: (context) => checkPool(pool, context).then(() => undefined),
+    })),
+  ];
+}
+
+export async function checkInCloud(
+  tasks: Task[],
+  { projects, configOf, findings }: { projects: Projects; configOf: ConfigFinder; findings: Findings },
+): Promise<Pick<Report, 'quotas' | 'unchecked'> & { metadataQuotas: Map<ClusterPlan, number> }> {
+  const unchecked = new Set<string>();
+  const unlessDown = <T>(work: Promise<T>): Promise<T | undefined> =>
+    work.catch((error: unknown) => {
+      if (!(error instanceof OpenStackError)) throw error;
+      unchecked.add(error.message);
+      return undefined;
+    });
+
+  // Two credentials may lead to one project, whose quota they then share.
+  const loads = new Map<string, Load>();
+  const metadataQuotas = new Map<ClusterPlan, number>();
+  const perform = async ({ namespace, identity: { ref, where }, cluster, run }: Task): Promise<void> => {
+    const project = await attempt(findings, where, async () => {
+      const config = await configOf(namespace, ref);
+      if (config) return projects.open(config, call);
+      const what = ref ? `${ref.type} ${namespace}/${ref.name}` : (where.object ?? where.file);
+      unchecked.add(`no credentials for ${what}; add the Secret, or use --os-cloud, --kubeconfig or --offline`);
+      return undefined;
+    });
+    if (!project) return;
+    const key = `${project.id} ${project.region}`;
+    if (!loads.has(key)) progress(`Checking against project ${project.name}...`);
+    const load = loads.get(key) ?? { project, clusters: new Set(), demands: [] };
+    loads.set(key, load);
+    const demand = await run({ project, findings });
+    if (!demand || !cluster) return;
+    load.demands.push(demand);
+    load.clusters.add(cluster);
+    const quota = await project.references.metadataQuota().catch(() => undefined);
+    if (quota) metadataQuotas.set(cluster, quota);
+  };
+  await Promise.all(tasks.map((task) => unlessDown(perform(task))));
+
+  const quotas = await Promise.all(
+    [...loads.values()].map(async ({ project, clusters, demands }) => {
+      const inOrder = demands.toSorted((a, b) => byPlace(a.where, b.where));
+      const resources = await unlessDown(checkQuota({ project, findings }, [...clusters], inOrder));
+      return resources?.length ? [{ project: project.name, region: project.region, resources }] : [];
+    }),
+  );
+  return {
+    quotas: quotas.flat().sort((a, b) => a.project.localeCompare(b.project)),
+    unchecked: [...unchecked].sort(),
+    metadataQuotas,
+  };
+}

@@ -1,0 +1,63 @@
+import { paint, plural, table, type Screen } from '../table.js';
+import { printable } from '../terminal.js';
+import { RESOURCES } from './demand.js';
+import type { Finding } from './findings.js';
+import type { QuotaRow } from './quota.js';
+import type { TagRow } from './tags.js';
+
+export interface Report {
+  objects: number;
+  findings: Finding[];
+  tags: { cluster: string; labels: TagRow[] }[];
+  quotas: { project: string; region: string; resources: QuotaRow[] }[];
+  /** Why a part of the check could not be made. */
+  unchecked: string[];
+}
+
+/** The findings come last, where a pipeline's log and a terminal both end. */
+export function drawReport(screen: Screen, report: Report): string[] {
+  const section = (title: string, lines: string[]): string[] => [
+    paint(screen, 'bold', title),
+    ...lines.map((line) => `  ${line}`),
+    '',
+  ];
+  const indented = { ...screen, columns: screen.columns - 2 };
+  const errors = report.findings.filter(({ severity }) => severity === 'error').length;
+  const summary = `${plural(errors, 'error')} and ${plural(report.findings.length - errors, 'warning')} in ${plural(report.objects, 'object')}.`;
+  return [
+    ...report.tags.flatMap(({ cluster, labels }) =>
+      section(
+        `Server tags of cluster ${cluster}`,
+        table(
+          indented,
+          ['LABEL', 'TAG'],
+          labels.map(({ label, value, tag }) => [`${label}=${value}`, tag ?? { text: '(no room)', style: 'yellow' }]),
+        ),
+      ),
+    ),
+    ...report.quotas.flatMap(({ project, region, resources }) =>
+      section(
+        `Quota of project ${project}${region && `, region ${region}`}`,
+        table(
+          indented,
+          ['RESOURCE', 'NEEDED', 'SURGE', 'HELD', 'FREE', 'FITS'],
+          resources.map(({ resource, needed, surge, held, free, fits }) => [
+            RESOURCES[resource],
+            ...[needed, surge, held, free ?? 'no limit'].map(String),
+            fits ? { text: 'yes', style: 'green' } : { text: 'no', style: 'red' },
+          ]),
+        ),
+      ),
+    ),
+    ...report.findings.map((finding) => drawFinding(screen, finding)),
+    ...report.unchecked.map((reason) => `${paint(screen, 'red', 'not checked')}: ${printable(reason)}`),
+    paint(screen, errors > 0 || report.unchecked.length > 0 ? 'red' : 'green', summary),
+  ];
+}
+
+// As compilers write it, so that editors and CI systems make a link of it.
+function drawFinding(screen: Screen, { file, line, severity, object, field, message }: Finding): string {
+  const place = printable(line ? `${file}:${line}` : file);
+  const subject = [object, field].filter(Boolean).join(' ');
+  return `${place}: ${paint(screen, severity === 'error' ? 'red' : 'yellow', severity)}: ${printable(subject ? `${subject}: ${message}` : message)}`;
+}

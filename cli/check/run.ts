@@ -1,0 +1,78 @@
+import type { CloudConfig } from '../../openstack/config.js';
+import type { KubeClient } from '../../runtime/client.js';
+import type { CheckFlags } from '../check.js';
+import { EXIT } from '../exit.js';
+import { localConfigs, storedConfig, withManagement } from '../management.js';
+import { readManifests } from '../manifest-files.js';
+import { printResult } from '../output.js';
+import { withProjects } from '../session.js';
+import { configAmong } from './credentials.js';
+import { Findings } from './findings.js';
+import { isClusterApi, isOurs, Objects } from './objects.js';
+import { checkInCloud, tasksOf, type ConfigFinder } from './online.js';
+import { planOf } from './plan.js';
+import { attempt } from './references.js';
+import { drawReport, type Report } from './report.js';
+import { checkTags } from './tags.js';
+
+export async function check(flags: CheckFlags): Promise<number> {
+  const report = await ((flags.kubeconfig ?? flags.context)
+    ? withManagement(flags, ({ kube }) => examine(flags, kube))
+    : examine(flags));
+  printResult(flags.output, report, (screen) => drawReport(screen, report));
+  if (report.findings.some(({ severity }) => severity === 'error')) return EXIT.foundProblems;
+  return report.unchecked.length > 0 ? EXIT.couldNotRun : EXIT.ok;
+}
+
+async function examine(flags: CheckFlags, kube?: KubeClient): Promise<Report> {
+  const findings = new Findings();
+  const { sources, faults } = await readManifests(flags.filename);
+  for (const { message, ...place } of faults) findings.error(place, message);
+  const objects = new Objects(sources, flags.namespace || 'default', findings);
+  // A generator that failed leaves an empty pipe, and a gate must not pass that.
+  if (faults.length === 0 && !objects.all.some((entry) => isClusterApi(entry) || isOurs(entry))) {
+    throw new Error('there are no Cluster API objects to check');
+  }
+
+  const plan = planOf(objects, findings);
+  const tasks = tasksOf(plan);
+  for (const {
+    namespace,
+    identity: { ref, where },
+  } of tasks) {
+    if (ref) await attempt(findings, where, () => Promise.resolve(configAmong(objects, namespace, ref)));
+  }
+  const online = flags.offline
+    ? undefined
+    : await withProjects(async (projects) =>
+        checkInCloud(tasks, { projects, findings, configOf: await configFinder(flags, objects, kube) }),
+      );
+
+  const tags = plan.clusters
+    .map((cluster) => ({
+      cluster: `${cluster.namespace}/${cluster.name}`,
+      labels: checkTags(cluster, findings, online?.metadataQuotas.get(cluster)),
+    }))
+    .filter(({ labels }) => labels.length > 0);
+  return {
+    objects: sources.length,
+    findings: findings.list(),
+    tags,
+    quotas: online?.quotas ?? [],
+    unchecked: online?.unchecked ?? [],
+  };
+}
+
+/** `--os-cloud`, then the manifests, then the management cluster, then `OS_CLOUD`. */
+async function configFinder(flags: CheckFlags, objects: Objects, kube?: KubeClient): Promise<ConfigFinder> {
+  const chosen = flags.osCloud === undefined ? undefined : await localConfigs(flags.osCloud, flags);
+  let ambient: Promise<(region?: string) => CloudConfig> | undefined;
+  return async (namespace, ref) => {
+    if (chosen) return chosen(ref?.region);
+    const config =
+      ref && (configAmong(objects, namespace, ref) ?? (kube && (await storedConfig(kube, namespace, ref))));
+    const { OS_CLOUD } = process.env;
+    if (!config && OS_CLOUD) return (await (ambient ??= localConfigs(OS_CLOUD, flags)))(ref?.region);
+    return config;
+  };
+}

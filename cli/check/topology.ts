@@ -1,0 +1,107 @@
+// What Cluster API would make of a Cluster that names a ClusterClass.
+import { objectsIn, valueAt, type JsonObject, type Path } from '../../api/json.js';
+import type { Written } from './admission.js';
+import { patched, type Target, type Variables } from './class-patches.js';
+import { whereIn, type Findings } from './findings.js';
+import { fieldAt, textAt, type Entry, type Objects } from './objects.js';
+import { scaleOf } from './scale.js';
+import { zoneOf, type Workload } from './workloads.js';
+
+const TOPOLOGY = ['spec', 'topology'];
+
+export function expandTopology(
+  cluster: Entry,
+  objects: Objects,
+  findings: Findings,
+): { infrastructure?: Written; workloads: Workload[] } {
+  const topology = valueAt(cluster.object, ...TOPOLOGY);
+  const className = fieldAt(topology, 'classRef.name', 'class');
+  const namespace = fieldAt(topology, 'classRef.namespace', 'classNamespace').value;
+  const clusterClass = objects.follow(cluster, [...TOPOLOGY, ...className.path], {
+    kind: 'ClusterClass',
+    name: className.value,
+    namespace,
+  });
+  if (!clusterClass) return { workloads: [] };
+
+  const classSpec = clusterClass.object.spec;
+  const given = (list: unknown, prefix: Path): Variables =>
+    new Map(
+      objectsIn(list).map(({ name, value }, index) => [
+        String(name),
+        { value, where: whereIn(cluster, ...prefix, index, 'value') },
+      ]),
+    );
+  const variables = withDefaults(given(valueAt(topology, 'variables'), [...TOPOLOGY, 'variables']), classSpec, (name) =>
+    findings.error(whereIn(cluster, ...TOPOLOGY, 'variables'), `the class requires the variable "${name}"`),
+  );
+  const instance = (
+    holder: unknown,
+    prefix: Path,
+    field: string,
+    target: Target,
+    values: Variables,
+  ): Written | undefined => {
+    const { path, value } = fieldAt(holder, `${field}.templateRef`, `${field}.ref`, `template.${field}.ref`);
+    const template = objects.follow(clusterClass, ['spec', ...prefix, ...path], value);
+    return template && patched(template, clusterClass, target, values, findings);
+  };
+  const overridden = (part: unknown, prefix: Path): Variables =>
+    new Map([...variables, ...given(valueAt(part, 'variables', 'overrides'), [...prefix, 'variables', 'overrides'])]);
+  const scale = (spec: unknown, prefix: Path, defaults?: JsonObject) =>
+    scaleOf({ entry: cluster, prefix, spec, metadata: valueAt(spec, 'metadata'), defaults }, findings);
+
+  const controlPlane = valueAt(topology, 'controlPlane');
+  const controlPlanePath = [...TOPOLOGY, 'controlPlane'];
+  const workloads: Workload[] = [
+    {
+      name: 'control plane',
+      role: 'controlPlane',
+      ...scale(controlPlane, controlPlanePath),
+      machine: instance(
+        classSpec,
+        [],
+        'controlPlane.machineInfrastructure',
+        'controlPlane',
+        overridden(controlPlane, controlPlanePath),
+      ),
+    },
+  ];
+  const workerClasses = objectsIn(valueAt(classSpec, 'workers', 'machineDeployments'));
+  objectsIn(valueAt(topology, 'workers', 'machineDeployments')).forEach((deployment, position) => {
+    const prefix = [...TOPOLOGY, 'workers', 'machineDeployments', position];
+    const workerClass = textAt(deployment, 'class') ?? '';
+    const index = workerClasses.findIndex((each) => each.class === workerClass);
+    if (index < 0)
+      return findings.error(
+        whereIn(cluster, ...prefix, 'class'),
+        `the ClusterClass has no worker class "${workerClass}"`,
+      );
+    workloads.push({
+      name: textAt(deployment, 'name') ?? workerClass,
+      role: 'deployment',
+      ...scale(deployment, prefix, workerClasses[index]),
+      zone: zoneOf(cluster, prefix, deployment),
+      machine: instance(
+        workerClasses[index],
+        ['workers', 'machineDeployments', index],
+        'infrastructure',
+        { workerClass },
+        overridden(deployment, prefix),
+      ),
+    });
+  });
+  return { infrastructure: instance(classSpec, [], 'infrastructure', 'infrastructureCluster', variables), workloads };
+}
+
+function withDefaults(given: Variables, classSpec: unknown, onMissing: (name: string) => void): Variables {
+  const variables = new Map(given);
+  for (const declared of objectsIn(valueAt(classSpec, 'variables'))) {
+    const name = String(declared.name);
+    if (variables.has(name)) continue;
+    const value = valueAt(declared, 'schema', 'openAPIV3Schema', 'default');
+    if (value !== undefined) variables.set(name, { value });
+    else if (declared.required === true) onMissing(name);
+  }
+  return variables;
+}

@@ -1,0 +1,81 @@
+// The objects of Cluster API that make machines.
+import { objectsIn, valueAt, type Path } from '../../api/json.js';
+import { CONTROL_PLANE_LABEL, DEPLOYMENT_LABEL } from '../../controllers/kubernetes.js';
+import type { Written } from './admission.js';
+import { whereIn, type Findings, type Where } from './findings.js';
+import { fieldAt, labelsOf, textAt, type Entry, type Objects } from './objects.js';
+import { scaleOf, type Scale } from './scale.js';
+
+/** Machines that are alike. */
+export interface Workload<Machine = Written | undefined> extends Scale {
+  name: string;
+  /** `spare` is a template that nothing among the manifests uses. */
+  role: 'controlPlane' | 'deployment' | 'worker' | 'bastion' | 'spare';
+  zone?: { name: string; where: Where };
+  machine: Machine;
+}
+
+export function controlPlaneOf(cluster: Entry, objects: Objects, findings: Findings): Workload[] {
+  const entry = objects.follow(
+    cluster,
+    ['spec', 'controlPlaneRef'],
+    valueAt(cluster.object, 'spec', 'controlPlaneRef'),
+  );
+  if (!entry) return [];
+  const { spec, metadata } = entry.object;
+  const { path, value } = fieldAt(
+    spec,
+    'machineTemplate.spec.infrastructureRef',
+    'machineTemplate.infrastructureRef',
+    'infrastructureRef',
+  );
+  const scale = scaleOf({ entry, prefix: ['spec'], spec, metadata }, findings);
+  return [
+    { name: entry.name, role: 'controlPlane', ...scale, machine: objects.follow(entry, ['spec', ...path], value) },
+  ];
+}
+
+/** The MachineDeployments, and the MachineSets and Machines that nothing else accounts for, each with its cluster. */
+export function otherWorkloads(
+  objects: Objects,
+  findings: Findings,
+): { namespace: string; cluster: string; workload: Workload }[] {
+  return ['MachineDeployment', 'MachineSet', 'Machine']
+    .flatMap((kind) => objects.ofKind(kind))
+    .filter((entry) => !isControlled(entry, objects))
+    .map((entry) => {
+      const { spec, metadata } = entry.object;
+      const single = entry.kind === 'Machine';
+      const prefix = single ? ['spec'] : ['spec', 'template', 'spec'];
+      const machineSpec = valueAt(entry.object, ...prefix);
+      const scale = single
+        ? { replicas: 1, surge: 0, where: whereIn(entry) }
+        : scaleOf({ entry, prefix: ['spec'], spec, metadata }, findings);
+      const common = {
+        name: entry.name,
+        zone: zoneOf(entry, prefix, machineSpec),
+        machine: objects.follow(entry, [...prefix, 'infrastructureRef'], valueAt(machineSpec, 'infrastructureRef')),
+      };
+      const role = CONTROL_PLANE_LABEL in labelsOf(entry.object) ? 'controlPlane' : 'worker';
+      const workload: Workload =
+        entry.kind === 'MachineDeployment'
+          ? { ...common, ...scale, role: 'deployment' }
+          : { ...common, ...scale, surge: 0, role };
+      return { namespace: entry.namespace, cluster: textAt(spec, 'clusterName') ?? '', workload };
+    });
+}
+
+export function zoneOf(entry: Entry, prefix: Path, spec: unknown): Workload['zone'] {
+  const name = textAt(spec, 'failureDomain');
+  return name ? { name, where: whereIn(entry, ...prefix, 'failureDomain') } : undefined;
+}
+
+/** `kubectl get` prints a deployment's sets and machines as well, and they must not count twice. */
+function isControlled({ object, namespace }: Entry, objects: Objects): boolean {
+  const deployment = labelsOf(object)[DEPLOYMENT_LABEL];
+  if (object.kind !== 'MachineDeployment' && deployment && objects.get('MachineDeployment', namespace, deployment))
+    return true;
+  return objectsIn(valueAt(object, 'metadata', 'ownerReferences')).some(
+    ({ kind, name }) => kind !== 'Cluster' && objects.get(String(kind), namespace, String(name)),
+  );
+}

@@ -1,0 +1,53 @@
+import { few } from '../../cloud/problem.js';
+import { paint, table, type Cell, type Screen, type Style } from '../table.js';
+import { printable } from '../terminal.js';
+import type { Obstacle } from './blockers.js';
+import { MISSING, type Node } from './tree.js';
+
+export interface Description {
+  blocking: Obstacle[];
+  warnings: Obstacle[];
+  resources: Node[];
+}
+
+export function drawDescription(screen: Screen, { blocking, warnings, resources }: Description): string[] {
+  const section = (title: string, style: Style, obstacles: Obstacle[]): string[] =>
+    obstacles.length === 0
+      ? []
+      : [
+          paint(screen, style, title),
+          ...obstacles.flatMap(({ objects, reason, message }) => [
+            `  ${paint(screen, 'bold', few(objects, 3))}: ${printable(reason)}`,
+            `    ${printable(message)}`,
+          ]),
+          '',
+        ];
+  return [
+    ...(blocking.length === 0 ? [paint(screen, 'green', 'Nothing is blocking.'), ''] : []),
+    ...section('Blocking', 'red', blocking),
+    ...section('Warnings', 'yellow', warnings),
+    ...table(
+      screen,
+      ['RESOURCE', 'NAME', 'STATE', 'ID'],
+      resources.flatMap((node) => rowsOf(node, '', '')),
+      ['RESOURCE', 'STATE', 'ID'],
+    ),
+  ];
+}
+
+function rowsOf({ kind, name, id, state, children }: Node, branch: string, indent: string): Cell[][] {
+  const style = state === MISSING || /^error/i.test(state) ? 'red' : undefined;
+  return [
+    [
+      { text: branch + kind, style: branch ? undefined : 'bold' },
+      name,
+      { text: state, style },
+      { text: id ?? '', style: 'dim' },
+    ],
+    ...children.flatMap((child, index) =>
+      index === children.length - 1
+        ? rowsOf(child, `${indent}└─`, `${indent}  `)
+        : rowsOf(child, `${indent}├─`, `${indent}│ `),
+    ),
+  ];
+}

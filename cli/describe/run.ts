@@ -1,0 +1,118 @@
+import type { IdentityRef, OpenStackCluster, OpenStackFloatingIPPool, OpenStackMachine } from '../../api/index.js';
+import { openStackClusters, openStackFloatingIPPools, openStackMachines } from '../../api/resources.js';
+import { exactlyOne } from '../../cloud/choice.js';
+import type { Project } from '../../cloud/project.js';
+import type { Projects } from '../../cloud/projects.js';
+import { assertSameProject, recordOf } from '../../cloud/record.js';
+import { CLUSTER_NAME_LABEL, clusters } from '../../controllers/kubernetes.js';
+import type { CloudConfig } from '../../openstack/config.js';
+import { messageOf } from '../../runtime/errors.js';
+import type { DescribeFlags } from '../describe.js';
+import { EXIT } from '../exit.js';
+import { groupBy } from '../group-by.js';
+import { localConfigs, scopeOf, storedConfig, withManagement, type Management } from '../management.js';
+import { listMarked } from '../marked.js';
+import { printResult, progress } from '../output.js';
+import { call, withProjects } from '../session.js';
+import { obstaclesOf } from './blockers.js';
+import { drawDescription } from './draw.js';
+import { borrowedBy, resourcesOf, type Node, type View } from './tree.js';
+
+type Member = OpenStackCluster | OpenStackMachine | OpenStackFloatingIPPool;
+type ConfigOf = (ref: IdentityRef, region: string) => Promise<CloudConfig> | CloudConfig;
+
+export function describeCluster(name: string, flags: DescribeFlags): Promise<number> {
+  return withManagement(flags, async (management) => {
+    const { infrastructure, members } = await membersOf(management, name);
+    const local = flags.osCloud === undefined ? undefined : await localConfigs(flags.osCloud, flags);
+    const stored = new Map<string, Promise<CloudConfig>>();
+    const configOf: ConfigOf = (ref, region) => {
+      if (local) return local(region);
+      const config =
+        stored.get(JSON.stringify(ref)) ?? storedConfig(management.kube, infrastructure.metadata.namespace, ref);
+      stored.set(JSON.stringify(ref), config);
+      return config;
+    };
+    const { resources, failures } = await withProjects((projects) =>
+      lookUp(infrastructure, members, projects, configOf),
+    );
+
+    const description = { ...obstaclesOf([infrastructure, ...members]), resources };
+    printResult(flags.output, description, (screen) => drawDescription(screen, description));
+    for (const failure of failures)
+      progress(`warning: the cloud could not be asked, so only recorded ids are shown: ${failure}`);
+    if (description.blocking.length > 0) return EXIT.foundProblems;
+    return failures.size > 0 ? EXIT.couldNotRun : EXIT.ok;
+  });
+}
+
+async function membersOf(
+  management: Management,
+  name: string,
+): Promise<{ infrastructure: OpenStackCluster; members: Member[] }> {
+  const { kube } = management;
+  const all = await kube.list(clusters, { namespace: management.namespace }, call.signal);
+  const { cluster } = await exactlyOne(
+    all
+      .filter(({ metadata }) => metadata.name === name)
+      .map((cluster) => ({ cluster, name, id: cluster.metadata.namespace })),
+    {
+      noun: 'Cluster',
+      wanted: name,
+      where: scopeOf(management),
+      names: () => all.map(({ metadata }) => metadata.name),
+    },
+  );
+  const { namespace } = cluster.metadata;
+  const reference = cluster.spec?.infrastructureRef;
+  const isOurs = reference?.kind === openStackClusters.kind && reference.name;
+  const infrastructure =
+    isOurs && (await kube.get(openStackClusters, { namespace, name: reference.name ?? '' }, call.signal));
+  if (!infrastructure) throw new Error(`Cluster ${name} has no OpenStackCluster; check its spec.infrastructureRef`);
+
+  const machines = await kube.list(
+    openStackMachines,
+    { namespace, labelSelector: `${CLUSTER_NAME_LABEL}=${name}` },
+    call.signal,
+  );
+  const wanted = new Set(
+    [infrastructure.spec.bastion?.spec, ...machines.map(({ spec }) => spec)].map(
+      (spec) => spec?.floatingIPPoolRef?.name,
+    ),
+  );
+  const pools = await kube.list(openStackFloatingIPPools, { namespace }, call.signal);
+  return { infrastructure, members: [...pools.filter(({ metadata }) => wanted.has(metadata.name)), ...machines] };
+}
+
+/** One list of each kind for each project. A cloud that is down is often the reason for asking, so that is no error. */
+async function lookUp(infrastructure: OpenStackCluster, members: Member[], projects: Projects, configOf: ConfigOf) {
+  const failures = new Set<string>();
+  const views = new Map<Project, Promise<View>>();
+  const childrenOf = async (member: Member): Promise<Node[]> => {
+    const record = recordOf(member);
+    if (!record) return [];
+    try {
+      const ref = member.spec.identityRef ?? infrastructure.spec.identityRef;
+      const project = await projects.open(await configOf(ref, record.region), call);
+      assertSameProject(record, project);
+      const view =
+        views.get(project) ??
+        listMarked(project).then((all) => ({ project, marked: groupBy(all, ({ owner }) => owner) }));
+      views.set(project, view);
+      return await resourcesOf(member, await view);
+    } catch (error) {
+      failures.add(messageOf(error));
+      return resourcesOf(member, undefined);
+    }
+  };
+  const resources = await Promise.all(
+    [infrastructure, ...members].map(async (member): Promise<Node> => {
+      // A damaged record is among the blockers.
+      const own = await childrenOf(member).catch(() => []);
+      const ready = member.status?.conditions?.find(({ type }) => type === 'Ready')?.status === 'True';
+      const children = member === infrastructure ? [...borrowedBy(infrastructure, own), ...own] : own;
+      return { kind: member.kind, name: member.metadata.name, state: ready ? 'Ready' : 'NotReady', children };
+    }),
+  );
+  return { resources, failures };
+}

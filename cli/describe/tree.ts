@@ -1,0 +1,125 @@
+// The cloud resources of a cluster's objects, as the cloud has them now.
+import type { OpenStackCluster } from '../../api/index.js';
+import type { Project } from '../../cloud/project.js';
+import { ownerOf, recordOf, type Owner } from '../../cloud/record.js';
+import { nameOf, stateOf, type Marked } from '../marked.js';
+import { call } from '../session.js';
+
+export interface Node {
+  kind: string;
+  name: string;
+  id?: string;
+  state: string;
+  children: Node[];
+}
+
+/** A project, and its marked resources by owner. */
+export interface View {
+  project: Project;
+  marked: Map<string, Marked[]>;
+}
+
+export const MISSING = 'MISSING';
+
+const ORDER = [
+  'network',
+  'subnet',
+  'router',
+  'securitygroup',
+  'loadbalancer',
+  'servergroup',
+  'server',
+  'port',
+  'trunk',
+  'volume',
+  'floatingip',
+];
+const PARENTS: Record<string, string> = { subnet: 'network', port: 'server', volume: 'server', trunk: 'port' };
+
+type Slotted = Node & { slot: string };
+
+/** Without a view, the ids that the object has recorded. */
+export async function resourcesOf(object: Owner, view: View | undefined): Promise<Node[]> {
+  const record = recordOf(object);
+  if (!record) return [];
+  const found = await Promise.all((view?.marked.get(ownerOf(object, record)) ?? []).map((each) => nodeOf(each, view)));
+  const unseen = Object.entries(record.resources ?? {}).filter(([, id]) => !found.some((node) => node.id === id));
+  const recorded = await Promise.all(
+    unseen.map(async ([slot, id]): Promise<Slotted> => {
+      const kind = view?.project.inventoryOf(slot)?.kind;
+      // Absence from a list proves nothing.
+      const resource = await kind?.get(id, call);
+      if (kind && resource) return nodeOf({ slot, kind, resource }, view);
+      return { slot, kind: kind?.noun ?? kindOf(slot), name: '', id, state: kind ? MISSING : '?', children: [] };
+    }),
+  );
+  return nest([...found, ...recorded]);
+}
+
+/** What the cluster uses and does not own. */
+export function borrowedBy({ status }: OpenStackCluster, own: Node[]): Node[] {
+  const node = (kind: string, used: { id: string; name: string } | undefined, children: Node[] = []): Node[] =>
+    used && !own.some(({ id }) => id === used.id)
+      ? [{ kind, name: used.name, id: used.id, state: 'not ours', children }]
+      : [];
+  return [
+    ...node('external network', status?.externalNetwork),
+    ...node(
+      'network',
+      status?.network,
+      status?.network?.subnets?.flatMap((subnet) => node('subnet', subnet)),
+    ),
+    ...node('router', status?.router),
+  ];
+}
+
+async function nodeOf({ slot, kind, resource }: Omit<Marked, 'owner'>, view: View | undefined): Promise<Slotted> {
+  const address = 'cidr' in resource ? resource.cidr : 'vip_address' in resource ? resource.vip_address : undefined;
+  const name = typeof address === 'string' ? `${nameOf(resource)} (${address})` : nameOf(resource);
+  const isBalancer = view && kind === view.project.inventories.loadBalancers.kind;
+  const children = isBalancer ? await listenersOf(view.project, resource.id) : [];
+  return { slot, kind: kind.noun, name, id: resource.id, state: stateOf(resource), children };
+}
+
+async function listenersOf({ api: { octavia } }: Project, balancerId: string): Promise<Node[]> {
+  const listeners = await octavia.listeners.list({ loadbalancer_id: balancerId }, call);
+  return Promise.all(
+    listeners.map(async (listener) => {
+      const members = listener.default_pool_id ? await octavia.members(listener.default_pool_id).list({}, call) : [];
+      return {
+        kind: 'listener',
+        name: `port ${listener.protocol_port}`,
+        id: listener.id,
+        state: stateOf(listener),
+        children: members.map((member) => ({
+          kind: 'member',
+          name: member.address,
+          id: member.id,
+          state: stateOf(member),
+          children: [],
+        })),
+      };
+    }),
+  );
+}
+
+function kindOf(slot: string): string {
+  return slot.split('.', 1)[0] ?? '';
+}
+
+/** A slot goes under the one whose qualifiers it extends: `trunk.0` under `port.0`, and that under `server`. */
+function nest(slotted: Slotted[]): Node[] {
+  const rank = ({ slot }: Slotted): number => ORDER.indexOf(kindOf(slot));
+  const entries = slotted
+    .toSorted((a, b) => rank(a) - rank(b) || a.slot.localeCompare(b.slot))
+    .map(({ slot, ...node }) => ({ slot, node }));
+  const qualifiers = (slot: string): string => `${slot.slice(kindOf(slot).length)}.`;
+  const roots: Node[] = [];
+  for (const { slot, node } of entries) {
+    const parent = entries.find(
+      (other) => kindOf(other.slot) === PARENTS[kindOf(slot)] && qualifiers(slot).startsWith(qualifiers(other.slot)),
+    );
+    (parent?.node.children ?? roots).push(node);
+  }
+  return roots;
+}

@@ -1,0 +1,74 @@
+// Which machines share a hypervisor, and what that puts at risk. Pure.
+import { fatalHosts, quorumOf, SMALLEST_REDUNDANT_CONTROL_PLANE } from '../../cloud/spread.js';
+import { groupBy } from '../group-by.js';
+import { plural } from '../table.js';
+
+export interface PlacedMachine {
+  /** `namespace/name`, as `cluster` is. */
+  name: string;
+  cluster: string;
+  controlPlane: boolean;
+  deployment?: string;
+  state?: string;
+  zone?: string;
+  hostID?: string;
+}
+
+export interface Loss {
+  cluster: string;
+  /** `quorum` is a redundant control plane that is not: the fault to put right. */
+  severity: 'quorum' | 'outage' | 'degraded';
+  message: string;
+}
+
+export interface Host {
+  zone: string;
+  hostID: string;
+  machines: PlacedMachine[];
+  losses: Loss[];
+}
+
+export interface Placement {
+  hosts: Host[];
+  /** Not scheduled yet, failed, or shelved. */
+  unplaced: PlacedMachine[];
+}
+
+export function placementOf(all: PlacedMachine[]): Placement {
+  const machines = all.toSorted(
+    (a, b) => Number(b.controlPlane) - Number(a.controlPlane) || a.name.localeCompare(b.name),
+  );
+  const clusters = groupBy(machines, ({ cluster }) => cluster);
+  const hosts = [...groupBy(machines, ({ hostID }) => hostID ?? '')]
+    .filter(([hostID]) => hostID)
+    .map(([hostID, here]) => ({
+      zone: here.find(({ zone }) => zone)?.zone ?? '',
+      hostID,
+      machines: here,
+      losses: [...groupBy(here, ({ cluster }) => cluster)].flatMap(([cluster, lost]) =>
+        lossesOf(cluster, hostID, lost, clusters.get(cluster) ?? []),
+      ),
+    }))
+    .sort((a, b) => a.zone.localeCompare(b.zone) || a.hostID.localeCompare(b.hostID));
+  return { hosts, unplaced: machines.filter(({ hostID }) => !hostID) };
+}
+
+function lossesOf(cluster: string, hostID: string, lost: PlacedMachine[], all: PlacedMachine[]): Loss[] {
+  const roleOf = ({ controlPlane, deployment }: PlacedMachine): string => (controlPlane ? '/' : (deployment ?? ''));
+  return [...groupBy(lost, roleOf)].map(([role, gone]): Loss => {
+    // A machine with no host serves nothing, and is not yet a member of etcd.
+    const peers = all.filter((machine) => machine.hostID && roleOf(machine) === role);
+    if (!gone[0]?.controlPlane) {
+      const message = `${gone.length} of ${plural(peers.length, 'worker')}${role && ` of ${role}`}`;
+      return { cluster, severity: gone.length === peers.length ? 'outage' : 'degraded', message };
+    }
+    const share = `${gone.length} of ${plural(peers.length, 'control plane machine')}`;
+    const fatal = fatalHosts(peers.map(({ name, hostID }) => ({ name, hostId: hostID }))).some(
+      ({ hostId }) => hostId === hostID,
+    );
+    if (!fatal) return { cluster, severity: 'degraded', message: `${share}; the quorum holds` };
+    return peers.length < SMALLEST_REDUNDANT_CONTROL_PLANE
+      ? { cluster, severity: 'outage', message: `the API: ${share}` }
+      : { cluster, severity: 'quorum', message: `the quorum: ${share}, and ${quorumOf(peers.length)} must run` };
+  });
+}

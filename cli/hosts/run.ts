@@ -1,0 +1,120 @@
+import type { OpenStackMachine } from '../../api/index.js';
+import { openStackMachines } from '../../api/resources.js';
+import {
+  CLUSTER_NAME_LABEL,
+  CONTROL_PLANE_LABEL,
+  DEPLOYMENT_LABEL,
+  machines,
+  type Machine,
+} from '../../controllers/kubernetes.js';
+import { sleep, systemClock } from '../../runtime/clock.js';
+import { Informer } from '../../runtime/informer.js';
+import { createLogger } from '../../runtime/log.js';
+import { keyOf } from '../../runtime/objects.js';
+import { EXIT } from '../exit.js';
+import type { HostsFlags } from '../hosts.js';
+import { scopeOf, withManagement, type Management } from '../management.js';
+import { printResult, progress } from '../output.js';
+import { call } from '../session.js';
+import { printable } from '../terminal.js';
+import { drawPlacement, shortHost } from './draw.js';
+import { placementOf, type PlacedMachine } from './placement.js';
+
+/** A migration or a rollout changes several objects, and is drawn once. */
+const GATHER_MS = 200;
+const MOVES_SHOWN = 5;
+const CLEAR_SCREEN = '\u001b[H\u001b[2J';
+
+export function showHosts(cluster: string | undefined, flags: HostsFlags): Promise<number> {
+  return withManagement(flags, async (management) => {
+    const { kube, namespace } = management;
+    const [servers, owners] = await Promise.all([
+      kube.list(openStackMachines, { namespace }, call.signal),
+      kube.list(machines, { namespace }, call.signal),
+    ]);
+    const placed = placedMachines(servers, owners, cluster);
+    if (flags.watch) return follow(management, cluster, flags);
+    if (placed.length === 0 && cluster !== undefined)
+      throw new Error(`no machines of cluster "${cluster}" ${scopeOf(management)}`);
+
+    const placement = placementOf(placed);
+    if (placed.length === 0 && !flags.output) progress(`No machines ${scopeOf(management)}.`);
+    else printResult(flags.output, placement, (screen) => drawPlacement(screen, placement, shownIn(namespace)));
+    const atRisk = placement.hosts.some(({ losses }) => losses.some(({ severity }) => severity === 'quorum'));
+    return atRisk ? EXIT.foundProblems : EXIT.ok;
+  });
+}
+
+function shownIn(namespace: string | undefined): (name: string) => string {
+  return (name) => (namespace ? name.slice(namespace.length + 1) : name);
+}
+
+function placedMachines(
+  servers: Iterable<OpenStackMachine>,
+  owners: Iterable<Machine>,
+  only: string | undefined,
+): PlacedMachine[] {
+  const byServer = new Map(
+    [...owners].map((machine) => [
+      keyOf({ namespace: machine.metadata.namespace, name: machine.spec.infrastructureRef.name ?? '' }),
+      machine,
+    ]),
+  );
+  return [...servers].flatMap(({ metadata, status }) => {
+    const { namespace } = metadata;
+    const owner = byServer.get(keyOf(metadata));
+    const labels = { ...metadata.labels, ...owner?.metadata.labels };
+    const cluster = owner?.spec.clusterName ?? labels[CLUSTER_NAME_LABEL] ?? '';
+    if (only !== undefined && cluster !== only) return [];
+    return {
+      name: keyOf({ namespace, name: (owner?.metadata ?? metadata).name }),
+      cluster: keyOf({ namespace, name: cluster }),
+      controlPlane: CONTROL_PLANE_LABEL in labels,
+      deployment: labels[DEPLOYMENT_LABEL],
+      state: status?.instanceState,
+      zone: status?.failureDomain ?? owner?.spec.failureDomain,
+      hostID: status?.hostID,
+    };
+  });
+}
+
+/** Draws again after each change, until the process is ended. */
+async function follow(
+  { kube, namespace }: Management,
+  cluster: string | undefined,
+  { output }: HostsFlags,
+): Promise<never> {
+  // A watch that is lost must not pass for a quiet cloud, so the informers' warnings are shown.
+  const options = { clock: systemClock, log: createLogger('warn'), namespace };
+  const [servers, owners] = [new Informer(kube, openStackMachines, options), new Informer(kube, machines, options)];
+  let wake = (): void => undefined;
+  for (const informer of [servers, owners]) informer.onChange(() => wake());
+  await Promise.all([servers.start(call.signal), owners.start(call.signal)]);
+
+  const shown = shownIn(namespace);
+  const redraws = process.stdout.isTTY && !output && process.env.TERM !== 'dumb';
+  const hosts = new Map<string, string>();
+  let moves: string[] = [];
+  for (let drawn = ''; ; await sleep(systemClock, GATHER_MS, call.signal)) {
+    const changed = new Promise<void>((resolve) => (wake = resolve));
+    const placed = placedMachines(servers.all(), owners.all(), cluster);
+    moves = redraws ? moves.slice(-MOVES_SHOWN) : [];
+    for (const { name, hostID } of placed) {
+      const before = hosts.get(name);
+      if (before && hostID && before !== hostID) {
+        moves.push(
+          `${new Date().toISOString().slice(11, 19)}Z ${shown(name)} moved from ${shortHost(before)} to ${shortHost(hostID)}`,
+        );
+      }
+      if (hostID) hosts.set(name, hostID);
+    }
+    const placement = placementOf(placed);
+    if (JSON.stringify(placement) !== drawn) {
+      if (redraws) process.stdout.write(CLEAR_SCREEN);
+      else if (drawn) process.stdout.write(output === 'yaml' ? '---\n' : '\n');
+      printResult(output, placement, (screen) => [...drawPlacement(screen, placement, shown), ...moves.map(printable)]);
+      drawn = JSON.stringify(placement);
+    }
+    await changed;
+  }
+}

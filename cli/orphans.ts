@@ -1,0 +1,39 @@
+import type { Command } from 'commander';
+import {
+  examples,
+  outputOption,
+  withCloudOptions,
+  withKubeOptions,
+  type CloudFlags,
+  type Format,
+  type KubeFlags,
+} from './options.js';
+
+export interface OrphansFlags extends KubeFlags, CloudFlags {
+  delete?: string[];
+  yes?: boolean;
+  output?: Format;
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command('orphans')
+    .description('list cloud resources that have our mark, but no owner in this management cluster');
+  withCloudOptions(withKubeOptions(command), "the projects of the namespace's credentials")
+    .option('--delete <id...>', 'delete these orphans, after confirmation')
+    .option('--yes', 'confirm the deletion without being asked')
+    .addOption(outputOption())
+    .addHelpText(
+      'after',
+      `\nAnother management cluster may share the project, and its resources look like orphans\nfrom here. So nothing is deleted but the ids that you give.\n${examples(
+        {
+          'What did a forced finalizer removal leave behind?': 'capo-ts orphans --os-cloud production',
+          'Delete two of them': 'capo-ts orphans --os-cloud production --delete ID1 ID2',
+        },
+        'there are orphans, or some could not be deleted',
+      )}`,
+    )
+    .action(async (flags: OrphansFlags) => {
+      process.exitCode = await (await import('./orphans/run.js')).orphans(flags);
+    });
+}

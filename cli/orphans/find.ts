@@ -1,0 +1,71 @@
+import type { IdentityRef } from '../../api/index.js';
+import { openStackClusters, openStackFloatingIPPools, openStackMachines } from '../../api/resources.js';
+import type { Project } from '../../cloud/project.js';
+import { ownerOf, recordOf } from '../../cloud/record.js';
+import { CLOUDS_KEY, configFromSecret } from '../../controllers/credentials/secret.js';
+import { CREDENTIALS_LABEL, identityKey, type User } from '../../controllers/credentials/users.js';
+import { secrets, secretValue } from '../../controllers/kubernetes.js';
+import { readClouds } from '../../openstack/clouds-yaml.js';
+import type { CloudConfig } from '../../openstack/config.js';
+import type { KubeClient } from '../../runtime/client.js';
+import { messageOf } from '../../runtime/errors.js';
+import { keyOf } from '../../runtime/objects.js';
+import { storedConfig, type Management } from '../management.js';
+import { listMarked, type Marked } from '../marked.js';
+import { call } from '../session.js';
+
+export interface Orphan extends Marked {
+  project: Project;
+}
+
+async function listOwners(kube: KubeClient, namespace?: string): Promise<User[]> {
+  const kinds = [openStackClusters, openStackMachines, openStackFloatingIPPools];
+  return (await Promise.all(kinds.map((resource) => kube.list<User>(resource, { namespace }, call.signal)))).flat();
+}
+
+/**
+ * The credentials that objects name and, since an orphan's cluster may be gone, each Secret that the manager has used
+ * and that holds a single cloud. Each comes as a function, so that one that is broken hides none of the others.
+ */
+export async function knownCredentials({ kube, namespace }: Management): Promise<(() => Promise<CloudConfig[]>)[]> {
+  const named = new Map<string, { user: User; ref: IdentityRef }>();
+  for (const user of await listOwners(kube, namespace)) {
+    const ref = user.spec.identityRef;
+    if (ref) named.set([identityKey(user, ref), ref.cloudName, ref.region].join(' '), { user, ref });
+  }
+  const inUse = new Set([...named.values()].map(({ user, ref }) => identityKey(user, ref)));
+  const labelled = await kube.list(secrets, { namespace, labelSelector: CREDENTIALS_LABEL }, call.signal);
+  return [
+    ...[...named.values()].map(({ user, ref }) => async () => [await storedConfig(kube, user.metadata.namespace, ref)]),
+    ...labelled
+      .filter(({ metadata }) => !inUse.has(`Secret:${keyOf(metadata)}`))
+      .map((secret) => () => {
+        const names = [...readClouds(secretValue(secret, CLOUDS_KEY) ?? '', `Secret ${keyOf(secret.metadata)}`).keys()];
+        const only = names.length === 1 ? names : [];
+        return Promise.resolve(
+          only.map((cloudName) => configFromSecret(secret, { type: 'Secret', name: secret.metadata.name, cloudName })),
+        );
+      }),
+  ];
+}
+
+/** Owners are looked for in every namespace, and after the resources: an object has its record before its first create. */
+export async function findOrphans(kube: KubeClient, projects: Project[]): Promise<Orphan[]> {
+  const marked = await Promise.all(
+    projects.map(async (project) => (await listMarked(project)).map((each) => ({ ...each, project }))),
+  );
+  const owners = new Set<string>();
+  const recorded = new Set<string>();
+  for (const object of await listOwners(kube)) {
+    try {
+      const record = recordOf(object);
+      if (record) owners.add(ownerOf(object, record));
+      for (const id of Object.values(record?.resources ?? {})) recorded.add(id);
+    } catch (error) {
+      throw new Error(`cannot tell what ${object.kind} ${keyOf(object.metadata)} owns: ${messageOf(error)}`, {
+        cause: error,
+      });
+    }
+  }
+  return marked.flat().filter(({ owner, resource }) => !owners.has(owner) && !recorded.has(resource.id));
+}

@@ -1,0 +1,62 @@
+import type { Project } from '../../cloud/project.js';
+import { isRouterInterface } from '../../controllers/cluster/router.js';
+import { OpenStackError } from '../../openstack/errors.js';
+import { sleep, systemClock } from '../../runtime/clock.js';
+import { nameOf, type Marked } from '../marked.js';
+import { progress } from '../output.js';
+import { call } from '../session.js';
+
+const PATIENCE_MS = 10 * 60_000;
+const POLL_MS = 1000;
+
+/** Deletes kind by kind, each once those that depend on it are gone. Gives the reason for each id that stays. */
+export async function removeOrphans(project: Project, doomed: Marked[]): Promise<Map<string, string>> {
+  const failures = new Map<string, string>();
+  const attempt = async ({ resource }: Marked, work: () => Promise<void>): Promise<void> => {
+    try {
+      await work();
+    } catch (error) {
+      if (!(error instanceof OpenStackError)) throw error;
+      failures.set(resource.id, error.message);
+    }
+  };
+  const { routers, subnets } = project.inventories;
+  for (const { kind } of project.everyInventory()) {
+    if (kind === routers.kind) {
+      for (const subnet of doomed.filter((each) => each.kind === subnets.kind))
+        await attempt(subnet, () => detach(project, subnet.resource.id));
+    }
+    const next = doomed.filter((each) => each.kind === kind && !failures.has(each.resource.id));
+    await Promise.all(
+      next.map((orphan) =>
+        attempt(orphan, async () => {
+          if (await remove(orphan))
+            progress(`Deleted ${kind.noun} ${nameOf(orphan.resource)} (${orphan.resource.id}).`);
+          else failures.set(orphan.resource.id, `still there after ${PATIENCE_MS / 60_000} minutes`);
+        }),
+      ),
+    );
+  }
+  return failures;
+}
+
+async function remove({ kind, resource: { id } }: Marked): Promise<boolean> {
+  for (
+    const end = systemClock.now() + PATIENCE_MS;
+    systemClock.now() < end;
+    await sleep(systemClock, POLL_MS, call.signal)
+  ) {
+    const current = await kind.get(id, call);
+    if (!current || !(await kind.remove(current, call))) return true;
+  }
+  return false;
+}
+
+/** A router's interface carries no mark: it belongs to the subnet, and keeps both from being deleted. */
+async function detach({ api: { neutron } }: Project, subnetId: string): Promise<void> {
+  const subnet = await neutron.subnets.get(subnetId, call);
+  for (const port of subnet ? await neutron.ports.list({ network_id: subnet.network_id }, call) : []) {
+    if (isRouterInterface(port) && port.fixed_ips.some(({ subnet_id }) => subnet_id === subnetId))
+      await neutron.removeInterface(port.device_id, subnetId, call);
+  }
+}
