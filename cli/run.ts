@@ -124,7 +124,7 @@ export function register(program: Command): void {
     parseDuration,
     '10s',
   );
-  flag('--leader-elect-retry-period <duration>', 'how often to renew or try for the Lease', parseDuration, '2s');
+  flag('--leader-elect-retry-period <duration>', 'how often to renew the Lease', parseDuration, '2s');
 
   command.optionsGroup('Servers:');
   flag('--health-addr <address>', 'where to serve /healthz and /readyz; 0 for nowhere', parseAddress, ':9440');

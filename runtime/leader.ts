@@ -83,8 +83,9 @@ export class Election {
     log.info({ lease: lease.name, namespace: lease.namespace }, 'waiting for the lease');
     while (!signal.aborted) {
       if ((await this.#claim(signal)) && this.#timeLeft() > 0) return true;
+      // Looking twice a period takes a second off the worst handover, for one small read.
       const untilFree = this.#untilFree();
-      await sleep(clock, untilFree > 0 ? Math.min(untilFree, retryPeriodMs) : retryPeriodMs, signal);
+      await sleep(clock, untilFree > 0 ? Math.min(untilFree, retryPeriodMs / 2) : retryPeriodMs, signal);
     }
     return false;
   }
