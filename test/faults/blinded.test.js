@@ -1,0 +1,28 @@
+import { expect } from 'chai';
+import { Inventory } from '#cloud/inventory.js';
+import { playSeed } from './random.js';
+import { sweep } from './sweep.js';
+
+const MOST_SEEDS = 30;
+
+describe('With the look-up by mark switched off', () => {
+  const { known } = Inventory.prototype;
+  before(() => (Inventory.prototype.known = () => []));
+  after(() => (Inventory.prototype.known = known));
+
+  it('the sweep finds the network that a lost reply leaves', async () => {
+    const found = [];
+    const lost = { phase: 'cluster', write: 'network POST /networks demo #1', fault: 'reply lost' };
+    await sweep([lost], ({ failure }) => found.push(failure));
+    expect(found).to.have.length(1);
+    expect(found[0]).to.match(/^promise \d: unwanted networks/);
+  });
+
+  it('the random test finds a leak', async () => {
+    let failure;
+    for (let seed = 1; seed <= MOST_SEEDS && !/unwanted|outlives/.test(failure); seed++) {
+      ({ failure } = await playSeed(seed));
+    }
+    expect(failure).to.match(/^promise \d: .*(unwanted|outlives)/);
+  }).timeout(0);
+});

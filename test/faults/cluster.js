@@ -1,0 +1,151 @@
+import { accountIn } from '#hack/lab/openstack-api.js';
+import * as manifests from '../support/manifests.js';
+
+const CLUSTER_LABEL = { 'cluster.x-k8s.io/cluster-name': 'demo' };
+const POOL = 'pool';
+
+export const EVERY_FEATURE = { endpoint: 'load balancer', bastion: true, serverGroups: true, pool: true };
+
+const API_SERVERS = {
+  'load balancer': { managedLoadBalancer: { enabled: true } },
+  'floating IP': undefined,
+  VIP: { managedVIP: { enabled: true } },
+};
+
+const bastionSpec = (enabled) => ({ enabled, spec: manifests.machineSpec() });
+
+/**
+ * What the user wants, and Cluster API's part in it: owner references, finalizers, and telling machines that their
+ * cluster is ready. Its real managers would take most of the time, and would not follow the rig's clock.
+ */
+export class Cluster {
+  labels = { team: 'web', tier: 'gold' };
+  /** Those that are wanted, by name: `{ controlPlane, volumes, trunk, pool }`. */
+  machines = new Map();
+  /** Every machine there has been. */
+  machineNames = [];
+  pruned = false;
+
+  #rig;
+  #announced = false;
+  #leaving = new Set();
+  #turn = Promise.resolve();
+
+  constructor(rig, features) {
+    this.#rig = rig;
+    this.features = { ...features };
+  }
+
+  /** A fault may prune the cluster while the test is half way through another edit, so edits take turns. */
+  #edit(action) {
+    return (this.#turn = this.#turn.then(() => (this.pruned ? undefined : action())));
+  }
+
+  async #createPair([infrastructure, core]) {
+    const finalizers = [`${core.kind.toLowerCase()}.cluster.x-k8s.io`];
+    const owner = await this.#rig.create({ ...core, metadata: { ...core.metadata, finalizers } });
+    const { name, uid } = owner.metadata;
+    const ownerReferences = [{ apiVersion: core.apiVersion, kind: core.kind, name, uid, controller: true }];
+    const labels = core.kind === 'Machine' ? core.metadata.labels : CLUSTER_LABEL;
+    await this.#rig.create({ ...infrastructure, metadata: { name, ownerReferences, labels } });
+  }
+
+  create() {
+    return this.#edit(async () => {
+      const { endpoint, bastion, serverGroups, pool } = this.features;
+      const { identityRef } = manifests;
+      await this.#rig.create(manifests.credentials(accountIn(this.#rig.cloud.cloudsYaml(['demo']), 'demo')));
+      if (pool) {
+        const spec = { identityRef, reclaimPolicy: 'Delete' };
+        await this.#rig.create(manifests.infrastructure('OpenStackFloatingIPPool', POOL, spec));
+      }
+      const spec = {
+        apiServer: API_SERVERS[endpoint],
+        bastion: bastion ? bastionSpec(true) : undefined,
+        managedServerGroups: serverGroups ? { controlPlane: { policy: 'soft-anti-affinity' } } : undefined,
+      };
+      await this.#createPair(manifests.cluster(spec, { labels: this.labels }));
+    });
+  }
+
+  addMachine(name, machine) {
+    return this.#edit(async () => {
+      const { controlPlane, volumes, trunk, pool } = machine;
+      const spec = {
+        trunk,
+        rootVolume: volumes ? { sizeGiB: 1 } : undefined,
+        additionalBlockDevices: volumes ? [{ name: 'etcd', sizeGiB: 1, storage: { type: 'Volume' } }] : undefined,
+        floatingIPPoolRef: pool
+          ? { apiGroup: manifests.GROUP, kind: 'OpenStackFloatingIPPool', name: POOL }
+          : undefined,
+      };
+      this.machines.set(name, machine);
+      this.machineNames.push(name);
+      await this.#createPair(manifests.machine(name, spec, { controlPlane, labels: CLUSTER_LABEL }));
+    });
+  }
+
+  /** Takes a merge patch. */
+  relabel(labels) {
+    return this.#edit(async () => {
+      this.labels = (await this.#rig.patch('Cluster', 'demo', { metadata: { labels } })).metadata.labels ?? {};
+    });
+  }
+
+  setBastion(enabled) {
+    return this.#edit(async () => {
+      this.features.bastion = enabled;
+      await this.#rig.patch('OpenStackCluster', 'demo', { spec: { bastion: bastionSpec(enabled) } });
+    });
+  }
+
+  async #removePair(kind, name) {
+    this.#leaving.add([kind, name]);
+    await this.#rig.remove(kind, name);
+    await this.#rig.remove(`OpenStack${kind}`, name);
+  }
+
+  removeMachine(name) {
+    return this.#edit(() => this.machines.delete(name) && this.#removePair('Machine', name));
+  }
+
+  /** Deletes every object at once, the credentials first, as a GitOps prune may. */
+  prune() {
+    return this.#edit(async () => {
+      await this.#rig.remove('Secret', manifests.identityRef.name);
+      if (this.features.pool) await this.#rig.remove('OpenStackFloatingIPPool', POOL);
+      await this.#removePair('Cluster', 'demo');
+      for (const name of this.machines.keys()) await this.#removePair('Machine', name);
+      this.machines.clear();
+      this.pruned = true;
+    });
+  }
+
+  /** The objects that should exist, or should be gone once it is pruned. */
+  objects() {
+    const pool = this.features.pool ? [['OpenStackFloatingIPPool', POOL]] : [];
+    return [['OpenStackCluster', 'demo'], ...pool, ...[...this.machines.keys()].map((m) => ['OpenStackMachine', m])];
+  }
+
+  /** The Machines and the Cluster that wait for the provider to let go. */
+  get leaving() {
+    return [...this.#leaving];
+  }
+
+  /** Does what Cluster API would do next. True if that was anything. */
+  async reconcile() {
+    const rig = this.#rig;
+    if (!this.#announced && !this.pruned) {
+      this.#announced = (await rig.get('OpenStackCluster', 'demo'))?.status?.initialization?.provisioned;
+      const status = { initialization: { infrastructureProvisioned: true } };
+      if (this.#announced) return Boolean(await rig.patch('Cluster', 'demo', { status }, { subresource: 'status' }));
+    }
+    for (const entry of this.#leaving) {
+      const [kind, name] = entry;
+      if ((kind === 'Cluster' && this.#leaving.size > 1) || (await rig.get(`OpenStack${kind}`, name))) continue;
+      this.#leaving.delete(entry);
+      return Boolean(await rig.patch(kind, name, { metadata: { finalizers: null } }));
+    }
+    return false;
+  }
+}

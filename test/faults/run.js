@@ -1,0 +1,143 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { eventually } from '#hack/lab/wait.js';
+import { KINDS } from '#hack/sim/resources.js';
+import { Cluster } from './cluster.js';
+import { inLane } from './lanes.js';
+import { Rig, SETTLE_MS } from './rig.js';
+import { Strangers } from './strangers.js';
+import { shortfalls, title } from './wanted.js';
+
+/** Longer than a resync. */
+const STUCK_AFTER_MS = 12 * 60_000;
+/** Past this the clock is slowed, in case the wait is for Kubernetes' garbage collector, which does not follow it. */
+const HURRY_FOR_MS = 5 * 60_000;
+
+class BrokenPromise extends Error {}
+
+/** One life of one cluster, during which promises 1 to 3 of docs/guarantees.md are checked on the cloud's own state. */
+class Run {
+  /** Gets each request of the manager, and returns the fault for it, if any. */
+  choose = () => undefined;
+  #trespasses = [];
+
+  constructor(rig, features) {
+    this.rig = rig;
+    this.cluster = new Cluster(rig, features);
+    this.strangers = new Strangers(rig.cloud, rig.namespace);
+    rig.disturb = (request, context) => {
+      const { write } = context;
+      if (write?.ids.some((id) => this.strangers.owns(id))) this.#trespasses.push(`${write.name} is somebody else's`);
+      return (this.choose(request, write) ?? (() => context.forward()))(request, context);
+    };
+  }
+
+  /** Our resources, as they are now. */
+  ours() {
+    const { state } = this.rig.cloud;
+    const projectId = this.rig.cloud.project().id;
+    const [{ id: defaultGroup }] = state.securityGroups.by('default', projectId);
+    return KINDS.flatMap((kind) => state[kind].by('project_id', projectId).map((row) => ({ kind, ...row }))).filter(
+      ({ id, security_group_id: group }) => !this.strangers.owns(id) && (group ?? id) !== defaultGroup,
+    );
+  }
+
+  /** What must hold at every moment, faults or none. */
+  async #checkSafety() {
+    const { rig, cluster } = this;
+    const ours = this.ours();
+    const booted = ours.filter(({ kind, launched, task }) => kind === 'servers' && launched && task !== 'deleting');
+    const faults = booted.flatMap(({ name }, i) =>
+      booted.findIndex((s) => s.name === name) < i ? `two servers ${name}` : [],
+    );
+    const outlives = (owner, resources) => faults.push(...resources.map((each) => `${title(each)} outlives ${owner}`));
+    for (const name of cluster.machineNames.filter((each) => !cluster.machines.has(each))) {
+      if (await rig.get('OpenStackMachine', name)) continue;
+      // When the whole cluster goes, a member goes with its load balancer.
+      const itsOwn = new RegExp(`^${name}(-0|-root|-etcd)?$${cluster.pruned ? '' : `|-6443-${name}$`}`);
+      outlives(
+        `machine ${name}`,
+        ours.filter((each) => itsOwn.test(each.name)),
+      );
+    }
+    if (cluster.pruned) {
+      const isPools = ({ description }) => description?.includes('OpenStackFloatingIPPool');
+      if (!(await rig.get('OpenStackFloatingIPPool', 'pool'))) outlives('the pool', ours.filter(isPools));
+      const clusters = ours.filter((each) => !isPools(each));
+      if (!(await rig.get('OpenStackCluster', 'demo'))) outlives('the cluster', clusters);
+    }
+    if (faults.length > 0) throw new BrokenPromise(`promise 1: ${faults.join('; ')}`);
+    if (this.#trespasses.length > 0) throw new BrokenPromise(`promise 2: ${this.#trespasses.join('; ')}`);
+  }
+
+  async #rest() {
+    do await this.rig.rest();
+    while (await this.cluster.reconcile());
+    await this.#checkSafety();
+  }
+
+  async wait(ms) {
+    const end = this.rig.clock.now() + ms;
+    for (await this.#rest(); this.rig.clock.now() < end; await this.#rest()) await this.rig.tick(end);
+  }
+
+  async #reachWanted() {
+    const { clock } = this.rig;
+    const began = clock.now();
+    for (;;) {
+      await this.#rest();
+      const faults = await shortfalls(this);
+      if (faults.length === 0) return;
+      const waited = clock.now() - began;
+      if (waited > STUCK_AFTER_MS) throw new BrokenPromise(`promise 3: ${faults.join('; ')}`);
+      if (waited > HURRY_FOR_MS) await delay(100);
+      await this.wait(Math.max(1000, waited / 4));
+    }
+  }
+
+  /** Waits for all to be as the user wants it, and to be so still when no fault can have any more effect. */
+  async converge() {
+    const { rig } = this;
+    await this.#reachWanted();
+    while (rig.clock.now() < rig.faultsEndAt + SETTLE_MS) {
+      await this.wait(rig.faultsEndAt + SETTLE_MS - rig.clock.now());
+      await this.#reachWanted();
+    }
+    await this.#checkStrangers();
+  }
+
+  async #checkStrangers() {
+    if (!this.rig.cloud.state.idle) await this.wait(5000);
+    const damage = this.strangers.damage();
+    if (damage.length > 0) throw new BrokenPromise(`promise 2: ${damage.join('; ')}`);
+  }
+
+  /** After the last `converge`. */
+  async checkNothingIsLeft() {
+    const check = async () => {
+      await this.wait(10_000);
+      const left = [...(await this.rig.list('IPAddressClaim')), ...(await this.rig.list('IPAddress'))];
+      const held = left.map(({ kind, metadata }) => `${kind} ${metadata.name} is held by ${metadata.finalizers}`);
+      if (held.length > 0) throw new BrokenPromise(`promise 3: ${held.join('; ')}`);
+    };
+    await eventually(check, { timeoutMs: 20_000 });
+  }
+}
+
+/** Plays `script(run)`, which ends with the cluster gone. Gives `{ failure, trace }` if a promise was broken. */
+export function play(features, script) {
+  return inLane(async (lane) => {
+    const rig = new Rig(lane);
+    try {
+      await rig.open();
+      const run = new Run(rig, features);
+      run.strangers.addCluster();
+      await script(run);
+      await run.checkNothingIsLeft();
+      return {};
+    } catch (error) {
+      return { failure: error instanceof BrokenPromise ? error.message : error.stack, trace: [...rig.trace] };
+    } finally {
+      await rig.close();
+    }
+  });
+}
