@@ -1,5 +1,7 @@
 import { Problem } from '../../cloud/problem.js';
 import type { Server } from '../../openstack/nova.js';
+import { isControlPlane } from '../caches.js';
+import { CONTROL_PLANE_LABEL } from '../kubernetes.js';
 import { isOutcome, type Outcome } from '../reconcile/outcome.js';
 import { describePorts } from '../server/address-pairs.js';
 import { ensureServer, type Extras } from '../server/launch.js';
@@ -17,6 +19,7 @@ export async function reconcileServer(scope: MachineScope): Promise<Outcome> {
   const { pass, blueprint } = scope;
   const { status } = pass;
   scope.watchServers();
+  await copyRole(scope);
   const booted = serverIdOf(pass.object) ?? (pass.provisioned ? status.instanceID : undefined);
   const server = booted === undefined ? await launch(scope) : await bootedServer(scope);
   if (server && isOutcome(server)) return server;
@@ -40,6 +43,12 @@ export async function reconcileServer(scope: MachineScope): Promise<Outcome> {
   const bootstrap = await bootstrapData(scope);
   const fault = faultOf(scope.project, server, isOutcome(bootstrap) ? [] : bootstrap.secrets);
   return (await explainNoHost(scope, server.id, fault)) ?? serverInError(server.id, fault);
+}
+
+/** Cluster API leaves the label off the infrastructure of a plain Machine, and we need it after the Machine has gone. */
+async function copyRole({ pass, machine }: MachineScope): Promise<void> {
+  if (!isControlPlane(machine) || isControlPlane(pass.object)) return;
+  await pass.edit({ metadata: { labels: { [CONTROL_PLANE_LABEL]: machine.metadata.labels?.[CONTROL_PLANE_LABEL] } } });
 }
 
 /** A machine that has had a server never creates another. */
