@@ -113,10 +113,13 @@ function endpointChoice(settings: Settings, service: Service, region: string | u
 }
 
 function httpUrl(settings: Settings, key: string, text: string, region: string | undefined): string {
-  const expanded = text.replaceAll(
-    '{region_name}',
-    () => region ?? settings.fail(`${key} contains {region_name}, so region_name must be set`),
-  );
+  const expanded = text.replaceAll('{region_name}', () => {
+    // A tenant chooses the region of a shared identity, and must not steer its password to another host.
+    if (region && /^[\w-]+$/.test(region)) return region;
+    return settings.fail(
+      `${key} contains {region_name}, so a region must be set, of letters, digits, "-" and "_" only`,
+    );
+  });
   const url = URL.parse(expanded);
   if (!url || !/^https?:$/.test(url.protocol)) return settings.fail(`${key} must be a URL that starts with https://`);
   if (url.username || url.password) settings.fail(`${key} must not contain a user name or password`);

@@ -5,8 +5,10 @@ import { onAbort } from '../runtime/abort.js';
 import { createAgent, proxyFor } from '../runtime/agent.js';
 import { readBody, TooLargeError } from '../runtime/body.js';
 
-export const MAX_REPLY_BYTES = 32 * 1024 * 1024;
-const MAX_ERROR_BYTES = 1024 * 1024;
+const MAX_REPLY_BYTES = 32 * 1024 * 1024;
+const SMALL_REPLY_BYTES = 1024 * 1024;
+/** For all that one cloud is sending at once, so that endless replies to many workers cannot fill our memory. */
+const MAX_BUFFERED_BYTES = 64 * 1024 * 1024;
 
 // Below Apache's 5 s: a write sent on a connection that the server is closing has an unclear result.
 const IDLE_MS = 4000;
@@ -34,6 +36,8 @@ export interface NoReply {
 
 /** Keep-alive connections to one cloud. They use `node:http`, since undici takes 47 MiB more at its peak. */
 export class Connections {
+  /** Of the replies that are being read. */
+  readonly buffered = { bytes: 0 };
   readonly #tls: https.AgentOptions;
   readonly #agents = new Map<string, Promise<http.Agent>>();
 
@@ -63,15 +67,18 @@ export class Connections {
 export function exchange(
   agent: http.Agent,
   { method, url, headers, body }: Outgoing,
-  { timeoutMs, signal }: { timeoutMs: number; signal: AbortSignal },
+  { timeoutMs, signal, buffered }: { timeoutMs: number; signal: AbortSignal; buffered: { bytes: number } },
 ): Promise<Reply | NoReply> {
   return new Promise((resolve) => {
     const request = (url.protocol === 'https:' ? https : http).request(url, { agent, method, headers });
     let sent = false;
+    let received: number | undefined = 0;
     let forget = (): void => undefined;
     const finish = (result: Reply | NoReply): void => {
       clearTimeout(deadline);
       forget();
+      buffered.bytes -= received ?? 0;
+      received = undefined;
       resolve(result);
     };
     const fail = (cause: NoReply['cause'], detail: string): void => {
@@ -90,10 +97,17 @@ export function exchange(
     });
     request.on('response', (response) => {
       const status = response.statusCode ?? 0;
-      readBody(response, status < 400 ? MAX_REPLY_BYTES : MAX_ERROR_BYTES).then(
+      readBody(response, status < 400 ? MAX_REPLY_BYTES : SMALL_REPLY_BYTES).then(
         (bytes) => finish({ status, headers: response.headers, text: bytes.toString() }),
         broken,
       );
+      response.on('data', ({ length }: Buffer) => {
+        if (received === undefined) return;
+        received += length;
+        buffered.bytes += length;
+        if (received <= SMALL_REPLY_BYTES || buffered.bytes <= MAX_BUFFERED_BYTES) return;
+        fail('oversize', `its replies together are larger than the limit of ${MAX_BUFFERED_BYTES / 2 ** 20} MiB`);
+      });
     });
     request.end(body);
     forget = onAbort(signal, () => fail('aborted', 'the request was cancelled'));

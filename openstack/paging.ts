@@ -2,6 +2,7 @@ import { z } from 'zod';
 
 export const MAX_PAGES = 2000;
 export const MAX_ITEMS = 200_000;
+export const MAX_LIST_BYTES = 128 * 2 ** 20;
 
 const links = z.array(z.object({ rel: z.string(), href: z.string() })).nullish();
 

@@ -17,6 +17,9 @@ export function redact(text: string, secrets: readonly string[]): string {
     for (const form of new Set([secret, secret.replaceAll(' ', '+')])) hide(plain, unescaped(form), hidden);
     hide(plain, Buffer.from(secret).toString('base64'), hidden);
   }
+  // A server's fault may quote a token that we have long forgotten.
+  for (const { 0: token, index } of plain.matchAll(/gAAAAA[\w=-]{16,}/g)) hidden.fill(1, index, index + token.length);
+
   let result = '';
   for (let index = 0; index < plain.length; index++) {
     if (!hidden[index]) result += plain.charAt(index);

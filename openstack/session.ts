@@ -4,7 +4,7 @@ import { endpointOf, regionOf, type Endpoint } from './catalog.js';
 import type { CloudConfig } from './config.js';
 import { OpenStackError } from './errors.js';
 import { Keystone } from './keystone.js';
-import { MAX_ITEMS, MAX_PAGES, nextUrl, pageSchema } from './paging.js';
+import { MAX_ITEMS, MAX_LIST_BYTES, MAX_PAGES, nextUrl, pageSchema } from './paging.js';
 import { redact } from './redact.js';
 import { PROJECT_NAMES, type Service } from './services.js';
 import { joinShared } from './shared.js';
@@ -83,17 +83,21 @@ export class Session {
   ): Promise<{ items: T[]; startedAt: number }> {
     const first = { ...(await this.#message({ ...request, method: 'GET' }, call)), schema: pageSchema(key, item) };
     const byLogin = this.#clock.now() + (this.#keystone.latest?.clockOffsetMs ?? 0);
-    const { body, headers, latencyMs } = await this.#transport.request(first, call);
+    const { body, headers, latencyMs, size } = await this.#transport.request(first, call);
     const startedAt = Math.floor(Date.parse(headers.date ?? '') - latencyMs) || byLogin;
 
     const items = body.items;
     const visited = new Set([first.url.search]);
-    for (let page = body; page.next;) {
+    for (let page = body, total = size; page.next;) {
       const url = nextUrl(first.url, page.next);
       if (visited.has(url.search)) throw unusable(request, 'links its pages in a loop');
       if (visited.size >= MAX_PAGES) throw unusable(request, `lists more than the limit of ${MAX_PAGES} pages`);
       visited.add(url.search);
-      page = (await this.#transport.request({ ...first, url }, call)).body;
+      const answer = await this.#transport.request({ ...first, url }, call);
+      page = answer.body;
+      total += answer.size;
+      if (total > MAX_LIST_BYTES)
+        throw unusable(request, `lists more than the limit of ${MAX_LIST_BYTES / 2 ** 20} MiB`);
       for (const one of page.items) items.push(one);
       if (items.length > MAX_ITEMS) throw unusable(request, `lists more than the limit of ${MAX_ITEMS} items`);
     }

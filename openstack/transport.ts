@@ -47,6 +47,8 @@ export interface Message<T> extends Asked {
 export interface Answer<T> {
   body: T;
   headers: Reply['headers'];
+  /** The length of the reply. */
+  size: number;
   latencyMs: number;
 }
 
@@ -132,7 +134,7 @@ export class Transport {
       const reply = await exchange(
         agent,
         { method: message.method, url: message.url, headers, body },
-        { timeoutMs, signal },
+        { timeoutMs, signal, buffered: this.#connections.buffered },
       );
       const latencyMs = performance.now() - start;
       const cause = reply.status === undefined ? reply.cause : undefined;
@@ -183,7 +185,7 @@ function interpret(
     return refusal(message, reply);
   }
   const body = message.schema && parseReply(message, reply, message.schema);
-  return body instanceof OpenStackError ? body : { body, headers: reply.headers };
+  return body instanceof OpenStackError ? body : { body, headers: reply.headers, size: reply.text.length };
 }
 
 function denial({ service, operation, url }: Asked, why: Denial): OpenStackError {

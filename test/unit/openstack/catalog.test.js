@@ -135,6 +135,8 @@ describe('listing an OpenStack collection', () => {
     expect((await failure(list(cloud))).message).to.include('limit of 2000 pages');
     cloud.answer = () => page(Array(50_000).fill(1), `?marker=${cloud.requests.length}`);
     expect((await failure(list(cloud))).message).to.include('limit of 200000 items');
+    cloud.answer = () => [200, { ports: [], next: `?marker=${cloud.requests.length}`, filler: 'x'.repeat(20 << 20) }];
+    expect((await failure(list(cloud))).message).to.include('limit of 128 MiB');
   });
 
   it("dates a list by the cloud's clock, no later than it began", async () => {

@@ -94,6 +94,15 @@ describe('clouds.yaml', () => {
     expect(read(text, { region: 'two' })).to.include({ region: 'two', identityUrl: 'https://iam.two.example/v3' });
   });
 
+  it('lets no region change the host of auth_url', () => {
+    for (const region of ['other.example/', 'a.b', 'a@b', 'a#', 'a:1']) {
+      expect(() => read(edit('cloud.', '{region_name}.cloud.'), { region })).to.throw(
+        CloudConfigError,
+        'letters, digits',
+      );
+    }
+  });
+
   it('reads the TLS settings', () => {
     for (const line of ['verify: False', 'insecure: true'])
       expect(read(`${CLEAN}    ${line}\n`).verify).to.equal(false);

@@ -102,6 +102,12 @@ describe('failed OpenStack requests', () => {
     });
     expect((await failure(cloud.session().send(get(), call))).message).to.include('limit of 32 MiB');
     expect(cloud.requests).to.have.length(1);
+
+    const session = cloud.session();
+    const errors = await Promise.all(Array.from({ length: 8 }, () => failure(session.send(get(), call))));
+    expect(errors.map(({ message }) => message).join()).to.include('together are larger than the limit of 64 MiB');
+    cloud.answer = () => [200, ' '.repeat(3 << 20)];
+    await session.send(get(), call);
   });
 
   it('fails the whole queue after one time-out when a service hangs, and spares the others', async () => {
@@ -227,6 +233,10 @@ describe('secrets that a cloud echoes', () => {
       'got "[redacted]..." and "...[redacted]"',
     );
     expect(redact(`got ${btoa('correct-horse')}`, ['correct-horse'])).to.equal('got [redacted]');
+  });
+
+  it('include a token that is no longer known', () => {
+    expect(redact(`token gAAAAABn${'x_-Y'.repeat(30)} refused`, [])).to.equal('token [redacted] refused');
   });
 
   it('leave a message that is short and on one line', () => {
