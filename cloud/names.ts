@@ -41,6 +41,8 @@ export function namesOf(namespace: string, cluster: string): ClusterNames {
 
 export const portName = (server: string, index: number, suffix?: string) => `${server}-${suffix ?? index}`;
 export const volumeName = (server: string, device: string) => `${server}-${device}`;
+export const volumeDescription = (server: string, root: boolean) =>
+  `${root ? 'Root volume' : 'Additional block device'} for ${server}`;
 export const claimName = (server: string) => `${server}-floating-ip-address`;
 export const poolTag = (pool: string) => `cluster-api-provider-openstack-fip-pool-${pool}`;
 export const poolDescription = (pool: string) => `${CREATED_BY} OpenStackFloatingIPPool ${pool}`;

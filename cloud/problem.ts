@@ -35,6 +35,8 @@ export const REASONS = [
   'OpenStackError',
   'KubernetesError',
   'InternalError',
+  'TakingOver',
+  'TakeoverBlocked',
   'NotOurs',
   'ResourceDeleted',
   'ResourceInUse',

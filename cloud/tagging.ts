@@ -25,6 +25,9 @@ export const VOLUME_METADATA_QUOTA = 128;
 const OLD_NEUTRON_TAG_LENGTH = 60;
 const EDITABLE = new Set(['ACTIVE', 'SHUTOFF', 'PAUSED', 'SUSPENDED']);
 
+/** Whether Nova takes tags and metadata in the server's present state. */
+export const isEditable = ({ status, task }: Server) => EDITABLE.has(status) && !task;
+
 const cautionOf = ({ ledger }: Tagger) => ({ remember: ledger.doubts().includes(EDITS) });
 const inBackground = ({ call }: Tagger): Call => ({ ...call, priority: 'background' });
 
@@ -37,7 +40,7 @@ export async function tagServer(
   const { api, inventories, references } = tagger.project;
   const edits = planItems(server, labelling, await references.metadataQuota(), cautionOf(tagger));
   if (!hasEdits(edits)) return edits;
-  if (!EDITABLE.has(server.status) || server.task) return { ...edits, pending: true };
+  if (!isEditable(server)) return { ...edits, pending: true };
 
   const call = inBackground(tagger);
   for (const tag of edits.removeTags) await api.nova.servers.removeTag(server.id, tag, call);

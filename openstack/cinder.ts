@@ -6,6 +6,7 @@ import type { Call, Session } from './session.js';
 const volume = z.object({
   id: z.string(),
   name: text,
+  description: text,
   status: z.string(),
   size: z.number(),
   created_at: text,

@@ -19,7 +19,7 @@ export const BASTION_READY = 'BastionReady';
 export const BASTION_ADDRESS_SLOT = 'floatingip.bastion';
 
 /** Part of the bastion's slots, and so of its marks. A spec that needs a new server gives a new one. */
-function generationOf({ bastion }: ClusterSpec): string | undefined {
+export function bastionGeneration({ bastion }: ClusterSpec): string | undefined {
   if (!bastion?.enabled || !bastion.spec) return undefined;
   const sorted = (_: string, value: unknown) =>
     isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
@@ -35,7 +35,7 @@ export function bastionBlueprint({
   labelling,
 }: Pick<ClusterScope, 'pass' | 'names' | 'labelling'>): Blueprint | undefined {
   const { spec } = pass.object;
-  const generation = generationOf(spec);
+  const generation = bastionGeneration(spec);
   if (!generation || !spec.bastion?.spec) return undefined;
   return {
     name: names.bastion,
@@ -56,7 +56,7 @@ export async function reconcileBastion(scope: ClusterScope): Promise<Outcome | u
   if (!blueprint) return removeBastion(scope);
 
   scope.watchServers();
-  const replacing = await removeOthers(scope, generationOf(pass.object.spec));
+  const replacing = await removeOthers(scope, bastionGeneration(pass.object.spec));
   if (replacing) return replacing;
   if (pass.object.spec.managedSecurityGroups && !status.bastionSecurityGroup) {
     return waiting('WaitingForClusterInfrastructure', "waiting for the bastion's security group");

@@ -15,6 +15,8 @@ export interface Plan<T extends Reconciled, Context> {
   identityOf: (object: T) => IdentityRef | undefined;
   /** Somebody else looks after it: we touch neither it nor its status. */
   ignores?: (object: T) => boolean;
+  /** Runs before the object gets its ownership record, whether it is being built or deleted. */
+  begin?: (pass: Pass<T>) => Promise<void>;
   /** Gathers the related objects from the caches, or waits for them. */
   prepare: (pass: Pass<T>) => Context | Outcome;
   /** In order, as far as the first that is not done. Then the status is stored. */

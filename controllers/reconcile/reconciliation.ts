@@ -48,6 +48,7 @@ export class Reconciliation<T extends Reconciled, Context extends object> {
       await pass.save();
       return undefined;
     }
+    await this.plan.begin?.(pass);
     try {
       if (await this.#attempt({}, () => tenure.load(pass)))
         await (isDeleting(pass.object) ? this.#tearDown() : this.#build());

@@ -1,4 +1,4 @@
-import { volumeName } from '../../cloud/names.js';
+import { volumeDescription, volumeName } from '../../cloud/names.js';
 import { Problem } from '../../cloud/problem.js';
 import type { Project } from '../../cloud/project.js';
 import { planItems } from '../../cloud/tag-plan.js';
@@ -26,7 +26,7 @@ export async function volumeRequests({ references }: Project, blueprint: Bluepri
       if (zone) await references.volumeZone(zone);
       const body = {
         name: volumeName(server, name),
-        description: `${root ? 'Root volume' : 'Additional block device'} for ${server}`,
+        description: volumeDescription(server, root),
         size: sizeGiB,
         volume_type: type === '' ? undefined : type,
         availability_zone: zone,
