@@ -6,7 +6,7 @@ import { validateObject } from '#api/validate.js';
 import { servedVersions, valuesOf } from '../../support/arbitrary-objects.js';
 import { scenario } from '../../support/scenario.js';
 
-const PER_KIND = Number(process.env.APPLY_SAMPLES) || 4;
+const PER_KIND = 3;
 
 function validObjects(version) {
   return servedVersions

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect } from 'chai';
+import { kinds } from '#api/kinds.js';
 import { CLUSTER_API_VERSION, clusterctl, runClusterApi } from '#hack/lab/cluster-api.js';
 import { redirectWebhooks, standInForCertManager } from '#hack/lab/components.js';
 import { ControlPlane } from '#hack/lab/control-plane.js';
@@ -10,7 +11,7 @@ import { Manager } from '#hack/lab/manager.js';
 import { freePort } from '#hack/lab/ports.js';
 import { scratchDirectory } from '#hack/lab/processes.js';
 import { FLAVORS, writeRelease } from '#hack/release/repository.js';
-import { credentials, FLAVOR, identityRef, IMAGE, infrastructure } from '../../support/manifests.js';
+import { credentials, FLAVOR, GROUP, identityRef, IMAGE, infrastructure } from '../../support/manifests.js';
 import { QUICK_FLAGS } from '../../support/planes.js';
 import { story } from '../../support/scenario.js';
 import { World } from '../../support/world.js';
@@ -112,7 +113,7 @@ story('clusterctl', { cloud: {} }, (step) => {
     await t.kubelet();
     await t.apply(infrastructure('OpenStackFloatingIPPool', 'pool', { identityRef, reclaimPolicy: 'Delete' }));
     const floatingIPPoolRef = {
-      apiGroup: 'infrastructure.cluster.x-k8s.io',
+      apiGroup: GROUP,
       kind: 'OpenStackFloatingIPPool',
       name: 'pool',
     };
@@ -154,6 +155,9 @@ story('clusterctl', { cloud: {} }, (step) => {
     'upgrade apply replaces the components, and the new manager cleans up what the old one owned',
     async (t) => {
       await there.manager.stop('SIGTERM');
+      // clusterctl merges the release into the CRDs, whose webhooks cannot have both its Service and the lab's URL.
+      const converted = kinds.filter(({ versions }) => versions.length > 1).map(({ plural }) => `${plural}.${GROUP}`);
+      await there.kubectl(['patch', 'crd', ...converted, '--type=merge', '-p', '{"spec":{"conversion":null}}']);
       await ctl(['upgrade', 'apply', `--infrastructure=openstack-ts:${NEW}`]);
       await redirectWebhooks(there.plane, PROVIDER, webhookPort);
       await startManager(t);
