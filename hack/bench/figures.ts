@@ -1,0 +1,60 @@
+import { total, type Contender, type Measurement, type Trial } from './results.js';
+import { parseWorkload, type Phase } from './workload.js';
+
+export interface Figure {
+  value: number;
+  /** The run was cut off, so the truth is larger. */
+  atLeast?: boolean;
+}
+
+/** Reads one figure from a trial, if the trial has it. */
+export type Reading = (trial: Trial) => Figure | undefined;
+
+type Pick = (measurement: Measurement) => number | undefined;
+
+function sum(pick: Pick, phases: Phase[]): Reading {
+  return (trial) => {
+    const measurements = phases.flatMap((phase) => trial.phases[phase] ?? []);
+    const values = measurements.flatMap((measurement) => pick(measurement) ?? []);
+    const atLeast = measurements.some(({ cutOff }) => cutOff);
+    if (values.length === 0 || (values.length < phases.length && !atLeast)) return undefined;
+    return { value: values.reduce((a, b) => a + b), atLeast };
+  };
+}
+
+export const field = (phase: Phase, name: 'newMachineSeconds' | 'acceptedPerSecond' | 'refused'): Reading =>
+  sum((measurement) => measurement[name], [phase]);
+
+export const seconds = (phase: Phase): Reading => sum((measurement) => measurement.seconds, [phase]);
+
+export const requests = (phase: Phase, keys?: RegExp): Reading =>
+  sum((measurement) => measurement.requests && total(measurement.requests, keys), [phase]);
+
+export const writes = (phase: Phase, keys?: RegExp): Reading =>
+  sum(({ kubernetesWrites }) => kubernetesWrites && total(kubernetesWrites, keys), [phase]);
+
+export const cpuMs = sum(({ cpuSeconds }) => cpuSeconds && cpuSeconds * 1000, ['create', 'delete']);
+
+export const peakMiB: Reading = ({ phases }) => {
+  const peaks = Object.values(phases).flatMap(({ peakMiB }) => peakMiB ?? []);
+  const atLeast = Object.values(phases).some(({ cutOff }) => cutOff);
+  return peaks.length > 0 ? { value: Math.max(...peaks), atLeast } : undefined;
+};
+
+export const scaled = (figure: Figure | undefined, factor: number): Figure | undefined =>
+  figure && { ...figure, value: figure.value * factor };
+
+export const perMachine =
+  (read: Reading): Reading =>
+  (trial) =>
+    scaled(read(trial), 1 / parseWorkload(trial.workload).machines);
+
+export function figureOf(trials: Trial[], workload: string, contender: Contender, read: Reading): Figure | undefined {
+  const trial = trials.find((each) => each.workload === workload && each.contender === contender);
+  return trial && read(trial);
+}
+
+/** Three digits, but all of a whole number's. */
+export function formatNumber(value: number): string {
+  return value.toLocaleString('en-US', value < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 });
+}

@@ -1,0 +1,163 @@
+import { GROUP } from '../../api/resources.js';
+import type { KubeClient } from '../../runtime/client.js';
+import { systemClock } from '../../runtime/clock.js';
+import { Informer } from '../../runtime/informer.js';
+import { createLogger } from '../../runtime/log.js';
+import { keyOf, type KubeObject, type ObjectRef } from '../../runtime/objects.js';
+import { resourceOf } from '../lab/kinds.js';
+import { secretData, type Account } from '../lab/openstack-api.js';
+import { concurrently } from './concurrently.js';
+import type { Workload } from './workload.js';
+
+export const BLUEPRINT = {
+  image: 'ubuntu-24.04',
+  flavor: 'm1.small',
+  cidr: '10.6.0.0/20',
+  userData: '#cloud-config\nruncmd: [true]\n',
+};
+export const TEAM_LABEL = 'team';
+
+const CLUSTER_NAME = 'cluster.x-k8s.io/cluster-name';
+const APPLIED_AT_ONCE = 16;
+
+interface Provisionable extends KubeObject {
+  status?: { initialization?: { provisioned?: boolean } };
+}
+
+export interface Member extends ObjectRef {
+  cluster: string;
+}
+
+/** The Kubernetes objects of a workload. Without Cluster API's manager it also does what providers wait for it to do. */
+export class Fleet {
+  readonly clusters: ObjectRef[];
+  readonly machines: Member[];
+  readonly openStackClusters: Informer<Provisionable>;
+  readonly openStackMachines: Informer<Provisionable>;
+  readonly #owners = new Map<string, object>();
+
+  constructor(
+    private readonly kube: KubeClient,
+    private readonly workload: Workload,
+    private readonly signal: AbortSignal,
+  ) {
+    const cluster = (index: number) => ({ name: `cluster-${index}`, namespace: `bench-${index % workload.projects}` });
+    this.clusters = Array.from({ length: workload.clusters }, (_, index) => cluster(index));
+    this.machines = Array.from({ length: workload.machines }, (_, index) => {
+      const { name, namespace } = cluster(index % workload.clusters);
+      return { name: `worker-${index}`, namespace, cluster: name };
+    });
+    const follow = (kind: string) =>
+      new Informer(kube, resourceOf<Provisionable>(kind), {
+        clock: systemClock,
+        log: createLogger('silent'),
+        trim: ({ apiVersion, metadata, status }) => ({
+          apiVersion,
+          kind,
+          metadata,
+          status: { initialization: status?.initialization },
+        }),
+        indexes: { provisioned: ({ status }) => [String(status?.initialization?.provisioned)], kind: () => [kind] },
+      });
+    this.openStackClusters = follow('OpenStackCluster');
+    this.openStackMachines = follow('OpenStackMachine');
+  }
+
+  get provisionedClusters(): number {
+    return this.openStackClusters.count('provisioned', 'true');
+  }
+
+  get provisionedMachines(): number {
+    return this.openStackMachines.count('provisioned', 'true');
+  }
+
+  get existingMachines(): number {
+    return this.openStackMachines.count('kind', 'OpenStackMachine');
+  }
+
+  /** Gives each project a namespace with its Secrets. */
+  async open(accounts: Account[]): Promise<void> {
+    for (const [index, account] of accounts.entries()) {
+      const namespace = `bench-${index}`;
+      await this.#create('Namespace', { name: namespace });
+      await this.#create('Secret', { name: 'credentials', namespace }, { stringData: secretData(account) });
+      await this.#create('Secret', { name: 'bootstrap', namespace }, { stringData: { value: BLUEPRINT.userData } });
+    }
+    await Promise.all([this.openStackClusters.start(this.signal), this.openStackMachines.start(this.signal)]);
+  }
+
+  applyClusters(): Promise<void> {
+    const spec = {
+      identityRef: { name: 'credentials', cloudName: 'openstack' },
+      managedSubnets: [{ cidr: BLUEPRINT.cidr }],
+      managedSecurityGroups: {},
+      tags: ['bench'],
+    };
+    return concurrently(this.clusters, APPLIED_AT_ONCE, async (ref) => {
+      const infrastructureRef = { apiGroup: GROUP, kind: 'OpenStackCluster', name: ref.name };
+      const applyOwner = () =>
+        this.#create('Cluster', { ...ref, labels: { [TEAM_LABEL]: 'web' } }, { spec: { infrastructureRef } });
+      const owned = this.workload.clusterApi ? {} : ownedBy(await applyOwner(), ref.name);
+      await this.#create('OpenStackCluster', { ...ref, ...owned }, { spec });
+      if (this.workload.clusterApi) await applyOwner();
+    });
+  }
+
+  /** What Cluster API would have done before it makes OpenStackMachines, which is therefore not timed. */
+  async prepare(machines: Member[]): Promise<void> {
+    if (this.workload.clusterApi) return;
+    const status = { initialization: { infrastructureProvisioned: true } };
+    await concurrently(this.clusters, APPLIED_AT_ONCE, (ref) =>
+      this.kube.patch(resourceOf('Cluster'), ref, { status }, this.signal, { subresource: 'status' }),
+    );
+    await concurrently(machines, APPLIED_AT_ONCE, async (machine) => {
+      this.#owners.set(keyOf(machine), ownedBy(await this.#applyMachine(machine), machine.cluster));
+    });
+  }
+
+  applyMachines(machines: Member[]): Promise<void> {
+    const spec = { image: { filter: { name: BLUEPRINT.image } }, flavor: { filter: { name: BLUEPRINT.flavor } } };
+    return concurrently(machines, APPLIED_AT_ONCE, async (machine) => {
+      const { name, namespace } = machine;
+      await this.#create('OpenStackMachine', { name, namespace, ...this.#owners.get(keyOf(machine)) }, { spec });
+      if (this.workload.clusterApi) await this.#applyMachine(machine);
+    });
+  }
+
+  deleteMachines(machines: Member[]): Promise<void> {
+    const resource = resourceOf(this.workload.clusterApi ? 'Machine' : 'OpenStackMachine');
+    return concurrently(machines, APPLIED_AT_ONCE, (machine) => this.kube.remove(resource, machine, this.signal));
+  }
+
+  relabel(team: string): Promise<void> {
+    const body = { metadata: { labels: { [TEAM_LABEL]: team } } };
+    return concurrently(this.clusters, APPLIED_AT_ONCE, (ref) =>
+      this.kube.patch(resourceOf('Cluster'), ref, body, this.signal),
+    );
+  }
+
+  async hostOf(machine: Member): Promise<string | undefined> {
+    const found = await this.kube.get(resourceOf('Machine'), machine, this.signal);
+    return found?.metadata.labels?.['node.cluster.x-k8s.io/host-id'];
+  }
+
+  #applyMachine({ name, namespace, cluster }: Member): Promise<KubeObject> {
+    const spec = {
+      clusterName: cluster,
+      bootstrap: { dataSecretName: 'bootstrap' },
+      infrastructureRef: { apiGroup: GROUP, kind: 'OpenStackMachine', name },
+    };
+    return this.#create('Machine', { name, namespace, labels: { [CLUSTER_NAME]: cluster } }, { spec });
+  }
+
+  #create(kind: string, metadata: object, rest: object = {}): Promise<KubeObject> {
+    return this.kube.create(resourceOf(kind), { metadata, ...rest }, this.signal);
+  }
+}
+
+function ownedBy({ apiVersion, kind, metadata: { name, uid } }: KubeObject, cluster: string): object {
+  return {
+    labels: { [CLUSTER_NAME]: cluster },
+    ownerReferences: [{ apiVersion, kind, name, uid, controller: true }],
+  };
+}

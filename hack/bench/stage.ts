@@ -1,0 +1,98 @@
+import { statSync } from 'node:fs';
+import { setTimeout as delay } from 'node:timers/promises';
+import { parseAllDocuments } from 'yaml';
+import { z } from 'zod';
+import { clusterApiComponents } from '../lab/cluster-api.js';
+import { installProvider, ourComponents } from '../lab/components.js';
+import { auditLogOf, ControlPlane } from '../lab/control-plane.js';
+import { installPrograms, startManagementCluster, type ManagementCluster } from '../lab/management-cluster.js';
+import { Manager } from '../lab/manager.js';
+import { freePort } from '../lab/ports.js';
+import type { CountedCloud } from './cloud.js';
+import { total, type Measurement } from './results.js';
+import { kubernetesWrites, processUsage } from './usage.js';
+import type { Workload } from './workload.js';
+
+const QUIET_MS = 2000;
+
+/** Another provider's manager. */
+export interface Peer {
+  command: string;
+  components: string;
+}
+
+export function namespaceOf(components: string): string | undefined {
+  const deployment = z.object({ kind: z.literal('Deployment'), metadata: z.object({ namespace: z.string() }) });
+  const documents = parseAllDocuments(components).filter((document) => document.get('kind') === 'Deployment');
+  return deployment.safeParse(documents[0]?.toJS()).data?.metadata.namespace;
+}
+
+async function startWithoutClusterApiManager(components: string): Promise<ManagementCluster> {
+  await installPrograms();
+  const webhookPort = await freePort();
+  const plane = await ControlPlane.start(async (plane) => {
+    await Promise.all([
+      installProvider(plane, await clusterApiComponents()),
+      installProvider(plane, components, webhookPort),
+    ]);
+  });
+  return { plane, webhookPort };
+}
+
+/** A control plane with one manager, and what can be seen of that manager from outside. */
+export class Stage {
+  private constructor(
+    readonly plane: ControlPlane,
+    readonly manager: Manager,
+    private readonly namespace: string,
+    private readonly cloud: CountedCloud,
+  ) {}
+
+  static async start(workload: Workload, cloud: CountedCloud, args: readonly string[], peer?: Peer): Promise<Stage> {
+    const components = peer?.components ?? (await ourComponents());
+    const namespace = z.string().parse(namespaceOf(components));
+    const { plane, webhookPort } = await (workload.clusterApi
+      ? startManagementCluster({ components })
+      : startWithoutClusterApiManager(components));
+    try {
+      const manager = await Manager.start(plane, { webhookPort, args, peer: peer && { ...peer, namespace } });
+      const stage = new Stage(plane, manager, namespace, cloud);
+      await stage.#quiet();
+      return stage;
+    } catch (error) {
+      await plane.stop();
+      throw error;
+    }
+  }
+
+  /** Adds what the manager spent on some work, and on all that followed from it. */
+  async account(work: () => Promise<Measurement>): Promise<Measurement> {
+    const { manager, cloud } = this;
+    const before = { pid: manager.pid, offset: this.#logSize(), ...processUsage(manager.pid) };
+    cloud.traffic.reset();
+    const measurement = await work();
+    if (!measurement.cutOff) await this.#quiet();
+    const { cpuSeconds, peakMiB } = processUsage(manager.pid);
+    return {
+      ...measurement,
+      requests: cloud.traffic.counts(),
+      kubernetesWrites: await kubernetesWrites(auditLogOf(this.plane), before.offset, this.namespace),
+      cpuSeconds: cpuSeconds - (manager.pid === before.pid ? before.cpuSeconds : 0),
+      peakMiB,
+    };
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all([this.manager.stop(), this.plane.stop()]);
+  }
+
+  #logSize(): number {
+    return statSync(auditLogOf(this.plane)).size;
+  }
+
+  /** Waits for a stretch with no write to Kubernetes, and no request to the cloud but lists of servers. */
+  async #quiet(): Promise<void> {
+    const activity = (): number => this.#logSize() + total(this.cloud.traffic.counts(), /^(?!.* \/servers\/detail$)/);
+    for (let before = -1; before !== (before = activity());) await delay(QUIET_MS);
+  }
+}

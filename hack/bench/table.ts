@@ -1,0 +1,114 @@
+// The project's targets, set against the results.
+import {
+  cpuMs,
+  field,
+  figureOf,
+  formatNumber,
+  peakMiB,
+  perMachine,
+  requests,
+  scaled,
+  seconds,
+  writes,
+  type Figure,
+  type Reading,
+} from './figures.js';
+import type { Contender, Trial } from './results.js';
+import { REQUESTS_PER_SECOND, SIMULATED } from './workload.js';
+
+/** A contender's figure for the row, by default from the row's own workload. */
+type Look = (contender: Contender, workload?: string) => Figure | undefined;
+
+interface Target {
+  text: string;
+  most: (look: Look) => Figure | undefined;
+  /** `most` is the least instead. */
+  reversed?: boolean;
+}
+
+type Row = [work: string, workload: string, read: Reading, unit: string, target: Target];
+
+function betterPeer(look: Look): Figure | undefined {
+  return [look('peer'), look('peer-raised')].flatMap((each) => each ?? []).sort((a, b) => a.value - b.value)[0];
+}
+
+const atMost = (value: number, unit = ''): Target => ({ text: `${value}${unit}`, most: () => ({ value }) });
+const ofPeer = (text: string, share: number): Target => ({ text, most: (look) => scaled(betterPeer(look), share) });
+const nearFloor: Target = { text: '1.25 × floor', most: (look) => scaled(look('floor'), 1.25) };
+const likeThousand: Target = { text: '1.5 × that at 1,000', most: (look) => scaled(look('capo-ts', 'sim:1000'), 1.5) };
+
+function rows(trials: Trial[]): Row[] {
+  const [create, remove] = [seconds('create'), seconds('delete')];
+  const furtherKiB =
+    (machines: number): Reading =>
+    (trial) => {
+      const [peak, base] = [peakMiB(trial), figureOf(trials, 'lab:20', trial.contender, peakMiB)];
+      return peak && base && { ...peak, value: ((peak.value - base.value) * 1024) / (machines - 20) };
+    };
+  const msEach: Reading = (trial) => scaled(perMachine(create)(trial), 1000);
+  const forSizes = (row: (workload: string) => Row): Row[] => ['lab:20', 'lab:100', 'sim:1000'].map(row);
+  const nearLimit = { ...atMost(0.85 * REQUESTS_PER_SECOND, ' or more'), reversed: true };
+  const undelayed = atMost(SIMULATED.buildMs / 1000 + 3, ' s');
+  return [
+    ['Create', 'lab:1', create, ' s', ofPeer('⅓ of peer', 1 / 3)],
+    ['Create', 'lab:20', create, ' s', nearFloor],
+    ['Create', 'lab:100', create, ' s', nearFloor],
+    ['Create', 'sim:1000', create, ' s', ofPeer('⅕ of peer', 1 / 5)],
+    ['Delete', 'lab:20', remove, ' s', nearFloor],
+    ['Delete', 'lab:100', remove, ' s', nearFloor],
+    ...forSizes((size) => ['Requests a machine, to create', size, perMachine(requests('create')), '', atMost(5)]),
+    ...forSizes((size) => ['Requests a machine, to delete', size, perMachine(requests('delete')), '', atMost(4)]),
+    ['Requests for a cluster', 'lab:20', requests('cluster'), '', atMost(20)],
+    ['Requests in 10 minutes at rest', 'rest:20', requests('rest'), '', atMost(80)],
+    ['Requests in 10 minutes at rest', 'rest:1000', requests('rest'), '', atMost(80)],
+    ['Kubernetes writes a machine, events included', 'sim:1000', perMachine(writes('create')), '', atMost(6)],
+    ['A changed label, on every server', 'sim:1000', seconds('relabel'), ' s', atMost(30, ' s')],
+    [
+      '… Nova edits a server',
+      'sim:1000',
+      perMachine(requests('relabel', /^compute \w+ \/servers\/{id}/)),
+      '',
+      atMost(3),
+    ],
+    ['… a new machine meanwhile', 'sim:1000', field('relabel', 'newMachineSeconds'), ' s', undelayed],
+    ['A migration, on the Machine', 'sim:1000', seconds('migrate'), ' s', atMost(12, ' s')],
+    ['Restart, until ready', 'sim:1000', seconds('restart'), ' s', atMost(5, ' s')],
+    ['… Kubernetes writes', 'sim:1000', writes('restart'), '', atMost(0)],
+    ['… cloud writes', 'sim:1000', requests('restart', /^(?!identity)\S+ (?!GET)/), '', atMost(0)],
+    ['… cloud requests', 'sim:1000', requests('restart'), '', atMost(50)],
+    ['Peak memory', 'lab:20', peakMiB, ' MiB', atMost(105, ' MiB')],
+    ['… for each further machine', 'sim:1000', furtherKiB(1000), ' KiB', atMost(25, ' KiB')],
+    ['… for each further machine', 'sim:10000', furtherKiB(10_000), ' KiB', atMost(25, ' KiB')],
+    ...forSizes((size) => ['CPU a machine, created and deleted', size, perMachine(cpuMs), ' ms', ofPeer('peer', 1)]),
+    ['CPU a machine, created and deleted', 'sim:10000', perMachine(cpuMs), ' ms', likeThousand],
+    ['Time a machine, to create', 'sim:10000', msEach, ' ms', likeThousand],
+    ['Requests accepted a second', 'limited:300', field('create', 'acceptedPerSecond'), '', nearLimit],
+    ['… and refused in all', 'limited:300', field('create', 'refused'), '', atMost(30)],
+  ];
+}
+
+function format(figure: Figure | undefined, unit: string): string {
+  return figure ? `${figure.atLeast ? 'more than ' : ''}${formatNumber(figure.value)}${unit}` : '';
+}
+
+/** A figure that was cut off is a lower bound, which settles some comparisons and leaves others open. */
+function verdict(ours: Figure | undefined, bound: Figure | undefined, { reversed }: Target): string {
+  if (!ours || !bound) return 'not measured';
+  if (reversed ? ours.value < bound.value : ours.value > bound.value) return bound.atLeast ? 'unknown' : '**missed**';
+  return ours.atLeast ? 'unknown' : 'met';
+}
+
+/** In Markdown, with a row for each target whose workload has been run. */
+export function table(trials: Trial[], peerName: string): string {
+  const lines = rows(trials)
+    .filter(([, workload]) => trials.some((trial) => trial.workload === workload))
+    .map(([work, workload, read, unit, target]) => {
+      const look: Look = (contender, other = workload) => figureOf(trials, other, contender, read);
+      const figures = (['capo-ts', 'floor', 'peer', 'peer-raised'] as const).map((each) => format(look(each), unit));
+      const result = verdict(look('capo-ts'), target.most(look), target);
+      return [work, `\`${workload}\``, ...figures, target.text.replace('peer', peerName), result];
+    });
+  if (lines.length === 0) return 'No target is set for these workloads.';
+  const head = ['Work', 'Workload', 'capo-ts', 'Floor', peerName, `${peerName}, raised`, 'Target', 'Result'];
+  return [head, head.map(() => '---'), ...lines].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+}
