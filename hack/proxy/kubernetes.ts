@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { PassThrough } from 'node:stream';
+import { createSecureContext } from 'node:tls';
 import { createAgent } from '../../runtime/agent.js';
 import { readBody, readLines } from '../../runtime/body.js';
 import { systemClock, type Clock } from '../../runtime/clock.js';
@@ -96,7 +97,7 @@ export async function startKubeProxy(options: {
 }): Promise<KubeProxy> {
   const { server, ca, credentials } = await loadConnection({ kubeconfig: options.kubeconfig });
   const { cert, key } = await credentials();
-  const agent = await createAgent(server, { ca, cert, key }, false);
+  const agent = await createAgent(server, { secureContext: createSecureContext({ ca, cert, key }) }, false);
   const watches = new Watches();
   const served = await serve({
     clock: options.clock ?? systemClock,

@@ -1,5 +1,17 @@
 import { expect } from 'chai';
-import { expectAnswer, gone, ids, neutron, NO_SUCH_ID, octavia, once, reaches, routed, withQuota } from './cloud.js';
+import {
+  api,
+  expectAnswer,
+  gone,
+  ids,
+  neutron,
+  NO_SUCH_ID,
+  octavia,
+  once,
+  reaches,
+  routed,
+  withQuota,
+} from './cloud.js';
 
 const BALANCERS = '/lbaas/loadbalancers';
 
@@ -55,6 +67,8 @@ describe('Octavia', () => {
   it('answers 403 at its quota', () =>
     withQuota('load-balancer', '/lbaas/quotas', 'quota', { load_balancer: 0 }, async () => {
       expectAnswer(await create(), 403, 'Quota has been met');
+      const { quota } = (await octavia.get(`/lbaas/quotas/${(await api()).projectId}`)).body;
+      expect(quota).to.include({ load_balancer: 0, listener: -1 });
     }));
 
   it('answers 409 to any change while PENDING', async () => {

@@ -47,7 +47,9 @@ export class Cluster {
     const { name, uid } = owner.metadata;
     const ownerReferences = [{ apiVersion: core.apiVersion, kind: core.kind, name, uid, controller: true }];
     const labels = core.kind === 'Machine' ? core.metadata.labels : CLUSTER_LABEL;
-    await this.#rig.create({ ...infrastructure, metadata: { name, ownerReferences, labels } });
+    await this.#rig.create({ ...infrastructure, metadata: { name, labels } });
+    // Emptying managedFields stops the API server from keeping them, which is a good part of the cost of each write.
+    await this.#rig.patch(infrastructure.kind, name, { metadata: { ownerReferences, managedFields: [{}] } });
   }
 
   create() {

@@ -21,6 +21,8 @@ const freeLanes = [];
 
 /** The kinds of Cluster API and of the provider, with no webhook and no manager. */
 async function startPlane() {
+  // The API server inherits this, and otherwise spends a fifth of its time collecting garbage.
+  process.env.GOGC ??= '300';
   const plane = await ControlPlane.start(async (plane) => {
     const components = await Promise.all([clusterApiComponents(), ourComponents()]);
     await Promise.all(components.map((each) => installProvider(plane, each)));

@@ -112,8 +112,8 @@ async function objectFaults({ rig, cluster }) {
 
 /** How far things are from what the user asked for. */
 export async function shortfalls(run) {
-  const { rig, cluster, strangers } = run;
-  const ours = rig.cloud.resources().filter(({ id }) => !strangers.owns(id));
+  const { cluster, strangers } = run;
+  const ours = run.ours();
   const basics = [...differences(ours.map(title), inventory(cluster, strangers.names)), ...(await objectFaults(run))];
   if (basics.length > 0 || cluster.pruned) return basics;
   const labelled = ours.filter((resource) => LABELLED.includes(resource.kind) && !isServicePort(resource));

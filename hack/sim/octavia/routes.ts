@@ -192,5 +192,10 @@ export const octaviaRoutes: Routes = {
     const names = named(call, call.region.settings.loadBalancerZones);
     return ok({ availability_zones: names.map((name) => ({ name, enabled: true })) });
   },
+  'GET /lbaas/quotas/:project'({ region, admin, projectId }, id) {
+    if (!admin && id !== projectId) fail(403, 'Policy does not allow this request to be performed.');
+    const names = ['load_balancer', 'listener', 'pool', 'member', 'health_monitor', 'l7policy', 'l7rule'];
+    return ok({ quota: Object.fromEntries(names.map((name) => [name, region.limit(id, name)])) });
+  },
   ...quotaRoute('/lbaas/quotas', 'quota'),
 };
