@@ -51,7 +51,7 @@ async function variablesFor(t) {
 
 // `t` is on the shared management cluster, which was set up with kubectl. `there` is on one set up with clusterctl.
 story('clusterctl', { cloud: {} }, (step) => {
-  let there, ctl, webhookPort;
+  let there, ctl, webhookPort, emptyProject;
 
   const startManager = async (t) => {
     const manager = await Manager.start(there.plane, { webhookPort, args: QUICK_FLAGS });
@@ -110,6 +110,7 @@ story('clusterctl', { cloud: {} }, (step) => {
   });
 
   stepThere('move takes a cluster along with its credentials, and asks nothing of the cloud but to read', async (t) => {
+    emptyProject = await t.snapshot();
     await t.kubelet();
     await t.apply(infrastructure('OpenStackFloatingIPPool', 'pool', { identityRef, reclaimPolicy: 'Delete' }));
     const floatingIPPoolRef = {
@@ -167,8 +168,7 @@ story('clusterctl', { cloud: {} }, (step) => {
       await there.eventually(async () => expect((await t.server('worker')).tags).to.include('team=data'));
       await there.delete('Cluster', 'demo');
       await there.delete('OpenStackFloatingIPPool', 'pool');
-      for (const collection of ['servers', 'networks', 'floatingips', 'loadbalancers'])
-        expect(await t.owned(collection)).to.deep.equal([]);
+      expect(await t.snapshot()).to.deep.equal(emptyProject);
     },
   );
 
