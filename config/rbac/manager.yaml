@@ -121,6 +121,40 @@ rules:
     verbs:
       - get
   - apiGroups:
+      - apps
+    resources:
+      - deployments
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - admissionregistration.k8s.io
+    resources:
+      - validatingwebhookconfigurations
+      - mutatingwebhookconfigurations
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - coordination.k8s.io
+    resources:
+      - leases
+    verbs:
+      - list
+      - watch
+    resourceNames:
+      - controller-leader-election-capo
+  - apiGroups:
+      - infrastructure.cluster.x-k8s.io
+    resources:
+      - openstackservers
+    verbs:
+      - get
+      - list
+      - watch
+      - patch
+      - delete
+  - apiGroups:
       - authentication.k8s.io
     resources:
       - tokenreviews

@@ -26,6 +26,18 @@ const everywhere = [
   allow(IPAM, ['ipaddressclaims/status'], ['patch']),
   allow(IPAM, ['ipaddressclaims/finalizers'], ['update']),
   allow('openstack.k-orc.cloud', ['images'], ['get']),
+  // The manager stands by while CAPO is installed or running, and afterwards releases its OpenStackServers.
+  allow('apps', ['deployments'], ['list', 'watch']),
+  allow(
+    'admissionregistration.k8s.io',
+    ['validatingwebhookconfigurations', 'mutatingwebhookconfigurations'],
+    ['list', 'watch'],
+  ),
+  {
+    ...allow('coordination.k8s.io', ['leases'], ['list', 'watch']),
+    resourceNames: ['controller-leader-election-capo'],
+  },
+  allow(GROUP, ['openstackservers'], [...READ, 'patch', 'delete']),
   // The metrics endpoint asks the API server who is calling, and whether they may.
   allow('authentication.k8s.io', ['tokenreviews'], ['create']),
   allow('authorization.k8s.io', ['subjectaccessreviews'], ['create']),
