@@ -1,5 +1,4 @@
 import { createHash, randomUUID, X509Certificate } from 'node:crypto';
-import { setMaxListeners } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { startManager } from '../controllers/manager.js';
@@ -25,8 +24,6 @@ export async function runManager(flags: RunFlags, warnings: string[]): Promise<v
   let synced = false;
 
   const lead = async ({ signal, beforeWrite }: Pick<Term, 'signal'> & Partial<Term>): Promise<void> => {
-    // Every wait of every pass listens to it.
-    setMaxListeners(0, signal);
     const kube = new KubeClient(connection, { beforeWrite });
     try {
       const { stopped } = await startManager({ kube, clock, log, signal, beforeWrite, caCerts, ...settings(flags) });

@@ -1,6 +1,7 @@
 import http from 'node:http';
 import https from 'node:https';
-import { BlockList, isIP } from 'node:net';
+import { BlockList, isIP, type Socket } from 'node:net';
+import { TLSSocket } from 'node:tls';
 
 /** Shorter than the idle time-outs of common load balancers, so that we close a connection before they do. */
 const IDLE_MS = 25_000;
@@ -27,6 +28,14 @@ export function proxyFor(url: URL, env: NodeJS.ProcessEnv): string | false {
     .split(/[\s,]+/);
   if (!proxy || exemptions.some((entry) => entry && exempts(entry, url))) return false;
   return proxy.includes('://') ? proxy : `http://${proxy}`;
+}
+
+/** Runs `action` once bytes written to a request's socket would leave at once. */
+export function whenConnected(socket: Socket, action: () => void): void {
+  // `alpnProtocol` is null until the handshake is over.
+  if (socket instanceof TLSSocket && socket.alpnProtocol === null) socket.once('secureConnect', action);
+  else if (socket.connecting) socket.once('connect', action);
+  else action();
 }
 
 /** The host of a URL, without the brackets of an IPv6 address. */

@@ -26,9 +26,16 @@ export interface Connection {
   untrusted?: boolean;
 }
 
+interface Sources {
+  kubeconfig?: string;
+  context?: string;
+  /** Where a pod's token is mounted. */
+  serviceAccount?: string;
+}
+
 /** Looks at the flag, `KUBECONFIG`, the pod's ServiceAccount and `~/.kube/config`, in that order. */
-export async function loadConnection(options: { kubeconfig?: string; context?: string } = {}): Promise<Connection> {
-  const context = await findContext(options.kubeconfig, options.context);
+export async function loadConnection(sources: Sources = {}): Promise<Connection> {
+  const context = await findContext(sources);
   const { 'certificate-authority': caFile, directory } = context.cluster;
   const connection = connect(context);
   if (caFile) connection.ca ??= await readNamedFile(directory, caFile);
@@ -52,17 +59,21 @@ export function parseUntrustedKubeconfig(text: string): Connection {
   return { ...connect(context), untrusted: true };
 }
 
-async function findContext(flag?: string, name?: string): Promise<Context> {
+async function findContext({
+  kubeconfig: flag,
+  context: name,
+  serviceAccount = SERVICE_ACCOUNT,
+}: Sources): Promise<Context> {
   const { KUBECONFIG, KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port = '443' } = process.env;
-  if (!flag && !KUBECONFIG && host && existsSync(join(SERVICE_ACCOUNT, 'token'))) {
+  if (!flag && !KUBECONFIG && host && existsSync(join(serviceAccount, 'token'))) {
     return {
-      namespace: (await readNamedFile(SERVICE_ACCOUNT, 'namespace')).trim(),
+      namespace: (await readNamedFile(serviceAccount, 'namespace')).trim(),
       cluster: {
         server: `https://${isIPv6(host) ? `[${host}]` : host}:${port}`,
         'certificate-authority': 'ca.crt',
-        directory: SERVICE_ACCOUNT,
+        directory: serviceAccount,
       },
-      user: { tokenFile: 'token', directory: SERVICE_ACCOUNT },
+      user: { tokenFile: 'token', directory: serviceAccount },
     };
   }
   const candidates = flag ? [flag] : (KUBECONFIG || join(homedir(), '.kube', 'config')).split(delimiter);

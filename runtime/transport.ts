@@ -1,10 +1,9 @@
 import http, { type Agent, type IncomingMessage } from 'node:http';
 import https from 'node:https';
-import type { Socket } from 'node:net';
-import { createSecureContext, TLSSocket } from 'node:tls';
+import { createSecureContext } from 'node:tls';
 import { Counter } from 'prom-client';
 import { onAbort } from './abort.js';
-import { createAgent, hostOf } from './agent.js';
+import { createAgent, hostOf, whenConnected } from './agent.js';
 import { readBody } from './body.js';
 import { sleep, type Clock } from './clock.js';
 import type { Credentials } from './credentials.js';
@@ -181,13 +180,6 @@ async function readFailure(action: string, reply: IncomingMessage): Promise<Outc
   }
   const seconds = Math.max(Number(reply.headers['retry-after']) || 0, 1);
   return { error: statusError(action, status, reply.statusCode), retryAfterMs: seconds * 1000 };
-}
-
-function whenConnected(socket: Socket, action: () => void): void {
-  // `alpnProtocol` is null until the handshake is over.
-  if (socket instanceof TLSSocket && socket.alpnProtocol === null) socket.once('secureConnect', action);
-  else if (socket.connecting) socket.once('connect', action);
-  else action();
 }
 
 async function createPools(connection: Connection, { cert, key }: Credentials): Promise<Pools> {

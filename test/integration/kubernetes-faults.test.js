@@ -80,9 +80,11 @@ story('with faults between the manager and Kubernetes', { manager: false }, (ste
     await t.patch('Cluster', 'demo', { metadata: { labels: { missed: 'yes' } } });
     await t.apply(machine('unseen'));
     await t.remove('Machine', 'm');
-    await t.eventually(async () =>
-      expect((await t.get('OpenStackMachine', 'm')).metadata).to.have.property('deletionTimestamp'),
-    );
+    await t.eventually(async () => {
+      // The answer to a write of its own may still tell the manager, which then finishes the deletion.
+      const object = await t.get('OpenStackMachine', 'm');
+      if (object) expect(object.metadata).to.have.property('deletionTimestamp');
+    });
     proxy.watches.expire();
     proxy.watches.release();
     await t.gone('Machine', 'm');

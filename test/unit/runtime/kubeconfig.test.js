@@ -15,7 +15,7 @@ function kubeconfig({ name = 'lab', cluster, user = { token: 'marker' } } = {}) 
 }
 
 describe('loading a kubeconfig', () => {
-  const { KUBECONFIG } = process.env;
+  const environment = process.env;
   let directory;
 
   function write(name, text) {
@@ -27,7 +27,8 @@ describe('loading a kubeconfig', () => {
   const problem = (loading) => loading.then(expect.fail, (error) => error.message);
 
   before(() => (directory = scratchDirectory('kubeconfig')));
-  afterEach(() => (KUBECONFIG ? (process.env.KUBECONFIG = KUBECONFIG) : delete process.env.KUBECONFIG));
+  beforeEach(() => (process.env = { PATH: environment.PATH }));
+  afterEach(() => (process.env = environment));
 
   it('reads a file with a byte-order mark and CRLF', async () => {
     const connection = await load(`\ufeff${kubeconfig().replaceAll('\n', '\r\n')}`);
@@ -42,6 +43,17 @@ describe('loading a kubeconfig', () => {
     process.env.KUBECONFIG = [join(directory, 'absent'), write('a', kubeconfig({ name: 'a' })), second].join(delimiter);
     expect((await loadConnection()).server.hostname).to.equal('a.test');
     expect((await loadConnection({ context: 'b' })).ca).to.equal('the CA');
+  });
+
+  it("uses a pod's ServiceAccount, unless KUBECONFIG is set", async () => {
+    for (const name of ['token', 'namespace', 'ca.crt']) write(name, `the-${name}`);
+    Object.assign(process.env, { KUBERNETES_SERVICE_HOST: '2001:db8::1', KUBERNETES_SERVICE_PORT: '6443' });
+    const connection = await loadConnection({ serviceAccount: directory });
+    expect(connection.server.href).to.equal('https://[2001:db8::1]:6443/');
+    expect(connection).to.include({ namespace: 'the-namespace', ca: 'the-ca.crt' });
+    expect(await connection.credentials()).to.include({ authorization: 'Bearer the-token' });
+    process.env.KUBECONFIG = write('config', kubeconfig());
+    expect((await loadConnection({ serviceAccount: directory })).server.hostname).to.equal('lab.test');
   });
 
   it('reads a token file again once its token is refused', async () => {
