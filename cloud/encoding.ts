@@ -101,8 +101,8 @@ function place<T extends { source: string; text: string }>(
 
     const usable = (name: string) => foreign.has(name) || !taken.has(fold(name));
     const clean = text.replace(limits.refused, '_');
-    // A name of dots would be read as a path when it goes into a URL.
-    const fits = clean === text && text.length <= limits.length && !/^\.*$/.test(text) && usable(text);
+    // A name of dots would be read as a path in a URL, and `__proto__` does not survive being read back.
+    const fits = clean === text && text.length <= limits.length && !/^(\.*|__proto__)$/.test(text) && usable(text);
     const name = fits ? text : `${clean.slice(0, limits.length - SUFFIX_LENGTH - 1)}-${digest(text, SUFFIX_LENGTH)}`;
 
     if (fold(name).startsWith(MARK_PREFIX) || !usable(name) || (room <= 0 && !foreign.has(name))) {

@@ -50,7 +50,7 @@ export class Engine {
     const id = this.#ledger.idOf(slot);
     const recorded = id === undefined ? undefined : await this.#recorded(inventory, slot, id);
     // Even in place of one that has gone, a resource that no create of ours explains is somebody's copy.
-    if (id !== undefined && this.#ledger.idOf(slot) && !this.#ledger.suspects(slot)) {
+    if (id !== undefined && this.#ledger.idOf(slot) && !this.#explainsOthers(slot, recorded)) {
       this.#reportRivals(inventory, slot, id);
       return recorded;
     }
@@ -129,7 +129,9 @@ export class Engine {
     for (const slot of await this.#slots(inventory, slots)) {
       const id = this.#ledger.idOf(slot) ?? (await this.find(inventory, slot))?.id;
       const recorded = id === undefined ? undefined : await this.#recorded(inventory, slot, id);
-      const rivals = this.#ledger.suspects(slot) ? this.#inSlot(inventory, slot).filter((one) => one.id !== id) : [];
+      const rivals = this.#explainsOthers(slot, recorded)
+        ? this.#inSlot(inventory, slot).filter((one) => one.id !== id)
+        : [];
       const doomed = [...(recorded ? [recorded] : []), ...rivals].filter((resource) => !spare(resource));
       going.push(...(await this.#destroy(inventory, doomed)));
     }
@@ -218,6 +220,10 @@ export class Engine {
       'NotOurs',
       `${kind.noun} ${id} has lost its mark, so it is left alone; restore "${mark}" or delete it`,
     );
+  }
+
+  #explainsOthers(slot: string, recorded: CloudResource | undefined): boolean {
+    return recorded ? this.#ledger.suspects(slot) : this.#ledger.mayHaveReplaced(slot);
   }
 
   #slotOf<R extends CloudResource>({ kind }: Inventory<R>, resource: R): string | undefined {

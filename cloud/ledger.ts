@@ -98,6 +98,11 @@ export class Ledger {
     return this.#doubted.has(slot) || this.options.clock.now() < this.#suspectUntil;
   }
 
+  /** Whether a recorded resource that has gone may have a successor that we made and never recorded. */
+  mayHaveReplaced(slot: string): boolean {
+    return this.suspects(slot) || (this.options.inherited && !this.#provisioned);
+  }
+
   /** Whether the next leader would miss a create for this slot, were it not written to status first. */
   mustAnnounce(slot: string): boolean {
     return this.#provisioned || this.suspects(slot);
