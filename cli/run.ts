@@ -1,5 +1,6 @@
 import type { SecureVersion } from 'node:tls';
 import { Option, type Command } from 'commander';
+import { keepHeapSmall } from '../runtime/heap.js';
 import type { Address } from '../runtime/server.js';
 import {
   integerIn,
@@ -170,6 +171,7 @@ export function register(program: Command): void {
           command.getOptionValueSource(option.attributeName()) && `${option.name()}=${value}` !== 'logging-format=json',
       )
       .map(({ option }) => `--${option.name()} has no effect: ${option.description}`);
+    keepHeapSmall();
     const { runManager } = await import('./run-manager.js');
     await runManager(flags, warnings);
   });
