@@ -9,6 +9,7 @@ import { register as registerManifests } from './manifests.js';
 import { register as registerOrphans } from './orphans.js';
 import { register as registerRun } from './run.js';
 import { register as registerSecret } from './secret.js';
+import { register as registerTakeover } from './takeover.js';
 import { printable } from './terminal.js';
 
 // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- our own package.json
@@ -27,6 +28,7 @@ registerDescribe(program);
 registerHosts(program);
 registerOrphans(program);
 registerSecret(program);
+registerTakeover(program);
 registerManifests(program);
 
 // A reader such as `head` may leave early.

@@ -2,6 +2,7 @@ import { createHash, randomUUID, X509Certificate } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { startManager } from '../controllers/manager.js';
+import { whileCapoIsAway } from '../controllers/takeover/gate.js';
 import { KubeClient } from '../runtime/client.js';
 import { systemClock as clock } from '../runtime/clock.js';
 import { messageOf } from '../runtime/errors.js';
@@ -26,10 +27,13 @@ export async function runManager(flags: RunFlags, warnings: string[]): Promise<v
   const lead = async ({ signal, beforeWrite }: Pick<Term, 'signal'> & Partial<Term>): Promise<void> => {
     const kube = new KubeClient(connection, { beforeWrite });
     try {
-      const { stopped } = await startManager({ kube, clock, log, signal, beforeWrite, caCerts, ...settings(flags) });
-      synced = !signal.aborted;
-      if (synced) log.info('the controllers are running');
-      await stopped;
+      await whileCapoIsAway({ kube, clock, log, signal }, async (signal) => {
+        const { stopped } = await startManager({ kube, clock, log, signal, beforeWrite, caCerts, ...settings(flags) });
+        synced = !signal.aborted;
+        if (synced) log.info('the controllers are running');
+        await stopped;
+        synced = false;
+      });
     } finally {
       synced = false;
       await kube.close();

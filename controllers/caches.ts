@@ -9,6 +9,7 @@ import { CREDENTIALS_LABEL, identityKeys } from './credentials/users.js';
 import * as core from './kubernetes.js';
 import { HOST_CONDITION, HOST_LABELS } from './machine/host-labels.js';
 import { clusterNameOf, hasAnnotation, ownerName, siblingKey } from './metadata.js';
+import { openStackServers, ownerUids } from './takeover/capo.js';
 
 export type Caches = ReturnType<typeof createCaches>;
 
@@ -53,6 +54,11 @@ export function createCaches(
     machines: new Informer(kube, core.machines, { ...watched, trim: trimMachine }),
     claims: new Informer(kube, core.ipAddressClaims, { ...watched, indexes: { pool } }),
     addresses: new Informer(kube, core.ipAddresses, { ...watched, indexes: { pool } }),
+    openStackServers: new Informer(kube, openStackServers, {
+      ...watched,
+      optional: true,
+      indexes: { owner: ownerUids, name: ({ metadata }) => [metadata.name] },
+    }),
     // Only those that we have labelled. A ClusterIdentity may name one in any namespace.
     secrets: new Informer(kube, core.secrets, { ...everywhere, labelSelector: CREDENTIALS_LABEL }),
     namespaces: new Informer(kube, core.namespaces, { ...everywhere, metadataOnly: true }),

@@ -14,6 +14,7 @@ import { nodeController } from './node/controller.js';
 import { poolPlan } from './pool/plan.js';
 import { controllerFor } from './reconcile/controller.js';
 import { Narrator } from './reconcile/narrator.js';
+import { reportStrays } from './takeover/steps.js';
 import { templateController } from './template/controller.js';
 import { connectTriggers } from './triggers.js';
 import type { World } from './world.js';
@@ -75,6 +76,7 @@ export async function startManager(options: ManagerOptions): Promise<Manager> {
   async function repairDrift(): Promise<void> {
     while (!signal.aborted) {
       for (const controller of controllers) controller.resync();
+      reportStrays(world);
       await sleep(clock, syncPeriodMs, signal);
       narrator.reset();
       await projects.expire();

@@ -6,6 +6,7 @@ import { hasAnnotation } from '../metadata.js';
 import { declareProvisioned } from '../provisioned.js';
 import type { Plan } from '../reconcile/plan.js';
 import { TAGS_SYNCED } from '../tags.js';
+import { adoptBastion, adoptCluster, beginTakeover } from '../takeover/steps.js';
 import { BASTION_READY, reconcileBastion, removeBastion } from './bastion.js';
 import { reconcileEndpoint } from './endpoint.js';
 import { syncListeners } from './listeners.js';
@@ -24,6 +25,11 @@ export const CLUSTER_FINALIZER = `openstackcluster.${GROUP}`;
 const NETWORK = 'NetworkReady';
 const ENDPOINT = 'APIEndpointReady';
 
+/** The contract's text says label, and Cluster API's code says annotation. */
+export function isExternallyManaged(object: OpenStackCluster): boolean {
+  return hasAnnotation(object, MANAGED_BY) || object.metadata.labels?.[MANAGED_BY] !== undefined;
+}
+
 export function clusterPlan(caches: Caches, workers: number): Plan<OpenStackCluster, ClusterContext> {
   return {
     informer: caches.openStackClusters,
@@ -31,10 +37,11 @@ export function clusterPlan(caches: Caches, workers: number): Plan<OpenStackClus
     workers,
     provisions: true,
     identityOf: ({ spec }) => spec.identityRef,
-    // The contract's text says label, and Cluster API's code says annotation.
-    ignores: (object) => hasAnnotation(object, MANAGED_BY) || object.metadata.labels?.[MANAGED_BY] !== undefined,
+    ignores: isExternallyManaged,
+    begin: beginTakeover,
     prepare,
     steps: [
+      adoptCluster,
       { run: reportFailureDomains },
       { condition: NETWORK, run: findExternalNetwork },
       { condition: NETWORK, run: reconcileNetwork },
@@ -46,12 +53,14 @@ export function clusterPlan(caches: Caches, workers: number): Plan<OpenStackClus
     followUps: [
       { condition: 'ServerGroupsReady', run: reconcileServerGroups },
       { condition: 'ControlPlaneSpread', run: reportSpread },
-      { condition: BASTION_READY, run: reconcileBastion },
+      { condition: BASTION_READY, run: async (scope) => (await adoptBastion(scope)) ?? reconcileBastion(scope) },
       { condition: 'LoadBalancerSynced', run: syncListeners },
       { condition: TAGS_SYNCED, run: syncTags },
     ],
     teardown: [
+      adoptCluster,
       { run: awaitMachines },
+      { run: adoptBastion },
       { run: removeBastion },
       { condition: ENDPOINT, run: removeEndpoint },
       { condition: NETWORK, run: removeNetwork },

@@ -7,6 +7,7 @@ import { untilProvisioned, type Plan } from '../reconcile/plan.js';
 import { syncAddressPairs } from '../server/address-pairs.js';
 import { ensurePoolAddress } from '../server/pool-address.js';
 import { TAGS_SYNCED } from '../tags.js';
+import { adoptMachine, beginTakeover } from '../takeover/steps.js';
 import { reportFloatingIp } from './ingress.js';
 import { joinBalancer, leaveBalancer } from './members.js';
 import { prepare, type MachineContext, type MachineScope } from './scope.js';
@@ -33,8 +34,10 @@ export function machinePlan(caches: Caches, workers: number): Plan<OpenStackMach
     provisions: true,
     condition: INSTANCE,
     identityOf: (machine) => identityOfMachine(caches, machine),
+    begin: beginTakeover,
     prepare,
     steps: [
+      adoptMachine,
       { condition: INSTANCE, run: reconcileServer },
       untilProvisioned(poolAddress),
       untilProvisioned(member),
@@ -49,6 +52,7 @@ export function machinePlan(caches: Caches, workers: number): Plan<OpenStackMach
       { run: (scope) => syncAddressPairs(scope, scope.blueprint, scope.pass.status) },
     ],
     teardown: [
+      adoptMachine,
       { condition: INGRESS, run: leaveBalancer },
       { condition: INSTANCE, run: removeServer },
       { run: releaseAddress },

@@ -2,6 +2,7 @@ import type { OpenStackFloatingIPPool } from '../../api/index.js';
 import type { Caches } from '../caches.js';
 import type { Plan } from '../reconcile/plan.js';
 import { TAGS_SYNCED } from '../tags.js';
+import { adoptPool, beginTakeover } from '../takeover/steps.js';
 import { answerClaims, awaitClaims, POOL_FINALIZER, takeBack } from './claims.js';
 import { findNetwork, releaseWhere, reportStock, syncTags } from './stock.js';
 
@@ -12,9 +13,10 @@ export function poolPlan(caches: Caches, workers: number): Plan<OpenStackFloatin
     workers,
     provisions: false,
     identityOf: ({ spec }) => spec.identityRef,
+    begin: beginTakeover,
     prepare: () => ({}),
-    steps: [{ run: takeBack }, { run: findNetwork }, { run: answerClaims }],
+    steps: [adoptPool, { run: takeBack }, { run: findNetwork }, { run: answerClaims }],
     followUps: [{ run: reportStock }, { condition: TAGS_SYNCED, run: syncTags }],
-    teardown: [{ run: takeBack }, { run: awaitClaims }, { run: (scope) => releaseWhere(scope, () => true) }],
+    teardown: [adoptPool, { run: takeBack }, { run: awaitClaims }, { run: (scope) => releaseWhere(scope, () => true) }],
   };
 }

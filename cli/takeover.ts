@@ -1,0 +1,30 @@
+import type { Command } from 'commander';
+import { examples, outputOption, withKubeOptions, type Format, type KubeFlags } from './options.js';
+
+export interface TakeoverFlags extends KubeFlags {
+  dryRun?: boolean;
+  output?: Format;
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command('takeover')
+    .description('show what the manager would adopt from CAPO, and anything in the way')
+    .option('--dry-run', 'required: this command only reads, and the manager does the takeover');
+  withKubeOptions(command)
+    .addOption(outputOption())
+    .addHelpText(
+      'after',
+      examples(
+        {
+          'While CAPO still runs': 'capo-ts takeover --dry-run -A',
+          'Only what is in the way': `capo-ts takeover --dry-run -A -o json | jq '.findings[] | select(.verdict == "blocked")'`,
+        },
+        'something other than CAPO itself is in the way',
+      ),
+    )
+    .action(async (flags: TakeoverFlags) => {
+      if (!flags.dryRun) throw new Error('add --dry-run; the takeover itself is done by the manager, once CAPO is removed');
+      process.exitCode = await (await import('./takeover/run.js')).previewTakeover(flags);
+    });
+}

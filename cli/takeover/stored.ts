@@ -1,0 +1,44 @@
+// Reads objects in the version that they are stored in. CAPO v0.14 serves no other, and between two providers nobody
+// serves the conversion webhook.
+import { convert } from '../../api/conversion/convert.js';
+import { kinds } from '../../api/kinds.js';
+import { GROUP } from '../../api/resources.js';
+import type { KubeClient } from '../../runtime/client.js';
+import type { KubeObject, Resource } from '../../runtime/objects.js';
+import type { Management } from '../management.js';
+import { call } from '../session.js';
+
+interface Definition extends KubeObject {
+  spec: { versions: { name: string; storage: boolean }[] };
+  status?: { storedVersions?: string[] };
+}
+
+const definitions: Resource<Definition> = {
+  apiVersion: 'apiextensions.k8s.io/v1',
+  kind: 'CustomResourceDefinition',
+  plural: 'customresourcedefinitions',
+  namespaced: false,
+};
+
+function definitionOf(kube: KubeClient, plural: string): Promise<Definition | undefined> {
+  return kube.get(definitions, { name: `${plural}.${GROUP}` }, call.signal);
+}
+
+export async function listStored<T extends KubeObject>({ kube, namespace }: Management, resource: Resource<T>): Promise<T[]> {
+  const version = (await definitionOf(kube, resource.plural))?.spec.versions.find(({ storage }) => storage)?.name;
+  if (!version) return [];
+  const stored = await kube.list<KubeObject>({ ...resource, apiVersion: `${GROUP}/${version}` }, { namespace }, call.signal);
+  // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- what the API server would get from our webhook
+  return stored.map((object) => convert({ ...object }, resource.apiVersion) as unknown as T);
+}
+
+/** The API server refuses a CRD that lacks a version in which objects may still be stored. */
+export async function retiredVersions(kube: KubeClient): Promise<{ definition: Definition; versions: string[] }[]> {
+  const found = [];
+  for (const { plural, versions: served } of kinds) {
+    const definition = await definitionOf(kube, plural);
+    const versions = definition?.status?.storedVersions?.filter((version) => !served.some(({ name }) => name === version));
+    if (definition && versions?.length) found.push({ definition, versions });
+  }
+  return found;
+}

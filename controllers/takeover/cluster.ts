@@ -1,0 +1,115 @@
+import type { OpenStackCluster } from '../../api/index.js';
+import type { Inventory } from '../../cloud/inventory.js';
+import { normalCidr } from '../../cloud/ip.js';
+import { isPending, type CloudResource } from '../../cloud/kinds.js';
+import { withMark } from '../../cloud/mark.js';
+import { namesOf, type ClusterNames } from '../../cloud/names.js';
+import type { Collection } from '../../openstack/collection.js';
+import type { FloatingIp } from '../../openstack/neutron.js';
+import type { LoadBalancer } from '../../openstack/octavia.js';
+import { loadBalancerSpec } from '../balancer.js';
+import { API_ADDRESS_SLOT, wantsFloatingIp } from '../cluster/api-address.js';
+import { BASTION_ADDRESS_SLOT } from '../cluster/bastion.js';
+import { BALANCER_SLOT } from '../cluster/load-balancer.js';
+import { subnetSlot } from '../cluster/network.js';
+import { nameOfCluster } from '../cluster/scope.js';
+import { groupSlot } from '../cluster/security-groups.js';
+import type { OpenStackServer } from './capo.js';
+import type { Hindrance, Survey } from './survey.js';
+
+export interface ClusterSubject {
+  cluster: OpenStackCluster;
+  bastion: OpenStackServer | undefined;
+  /** It has servers. After a move they are older than the object, and so is the rest. */
+  inhabited: boolean;
+}
+
+/** All but the bastion's server. The spec says what CAPO would have created: the rest is the user's. */
+export async function surveyCluster(survey: Survey, subject: ClusterSubject): Promise<void> {
+  const { cluster, inhabited } = subject;
+  const { metadata, spec, status = {} } = cluster;
+  const { inventories, api, id: project_id } = survey.project;
+  const { neutron, octavia } = api;
+  const names = namesOf(metadata.namespace ?? '', nameOfCluster(cluster));
+
+  async function find<R extends CloudResource>(inventory: Inventory<R>, collection: Collection<R>, id: string | undefined, name: string) {
+    if (id) return survey.recorded(inventory, id, name);
+    const listed = await collection.list({ name, project_id }, survey.call);
+    return survey.sole(inventory, listed.filter((each) => each.name === name), inhabited ? undefined : cluster);
+  }
+
+  if (spec.managedSubnets?.length) {
+    const network = await find(inventories.networks, neutron.networks, status.network?.id, names.network);
+    survey.adopt(inventories.networks, 'network', network);
+    const subnets = network ? await neutron.subnets.list({ network_id: network.id }, survey.call) : [];
+    for (const { cidr } of spec.managedSubnets) {
+      const id = subnets.find((subnet) => normalCidr(subnet.cidr) === normalCidr(cidr))?.id;
+      if (id) survey.adopt(inventories.subnets, subnetSlot(cidr), await survey.recorded(inventories.subnets, id, names.network));
+    }
+    if (!spec.router)
+      survey.adopt(inventories.routers, 'router', await find(inventories.routers, neutron.routers, status.router?.id, names.network));
+  }
+
+  if (spec.managedSecurityGroups) {
+    const groups = [
+      ['controlplane', status.controlPlaneSecurityGroup],
+      ['worker', status.workerSecurityGroup],
+      ['bastion', status.bastionSecurityGroup],
+    ] as const;
+    for (const [role, recorded] of groups) {
+      if (role === 'bastion' && !recorded && !spec.bastion) continue;
+      const group = await find(inventories.securityGroups, neutron.securityGroups, recorded?.id, names.securityGroup(role));
+      survey.adopt(inventories.securityGroups, groupSlot(role), group);
+    }
+  }
+
+  const balancer =
+    loadBalancerSpec(spec) &&
+    (await find(inventories.loadBalancers, octavia.loadBalancers, status.apiServerManagedLoadBalancer?.id, names.loadBalancer));
+  await surveyAddresses(survey, subject, names, balancer);
+  // Last, since one that cannot be marked may be deleted, and its floating IP is found through it.
+  survey.adopt(inventories.loadBalancers, BALANCER_SLOT, balancer, balancer && hindranceOf(balancer));
+}
+
+function hindranceOf(balancer: LoadBalancer): Hindrance | undefined {
+  const status = balancer.provisioning_status;
+  if (isPending(balancer)) return { why: `it is busy (${status})` };
+  if (status === 'ACTIVE') return undefined;
+  return { why: `it is in ${status}, and Octavia takes no edit in that state; ask the cloud's operator to fail it over`, lasting: true, removable: true };
+}
+
+/** A floating IP has no name, but CAPO describes those that it allocates. It never releases one that the spec names. */
+async function surveyAddresses(survey: Survey, { cluster, bastion }: ClusterSubject, names: ClusterNames, balancer: LoadBalancer | undefined): Promise<void> {
+  const { spec, status = {} } = cluster;
+  if (spec.enableExternalNetwork === false) return;
+  const { floatingIps } = survey.project.inventories;
+  const all = await floatingIps.kind.list(survey.call);
+  const named = [spec.apiServer?.floatingIP, spec.bastion?.floatingIP];
+  const isCapos = ({ description, floating_ip_address }: FloatingIp) =>
+    withMark(description, undefined) === names.description && !named.includes(floating_ip_address);
+  const at = (address: string | undefined) => all.find(({ floating_ip_address }) => floating_ip_address === address);
+  const on = (ports: string[]) => all.find(({ port_id }) => port_id && ports.includes(port_id));
+
+  const uses = [
+    {
+      slot: API_ADDRESS_SLOT,
+      wanted: wantsFloatingIp(spec) && !spec.controlPlaneEndpoint?.host,
+      address: at(named[0]) ?? on([balancer?.vip_port_id ?? '']) ?? at(status.apiServerManagedLoadBalancer?.ip) ?? at(spec.controlPlaneEndpoint?.host),
+    },
+    {
+      slot: BASTION_ADDRESS_SLOT,
+      wanted: bastion !== undefined,
+      address: at(named[1]) ?? at(status.bastion?.floatingIP) ?? on(bastion?.status?.resources?.ports?.map(({ id }) => id) ?? []),
+    },
+  ];
+  // Allocated, and then CAPO stopped before it could attach or record them.
+  const loose = all.filter((each) => isCapos(each) && !each.port_id && !uses.some(({ address }) => address === each));
+  const spare = survey.plausible(floatingIps, loose, cluster);
+  for (const { slot, wanted, address: known } of uses) {
+    const address = known ?? (wanted ? spare.shift() : undefined);
+    if (!address) continue;
+    if (isCapos(address) && !survey.isOthers(floatingIps, address)) survey.adopt(floatingIps, slot, address);
+    else survey.remark('left', floatingIps, address, 'it stays in use, and is never released');
+  }
+  for (const address of spare) survey.remark('left', floatingIps, address, 'CAPO allocated it, but the cluster has no use for it');
+}

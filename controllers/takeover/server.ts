@@ -1,0 +1,138 @@
+import type { MachineSpec, OpenStackCluster, OpenStackMachine } from '../../api/index.js';
+import { portName, volumeDescription, volumeName } from '../../cloud/names.js';
+import { isEditable } from '../../cloud/tagging.js';
+import type { Port } from '../../openstack/neutron.js';
+import type { Server } from '../../openstack/nova.js';
+import { bastionGeneration } from '../cluster/bastion.js';
+import { serverIdOf } from '../machine/provider-id.js';
+import { MACHINE_SLOTS } from '../machine/scope.js';
+import { isDeleting } from '../metadata.js';
+import { hasTrunk, portSpecsOf, slotsOf, volumeSpecsOf, type Slots } from '../server/blueprint.js';
+import { recordedIds, type OpenStackServer } from './capo.js';
+import type { Hindrance, Survey } from './survey.js';
+
+/** A generation that no spec has, so the cluster's controller removes what is in its slots. */
+const OUTGOING_BASTION = 'bastion-00000000';
+
+interface Subject {
+  name: string;
+  spec: MachineSpec;
+  slots: Slots;
+  id: string | undefined;
+  record: OpenStackServer | undefined;
+  /** The ids that belong to OpenStackServers of the same name in other namespaces. */
+  elsewhere: Set<string>;
+}
+
+/** `namesakes` are the OpenStackServers of this name in every namespace. */
+export function surveyMachine(survey: Survey, machine: OpenStackMachine, record: OpenStackServer | undefined, namesakes: OpenStackServer[]): Promise<void> {
+  // A providerID alone proves nothing: a copy of the manifest has it too.
+  const id = record?.status?.instanceID ?? machine.status?.instanceID ?? (record && serverIdOf(machine));
+  if (!record && !id) return Promise.resolve();
+  const { metadata, spec } = machine;
+  return surveyServer(survey, { name: metadata.name, spec, slots: MACHINE_SLOTS, id, record, elsewhere: idsOfOthers(namesakes, record) });
+}
+
+export function isOutgoingBastion({ spec }: OpenStackCluster, record: OpenStackServer): boolean {
+  return isDeleting(record) || !bastionGeneration(spec);
+}
+
+export function surveyBastion(survey: Survey, cluster: OpenStackCluster, record: OpenStackServer, namesakes: OpenStackServer[]): Promise<void> {
+  const slots = slotsOf(isOutgoingBastion(cluster, record) ? OUTGOING_BASTION : bastionGeneration(cluster.spec));
+  const { metadata, spec, status } = record;
+  return surveyServer(survey, { name: metadata.name, spec, slots, id: status?.instanceID, record, elsewhere: idsOfOthers(namesakes, record) });
+}
+
+function idsOfOthers(namesakes: OpenStackServer[], record: OpenStackServer | undefined): Set<string> {
+  return new Set(namesakes.filter(({ metadata }) => metadata.uid !== record?.metadata.uid).flatMap(recordedIds));
+}
+
+async function surveyServer(survey: Survey, subject: Subject): Promise<void> {
+  const { inventories, api } = survey.project;
+  const { name, spec, slots, id } = subject;
+  let server = id === undefined ? undefined : await survey.recorded(inventories.servers, id, name);
+  // The parts of a server that is left alone are left with it.
+  if (survey.remarks.some((remark) => remark.id === id && remark.verdict !== 'gone')) return;
+  const ports = await findPorts(survey, subject);
+  if (id === undefined && ports.some(Boolean)) server = await findUnrecorded(survey, subject, ports);
+  // A soft-deleted server keeps its volumes, and they go when the cloud reclaims it.
+  const reclaimed = server?.status === 'SOFT_DELETED';
+  if (server && !reclaimed) survey.adopt(inventories.servers, slots.server, server, hindranceOf(server));
+
+  for (const [index, portSpec] of portSpecsOf(spec).entries()) {
+    const port = ports[index];
+    if (!port) continue;
+    if (port.device_id && port.device_id !== (id ?? server?.id)) {
+      survey.remark('left', inventories.ports, port, `${port.device_id} uses it`);
+      continue;
+    }
+    survey.adopt(inventories.ports, slots.port(index), port);
+    const trunks = hasTrunk(spec, portSpec) ? await api.neutron.trunks.list({ port_id: port.id }, survey.call) : [];
+    const named = trunks.filter((trunk) => trunk.name === port.name);
+    survey.adopt(inventories.trunks, slots.trunk(index), survey.sole(inventories.trunks, named));
+  }
+  if (!reclaimed) await surveyVolumes(survey, subject, server);
+}
+
+function hindranceOf(server: Server): Hindrance | undefined {
+  const { status, task, locked } = server;
+  if (locked) return { why: 'it is locked; unlock it for the takeover', lasting: true };
+  if (status === 'BUILD' || task) return { why: `it is busy (${task || status})`, removable: status === 'BUILD' };
+  if (isEditable(server)) return undefined;
+  return { why: `it is ${status}, and Nova takes no metadata in that state; make it ACTIVE or SHUTOFF, or delete the machine or bastion`, lasting: true, removable: true };
+}
+
+/** In the order of the spec, with a gap for each that is not to be had. */
+async function findPorts(survey: Survey, { name, spec, id, record, elsewhere }: Subject): Promise<(Port | undefined)[]> {
+  const { inventories, api, id: project_id } = survey.project;
+  const ports = [];
+  for (const [index, { nameSuffix }] of portSpecsOf(spec).entries()) {
+    const given = portName(name, index, nameSuffix);
+    // Up to v0.10, a bastion's ports had the namespace in front.
+    const names = [given, `${record?.metadata.namespace ?? ''}-${given}`];
+    const portId = record?.status?.resources?.ports?.[index]?.id;
+    // CAPO stores the network before it creates the port.
+    const network_id = record?.status?.resolved?.ports?.[index]?.networkID;
+    if (portId) {
+      ports.push(await survey.recorded(inventories.ports, portId, ...names));
+    } else if (id ?? network_id) {
+      const listed = await api.neutron.ports.list(id ? { device_id: id } : { network_id, project_id, name: given }, survey.call);
+      const candidates = listed.filter((port) => names.includes(port.name) && !elsewhere.has(port.id));
+      ports.push(survey.sole(inventories.ports, candidates, id ? undefined : record));
+    } else {
+      ports.push(undefined);
+    }
+  }
+  return ports;
+}
+
+/** CAPO stopped between a create and its record of it. Only our ports can tell that server from a namesake. */
+async function findUnrecorded(survey: Survey, { name, record, elsewhere }: Subject, ports: (Port | undefined)[]): Promise<Server | undefined> {
+  const { inventories, api } = survey.project;
+  // Nova's filter is a regular expression, and a dot is all that is special in the name of an object.
+  const { items } = await api.nova.servers.list({ name: `^${name.replaceAll('.', '\\.')}$` }, survey.call);
+  const named = items.filter((server) => server.name === name && !elsewhere.has(server.id));
+  const plausible = survey.plausible(inventories.servers, named, record);
+  const ours = plausible.find(({ id }) => ports.some((port) => port?.device_id === id));
+  for (const server of plausible.filter((each) => each !== ours)) {
+    if (!ours && server.status === 'BUILD') survey.remark('undecided', inventories.servers, server, 'it has yet to take its ports');
+    else survey.remark('left', inventories.servers, server, 'it is not on the ports that CAPO created');
+  }
+  return ours;
+}
+
+/** CAPO records no volume's id. */
+async function surveyVolumes(survey: Survey, { name, spec, slots, record }: Subject, server: Server | undefined): Promise<void> {
+  const { inventories, api } = survey.project;
+  for (const { name: device, root, sizeGiB } of volumeSpecsOf(spec)) {
+    const wanted = volumeName(name, device);
+    const named = (await api.cinder.volumes.list({ name: wanted }, survey.call)).filter(
+      (volume) => volume.name === wanted && volume.description === volumeDescription(name, root),
+    );
+    const attached = named.filter(({ attachments }) => attachments.some(({ server_id }) => server_id === server?.id));
+    // A server that has come up has all its volumes, so a loose one is not among them.
+    const loose = server && isEditable(server) ? [] : named.filter(({ attachments, size }) => attachments.length === 0 && size === sizeGiB);
+    const volume = attached.length > 0 ? survey.sole(inventories.volumes, attached) : survey.sole(inventories.volumes, record ? loose : [], record);
+    survey.adopt(inventories.volumes, slots.volume(device), volume);
+  }
+}
