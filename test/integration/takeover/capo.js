@@ -20,7 +20,14 @@ export const serverDefinition = {
     group: GROUP,
     scope: 'Namespaced',
     names: { kind: SERVER.kind, plural: 'openstackservers' },
-    versions: [{ name: 'v1alpha1', served: true, storage: true, schema: { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } } }],
+    versions: [
+      {
+        name: 'v1alpha1',
+        served: true,
+        storage: true,
+        schema: { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } },
+      },
+    ],
   },
 };
 
@@ -52,7 +59,8 @@ export function lease(leaseDurationSeconds) {
 
 const ownedBy = ({ apiVersion, kind, metadata: { name, uid } }) => [{ apiVersion, kind, name, uid }];
 const summary = ({ id, name }) => ({ id, name });
-const conditions = (...types) => types.map((type) => ({ type, status: 'True', reason: 'Ready', lastTransitionTime: '2025-01-01T00:00:00Z' }));
+const conditions = (...types) =>
+  types.map((type) => ({ type, status: 'True', reason: 'Ready', lastTransitionTime: '2025-01-01T00:00:00Z' }));
 
 export const neutron = (t, kind, fields) => t.api.create('network', `/${kind.replace('_', '-')}s`, kind, fields);
 
@@ -82,7 +90,8 @@ export async function cluster(t, name, spec = {}, { recorded = true } = {}) {
   const subnet = await neutron(t, 'subnet', { ...common, network_id: network.id, cidr: '10.6.0.0/24', ip_version: 4 });
   const router = await neutron(t, 'router', { ...common, external_gateway_info: { network_id: external.id } });
   await t.api.put('network', `/routers/${router.id}/add_router_interface`, { subnet_id: subnet.id });
-  const group = async (role) => summary(await neutron(t, 'security_group', { name: `k8s-cluster-${qualified}-secgroup-${role}` }));
+  const group = async (role) =>
+    summary(await neutron(t, 'security_group', { name: `k8s-cluster-${qualified}-secgroup-${role}` }));
   const status = {
     initialization: { provisioned: true },
     conditions: conditions('Ready', 'NetworkReady'),
@@ -96,20 +105,40 @@ export async function cluster(t, name, spec = {}, { recorded = true } = {}) {
 
   const balancer = spec.apiServer?.managedLoadBalancer && (await loadBalancer(t, common, subnet));
   const named = spec.apiServer?.floatingIP;
-  const host = named ?? (await floatingIp(t, { description: common.description, port_id: balancer?.vip_port_id })).floating_ip_address;
-  status.apiServerManagedLoadBalancer = balancer && { ...summary(balancer), ip: host, internalIP: balancer.vip_address };
+  const host =
+    named ??
+    (await floatingIp(t, { description: common.description, port_id: balancer?.vip_port_id })).floating_ip_address;
+  status.apiServerManagedLoadBalancer = balancer && {
+    ...summary(balancer),
+    ip: host,
+    internalIP: balancer.vip_address,
+  };
   const whole = { ...spec, controlPlaneEndpoint: recorded ? { host, port: 6443 } : undefined };
-  const object = await store(t, manifests.cluster(whole, { name, labels: { team: 'web' } }), recorded ? status : undefined);
+  const object = await store(
+    t,
+    manifests.cluster(whole, { name, labels: { team: 'web' } }),
+    recorded ? status : undefined,
+  );
   return { name, object, network, balancer, description: common.description };
 }
 
 async function loadBalancer(t, { name: network, description }, subnet) {
-  const name = `${network}-kubeapi-6443`;
-  const healthmonitor = { name, type: 'TCP', delay: 10, timeout: 5, max_retries: 5, max_retries_down: 3 };
-  const default_pool = { name, protocol: 'TCP', lb_algorithm: 'ROUND_ROBIN', healthmonitor };
-  const listeners = [{ name, protocol: 'TCP', protocol_port: 6443, default_pool }];
-  const fields = { name: `${network}-kubeapi`, description, vip_subnet_id: subnet.id, listeners };
+  const fields = { name: `${network}-kubeapi`, description, vip_subnet_id: subnet.id };
   const balancer = await t.api.create('load-balancer', '/lbaas/loadbalancers', 'loadbalancer', fields);
+  const add = async (kind, fields) => {
+    await reaches(t, 'loadBalancers', balancer.id, 'provisioning_status', 'ACTIVE');
+    return t.api.create('load-balancer', `/lbaas/${kind}s`, kind, { name: `${balancer.name}-6443`, ...fields });
+  };
+  const listener = await add('listener', { loadbalancer_id: balancer.id, protocol: 'TCP', protocol_port: 6443 });
+  const pool = await add('pool', { listener_id: listener.id, protocol: 'TCP', lb_algorithm: 'ROUND_ROBIN' });
+  await add('healthmonitor', {
+    pool_id: pool.id,
+    type: 'TCP',
+    delay: 10,
+    timeout: 5,
+    max_retries: 5,
+    max_retries_down: 3,
+  });
   await reaches(t, 'loadBalancers', balancer.id, 'provisioning_status', 'ACTIVE');
   return balancer;
 }
@@ -138,7 +167,12 @@ export async function server(t, { network }, name, spec = {}, { booted = true } 
 }
 
 export function serverRecord(t, name, owner, spec = {}, status = {}) {
-  const metadata = { name, namespace: t.namespace, finalizers: [`openstackserver.${GROUP}`], ownerReferences: owner && ownedBy(owner) };
+  const metadata = {
+    name,
+    namespace: t.namespace,
+    finalizers: [`openstackserver.${GROUP}`],
+    ownerReferences: owner && ownedBy(owner),
+  };
   return t.kube.create(resourceOf(SERVER.kind, SERVER.apiVersion), { metadata, spec, status }, never);
 }
 
@@ -150,8 +184,15 @@ function statusOf({ id, port }, recorded = true) {
 export async function machine(t, home, name, spec = {}, { recorded = true, booted, controlPlane } = {}) {
   const made = await server(t, home, name, spec, { booted });
   const up = recorded && made.id;
-  const objects = manifests.machine(name, { ...spec, providerID: up ? `openstack:///${made.id}` : undefined }, { cluster: home.name, controlPlane });
-  const status = { initialization: { provisioned: true }, conditions: conditions('Ready', 'InstanceReady', 'APIServerIngressReadyCondition') };
+  const objects = manifests.machine(
+    name,
+    { ...spec, providerID: up ? `openstack:///${made.id}` : undefined },
+    { cluster: home.name, controlPlane },
+  );
+  const status = {
+    initialization: { provisioned: true },
+    conditions: conditions('Ready', 'InstanceReady', 'APIServerIngressReadyCondition'),
+  };
   const object = await store(t, objects, up ? status : undefined);
   const record = await serverRecord(t, name, object, spec, statusOf(made, recorded));
   if (controlPlane) {
@@ -165,17 +206,25 @@ export async function machine(t, home, name, spec = {}, { recorded = true, boote
 export async function bastion(t, home) {
   const name = `${home.name}-bastion`;
   const made = await server(t, home, name);
-  const { floating_ip_address: floatingIP } = await floatingIp(t, { description: home.description, port_id: made.port.id });
+  const { floating_ip_address: floatingIP } = await floatingIp(t, {
+    description: home.description,
+    port_id: made.port.id,
+  });
   const status = { bastion: { id: made.id, name, floatingIP } };
   await t.patch('OpenStackCluster', home.name, { status }, { subresource: 'status' });
   await serverRecord(t, name, home.object, {}, statusOf(made));
   return made;
 }
 
-export const poolAddress = (t, port) => floatingIp(t, { description: `${CREATED_BY} OpenStackFloatingIPPool pool`, port_id: port?.id });
+export const poolAddress = (t, port) =>
+  floatingIp(t, { description: `${CREATED_BY} OpenStackFloatingIPPool pool`, port_id: port?.id });
 
 export function pool(t, spec, status) {
-  const object = manifests.infrastructure(POOL_REF.kind, POOL_REF.name, { identityRef, reclaimPolicy: 'Delete', ...spec });
+  const object = manifests.infrastructure(POOL_REF.kind, POOL_REF.name, {
+    identityRef,
+    reclaimPolicy: 'Delete',
+    ...spec,
+  });
   return store(t, [object], { ...status, conditions: conditions('OpenstackFloatingIPPoolReadyCondition') });
 }
 
@@ -184,9 +233,18 @@ export async function claim(t, { record, port }) {
   const { floating_ip_address: address } = await poolAddress(t, port);
   const name = `${record.metadata.name}-floating-ip-address`;
   const create = (kind, owner, finalizer, spec) =>
-    t.kube.create(resourceOf(kind), { metadata: { name, namespace: t.namespace, ownerReferences: ownedBy(owner), finalizers: [finalizer] }, spec }, never);
+    t.kube.create(
+      resourceOf(kind),
+      { metadata: { name, namespace: t.namespace, ownerReferences: ownedBy(owner), finalizers: [finalizer] }, spec },
+      never,
+    );
   const claimed = await create('IPAddressClaim', record, `openstackmachine.${GROUP}/ip-claim`, { poolRef: POOL_REF });
-  await create('IPAddress', claimed, `openstackfloatingippool.${GROUP}/delete-floating-ip`, { address, prefix: 32, claimRef: { name }, poolRef: POOL_REF });
+  await create('IPAddress', claimed, `openstackfloatingippool.${GROUP}/delete-floating-ip`, {
+    address,
+    prefix: 32,
+    claimRef: { name },
+    poolRef: POOL_REF,
+  });
   await t.patch('IPAddressClaim', name, { status: { addressRef: { name } } }, { subresource: 'status' });
   return address;
 }
