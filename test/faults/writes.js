@@ -27,6 +27,7 @@ export function describeWrite({ service, method, path, route, body }, { cloud, n
     const isEvent = route.startsWith('/events');
     return {
       isEvent,
+      isCreate: method === 'POST' && !isEvent,
       ids: [],
       name: `${service} ${method} ${isEvent ? '/events' : path.split(`/${namespace}`).at(-1)}`,
     };
