@@ -4,7 +4,7 @@ import { dirname, join, resolve } from 'node:path';
 import { stringify } from 'yaml';
 import {
   chooseCloud,
-  MAX_CLOUDS_YAML_BYTES,
+  CLOUDS_YAML_LIMITS,
   mergeEntries,
   normalise,
   readClouds,
@@ -58,7 +58,7 @@ export async function loadLocalCloud(name: string, options: LocalOptions = {}): 
 export async function loadOpenrc(name: string, path: string, options: LocalOptions = {}): Promise<LocalCloud> {
   const file = inputName(path);
   try {
-    const text = decode(await readInput(path, MAX_CLOUDS_YAML_BYTES), MAX_CLOUDS_YAML_BYTES);
+    const text = decode(await readInput(path, CLOUDS_YAML_LIMITS.bytes), CLOUDS_YAML_LIMITS.bytes);
     const variables = readOpenrc(text, file, options.env ?? process.env);
     return await selfContained(name, entryOf(variables, file), dirname(path), options);
   } catch (error) {
@@ -82,7 +82,7 @@ function findFile(stem: string, env: Variables): string | undefined {
 }
 
 async function readCloudsFile(path: string): Promise<Map<string, CloudEntry>> {
-  return readClouds(await readInput(path, MAX_CLOUDS_YAML_BYTES), path);
+  return readClouds(await readInput(path, CLOUDS_YAML_LIMITS.bytes), path);
 }
 
 function entryOf(variables: Variables, source: string): CloudEntry {

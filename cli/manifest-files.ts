@@ -5,7 +5,7 @@ import { isList, isObject, type JsonObject, type Path } from '../api/json.js';
 import { parseYaml, plainData, YamlError, type YamlFile } from '../openstack/yaml-input.js';
 import { inputName, readInput } from './files.js';
 
-export const MAX_MANIFEST_BYTES = 8 * 2 ** 20;
+const LIMITS = { bytes: 8 * 2 ** 20, tokens: 1_500_000 };
 
 // Kubernetes reads YAML 1.1, in which `yes` is true, but keeps dates, `12:30` and names such as `e1` as text.
 const AS_KUBERNETES: SchemaOptions = {
@@ -46,7 +46,7 @@ export async function readManifests(paths: string[]): Promise<Manifests> {
     for (const path of found ?? [given]) {
       if (seen.has(join(path))) continue;
       seen.add(join(path));
-      const bytes = await readInput(path, MAX_MANIFEST_BYTES);
+      const bytes = await readInput(path, LIMITS.bytes);
       // A directory also holds kustomizations, chart values and patches.
       addFile(manifests, inputName(path), bytes, { onlyObjects: !found });
     }
@@ -73,7 +73,7 @@ function addFile(
   { onlyObjects }: { onlyObjects: boolean },
 ): void {
   try {
-    const { documents, lineOf } = parseYaml(bytes, MAX_MANIFEST_BYTES, AS_KUBERNETES);
+    const { documents, lineOf } = parseYaml(bytes, LIMITS, AS_KUBERNETES);
     for (const document of documents) {
       const add = (value: unknown, prefix: Path): void => {
         const placeOf = (path: Path): Place => ({ file, line: lineAt(document, [...prefix, ...path], lineOf) });

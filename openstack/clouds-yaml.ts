@@ -2,7 +2,7 @@ import { visit } from 'yaml';
 import { CloudConfigError } from './errors.js';
 import { decode, isMapping, parseYaml, plainData, YamlError } from './yaml-input.js';
 
-export const MAX_CLOUDS_YAML_BYTES = 256 * 1024;
+export const CLOUDS_YAML_LIMITS = { bytes: 256 * 1024, tokens: 20_000 };
 
 /** One entry under `clouds`. Keys are spelt with underscores, and every scalar is the text that was typed. */
 export type CloudEntry = Record<string, unknown>;
@@ -47,7 +47,7 @@ function underscored(value: unknown): CloudEntry {
 function readRoot(input: string | Uint8Array, file: string): unknown {
   try {
     // The failsafe schema keeps an id like 012345 and a password like 1e5 as they were typed.
-    const { documents, lineOf } = parseYaml(input, MAX_CLOUDS_YAML_BYTES, { schema: 'failsafe' });
+    const { documents, lineOf } = parseYaml(input, CLOUDS_YAML_LIMITS, { schema: 'failsafe' });
     const roots = documents.flatMap((document) => {
       visit(document, {
         Scalar(role, node) {
@@ -67,7 +67,7 @@ function readRoot(input: string | Uint8Array, file: string): unknown {
 }
 
 function whatItIsInstead(input: string | Uint8Array): string {
-  const text = decode(input, MAX_CLOUDS_YAML_BYTES);
+  const text = decode(input, CLOUDS_YAML_LIMITS.bytes);
   if (!text.trim()) return 'it is empty';
   if (/^[\w+/=\s]+$/.test(text) && Buffer.from(text, 'base64').includes('clouds')) {
     return 'it is still base64, so it was encoded twice: encode it once under "data", or not at all under "stringData"';

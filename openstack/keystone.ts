@@ -148,8 +148,7 @@ export class Keystone implements TokenSource {
 
 function withRetryAfter(error: OpenStackError, retryAfterMs: number): OpenStackError {
   const { service, operation, kind, status, requestId } = error;
-  const hint = kind === 'authentication' && status ? ' (check the credentials and project in clouds.yaml)' : '';
-  return new OpenStackError(`login failed: ${error.message}${hint}`, {
+  return new OpenStackError(`login failed: ${error.message}`, {
     service,
     operation,
     kind,

@@ -1,7 +1,7 @@
 import { Composer, isScalar, Lexer, LineCounter, Parser, visit } from 'yaml';
 import type { CST, Document, ErrorCode, SchemaOptions } from 'yaml';
 
-export const MAX_DEPTH = 64;
+const MAX_DEPTH = 64;
 const MAX_ALIASES = 1000;
 
 export class YamlError extends Error {
@@ -11,6 +11,12 @@ export class YamlError extends Error {
   ) {
     super(message);
   }
+}
+
+/** The parser needs hundreds of bytes for each token, so size alone would not bound its memory. */
+export interface YamlLimits {
+  bytes: number;
+  tokens: number;
 }
 
 export interface YamlFile {
@@ -31,13 +37,13 @@ const EXPLANATIONS: Partial<Record<ErrorCode, string>> = {
 };
 
 /** Parses YAML or JSON that somebody typed, within limits. Its errors never quote a value. */
-export function parseYaml(input: string | Uint8Array, maxBytes: number, options: SchemaOptions = {}): YamlFile {
-  const text = decode(input, maxBytes);
+export function parseYaml(input: string | Uint8Array, limits: YamlLimits, options: SchemaOptions = {}): YamlFile {
+  const text = decode(input, limits.bytes);
   const counter = new LineCounter();
   const lineOf = (offset: number): number => counter.linePos(offset).line;
   // The library's check for duplicate keys takes quadratic time.
   const composer = new Composer({ merge: true, uniqueKeys: false, logLevel: 'silent', ...options });
-  const documents = [...composer.compose(shallowTokens(text, counter))];
+  const documents = [...composer.compose(boundedTokens(text, counter, limits.tokens))];
   for (const document of documents) {
     const error = document.errors[0] ?? document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
     if (error) throw new YamlError(`not valid YAML: ${EXPLANATIONS[error.code] ?? QUOTE}`, lineOf(error.pos[0]));
@@ -70,10 +76,12 @@ export function decode(input: string | Uint8Array, maxBytes: number): string {
   }
 }
 
-function* shallowTokens(text: string, counter: LineCounter): Generator<CST.Token> {
+function* boundedTokens(text: string, counter: LineCounter, most: number): Generator<CST.Token> {
   const parser = new Parser(counter.addNewLine);
   counter.addNewLine(0);
+  let count = 0;
   for (const lexeme of new Lexer().lex(text)) {
+    if (++count > most) throw new YamlError(`longer than the limit of ${most} YAML tokens; split it`);
     yield* parser.next(lexeme);
     if (parser.stack.length > MAX_DEPTH) {
       throw new YamlError(`nested deeper than the limit of ${MAX_DEPTH} levels`, counter.linePos(parser.offset).line);

@@ -6,7 +6,7 @@ import { whereIn, type Findings, type Where } from './findings.js';
 import { applyEdit, parsePointer, startsWith } from './json-patch.js';
 import { textAt, type Entry } from './objects.js';
 
-const MAX_VALUE_BYTES = 256 * 1024;
+const VALUE_LIMITS = { bytes: 256 * 1024, tokens: 100_000 };
 const VARIABLE = String.raw`\.(\w+(?:\.\w+)*)`;
 const CONDITIONAL = new RegExp(String.raw`\{\{-? ?if ${VARIABLE} ?-?\}\}([^{]*)\{\{-? ?end ?-?\}\}`, 'g');
 const SUBSTITUTION = new RegExp(String.raw`\{\{ ?(?:(toJson|quote) )?${VARIABLE}(?: ?\| ?(toJson|quote))? ?\}\}`, 'g');
@@ -82,7 +82,7 @@ function valueOf(edit: JsonObject, variables: Variables): { value: unknown; wher
   if (!template) return { value: edit.value };
   const text = render(template, variables);
   try {
-    const [document] = text === undefined ? [] : parseYaml(text, MAX_VALUE_BYTES).documents;
+    const [document] = text === undefined ? [] : parseYaml(text, VALUE_LIMITS).documents;
     const [, first = ''] = new RegExp(String.raw`\{\{[^.}]*${VARIABLE}`).exec(template) ?? [];
     return document && { value: plainData(document), where: lookUp(first, variables).where };
   } catch (error) {

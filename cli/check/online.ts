@@ -14,8 +14,11 @@ import { checkQuota } from './quota.js';
 import { attempt, checkCluster, checkMachines, checkPool, type Context } from './references.js';
 import type { Report } from './report.js';
 
-/** The credentials for an object. It throws a Problem if the manifests are at fault. */
-export type ConfigFinder = (namespace: string, ref: IdentityRef | undefined) => Promise<CloudConfig | undefined>;
+/** The credentials for an object, and whether they are the operator's own. A Problem means that the manifests are at fault. */
+export type ConfigFinder = (
+  namespace: string,
+  ref: IdentityRef | undefined,
+) => Promise<{ config?: CloudConfig; local?: true }>;
 
 /** Something to check in the project that its credentials lead to. */
 interface Task {
@@ -78,8 +81,8 @@ export async function checkInCloud(
   const metadataQuotas = new Map<ClusterPlan, number>();
   const perform = async ({ namespace, identity: { ref, where }, cluster, run }: Task): Promise<void> => {
     const project = await attempt(findings, where, async () => {
-      const config = await configOf(namespace, ref);
-      if (config) return projects.open(config, call);
+      const { config, local } = await configOf(namespace, ref);
+      if (config) return local ? unlessDown(projects.open(config, call)) : projects.open(config, call);
       const what = ref ? `${ref.type} ${namespace}/${ref.name}` : (where.object ?? where.file);
       unchecked.add(`no credentials for ${what}; add the Secret, or use --os-cloud, --kubeconfig or --offline`);
       return undefined;

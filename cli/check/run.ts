@@ -68,11 +68,11 @@ async function configFinder(flags: CheckFlags, objects: Objects, kube?: KubeClie
   const chosen = flags.osCloud === undefined ? undefined : await localConfigs(flags.osCloud, flags);
   let ambient: Promise<(region?: string) => CloudConfig> | undefined;
   return async (namespace, ref) => {
-    if (chosen) return chosen(ref?.region);
+    if (chosen) return { config: chosen(ref?.region), local: true };
     const config =
       ref && (configAmong(objects, namespace, ref) ?? (kube && (await storedConfig(kube, namespace, ref))));
     const { OS_CLOUD } = process.env;
-    if (!config && OS_CLOUD) return (await (ambient ??= localConfigs(OS_CLOUD, flags)))(ref?.region);
-    return config;
+    if (config || !OS_CLOUD) return { config };
+    return { config: (await (ambient ??= localConfigs(OS_CLOUD, flags)))(ref?.region), local: true };
   };
 }

@@ -1,7 +1,7 @@
-import { table, type Cell, type Screen, type Style } from '../table.js';
+import { paint, table, type Cell, type Screen, type Style } from '../table.js';
 import type { Loss, PlacedMachine, Placement } from './placement.js';
 
-const STYLES: Record<Loss['severity'], Style | undefined> = { quorum: 'red', outage: 'yellow', degraded: undefined };
+const STYLES: Record<Loss['severity'], Style> = { quorum: 'red', outage: 'yellow', degraded: 'dim' };
 
 export const shortHost = (hostID: string): string => hostID.slice(0, 12);
 
@@ -11,31 +11,26 @@ export function drawPlacement(
   { hosts, unplaced }: Placement,
   shown: (name: string) => string,
 ): string[] {
-  const machineCells = (machine?: PlacedMachine): Cell[] =>
-    machine
-      ? [
-          {
-            text: `${machine.controlPlane ? '*' : ' '} ${shown(machine.name)}`,
-            style: machine.controlPlane ? 'cyan' : undefined,
-          },
-          { text: machine.state ?? '', style: machine.state === 'ACTIVE' ? undefined : 'yellow' },
-        ]
-      : ['', ''];
-  const rows = hosts.flatMap(({ zone, hostID, machines, losses }, position) =>
-    machines.map((machine, index): Cell[] => {
-      const loss = losses[index];
-      return [
-        index === 0 && zone !== hosts[position - 1]?.zone ? zone || '(unknown)' : '',
-        index === 0 ? shortHost(hostID) : '',
-        ...machineCells(machine),
-        loss && { text: `${shown(loss.cluster)} loses ${loss.message}`, style: STYLES[loss.severity] },
-      ];
-    }),
-  );
-  const waiting = unplaced.map((machine, index) => ['', index === 0 ? '(no host)' : '', ...machineCells(machine)]);
-  return [
-    ...table(screen, ['ZONE', 'HOST', '  MACHINE', 'STATE', 'IF THE HOST IS LOST'], [...rows, ...waiting], ['HOST']),
-    '',
-    '* control plane',
+  const rowsOf = (zone: string, host: string, machines: PlacedMachine[]): Cell[][] =>
+    machines.map(({ name, controlPlane, deployment, state }, index) => [
+      ...(index === 0 ? [zone, host] : ['', '']),
+      { text: shown(name), style: controlPlane ? 'cyan' : undefined },
+      controlPlane ? { text: 'control plane', style: 'cyan' } : (deployment ?? 'worker'),
+      { text: state ?? '', style: state === 'ACTIVE' ? undefined : 'yellow' },
+    ]);
+  const rows = [
+    ...hosts.flatMap(({ zone, hostID, machines }) => rowsOf(zone, shortHost(hostID), machines)),
+    ...rowsOf('', '(no host)', unplaced),
   ];
+  const lines = table(screen, ['ZONE', 'HOST', 'MACHINE', 'ROLE', 'STATE'], rows, ['HOST']);
+
+  // A cost is a sentence, too long for a column, so it goes under the host's machines.
+  let next = 1;
+  const blocks = hosts.flatMap(({ machines, losses }) => [
+    ...lines.slice(next, (next += machines.length)),
+    ...losses.map(({ cluster, severity, message }) =>
+      paint(screen, STYLES[severity], `  └ without it, ${shown(cluster)} loses ${message}`),
+    ),
+  ]);
+  return [...lines.slice(0, 1), ...blocks, ...lines.slice(next)];
 }

@@ -12,6 +12,7 @@ import { messageOf } from '../../runtime/errors.js';
 import { keyOf } from '../../runtime/objects.js';
 import { storedConfig, type Management } from '../management.js';
 import { listMarked, type Marked } from '../marked.js';
+import { progress } from '../output.js';
 import { call } from '../session.js';
 
 export interface Orphan extends Marked {
@@ -62,9 +63,7 @@ export async function findOrphans(kube: KubeClient, projects: Project[]): Promis
       if (record) owners.add(ownerOf(object, record));
       for (const id of Object.values(record?.resources ?? {})) recorded.add(id);
     } catch (error) {
-      throw new Error(`cannot tell what ${object.kind} ${keyOf(object.metadata)} owns: ${messageOf(error)}`, {
-        cause: error,
-      });
+      progress(`warning: what ${object.kind} ${keyOf(object.metadata)} owns will look orphaned: ${messageOf(error)}`);
     }
   }
   return marked.flat().filter(({ owner, resource }) => !owners.has(owner) && !recorded.has(resource.id));

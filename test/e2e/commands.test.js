@@ -38,7 +38,9 @@ story('the operator commands on a real cloud', (step) => {
   });
 
   step('hosts and describe show the server', async (t) => {
-    expect((await capoTsIn(t, ['hosts'])).stdout).to.match(new RegExp(`${server.hostId.slice(0, 12)} +one +ACTIVE`));
+    expect((await capoTsIn(t, ['hosts'])).stdout).to.match(
+      new RegExp(`${server.hostId.slice(0, 12)} +one +worker +ACTIVE`),
+    );
     const { code, stdout, stderr } = await capoTsIn(t, ['describe', 'demo']);
     expect(stdout).to.match(new RegExp(`server +one +ACTIVE +${server.id}`));
     expect(code, stdout + stderr).to.equal(0);

@@ -159,8 +159,10 @@ describe('capo-ts check', () => {
     const without = await report(text);
     cloud.traffic.intercept({ service: 'image' }, refuse(503));
     const down = await report(text, '--os-cloud', 'demo');
+    cloud.traffic.intercept({ service: 'identity' }, refuse(401));
+    const refused = await report(text, '--os-cloud', 'demo');
     const empty = await check('', '--offline');
-    expect([without.code, down.code, empty.code]).to.deep.equal([2, 2, 2]);
+    expect([without.code, down.code, refused.code, empty.code]).to.deep.equal([2, 2, 2, 2]);
     expect(without.unchecked.join()).to.include('--os-cloud');
     expect(down.unchecked.join()).to.include('Glance answered 503');
     expect(empty.stderr).to.include('no Cluster API objects');

@@ -78,16 +78,13 @@ story('the operator commands, on a running cluster', { cloud: {} }, (step) => {
       place(t, 'cp-2', 'az1-host2'),
     ]);
     const { code, stdout } = await capoTsIn(t, ['hosts']);
-    expect(stdout).to.match(
-      new RegExp(
-        `${shared} +\\* cp-0 +ACTIVE +demo loses the quorum: 2 of 3 control plane machines, and 2 must run\n +\\* cp-1 `,
-      ),
-    );
-    expect(stdout).to.match(
-      new RegExp(`${single} +\\* cp-2 +ACTIVE +demo loses 1 of 3 control plane machines; the quorum holds\n`),
-    );
-    expect(stdout)
-      .to.match(/\naz2 +[0-9a-f]{12} +worker +ACTIVE +demo loses 1 of 1 worker\n/)
+    expect(rows(stdout).join('\n'))
+      .to.include(`az1 | ${shared} | cp-0 | control plane | ACTIVE\n`)
+      .and.match(/ cp-1 .*\n {2}└ without it, demo loses the quorum: 2 of 3 control plane machines, and 2 must run\n/)
+      .and.include(
+        `${single} | cp-2 | control plane | ACTIVE\n  └ without it, demo loses 1 of 3 control plane machines; the`,
+      )
+      .and.match(/\naz2 \| [0-9a-f]{12} \| worker \| worker \| ACTIVE\n.* demo loses 1 of 1 worker\n/)
       .and.not.include('\u001b');
     expect(code).to.equal(1);
   });

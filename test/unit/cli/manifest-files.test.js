@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect } from 'chai';
-import { MAX_MANIFEST_BYTES, readManifests } from '#cli/manifest-files.js';
+import { readManifests } from '#cli/manifest-files.js';
 import { scratchDirectory } from '#hack/lab/processes.js';
 
 const object = (name) => `apiVersion: v1\nkind: Thing\nmetadata:\n  name: ${name}\n`;
@@ -63,6 +63,6 @@ describe('reading manifests', () => {
   });
 
   it('refuses a file over the limit', async () => {
-    expect(await read('#'.repeat(MAX_MANIFEST_BYTES + 1)).catch(String)).to.include('larger than the limit of 8 MiB');
+    expect(await read('#'.repeat(8 * 2 ** 20 + 1)).catch(String)).to.include('larger than the limit of 8 MiB');
   });
 });

@@ -143,6 +143,7 @@ describe('clouds.yaml', () => {
     ['an unknown interface', `${CLEAN}    interface: pubic\n`, 'public, internal or admin'],
     ['two documents', `${CLEAN}---\n${CLEAN}`, 'line 11: a second document'],
     ['a huge file', CLEAN + '#'.repeat(300_000), 'limit of 256 KiB'],
+    ['a dense file', `${CLEAN}x: [${'1,'.repeat(100_000)}]`, 'limit of 20000 YAML tokens'],
     ['deep nesting', `${CLEAN}x: ${'['.repeat(100_000)}`, 'line 11: nested deeper than the limit of 64'],
     ['an alias bomb', `${CLEAN}a0: &a0 x\n${bomb.join('\n')}`, 'aliases expand'],
     ['a circular alias', `${CLEAN}a: &a {<<: *a}`, 'its own parent'],

@@ -73,7 +73,7 @@ describe('logging in to OpenStack', () => {
     }
     expect(cloud.logins).to.have.length(9);
     expect([...messages]).to.deep.equal([
-      'login failed: Keystone answered 401: The request you have made requires authentication. (check the credentials and project in clouds.yaml)',
+      'login failed: Keystone answered 401: The request you have made requires authentication.',
     ]);
     cloud.login = undefined;
     await clock.advance(300_000);
