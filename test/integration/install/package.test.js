@@ -10,10 +10,9 @@ import { story } from '../../support/scenario.js';
 const PACKAGE = 'cluster-api-provider-openstack-ts';
 const IMAGE = 'registry.example.com/capo-ts:v1';
 
-/** At low priority, because compiling would starve the servers of the tests that run alongside. */
 function shell(script, cwd) {
   const env = { npm_config_prefer_offline: 'true', npm_config_audit: 'false', npm_config_fund: 'false' };
-  return run('nice', ['sh', '-ec', script], { cwd, env });
+  return run('sh', ['-ec', script], { cwd, env });
 }
 
 /** What a clone would hold, uncommitted edits included. */
