@@ -13,7 +13,7 @@ const kubernetesPackage = {
 
 // The OpenStack client knows nothing about Kubernetes, so it takes only these from runtime/.
 const kubernetesRuntime = {
-  regex: '^(\\.\\./)+runtime/(?!(abort|agent|backoff|body|clock|errors|log|metrics|priority)\\.js$)',
+  regex: '^(\\.\\./)+runtime/(?!(abort|agent|backoff|body|clock|errors|log|metrics|priority|yaml-input)\\.js$)',
   message: 'openstack/ knows nothing about Kubernetes.',
 };
 

@@ -12,7 +12,7 @@ import {
 } from '../openstack/clouds-yaml.js';
 import { CloudConfigError } from '../openstack/errors.js';
 import { settingsOf } from '../openstack/settings.js';
-import { decode, YamlError } from '../openstack/yaml-input.js';
+import { decode, YamlError } from '../runtime/yaml-input.js';
 import { inputName, readInput } from './files.js';
 import { readOpenrc, type Variables } from './openrc.js';
 

@@ -2,7 +2,7 @@ import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isAlias, isMap, isNode, isScalar, isSeq, type Document, type SchemaOptions, type Tags } from 'yaml';
 import { isList, isObject, type JsonObject, type Path } from '../api/json.js';
-import { parseYaml, plainData, YamlError, type YamlFile } from '../openstack/yaml-input.js';
+import { parseYaml, plainData, YamlError, type YamlFile } from '../runtime/yaml-input.js';
 import { inputName, readInput } from './files.js';
 
 const LIMITS = { bytes: 8 * 2 ** 20, tokens: 1_500_000 };

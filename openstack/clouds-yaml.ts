@@ -1,6 +1,6 @@
 import { visit } from 'yaml';
+import { decode, isMapping, parseYaml, plainData, YamlError } from '../runtime/yaml-input.js';
 import { CloudConfigError } from './errors.js';
-import { decode, isMapping, parseYaml, plainData, YamlError } from './yaml-input.js';
 
 export const CLOUDS_YAML_LIMITS = { bytes: 256 * 1024, tokens: 20_000 };
 

@@ -1,10 +1,10 @@
 import { X509Certificate } from 'node:crypto';
+import { isMapping } from '../runtime/yaml-input.js';
 import { readAuth, type Auth } from './auth.js';
 import { chooseCloud, mergeEntries, normalise, quoted, readClouds, type CloudEntry } from './clouds-yaml.js';
 import { CloudConfigError } from './errors.js';
 import { SERVICE_TYPES, type Service } from './services.js';
 import { settingsOf, type Settings } from './settings.js';
-import { isMapping } from './yaml-input.js';
 
 export { CloudConfigError };
 

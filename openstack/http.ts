@@ -1,8 +1,8 @@
 import http, { type IncomingHttpHeaders } from 'node:http';
 import https from 'node:https';
-import { createSecureContext, TLSSocket } from 'node:tls';
+import { createSecureContext } from 'node:tls';
 import { onAbort } from '../runtime/abort.js';
-import { createAgent, proxyFor } from '../runtime/agent.js';
+import { createAgent, proxyFor, whenConnected } from '../runtime/agent.js';
 import { readBody, TooLargeError } from '../runtime/body.js';
 
 const MAX_REPLY_BYTES = 32 * 1024 * 1024;
@@ -63,13 +63,21 @@ export class Connections {
   }
 }
 
+interface Conditions {
+  timeoutMs: number;
+  signal: AbortSignal;
+  buffered: Connections['buffered'];
+  /** Called once there is a connection, which can take long. What it throws stops the request, and is thrown on. */
+  beforeSend?: () => void;
+}
+
 /** One request and its whole reply, within a deadline in real time. A redirect is a reply like any other. */
 export function exchange(
   agent: http.Agent,
   { method, url, headers, body }: Outgoing,
-  { timeoutMs, signal, buffered }: { timeoutMs: number; signal: AbortSignal; buffered: { bytes: number } },
+  { timeoutMs, signal, buffered, beforeSend }: Conditions,
 ): Promise<Reply | NoReply> {
-  return new Promise((resolve) => {
+  return new Promise((resolve, reject) => {
     const request = (url.protocol === 'https:' ? https : http).request(url, { agent, method, headers });
     let sent = false;
     let received: number | undefined = 0;
@@ -90,11 +98,18 @@ export function exchange(
     const deadline = setTimeout(() => fail('timeout', `no answer within ${timeoutMs / 1000} s`), timeoutMs);
 
     request.on('error', broken);
-    request.on('socket', (socket) => {
-      if (socket instanceof TLSSocket && !request.reusedSocket) socket.once('secureConnect', () => (sent = true));
-      else if (socket.connecting) socket.once('connect', () => (sent = true));
-      else sent = true;
-    });
+    const send = (): void => {
+      if (request.destroyed) return;
+      try {
+        beforeSend?.();
+        sent = true;
+        request.end(body);
+      } catch (error) {
+        reject(error instanceof Error ? error : new Error(String(error)));
+        fail('aborted', 'the request was stopped');
+      }
+    };
+    request.on('socket', (socket) => whenConnected(socket, send));
     request.on('response', (response) => {
       const status = response.statusCode ?? 0;
       readBody(response, status < 400 ? MAX_REPLY_BYTES : SMALL_REPLY_BYTES).then(
@@ -109,7 +124,6 @@ export function exchange(
         fail('oversize', `its replies together are larger than the limit of ${MAX_BUFFERED_BYTES / 2 ** 20} MiB`);
       });
     });
-    request.end(body);
     forget = onAbort(signal, () => fail('aborted', 'the request was cancelled'));
   });
 }

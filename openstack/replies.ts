@@ -1,9 +1,9 @@
 import type { z } from 'zod';
+import { isMapping } from '../runtime/yaml-input.js';
 import { OpenStackError, type ErrorKind } from './errors.js';
 import type { NoReply, Reply } from './http.js';
 import { redact } from './redact.js';
 import { PROJECT_NAMES, type Api } from './services.js';
-import { isMapping } from './yaml-input.js';
 
 /** What an error needs to know of its request. */
 export interface Asked {

@@ -1,6 +1,6 @@
+import { isMapping } from '../runtime/yaml-input.js';
 import type { CloudEntry } from './clouds-yaml.js';
 import { CloudConfigError } from './errors.js';
-import { isMapping } from './yaml-input.js';
 
 /** Reads the values of one cloud entry, and words the complaints about them. */
 export interface Settings {

@@ -129,12 +129,16 @@ export class Transport {
         ...message.headers,
       };
       signal.throwIfAborted();
-      if (message.write) beforeWrite?.();
       const start = performance.now();
       const reply = await exchange(
         agent,
         { method: message.method, url: message.url, headers, body },
-        { timeoutMs, signal, buffered: this.#connections.buffered },
+        {
+          timeoutMs,
+          signal,
+          buffered: this.#connections.buffered,
+          beforeSend: message.write ? beforeWrite : undefined,
+        },
       );
       const latencyMs = performance.now() - start;
       const cause = reply.status === undefined ? reply.cause : undefined;

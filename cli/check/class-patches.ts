@@ -1,6 +1,6 @@
 // A ClusterClass's patches, as far as they can be worked out without Go's template engine.
 import { isList, objectsIn, valueAt, type JsonObject, type Path } from '../../api/json.js';
-import { parseYaml, plainData, YamlError } from '../../openstack/yaml-input.js';
+import { parseYaml, plainData, YamlError } from '../../runtime/yaml-input.js';
 import type { Written } from './admission.js';
 import { whereIn, type Findings, type Where } from './findings.js';
 import { applyEdit, parsePointer, startsWith } from './json-patch.js';

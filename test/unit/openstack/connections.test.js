@@ -1,5 +1,5 @@
 import http from 'node:http';
-import { connect } from 'node:net';
+import { connect, createServer } from 'node:net';
 import { expect } from 'chai';
 import { createCertificate } from '#hack/sim/certificate.js';
 import { call, closeAll, failure, get, listen, post, stubCloud } from './stub-cloud.js';
@@ -59,6 +59,22 @@ describe('connections to a cloud', () => {
     await cloud.session({ cacert: ca }).send(get(), call);
     expect(tunnels).to.include(new URL(cloud.url).host);
     expect((await failure(cloud.session().identity(call))).message).to.include('certificate');
+  });
+
+  it('ask whether a write may leave only once the handshake is over', async () => {
+    const cloud = await stubCloud(undefined, tls);
+    let leading = true;
+    const slow = createServer((socket) => {
+      leading = false;
+      cloud.server.emit('connection', socket);
+    });
+    const session = cloud.session({
+      cacert: ca,
+      entry: { compute_endpoint_override: `https://127.0.0.1:${await listen(slow)}` },
+      beforeWrite: () => expect(leading, 'still the leader').to.equal(true),
+    });
+    expect((await failure(session.send(post(), call))).message).to.include('still the leader');
+    expect(cloud.requests).to.deep.equal([]);
   });
 
   it('time out when the proxy never answers', async () => {

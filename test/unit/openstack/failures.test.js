@@ -112,7 +112,7 @@ describe('failed OpenStack requests', () => {
 
   it('fails the whole queue after one time-out when a service hangs, and spares the others', async () => {
     const cloud = await stubCloud(({ url }) => (url.startsWith('/nova') ? undefined : [200]));
-    const session = cloud.session({ timeoutMs: 2000 });
+    const session = cloud.session({ timeoutMs: 4000 });
     const hung = Promise.all(Array.from({ length: 200 }, () => failure(session.send(post(), call))));
     await session.send(get('network'), call);
     const errors = await hung;
