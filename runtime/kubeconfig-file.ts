@@ -1,8 +1,6 @@
-import { parse, YAMLParseError } from 'yaml';
 import * as z from 'zod';
 import { KubeconfigError } from './errors.js';
-
-const MAX_LENGTH = 4 * 2 ** 20;
+import { parseYaml, plainData, YamlError } from './yaml-input.js';
 
 const text = z.string().nullish();
 
@@ -59,14 +57,17 @@ export interface Context {
 }
 
 /** Errors give a position and never quote the text, which holds credentials. */
-export function parseKubeconfig(source: string, name: string, directory: string): KubeconfigFile {
-  if (source.length > MAX_LENGTH) throw new KubeconfigError(`${name} is larger than the limit of 4 MiB`);
+export function parseKubeconfig(
+  source: string,
+  { name, directory, limits }: { name: string; directory: string; limits: Parameters<typeof parseYaml>[1] },
+): KubeconfigFile {
   let document: unknown;
   try {
-    document = parse(source, { merge: true, uniqueKeys: false, logLevel: 'error' });
+    const [first] = parseYaml(source, limits).documents;
+    document = first && plainData(first);
   } catch (error) {
-    const line = error instanceof YAMLParseError ? error.linePos?.[0].line : undefined;
-    throw new KubeconfigError(`${name} is not valid YAML${line ? ` at line ${line}` : ''}`);
+    if (!(error instanceof YamlError)) throw error;
+    throw new KubeconfigError(`${name}${error.line ? `, line ${error.line}` : ''}: ${error.message}`);
   }
   const result = kubeconfig.safeParse(document ?? {});
   if (result.success) return { ...result.data, directory };

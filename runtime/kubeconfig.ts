@@ -9,7 +9,8 @@ import { parseKubeconfig, selectContext, type Context } from './kubeconfig-file.
 export { KubeconfigError };
 
 const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
-const MAX_UNTRUSTED_LENGTH = 128 * 1024;
+const LIMITS = { bytes: 8 * 2 ** 20, tokens: 1_000_000 };
+const UNTRUSTED_LIMITS = { bytes: 128 * 1024, tokens: 5000 };
 
 /** How to reach one API server. */
 export interface Connection {
@@ -44,9 +45,9 @@ export async function loadConnection(sources: Sources = {}): Promise<Connection>
 
 /** Reads a workload cluster's kubeconfig. A tenant wrote it, so it may neither run a program nor name a file. */
 export function parseUntrustedKubeconfig(text: string): Connection {
-  if (text.length > MAX_UNTRUSTED_LENGTH)
-    throw new KubeconfigError('the kubeconfig is larger than the limit of 128 KiB');
-  const context = selectContext([parseKubeconfig(text, 'the kubeconfig', '')]);
+  const context = selectContext([
+    parseKubeconfig(text, { name: 'the kubeconfig', directory: '', limits: UNTRUSTED_LIMITS }),
+  ]);
   const fields = { ...context.cluster, ...context.user };
   const refused = (
     ['exec', 'auth-provider', 'tokenFile', 'client-certificate', 'client-key', 'certificate-authority'] as const
@@ -82,7 +83,7 @@ async function findContext({
     throw new KubeconfigError(`no kubeconfig at ${candidates.join(' or ')}; name one with --kubeconfig or KUBECONFIG`);
   }
   const files = paths.map(async (path) =>
-    parseKubeconfig(await readNamedFile('.', path), path, dirname(resolve(path))),
+    parseKubeconfig(await readNamedFile('.', path), { name: path, directory: dirname(resolve(path)), limits: LIMITS }),
   );
   return selectContext(await Promise.all(files), name);
 }

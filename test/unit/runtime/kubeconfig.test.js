@@ -92,7 +92,9 @@ describe('loading a kubeconfig', () => {
     expect(await problem(load('users: marker')))
       .to.include('not a kubeconfig: users')
       .and.not.include('marker');
-    expect(await problem(load('a: b\ntoken: marker: c'))).to.match(/not valid YAML at line 2$/);
+    expect(await problem(load('a: b\ntoken: marker: c')))
+      .to.include('line 2: not valid YAML')
+      .and.not.include('marker');
   });
 });
 
@@ -121,6 +123,10 @@ describe("a workload cluster's kubeconfig", () => {
 
   it('is refused when it is huge or deeply nested', () => {
     expect(() => parseUntrustedKubeconfig('#'.repeat(200_000))).to.throw(KubeconfigError, '128 KiB');
-    expect(() => parseUntrustedKubeconfig('['.repeat(20_000))).to.throw(KubeconfigError, 'not valid YAML');
+    expect(() => parseUntrustedKubeconfig('['.repeat(130_000))).to.throw(
+      KubeconfigError,
+      'nested deeper than the limit',
+    );
+    expect(() => parseUntrustedKubeconfig(']'.repeat(130_000))).to.throw(KubeconfigError, 'limit');
   });
 });
