@@ -8,6 +8,7 @@ import { cluster, clusterSpec, infrastructure } from '../../support/manifests.js
 import { story } from '../../support/scenario.js';
 
 const PACKAGE = 'cluster-api-provider-openstack-ts';
+const NOT_CLONED = ['.git', 'node_modules', 'out', 'dist'];
 const IMAGE = 'registry.example.com/capo-ts:v1';
 
 function shell(script, cwd) {
@@ -15,11 +16,14 @@ function shell(script, cwd) {
   return run('sh', ['-ec', script], { cwd, env });
 }
 
-/** What a clone would hold, uncommitted edits included. */
+/** Uncommitted edits included. */
 function copyOfSources(without) {
   const copy = scratchDirectory('sources');
   for (const name of readdirSync(ROOT).filter((each) => !without.includes(each)))
     cpSync(join(ROOT, name), join(copy, name), { recursive: true });
+  // The checkout's own build has checked the types, and the output is the same without doing so three more times.
+  const tsconfig = join(copy, 'tsconfig.json');
+  writeFileSync(tsconfig, readFileSync(tsconfig, 'utf8').replace('"strict": true', '"noCheck": true, $&'));
   return copy;
 }
 
@@ -75,7 +79,7 @@ story('outside the checkout', { manager: false }, (step) => {
 
   step('the package from npm pack prints the components and boots a machine', async (t) => {
     // Packing builds, which must not disturb the checkout that the other tests run from.
-    const sources = copyOfSources(['.git', 'node_modules', 'out']);
+    const sources = copyOfSources(NOT_CLONED);
     symlinkSync(join(ROOT, 'node_modules'), join(sources, 'node_modules'));
     const tarball = (await shell('npm pack --silent', sources)).trim().split('\n').at(-1);
     project = await install(join(sources, tarball));
@@ -97,7 +101,7 @@ story('outside the checkout', { manager: false }, (step) => {
   });
 
   step('the package from a git URL prints the components and boots a machine', async (t) => {
-    const sources = copyOfSources(['.git', 'node_modules', 'out', 'dist']);
+    const sources = copyOfSources(NOT_CLONED);
     await shell(
       'git init -q; git add -A; git -c user.name=test -c user.email=test@example.com commit -q --no-gpg-sign -m Sources',
       sources,
