@@ -12,11 +12,11 @@ export type Reading = (trial: Trial) => Figure | undefined;
 
 type Pick = (measurement: Measurement) => number | undefined;
 
-function sum(pick: Pick, phases: Phase[]): Reading {
+function sum(pick: Pick, phases: Phase[], counted = true): Reading {
   return (trial) => {
     const measurements = phases.flatMap((phase) => trial.phases[phase] ?? []);
     const values = measurements.flatMap((measurement) => pick(measurement) ?? []);
-    const atLeast = measurements.some(({ cutOff }) => cutOff);
+    const atLeast = measurements.some(({ cutOff, restless }) => cutOff ?? (counted && restless));
     if (values.length === 0 || (values.length < phases.length && !atLeast)) return undefined;
     return { value: values.reduce((a, b) => a + b), atLeast };
   };
@@ -25,7 +25,7 @@ function sum(pick: Pick, phases: Phase[]): Reading {
 export const field = (phase: Phase, name: 'newMachineSeconds' | 'acceptedPerSecond' | 'refused'): Reading =>
   sum((measurement) => measurement[name], [phase]);
 
-export const seconds = (phase: Phase): Reading => sum((measurement) => measurement.seconds, [phase]);
+export const seconds = (phase: Phase): Reading => sum((measurement) => measurement.seconds, [phase], false);
 
 export const requests = (phase: Phase, keys?: RegExp): Reading =>
   sum((measurement) => measurement.requests && total(measurement.requests, keys), [phase]);

@@ -13,6 +13,8 @@ const measurementSchema = z.object({
   seconds: z.number(),
   /** The time limit ended it, so every figure is a lower bound. */
   cutOff: z.boolean().optional(),
+  /** The manager was still at work when the counting ended, so the counts are lower bounds. */
+  restless: z.boolean().optional(),
   /** These three go on until the manager has fallen quiet, which is after `seconds`. */
   requests: counts.optional(),
   kubernetesWrites: counts.optional(),

@@ -13,7 +13,7 @@ import { total, type Measurement } from './results.js';
 import { kubernetesWrites, processUsage } from './usage.js';
 import type { Workload } from './workload.js';
 
-const QUIET_MS = 2000;
+const QUIET = { forMs: 2000, tries: 30 };
 
 /** Another provider's manager. */
 export interface Peer {
@@ -57,7 +57,7 @@ export class Stage {
     try {
       const manager = await Manager.start(plane, { webhookPort, args, peer: peer && { ...peer, namespace } });
       const stage = new Stage(plane, manager, namespace, cloud);
-      await stage.#quiet();
+      await stage.#fallsQuiet();
       return stage;
     } catch (error) {
       await plane.stop();
@@ -71,10 +71,11 @@ export class Stage {
     const before = { pid: manager.pid, offset: this.#logSize(), ...processUsage(manager.pid) };
     cloud.traffic.reset();
     const measurement = await work();
-    if (!measurement.cutOff) await this.#quiet();
+    const restless = !measurement.cutOff && !(await this.#fallsQuiet());
     const { cpuSeconds, peakMiB } = processUsage(manager.pid);
     return {
       ...measurement,
+      restless: restless || undefined,
       requests: cloud.traffic.counts(),
       kubernetesWrites: await kubernetesWrites(auditLogOf(this.plane), before.offset, this.namespace),
       cpuSeconds: cpuSeconds - (manager.pid === before.pid ? before.cpuSeconds : 0),
@@ -91,8 +92,13 @@ export class Stage {
   }
 
   /** Waits for a stretch with no write to Kubernetes, and no request to the cloud but lists of servers. */
-  async #quiet(): Promise<void> {
+  async #fallsQuiet(): Promise<boolean> {
     const activity = (): number => this.#logSize() + total(this.cloud.traffic.counts(), /^(?!.* \/servers\/detail$)/);
-    for (let before = -1; before !== (before = activity());) await delay(QUIET_MS);
+    for (let tried = 0; tried < QUIET.tries; tried++) {
+      const before = activity();
+      await delay(QUIET.forMs);
+      if (activity() === before) return true;
+    }
+    return false;
   }
 }

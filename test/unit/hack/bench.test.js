@@ -1,0 +1,55 @@
+import { expect } from 'chai';
+import { chart } from '#hack/bench/chart.js';
+import { table } from '#hack/bench/table.js';
+import { parseWorkload } from '#hack/bench/workload.js';
+
+const trial = (workload, contender, create) => ({ workload, contender, phases: { create } });
+
+function cells(trials, work) {
+  const row = table(trials, 'CAPO')
+    .split('\n')
+    .find((line) => line.startsWith(`| ${work}`));
+  return row.split('|').map((cell) => cell.trim());
+}
+const result = (trials, work = 'Create') => cells(trials, work).at(-2);
+
+describe("the benchmark's report", () => {
+  const ours = (seconds) => trial('sim:1000', 'capo-ts', { seconds });
+
+  it('compares with the better run of the peer', () => {
+    const peers = [trial('sim:1000', 'peer', { seconds: 600 }), trial('sim:1000', 'peer-raised', { seconds: 200 })];
+    expect(result([ours(40), ...peers])).to.equal('met');
+    expect(result([ours(41), ...peers])).to.equal('**missed**');
+  });
+
+  it('takes a run that was cut off for a lower bound', () => {
+    const peer = trial('sim:1000', 'peer', { seconds: 200, cutOff: true });
+    expect(cells([ours(40), peer], 'Create')).to.include('more than 200 s');
+    expect(result([ours(40), peer])).to.equal('met');
+    expect(result([ours(41), peer])).to.equal('unknown');
+    expect(result([trial('sim:1000', 'capo-ts', { seconds: 10, cutOff: true }), peer])).to.equal('unknown');
+  });
+
+  it('says so when a figure that a target needs is lacking', () => {
+    expect(result([ours(40)])).to.equal('not measured');
+  });
+
+  it('counts events and refused writes among the Kubernetes writes', () => {
+    const kubernetesWrites = { 'patch machines': 5000, 'create events': 900, 'patch machines (409)': 200 };
+    const trials = [trial('sim:1000', 'capo-ts', { seconds: 1, kubernetesWrites })];
+    expect(cells(trials, 'Kubernetes writes')).to.include.members(['6.1', '**missed**']);
+  });
+
+  it("keeps the peer's name as text in the chart", () => {
+    expect(chart([trial('lab:1', 'peer', { seconds: 1 })], '<b>')).to.include('&#60;b&#62;');
+  });
+
+  it('spreads 10,000 machines over 100 clusters and 20 projects', () => {
+    expect(parseWorkload('sim:10000')).to.include({ clusters: 100, projects: 20, clusterApi: false });
+  });
+
+  it('refuses a workload that it does not know', () => {
+    for (const name of ['sim', 'sim:0', 'sim:1e3', 'constructor:5'])
+      expect(() => parseWorkload(name), name).to.throw('such as sim:1000');
+  });
+});
