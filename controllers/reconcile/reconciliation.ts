@@ -1,7 +1,7 @@
 import { EDITS } from '../../cloud/ledger.js';
 import { RECORD_ANNOTATION } from '../../cloud/record.js';
 import { OpenStackError } from '../../openstack/errors.js';
-import { hasStatus } from '../../runtime/errors.js';
+import { hasStatus, KubeError } from '../../runtime/errors.js';
 import type { PassOutcome } from '../../runtime/queue.js';
 import { setConditions } from '../../runtime/status.js';
 import { isPaused } from '../caches.js';
@@ -130,6 +130,8 @@ export class Reconciliation<T extends Reconciled, Context extends object> {
       // Our view is out of date, or we are stopping. Neither is news about the object.
       if (hasStatus(error, 409) || this.pass.call.signal.aborted) throw error;
       if (error instanceof OpenStackError) this.#afterCloudError(error);
+      // A claim, an address or a finalizer that lands after its owner has gone would never be released.
+      if (error instanceof KubeError && (error.status ?? 500) >= 500) this.tenure.ledger?.doubt(EDITS);
       outcome = outcomeOf(error, this.pass.world.log);
       if (outcome.reason === 'OpenStackAuthenticationFailed')
         this.#results.push({ condition: AUTHENTICATION, outcome });

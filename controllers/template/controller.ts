@@ -31,7 +31,9 @@ export function templateController(world: World, workers: number): Controller {
       const { status } = pass;
       const { generation } = template.metadata;
       const conditions = conditionsOf([{ outcome }], status.conditions, failures);
-      status.conditions = setConditions(status.conditions, conditions, generation, clock.now());
+      // CAPO leaves one that nothing would update.
+      const kept = status.conditions?.filter(({ type }) => type !== 'OpenStackAuthenticationSucceeded');
+      status.conditions = setConditions(kept, conditions, generation, clock.now());
       status.observedGeneration = generation;
       // A ClusterClass's template belongs to no cluster. It has nothing to wait for, and must not look unready.
       if (outcome.reason !== 'WaitingForOwner') await pass.save();
