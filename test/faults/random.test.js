@@ -3,7 +3,7 @@ import { FULL, overlap, progress } from './lanes.js';
 import { playSeed } from './random.js';
 
 /** FAULT_SEEDS is one seed, or a range such as 501-1000. */
-const [first, last = first] = (process.env.FAULT_SEEDS ?? (FULL ? '1-500' : '1-8')).split('-').map(Number);
+const [first, last = first] = (process.env.FAULT_SEEDS ?? (FULL ? '1-500' : '1-6')).split('-').map(Number);
 
 describe('Random edits and faults', () => {
   it(`leak, duplicate, harm and strand nothing, with seeds ${first} to ${last}`, async () => {

@@ -89,7 +89,7 @@ class Run {
       if (faults.length === 0) return;
       const waited = clock.now() - began;
       if (waited > STUCK_AFTER_MS) throw new BrokenPromise(`promise 3: ${faults.join('; ')}`);
-      if (waited > HURRY_FOR_MS) await delay(100);
+      if (waited > HURRY_FOR_MS) await delay(1000);
       await this.wait(Math.max(1000, waited / 4));
     }
   }

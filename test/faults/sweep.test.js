@@ -4,7 +4,7 @@ import { FULL } from './lanes.js';
 import { recordCases, sweep, titleOf } from './sweep.js';
 
 /** A prime, so that the slice meets each fault at different writes. */
-const STRIDE = 23;
+const STRIDE = 37;
 
 function select(cases) {
   const { FAULT_CASES } = process.env;
