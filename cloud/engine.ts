@@ -54,12 +54,11 @@ export class Engine {
       this.#reportRivals(inventory, slot, id);
       return recorded;
     }
-    if (recorded) return recorded;
+    if (recorded) return this.#commit(slot, recorded);
     const oldest = () => this.#inSlot(inventory, slot).filter(fits).sort(byAge)[0];
     if (!oldest()) await this.#look(inventory, (each) => each === slot);
     const found = oldest();
-    if (found) this.#ledger.set(slot, found.id);
-    return found;
+    return found && this.#commit(slot, found);
   }
 
   /** Every resource of a kind that is ours, by slot. */
@@ -94,21 +93,21 @@ export class Engine {
     const announce = ledger.mustAnnounce(slot);
     const answered = ledger.doubt(slot);
     ledger.forget(slot);
+    let resource;
     try {
       if (announce) await this.options.save();
-      const resource = await inventory.kind.create(body, { owner: ledger.owner, slot }, this.#call);
-      inventory.put(resource, {});
-      ledger.set(slot, resource.id);
-      ledger.unused.add(resource.id);
+      resource = await inventory.kind.create(body, { owner: ledger.owner, slot }, this.#call);
       answered();
-      this.#created.add(resource.id);
-      this.options.tell('Created', inventory.kind, resource);
-      return resource;
     } catch (error) {
       if (error instanceof OpenStackError && error.unclear) ledger.doubt(slot);
       else answered();
       throw error;
     }
+    inventory.put(resource, {});
+    ledger.unused.add(resource.id);
+    this.#created.add(resource.id);
+    this.options.tell('Created', inventory.kind, resource);
+    return this.#commit(slot, resource);
   }
 
   /** Nobody else can have changed what was created in this very pass. */
@@ -220,6 +219,13 @@ export class Engine {
       'NotOurs',
       `${kind.noun} ${id} has lost its mark, so it is left alone; restore "${mark}" or delete it`,
     );
+  }
+
+  /** Where a twin may exist, the choice is stored before anything is built on it, or the next leader might choose the twin. */
+  async #commit<R extends CloudResource>(slot: string, resource: R): Promise<R> {
+    this.#ledger.set(slot, resource.id);
+    if (this.#ledger.doubts().includes(slot)) await this.options.save();
+    return resource;
   }
 
   #explainsOthers(slot: string, recorded: CloudResource | undefined): boolean {
