@@ -102,7 +102,7 @@ export async function purge(api: OpenStackApi): Promise<void> {
       if (COLLECTIONS[collection].service !== 'network' && resources.length > 0) {
         throw new Error(`${resources.length} ${collection} are still there`);
       }
-    });
+    }, { timeoutMs: 300_000 });
   }
 }
 

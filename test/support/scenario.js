@@ -7,7 +7,7 @@ import { hasAdministrator } from './clouds.js';
 import { beforeExit, runner } from './hooks.js';
 import { World } from './world.js';
 
-const STEP_TIMEOUT_MS = 600_000;
+const STEP_TIMEOUT_MS = 900_000;
 
 const stories = [];
 let everything;
