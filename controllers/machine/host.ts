@@ -25,7 +25,7 @@ export async function publishHost(scope: MachineScope, server: Server | undefine
 
   const before = pass.status.hostID;
   pass.status.hostID = hostId;
-  if (before === hostId || !pass.provisioned || (!before && !pass.object.status?.ownership)) return;
+  if (before === hostId || !pass.provisioned || (!before && !pass.object.status?.instanceState)) return;
   if (before && hostId) hostChanges.inc();
   pass.note('HostChanged', `The server's host changed from ${before ?? 'none'} to ${hostId ?? 'none'}`);
 }
