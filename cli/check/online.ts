@@ -25,7 +25,7 @@ interface Task {
   namespace: string;
   identity: { ref: IdentityRef | undefined; where: Where };
   cluster?: ClusterPlan;
-  run(context: Context): Promise<Demand | undefined>;
+  run: (context: Context) => Promise<Demand | undefined>;
 }
 
 interface Load {

@@ -72,11 +72,10 @@ export function expandTopology(
     const prefix = [...TOPOLOGY, 'workers', 'machineDeployments', position];
     const workerClass = textAt(deployment, 'class') ?? '';
     const index = workerClasses.findIndex((each) => each.class === workerClass);
-    if (index < 0)
-      return findings.error(
-        whereIn(cluster, ...prefix, 'class'),
-        `the ClusterClass has no worker class "${workerClass}"`,
-      );
+    if (index < 0) {
+      findings.error(whereIn(cluster, ...prefix, 'class'), `the ClusterClass has no worker class "${workerClass}"`);
+      return;
+    }
     workloads.push({
       name: textAt(deployment, 'name') ?? workerClass,
       role: 'deployment',

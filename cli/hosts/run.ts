@@ -95,7 +95,7 @@ async function follow(
   const redraws = process.stdout.isTTY && !output && process.env.TERM !== 'dumb';
   const hosts = new Map<string, string>();
   let moves: string[] = [];
-  for (let drawn = ''; ; await sleep(systemClock, GATHER_MS, call.signal)) {
+  for (let drawn = ''; ;) {
     const changed = new Promise<void>((resolve) => (wake = resolve));
     const placed = placedMachines(servers.all(), owners.all(), cluster);
     moves = redraws ? moves.slice(-MOVES_SHOWN) : [];
@@ -116,5 +116,6 @@ async function follow(
       drawn = JSON.stringify(placement);
     }
     await changed;
+    await sleep(systemClock, GATHER_MS, call.signal);
   }
 }

@@ -41,13 +41,11 @@ export async function removeOrphans(project: Project, doomed: Marked[]): Promise
 }
 
 async function remove({ kind, resource: { id } }: Marked): Promise<boolean> {
-  for (
-    const end = systemClock.now() + PATIENCE_MS;
-    systemClock.now() < end;
-    await sleep(systemClock, POLL_MS, call.signal)
-  ) {
+  const end = systemClock.now() + PATIENCE_MS;
+  while (systemClock.now() < end) {
     const current = await kind.get(id, call);
     if (!current || !(await kind.remove(current, call))) return true;
+    await sleep(systemClock, POLL_MS, call.signal);
   }
   return false;
 }
