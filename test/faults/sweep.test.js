@@ -6,10 +6,13 @@ import { recordCases, sweep, titleOf } from './sweep.js';
 /** A prime, so that the slice meets each fault at different writes. */
 const STRIDE = 37;
 
+/** The only cases that need a Kubernetes write to be waited out before an object is let go. */
+const ALWAYS = /^cluster deleted, applied late .* kubernetes POST/;
+
 function select(cases) {
   const { FAULT_CASES } = process.env;
   if (FAULT_CASES) return cases.filter((each) => new RegExp(FAULT_CASES).test(titleOf(each)));
-  return FULL ? cases : cases.filter((_, index) => index % STRIDE === 0);
+  return FULL ? cases : cases.filter((each, index) => index % STRIDE === 0 || ALWAYS.test(titleOf(each)));
 }
 
 describe('The fault sweep', () => {
