@@ -137,7 +137,7 @@ await runMain(() =>
     .argument(
       '[workload...]',
       `what to run (default: ${DEFAULT_WORKLOADS.join(' ')})`,
-      (name, earlier: Workload[] = []) => [...earlier, parseWorkload(name)],
+      (name, earlier?: Workload[]) => [...(earlier ?? []), parseWorkload(name)],
     )
     .option(
       '--peer <program>',
@@ -152,8 +152,8 @@ await runMain(() =>
         .argParser(parseDuration)
         .default(parseDuration('30m'), '30m'),
     )
-    .option('--flag <flag>', 'a flag for capo-ts run; may be repeated', (flag, earlier: string[] = []) => [
-      ...earlier,
+    .option('--flag <flag>', 'a flag for capo-ts run; may be repeated', (flag, earlier?: string[]) => [
+      ...(earlier ?? []),
       flag,
     ])
     .option('--note <text>', 'a remark to keep with these results')
