@@ -11,7 +11,8 @@ const PAGE_SIZE = 250;
 const MAX_PAGES = 4000;
 const MAX_REPLY_BYTES = 128 * 2 ** 20;
 const MAX_UNTRUSTED_REPLY_BYTES = 4 * 2 ** 20;
-/** The API server sends a bookmark about once a minute, so a watch that stays silent for longer is dead. */
+/** A kind with no changes gets no bookmarks, so the server is asked to end each watch before its silence counts. */
+const WATCH_SECONDS = { least: 45, spread: 15 };
 const WATCH_SILENCE_MS = 75_000;
 
 const PATCH_TYPES = {
@@ -95,7 +96,7 @@ export class KubeClient {
     throw new KubeError(`${action}: the pages do not end`);
   }
 
-  /** Reports the changes after `resourceVersion`, and resolves when the server ends the watch, after a few minutes. */
+  /** Reports the changes after `resourceVersion`, and resolves when the server ends the watch, within a minute. */
   watch<T extends KubeObject>(
     resource: Resource<T>,
     selection: Selection,
@@ -104,7 +105,7 @@ export class KubeClient {
     signal: AbortSignal,
   ): Promise<void> {
     const action = `watch ${resource.plural}`;
-    const timeoutSeconds = String(300 + Math.floor(Math.random() * 300));
+    const timeoutSeconds = String(WATCH_SECONDS.least + Math.floor(Math.random() * WATCH_SECONDS.spread));
     return this.#transport.send(
       {
         method: 'GET',

@@ -116,6 +116,16 @@ describe('the Kubernetes client, with a server that misbehaves', () => {
     expect(seen.map(({ url }) => url)).to.eql(['/prefix/api/v1/nodes/a%3Fwatch%3Dtrue']);
   });
 
+  it('takes it as no fault that a watch has nothing to say until the server ends it', async () => {
+    let stream;
+    answer = (response) => (stream = response).flushHeaders();
+    const watch = client.watch(nodes, {}, '1', expect.fail, signal);
+    await eventually(() => expect(seen).to.have.length(1));
+    await clock.advance(Number(/timeoutSeconds=(\d+)/.exec(seen[0].url)[1]) * 1000);
+    stream.end();
+    expect(await watch).to.equal(undefined);
+  });
+
   it('keeps a watch that speaks, however its lines are split, and drops one that falls silent', async () => {
     const line = Buffer.from('{"type":"ADDED","object":{"metadata":{"name":"é"}}}\n');
     const split = line.indexOf('é') + 1;
