@@ -229,8 +229,7 @@ export function pool(t, spec, status) {
 }
 
 /** Gives a machine an address from the pool, through a claim that its OpenStackServer owns. */
-export async function claim(t, { record, port }) {
-  const { floating_ip_address: address } = await poolAddress(t, port);
+export async function claim(t, { record }, { floating_ip_address: address }) {
   const name = `${record.metadata.name}-floating-ip-address`;
   const create = (kind, owner, finalizer, spec) =>
     t.kube.create(
@@ -246,5 +245,5 @@ export async function claim(t, { record, port }) {
     poolRef: POOL_REF,
   });
   await t.patch('IPAddressClaim', name, { status: { addressRef: { name } } }, { subresource: 'status' });
-  return address;
+  return claimed;
 }
