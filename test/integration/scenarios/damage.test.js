@@ -135,6 +135,36 @@ story(
   },
 );
 
+scenario(
+  'of twin routers, the one that was built on is kept by the next manager, though it is the younger',
+  { manager: { args: ['--settle-time=10m'] } },
+  async (t) => {
+    const once = (match, fault) => t.cloud.traffic.intercept({ project: t.namespace, ...match }, fault, { times: 1 });
+    const create = { method: 'POST', path: '/routers' };
+    let builtOn;
+    once(create, async (_, lost) => {
+      await t.manager.stop('SIGKILL');
+      once(create, async (_, { forward }) => {
+        const { id } = (await lost.forward()).body.router;
+        t.cloud.state.routers.get(id).created_at = '2000-01-01T00:00:00Z';
+        return forward();
+      });
+      await t.manager.start();
+    });
+    once({ path: /add_router_interface$/ }, async ({ path }, { forward }) => {
+      await t.manager.stop('SIGKILL');
+      await forward();
+      builtOn = path.split('/')[2];
+      await t.manager.start();
+    });
+
+    const { status } = await t.cluster();
+    expect(t.requests(create)).to.have.length(2);
+    expect(status.router.id).to.equal(builtOn);
+    await t.eventually(async () => expect((await t.one('routers')).id).to.equal(builtOn));
+  },
+);
+
 describe('a floating IP that no router can lead to', () => {
   for (const [target, spec] of Object.entries({ 'a machine': {}, 'a load balancer': BALANCED })) {
     scenario(`for ${target} is allocated once in 20 attempts, and the condition asks for the router`, async (t) => {
