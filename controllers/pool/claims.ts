@@ -1,5 +1,6 @@
 // Cluster API's IPAM contract: each IPAddressClaim is answered with an IPAddress of the same name.
 import { GROUP } from '../../api/resources.js';
+import { EDITS } from '../../cloud/ledger.js';
 import { few, Problem } from '../../cloud/problem.js';
 import { keyOf, type KubeObject } from '../../runtime/objects.js';
 import { setConditions, writeStatus } from '../../runtime/status.js';
@@ -102,7 +103,7 @@ async function tell({ world, call }: PoolScope, claim: IPAddressClaim, outcome: 
 
 /** Only the end of a claim frees an address. Its absence does not: it may be on its way from another cluster. */
 export async function takeBack(scope: PoolScope): Promise<undefined> {
-  const { world, pass, call } = scope;
+  const { world, pass, ledger, call } = scope;
   const { kube, caches } = world;
   const letGo = async <T extends KubeObject>(informer: Informer<T>, object: T, finalizer: string) => {
     if (!hasFinalizer(object, finalizer)) return;
@@ -115,7 +116,10 @@ export async function takeBack(scope: PoolScope): Promise<undefined> {
     );
   };
   const free = async (address: IPAddress) => {
-    if (pass.object.spec.reclaimPolicy === 'Delete')
+    const handedOn = handedOut(scope).some(
+      ({ metadata, spec }) => spec.address === address.spec.address && metadata.uid !== address.metadata.uid,
+    );
+    if (pass.object.spec.reclaimPolicy === 'Delete' && !handedOn)
       await releaseWhere(scope, ({ floating_ip_address }) => floating_ip_address === address.spec.address);
     await letGo(caches.addresses, address, ADDRESS_FINALIZER);
     await kube.remove(ipAddresses, address.metadata, call.signal);
@@ -129,12 +133,13 @@ export async function takeBack(scope: PoolScope): Promise<undefined> {
     if (address) await free(address);
     await letGo(caches.claims, claim, POOL_FINALIZER);
   }
+  // A create of ours that lands late leaves an address whose claim has come and gone.
+  const wary = isDeleting(pass.object) || ledger.doubts().includes(EDITS);
   for (const address of handedOut(scope)) {
-    const orphaned =
-      isDeleting(address) &&
-      !hasMovedAway(address) &&
-      !caches.claims.get(siblingKey(address, address.spec.claimRef.name));
-    if (orphaned && hasFinalizer(address, ADDRESS_FINALIZER)) await free(address);
+    const claim = { namespace: address.metadata.namespace, name: address.spec.claimRef.name };
+    const suspect = (wary || isDeleting(address)) && hasFinalizer(address, ADDRESS_FINALIZER) && !hasMovedAway(address);
+    if (suspect && !caches.claims.get(keyOf(claim)) && !(await kube.get(caches.claims.resource, claim, call.signal)))
+      await free(address);
   }
 }
 
