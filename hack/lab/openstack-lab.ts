@@ -16,9 +16,15 @@ export function labAccount(name: 'admin' | 'demo' | 'demo-appcred'): Account {
 /** Makes sure that the real OpenStack lab is up. The result stops it again, unless any of it was running before. */
 export async function useOpenStackLab(): Promise<() => Promise<void>> {
   const { code, stdout } = await capture(SCRIPT, ['status']);
-  if (code !== 0) await withProgress('Starting the OpenStack lab', () => run(SCRIPT, ['up']));
   const wasRunning = / (running|starting) /.test(stdout);
-  return async () => {
+  const release = async (): Promise<void> => {
     if (!wasRunning) await run(SCRIPT, ['down']);
   };
+  try {
+    if (code !== 0) await withProgress('Starting the OpenStack lab', () => run(SCRIPT, ['up']));
+  } catch (error) {
+    await release();
+    throw error;
+  }
+  return release;
 }

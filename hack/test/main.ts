@@ -79,7 +79,8 @@ async function test(words: string[], { grep }: { grep?: string }): Promise<void>
     console.log('OS_ADMIN_CLOUD is not set, so the tests that need an administrator are left out.');
   }
   const releaseLab = realCloud && !OS_CLOUD ? await useOpenStackLab() : undefined;
-  process.once('SIGINT', () => void Promise.resolve(releaseLab?.()).finally(() => process.exit(130)));
+  for (const signal of ['SIGINT', 'SIGTERM'])
+    process.once(signal, () => void Promise.resolve(releaseLab?.()).finally(() => process.exit(130)));
 
   const total = { passes: 0, failures: 0 };
   try {

@@ -17,7 +17,7 @@ async function expectMembers(t, names) {
   return members;
 }
 
-story('a production cluster', (step) => {
+story('a production cluster', { long: true }, (step) => {
   let storage;
   let before;
 

@@ -49,6 +49,7 @@ async function play({ options, steps, realCloud }) {
 
 function playAll() {
   const waiting = stories.filter(({ steps }) => steps.some(isSelected));
+  waiting.sort((a, b) => Number(b.options?.long ?? false) - Number(a.options?.long ?? false));
   const realCloud = waiting.some((each) => each.realCloud);
   // Without an administrator there is only one project, and the tests compare its content.
   const width = realCloud && !hasAdministrator ? 1 : Number(process.env.TEST_CONCURRENCY) || (realCloud ? 3 : 8);
@@ -84,7 +85,7 @@ function register(options, define) {
 
 /**
  * A test with a world of its own (see world.js): `scenario(title, [options], async (t) => {})`.
- * Under test/e2e/ its cloud is real, and elsewhere simulated.
+ * Under test/e2e/ its cloud is real, and elsewhere simulated. With the option `long` it is among the first to start.
  */
 export function scenario(title, ...rest) {
   const body = rest.pop();
