@@ -79,7 +79,10 @@ export class Credentials {
     const key = keyOf(ref);
     if (!/^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$/.test(ref.name)) {
       const advice = "name one in the object's own namespace, or use a ClusterIdentity";
-      throw new Problem('CredentialsInvalid', `${JSON.stringify(ref.name)} cannot be the name of a Secret; ${advice}`);
+      throw new Problem(
+        'CredentialsInvalid',
+        `${JSON.stringify(ref.name)} is not a valid name for a Secret; ${advice}`,
+      );
     }
     const cached = caches.secrets.get(key);
     if (cached?.metadata.labels?.[MOVE_LABEL] !== undefined) return cached;
