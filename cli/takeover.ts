@@ -24,7 +24,8 @@ export function register(program: Command): void {
       ),
     )
     .action(async (flags: TakeoverFlags) => {
-      if (!flags.dryRun) throw new Error('add --dry-run; the takeover itself is done by the manager, once CAPO is removed');
+      if (!flags.dryRun)
+        throw new Error('add --dry-run; the takeover itself is done by the manager, once CAPO is removed');
       process.exitCode = await (await import('./takeover/run.js')).previewTakeover(flags);
     });
 }

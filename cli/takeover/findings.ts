@@ -8,7 +8,16 @@ import { nameOfCluster } from '../../controllers/cluster/scope.js';
 import { clusters as coreClusters, ipAddresses, PAUSED_ANNOTATION } from '../../controllers/kubernetes.js';
 import { clusterNameOf, hasAnnotation, isDeleting, siblingKey } from '../../controllers/metadata.js';
 import type { Reconciled } from '../../controllers/reconcile/pass.js';
-import { isUnderWay, isUnreleased, openStackServers, ownerUids, STRAY_ADVICE, strays, wasCapos, type OpenStackServer } from '../../controllers/takeover/capo.js';
+import {
+  isUnderWay,
+  isUnreleased,
+  openStackServers,
+  ownerUids,
+  STRAY_ADVICE,
+  strays,
+  wasCapos,
+  type OpenStackServer,
+} from '../../controllers/takeover/capo.js';
 import { surveyCluster } from '../../controllers/takeover/cluster.js';
 import { surveyPool } from '../../controllers/takeover/pool.js';
 import { surveyBastion, surveyMachine } from '../../controllers/takeover/server.js';
@@ -57,26 +66,40 @@ export async function findAll(management: Management, projects: Projects): Promi
     kube.list(ipAddresses, { namespace }, call.signal),
     kube.list(coreClusters, { namespace }, call.signal),
   ]);
-  const byOwner = new Map(records.filter(isUnreleased).flatMap((record) => ownerUids(record).map((uid) => [uid, record])));
-  const namesakes = (record?: OpenStackServer) => records.filter(({ metadata }) => metadata.name === record?.metadata.name);
+  const byOwner = new Map(
+    records.filter(isUnreleased).flatMap((record) => ownerUids(record).map((uid) => [uid, record])),
+  );
+  const namesakes = (record?: OpenStackServer) =>
+    records.filter(({ metadata }) => metadata.name === record?.metadata.name);
 
   const jobs = [
-    ...clusters.filter((each) => !isExternallyManaged(each)).map((cluster): Job => {
-      const bastion = byOwner.get(cluster.metadata.uid);
-      const key = siblingKey(cluster, nameOfCluster(cluster));
-      const inhabited = machines.some((machine) => machine.spec.providerID && clusterKey(machine) === key);
-      async function look(survey: Survey) {
-        if (isDue(cluster)) await surveyCluster(survey, { cluster, bastion, inhabited });
-        if (bastion) await surveyBastion(survey, cluster, bastion, namesakes(bastion));
-      }
-      return { object: cluster, identityRef: cluster.spec.identityRef, look };
-    }),
+    ...clusters
+      .filter((each) => !isExternallyManaged(each))
+      .map((cluster): Job => {
+        const bastion = byOwner.get(cluster.metadata.uid);
+        const key = siblingKey(cluster, nameOfCluster(cluster));
+        const inhabited = machines.some((machine) => machine.spec.providerID && clusterKey(machine) === key);
+        async function look(survey: Survey) {
+          if (isDue(cluster)) await surveyCluster(survey, { cluster, bastion, inhabited });
+          if (bastion) await surveyBastion(survey, cluster, bastion, namesakes(bastion));
+        }
+        return { object: cluster, identityRef: cluster.spec.identityRef, look };
+      }),
     ...machines.map((machine): Job => {
       const record = byOwner.get(machine.metadata.uid);
-      const identityRef = machine.spec.identityRef ?? clusters.find((each) => clusterKey(each) === clusterKey(machine))?.spec.identityRef;
-      return { object: machine, identityRef, look: (survey) => surveyMachine(survey, machine, record, namesakes(record)) };
+      const identityRef =
+        machine.spec.identityRef ?? clusters.find((each) => clusterKey(each) === clusterKey(machine))?.spec.identityRef;
+      return {
+        object: machine,
+        identityRef,
+        look: (survey) => surveyMachine(survey, machine, record, namesakes(record)),
+      };
     }),
-    ...pools.map((pool): Job => ({ object: pool, identityRef: pool.spec.identityRef, look: (survey) => surveyPool(survey, pool, pools, addresses) })),
+    ...pools.map((pool): Job => ({
+      object: pool,
+      identityRef: pool.spec.identityRef,
+      look: (survey) => surveyPool(survey, pool, pools, addresses),
+    })),
   ].filter(({ object }) => isDue(object) || byOwner.has(object.metadata.uid));
 
   const paused = new Set(owners.filter(({ spec }) => spec?.paused).map(({ metadata }) => keyOf(metadata)));
@@ -84,16 +107,26 @@ export async function findAll(management: Management, projects: Projects): Promi
     const { object } = job;
     const found = await surveyOf(management, projects, job);
     if (!hasAnnotation(object, PAUSED_ANNOTATION) && !paused.has(clusterKey(object))) return found;
-    return [{ object: titleOf(object), verdict: 'wait', why: 'it is paused, and is taken over once it is not' }, ...found];
+    return [
+      { object: titleOf(object), verdict: 'wait', why: 'it is paused, and is taken over once it is not' },
+      ...found,
+    ];
   };
   for (let start = 0; start < jobs.length; start += AT_ONCE)
     findings.push(...(await Promise.all(jobs.slice(start, start + AT_ONCE).map(examine))).flat());
 
   const unowned = strays(records, [...clusters, ...machines]);
-  return [...findings, ...unowned.map((record): Finding => ({ object: titleOf(record), verdict: 'left', why: STRAY_ADVICE }))];
+  return [
+    ...findings,
+    ...unowned.map((record): Finding => ({ object: titleOf(record), verdict: 'left', why: STRAY_ADVICE })),
+  ];
 }
 
-async function surveyOf({ kube }: Management, projects: Projects, { object, identityRef, look }: Job): Promise<Finding[]> {
+async function surveyOf(
+  { kube }: Management,
+  projects: Projects,
+  { object, identityRef, look }: Job,
+): Promise<Finding[]> {
   try {
     if (!identityRef) throw new Problem('CredentialsNotFound', 'it has no OpenStackCluster to name its credentials');
     const project = await projects.open(await storedConfig(kube, object.metadata.namespace, identityRef), call);
@@ -111,7 +144,12 @@ async function surveyOf({ kube }: Management, projects: Projects, { object, iden
 function findingsOf(owner: KubeObject, { adoptions, remarks }: Survey): Finding[] {
   const object = titleOf(owner);
   const outgoing = isDeleting(owner);
-  const verdicts: Record<Remark['verdict'], Finding['verdict']> = { left: 'left', gone: 'gone', undecided: 'wait', blocked: outgoing ? 'left' : 'blocked' };
+  const verdicts: Record<Remark['verdict'], Finding['verdict']> = {
+    left: 'left',
+    gone: 'gone',
+    undecided: 'wait',
+    blocked: outgoing ? 'left' : 'blocked',
+  };
   return [
     ...adoptions.map(({ inventory, resource, hindrance }): Finding => {
       const about = { object, resource: { kind: inventory.kind.noun, id: resource.id, name: nameOf(resource) } };
@@ -119,6 +157,11 @@ function findingsOf(owner: KubeObject, { adoptions, remarks }: Survey): Finding[
       if (!hindrance) return { ...about, verdict: 'adopt' };
       return { ...about, verdict: hindrance.lasting ? 'blocked' : 'wait', why: hindrance.why };
     }),
-    ...remarks.map(({ verdict, noun, id, name, why }) => ({ object, resource: { kind: noun, id, name }, verdict: verdicts[verdict], why })),
+    ...remarks.map(({ verdict, noun, id, name, why }) => ({
+      object,
+      resource: { kind: noun, id, name },
+      verdict: verdicts[verdict],
+      why,
+    })),
   ];
 }

@@ -9,8 +9,20 @@ import { paint, plural, table, type Screen, type Style } from '../table.js';
 import type { TakeoverFlags } from '../takeover.js';
 import { findAll, titleOf, type Finding } from './findings.js';
 
-const STYLES: Record<Finding['verdict'], Style> = { adopt: 'green', delete: 'yellow', wait: 'cyan', left: 'yellow', gone: 'yellow', blocked: 'red' };
-const TOTALS = [['delete', 'to finish deleting'], ['wait', 'to wait for'], ['left', 'left alone'], ['gone', 'gone']] as const;
+const STYLES: Record<Finding['verdict'], Style> = {
+  adopt: 'green',
+  delete: 'yellow',
+  wait: 'cyan',
+  left: 'yellow',
+  gone: 'yellow',
+  blocked: 'red',
+};
+const TOTALS = [
+  ['delete', 'to finish deleting'],
+  ['wait', 'to wait for'],
+  ['left', 'left alone'],
+  ['gone', 'gone'],
+] as const;
 
 export function previewTakeover(flags: TakeoverFlags): Promise<number> {
   return withManagement(flags, async (management) => {
@@ -19,7 +31,12 @@ export function previewTakeover(flags: TakeoverFlags): Promise<number> {
     printResult(flags.output, { capo, findings }, (screen) => [
       ...[...groupBy(findings, ({ object }) => object)].flatMap(([object, own]) => drawObject(screen, object, own)),
       findings.length > 0 ? summaryOf(findings) : `Nothing to take over ${scopeOf(management)}.`,
-      ...(capo.length > 0 ? [paint(screen, undefined, `The manager changes nothing while these exist: ${capo.join(', ')}.`), `To hand over, ${REMOVE_CAPO}.`] : []),
+      ...(capo.length > 0
+        ? [
+            paint(screen, undefined, `The manager changes nothing while these exist: ${capo.join(', ')}.`),
+            `To hand over, ${REMOVE_CAPO}.`,
+          ]
+        : []),
     ]);
     return findings.some(({ verdict }) => verdict === 'blocked') ? EXIT.foundProblems : EXIT.ok;
   });
@@ -27,11 +44,18 @@ export function previewTakeover(flags: TakeoverFlags): Promise<number> {
 
 /** Reasons go below the table, where they are never shortened. */
 function drawObject(screen: Screen, object: string, findings: Finding[]): string[] {
-  const rows = findings.flatMap(({ verdict, resource }) => (resource ? [[{ text: verdict, style: STYLES[verdict] }, resource.kind, resource.name, resource.id]] : []));
-  const reasons = findings.flatMap(({ verdict, resource, why }) =>
-    why ? paint(screen, STYLES[verdict], `${verdict}: ${resource ? `${resource.kind} ${resource.name}: ` : ''}${why}`) : [],
+  const rows = findings.flatMap(({ verdict, resource }) =>
+    resource ? [[{ text: verdict, style: STYLES[verdict] }, resource.kind, resource.name, resource.id]] : [],
   );
-  const lines = rows.length > 0 ? table({ ...screen, columns: screen.columns - 2 }, ['VERDICT', 'KIND', 'NAME', 'ID'], rows, ['VERDICT', 'ID']) : [];
+  const reasons = findings.flatMap(({ verdict, resource, why }) =>
+    why
+      ? paint(screen, STYLES[verdict], `${verdict}: ${resource ? `${resource.kind} ${resource.name}: ` : ''}${why}`)
+      : [],
+  );
+  const lines =
+    rows.length > 0
+      ? table({ ...screen, columns: screen.columns - 2 }, ['VERDICT', 'KIND', 'NAME', 'ID'], rows, ['VERDICT', 'ID'])
+      : [];
   return [paint(screen, 'bold', object), ...[...lines, ...reasons].map((line) => `  ${line}`), ''];
 }
 

@@ -24,10 +24,17 @@ function definitionOf(kube: KubeClient, plural: string): Promise<Definition | un
   return kube.get(definitions, { name: `${plural}.${GROUP}` }, call.signal);
 }
 
-export async function listStored<T extends KubeObject>({ kube, namespace }: Management, resource: Resource<T>): Promise<T[]> {
+export async function listStored<T extends KubeObject>(
+  { kube, namespace }: Management,
+  resource: Resource<T>,
+): Promise<T[]> {
   const version = (await definitionOf(kube, resource.plural))?.spec.versions.find(({ storage }) => storage)?.name;
   if (!version) return [];
-  const stored = await kube.list<KubeObject>({ ...resource, apiVersion: `${GROUP}/${version}` }, { namespace }, call.signal);
+  const stored = await kube.list<KubeObject>(
+    { ...resource, apiVersion: `${GROUP}/${version}` },
+    { namespace },
+    call.signal,
+  );
   // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- what the API server would get from our webhook
   return stored.map((object) => convert({ ...object }, resource.apiVersion) as unknown as T);
 }
@@ -37,7 +44,9 @@ export async function retiredVersions(kube: KubeClient): Promise<{ definition: D
   const found = [];
   for (const { plural, versions: served } of kinds) {
     const definition = await definitionOf(kube, plural);
-    const versions = definition?.status?.storedVersions?.filter((version) => !served.some(({ name }) => name === version));
+    const versions = definition?.status?.storedVersions?.filter(
+      (version) => !served.some(({ name }) => name === version),
+    );
     if (definition && versions?.length) found.push({ definition, versions });
   }
   return found;

@@ -16,9 +16,14 @@ const tell = ({ noun, why, ...resource }: Remark) => `${subjectOf(noun, resource
  * Marks and records what the survey found, and returns what is in the way. What is `outgoing` is about to be deleted,
  * and nothing that can be left alone holds that up.
  */
-export async function adopt(scope: Scope, { adoptions, remarks }: Survey, outgoing: boolean): Promise<Outcome | undefined> {
+export async function adopt(
+  scope: Scope,
+  { adoptions, remarks }: Survey,
+  outgoing: boolean,
+): Promise<Outcome | undefined> {
   const { pass, world, ledger, call } = scope;
-  const having = (...verdicts: Remark['verdict'][]) => remarks.filter(({ verdict }) => verdicts.includes(verdict)).map(tell);
+  const having = (...verdicts: Remark['verdict'][]) =>
+    remarks.filter(({ verdict }) => verdicts.includes(verdict)).map(tell);
   const [undecided] = having('undecided');
   if (undecided) return waiting('TakingOver', `waiting for ${undecided}`, POLL_MS);
   if (!outgoing && having('blocked').length > 0)
@@ -53,7 +58,9 @@ export async function release({ pass, world, call }: Scope, record: OpenStackSer
   const { name, namespace, uid } = record.metadata;
   const claim = await kube.get(ipAddressClaims, { namespace, name: claimName(name) }, call.signal);
   if (claim && ownerUids(claim).includes(uid)) {
-    const others = claim.metadata.ownerReferences?.filter((owner) => ![uid, pass.object.metadata.uid].includes(owner.uid));
+    const others = claim.metadata.ownerReferences?.filter(
+      (owner) => ![uid, pass.object.metadata.uid].includes(owner.uid),
+    );
     const ownerReferences = [...(others ?? []), referenceTo(pass.object)];
     await editObject(kube, caches.claims, claim, { metadata: { ownerReferences } }, call.signal);
   }

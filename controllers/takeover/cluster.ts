@@ -32,10 +32,19 @@ export async function surveyCluster(survey: Survey, subject: ClusterSubject): Pr
   const { neutron, octavia } = api;
   const names = namesOf(metadata.namespace ?? '', nameOfCluster(cluster));
 
-  async function find<R extends CloudResource>(inventory: Inventory<R>, collection: Collection<R>, id: string | undefined, name: string) {
+  async function find<R extends CloudResource>(
+    inventory: Inventory<R>,
+    collection: Collection<R>,
+    id: string | undefined,
+    name: string,
+  ) {
     if (id) return survey.recorded(inventory, id, name);
     const listed = await collection.list({ name, project_id }, survey.call);
-    return survey.sole(inventory, listed.filter((each) => each.name === name), inhabited ? undefined : cluster);
+    return survey.sole(
+      inventory,
+      listed.filter((each) => each.name === name),
+      inhabited ? undefined : cluster,
+    );
   }
 
   if (spec.managedSubnets?.length) {
@@ -44,10 +53,19 @@ export async function surveyCluster(survey: Survey, subject: ClusterSubject): Pr
     const subnets = network ? await neutron.subnets.list({ network_id: network.id }, survey.call) : [];
     for (const { cidr } of spec.managedSubnets) {
       const id = subnets.find((subnet) => normalCidr(subnet.cidr) === normalCidr(cidr))?.id;
-      if (id) survey.adopt(inventories.subnets, subnetSlot(cidr), await survey.recorded(inventories.subnets, id, names.network));
+      if (id)
+        survey.adopt(
+          inventories.subnets,
+          subnetSlot(cidr),
+          await survey.recorded(inventories.subnets, id, names.network),
+        );
     }
     if (!spec.router)
-      survey.adopt(inventories.routers, 'router', await find(inventories.routers, neutron.routers, status.router?.id, names.network));
+      survey.adopt(
+        inventories.routers,
+        'router',
+        await find(inventories.routers, neutron.routers, status.router?.id, names.network),
+      );
   }
 
   if (spec.managedSecurityGroups) {
@@ -58,14 +76,24 @@ export async function surveyCluster(survey: Survey, subject: ClusterSubject): Pr
     ] as const;
     for (const [role, recorded] of groups) {
       if (role === 'bastion' && !recorded && !spec.bastion) continue;
-      const group = await find(inventories.securityGroups, neutron.securityGroups, recorded?.id, names.securityGroup(role));
+      const group = await find(
+        inventories.securityGroups,
+        neutron.securityGroups,
+        recorded?.id,
+        names.securityGroup(role),
+      );
       survey.adopt(inventories.securityGroups, groupSlot(role), group);
     }
   }
 
   const balancer =
     loadBalancerSpec(spec) &&
-    (await find(inventories.loadBalancers, octavia.loadBalancers, status.apiServerManagedLoadBalancer?.id, names.loadBalancer));
+    (await find(
+      inventories.loadBalancers,
+      octavia.loadBalancers,
+      status.apiServerManagedLoadBalancer?.id,
+      names.loadBalancer,
+    ));
   await surveyAddresses(survey, subject, names, balancer);
   // Last, since one that cannot be marked may be deleted, and its floating IP is found through it.
   survey.adopt(inventories.loadBalancers, BALANCER_SLOT, balancer, balancer && hindranceOf(balancer));
@@ -75,11 +103,20 @@ function hindranceOf(balancer: LoadBalancer): Hindrance | undefined {
   const status = balancer.provisioning_status;
   if (isPending(balancer)) return { why: `it is busy (${status})` };
   if (status === 'ACTIVE') return undefined;
-  return { why: `it is in ${status}, and Octavia takes no edit in that state; ask the cloud's operator to fail it over`, lasting: true, removable: true };
+  return {
+    why: `it is in ${status}, and Octavia takes no edit in that state; ask the cloud's operator to fail it over`,
+    lasting: true,
+    removable: true,
+  };
 }
 
 /** A floating IP has no name, but CAPO describes those that it allocates. It never releases one that the spec names. */
-async function surveyAddresses(survey: Survey, { cluster, bastion }: ClusterSubject, names: ClusterNames, balancer: LoadBalancer | undefined): Promise<void> {
+async function surveyAddresses(
+  survey: Survey,
+  { cluster, bastion }: ClusterSubject,
+  names: ClusterNames,
+  balancer: LoadBalancer | undefined,
+): Promise<void> {
   const { spec, status = {} } = cluster;
   if (spec.enableExternalNetwork === false) return;
   const { floatingIps } = survey.project.inventories;
@@ -94,12 +131,19 @@ async function surveyAddresses(survey: Survey, { cluster, bastion }: ClusterSubj
     {
       slot: API_ADDRESS_SLOT,
       wanted: wantsFloatingIp(spec) && !spec.controlPlaneEndpoint?.host,
-      address: at(named[0]) ?? on([balancer?.vip_port_id ?? '']) ?? at(status.apiServerManagedLoadBalancer?.ip) ?? at(spec.controlPlaneEndpoint?.host),
+      address:
+        at(named[0]) ??
+        on([balancer?.vip_port_id ?? '']) ??
+        at(status.apiServerManagedLoadBalancer?.ip) ??
+        at(spec.controlPlaneEndpoint?.host),
     },
     {
       slot: BASTION_ADDRESS_SLOT,
       wanted: bastion !== undefined,
-      address: at(named[1]) ?? at(status.bastion?.floatingIP) ?? on(bastion?.status?.resources?.ports?.map(({ id }) => id) ?? []),
+      address:
+        at(named[1]) ??
+        at(status.bastion?.floatingIP) ??
+        on(bastion?.status?.resources?.ports?.map(({ id }) => id) ?? []),
     },
   ];
   // Allocated, and then CAPO stopped before it could attach or record them.
@@ -111,5 +155,6 @@ async function surveyAddresses(survey: Survey, { cluster, bastion }: ClusterSubj
     if (isCapos(address) && !survey.isOthers(floatingIps, address)) survey.adopt(floatingIps, slot, address);
     else survey.remark('left', floatingIps, address, 'it stays in use, and is never released');
   }
-  for (const address of spare) survey.remark('left', floatingIps, address, 'CAPO allocated it, but the cluster has no use for it');
+  for (const address of spare)
+    survey.remark('left', floatingIps, address, 'CAPO allocated it, but the cluster has no use for it');
 }

@@ -51,7 +51,9 @@ export async function whileCapoIsAway(
   { kube, clock, log, signal }: { kube: KubeClient; clock: Clock; log: Logger; signal: AbortSignal },
   work: (signal: AbortSignal) => Promise<void>,
 ): Promise<void> {
-  const informers = SOURCES.map(({ resource, selection }) => new Informer(kube, resource, { ...selection, clock, log }));
+  const informers = SOURCES.map(
+    ({ resource, selection }) => new Informer(kube, resource, { ...selection, clock, log }),
+  );
   const signs = () =>
     informers
       .flatMap((informer) => [...informer.all()])

@@ -6,7 +6,12 @@ import type { IPAddress } from '../kubernetes.js';
 import type { Survey } from './survey.js';
 
 /** `pools` and `addresses` are those of every namespace: pools of one name describe their floating IPs alike. */
-export async function surveyPool(survey: Survey, pool: OpenStackFloatingIPPool, pools: OpenStackFloatingIPPool[], addresses: IPAddress[]): Promise<void> {
+export async function surveyPool(
+  survey: Survey,
+  pool: OpenStackFloatingIPPool,
+  pools: OpenStackFloatingIPPool[],
+  addresses: IPAddress[],
+): Promise<void> {
   const { name, uid } = pool.metadata;
   const { floatingIps } = survey.project.inventories;
   const stockOf = ({ metadata, status }: OpenStackFloatingIPPool) => [
@@ -19,7 +24,10 @@ export async function surveyPool(survey: Survey, pool: OpenStackFloatingIPPool, 
   const stock = new Set(stockOf(pool));
   const notOurs = new Set([
     ...(pool.spec.preAllocatedFloatingIPs ?? []),
-    ...pools.filter(({ metadata }) => metadata.name === name && metadata.uid !== uid).flatMap(stockOf).filter((each) => !stock.has(each)),
+    ...pools
+      .filter(({ metadata }) => metadata.name === name && metadata.uid !== uid)
+      .flatMap(stockOf)
+      .filter((each) => !stock.has(each)),
   ]);
   const all = (await floatingIps.kind.list(survey.call)).filter(
     (each) => !notOurs.has(each.floating_ip_address) && !survey.isOthers(floatingIps, each),
@@ -28,10 +36,18 @@ export async function surveyPool(survey: Survey, pool: OpenStackFloatingIPPool, 
   const isCapos = ({ description }: FloatingIp) => withMark(description, undefined) === poolDescription(name);
 
   for (const address of all.filter((each) => !isCapos(each) && (inStock(each) || each.tags.includes(poolTag(name))))) {
-    survey.remark('left', floatingIps, address, 'CAPO did not allocate it; to keep it in the pool, add it to preAllocatedFloatingIPs');
+    survey.remark(
+      'left',
+      floatingIps,
+      address,
+      'CAPO did not allocate it; to keep it in the pool, add it to preAllocatedFloatingIPs',
+    );
   }
   const unrecorded = all.filter((each) => isCapos(each) && !inStock(each) && !each.port_id);
-  const ours = [...all.filter((each) => isCapos(each) && inStock(each)), ...survey.plausible(floatingIps, unrecorded, pool)];
+  const ours = [
+    ...all.filter((each) => isCapos(each) && inStock(each)),
+    ...survey.plausible(floatingIps, unrecorded, pool),
+  ];
 
   const taken = new Set(all.map((address) => survey.slotOf(floatingIps, address)));
   let index = 0;

@@ -25,22 +25,46 @@ interface Subject {
 }
 
 /** `namesakes` are the OpenStackServers of this name in every namespace. */
-export function surveyMachine(survey: Survey, machine: OpenStackMachine, record: OpenStackServer | undefined, namesakes: OpenStackServer[]): Promise<void> {
+export function surveyMachine(
+  survey: Survey,
+  machine: OpenStackMachine,
+  record: OpenStackServer | undefined,
+  namesakes: OpenStackServer[],
+): Promise<void> {
   // A providerID alone proves nothing: a copy of the manifest has it too.
   const id = record?.status?.instanceID ?? machine.status?.instanceID ?? (record && serverIdOf(machine));
   if (!record && !id) return Promise.resolve();
   const { metadata, spec } = machine;
-  return surveyServer(survey, { name: metadata.name, spec, slots: MACHINE_SLOTS, id, record, elsewhere: idsOfOthers(namesakes, record) });
+  return surveyServer(survey, {
+    name: metadata.name,
+    spec,
+    slots: MACHINE_SLOTS,
+    id,
+    record,
+    elsewhere: idsOfOthers(namesakes, record),
+  });
 }
 
 export function isOutgoingBastion({ spec }: OpenStackCluster, record: OpenStackServer): boolean {
   return isDeleting(record) || !bastionGeneration(spec);
 }
 
-export function surveyBastion(survey: Survey, cluster: OpenStackCluster, record: OpenStackServer, namesakes: OpenStackServer[]): Promise<void> {
+export function surveyBastion(
+  survey: Survey,
+  cluster: OpenStackCluster,
+  record: OpenStackServer,
+  namesakes: OpenStackServer[],
+): Promise<void> {
   const slots = slotsOf(isOutgoingBastion(cluster, record) ? OUTGOING_BASTION : bastionGeneration(cluster.spec));
   const { metadata, spec, status } = record;
-  return surveyServer(survey, { name: metadata.name, spec, slots, id: status?.instanceID, record, elsewhere: idsOfOthers(namesakes, record) });
+  return surveyServer(survey, {
+    name: metadata.name,
+    spec,
+    slots,
+    id: status?.instanceID,
+    record,
+    elsewhere: idsOfOthers(namesakes, record),
+  });
 }
 
 function idsOfOthers(namesakes: OpenStackServer[], record: OpenStackServer | undefined): Set<string> {
@@ -79,11 +103,18 @@ function hindranceOf(server: Server): Hindrance | undefined {
   if (locked) return { why: 'it is locked; unlock it for the takeover', lasting: true };
   if (status === 'BUILD' || task) return { why: `it is busy (${task || status})`, removable: status === 'BUILD' };
   if (isEditable(server)) return undefined;
-  return { why: `it is ${status}, and Nova takes no metadata in that state; make it ACTIVE or SHUTOFF, or delete the machine or bastion`, lasting: true, removable: true };
+  return {
+    why: `it is ${status}, and Nova takes no metadata in that state; make it ACTIVE or SHUTOFF, or delete the machine or bastion`,
+    lasting: true,
+    removable: true,
+  };
 }
 
 /** In the order of the spec, with a gap for each that is not to be had. */
-async function findPorts(survey: Survey, { name, spec, id, record, elsewhere }: Subject): Promise<(Port | undefined)[]> {
+async function findPorts(
+  survey: Survey,
+  { name, spec, id, record, elsewhere }: Subject,
+): Promise<(Port | undefined)[]> {
   const { inventories, api, id: project_id } = survey.project;
   const ports = [];
   for (const [index, { nameSuffix }] of portSpecsOf(spec).entries()) {
@@ -96,7 +127,10 @@ async function findPorts(survey: Survey, { name, spec, id, record, elsewhere }: 
     if (portId) {
       ports.push(await survey.recorded(inventories.ports, portId, ...names));
     } else if (id ?? network_id) {
-      const listed = await api.neutron.ports.list(id ? { device_id: id } : { network_id, project_id, name: given }, survey.call);
+      const listed = await api.neutron.ports.list(
+        id ? { device_id: id } : { network_id, project_id, name: given },
+        survey.call,
+      );
       const candidates = listed.filter((port) => names.includes(port.name) && !elsewhere.has(port.id));
       ports.push(survey.sole(inventories.ports, candidates, id ? undefined : record));
     } else {
@@ -107,7 +141,11 @@ async function findPorts(survey: Survey, { name, spec, id, record, elsewhere }: 
 }
 
 /** CAPO stopped between a create and its record of it. Only our ports can tell that server from a namesake. */
-async function findUnrecorded(survey: Survey, { name, record, elsewhere }: Subject, ports: (Port | undefined)[]): Promise<Server | undefined> {
+async function findUnrecorded(
+  survey: Survey,
+  { name, record, elsewhere }: Subject,
+  ports: (Port | undefined)[],
+): Promise<Server | undefined> {
   const { inventories, api } = survey.project;
   // Nova's filter is a regular expression, and a dot is all that is special in the name of an object.
   const { items } = await api.nova.servers.list({ name: `^${name.replaceAll('.', '\\.')}$` }, survey.call);
@@ -115,14 +153,19 @@ async function findUnrecorded(survey: Survey, { name, record, elsewhere }: Subje
   const plausible = survey.plausible(inventories.servers, named, record);
   const ours = plausible.find(({ id }) => ports.some((port) => port?.device_id === id));
   for (const server of plausible.filter((each) => each !== ours)) {
-    if (!ours && server.status === 'BUILD') survey.remark('undecided', inventories.servers, server, 'it has yet to take its ports');
+    if (!ours && server.status === 'BUILD')
+      survey.remark('undecided', inventories.servers, server, 'it has yet to take its ports');
     else survey.remark('left', inventories.servers, server, 'it is not on the ports that CAPO created');
   }
   return ours;
 }
 
 /** CAPO records no volume's id. */
-async function surveyVolumes(survey: Survey, { name, spec, slots, record }: Subject, server: Server | undefined): Promise<void> {
+async function surveyVolumes(
+  survey: Survey,
+  { name, spec, slots, record }: Subject,
+  server: Server | undefined,
+): Promise<void> {
   const { inventories, api } = survey.project;
   for (const { name: device, root, sizeGiB } of volumeSpecsOf(spec)) {
     const wanted = volumeName(name, device);
@@ -131,8 +174,14 @@ async function surveyVolumes(survey: Survey, { name, spec, slots, record }: Subj
     );
     const attached = named.filter(({ attachments }) => attachments.some(({ server_id }) => server_id === server?.id));
     // A server that has come up has all its volumes, so a loose one is not among them.
-    const loose = server && isEditable(server) ? [] : named.filter(({ attachments, size }) => attachments.length === 0 && size === sizeGiB);
-    const volume = attached.length > 0 ? survey.sole(inventories.volumes, attached) : survey.sole(inventories.volumes, record ? loose : [], record);
+    const loose =
+      server && isEditable(server)
+        ? []
+        : named.filter(({ attachments, size }) => attachments.length === 0 && size === sizeGiB);
+    const volume =
+      attached.length > 0
+        ? survey.sole(inventories.volumes, attached)
+        : survey.sole(inventories.volumes, record ? loose : [], record);
     survey.adopt(inventories.volumes, slots.volume(device), volume);
   }
 }

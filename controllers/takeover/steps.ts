@@ -7,7 +7,16 @@ import { done, type Outcome, type Step } from '../reconcile/outcome.js';
 import type { Pass, Reconciled, Scope } from '../reconcile/pass.js';
 import type { World } from '../world.js';
 import { adopt, release } from './adopt.js';
-import { isUnderWay, isUnreleased, ownerUids, STRAY_ADVICE, strays, TAKEN_OVER, wasCapos, type OpenStackServer } from './capo.js';
+import {
+  isUnderWay,
+  isUnreleased,
+  ownerUids,
+  STRAY_ADVICE,
+  strays,
+  TAKEN_OVER,
+  wasCapos,
+  type OpenStackServer,
+} from './capo.js';
 import { surveyCluster } from './cluster.js';
 import { surveyPool } from './pool.js';
 import { isOutgoingBastion, surveyBastion, surveyMachine } from './server.js';

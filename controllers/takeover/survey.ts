@@ -79,7 +79,11 @@ export class Survey {
   }
 
   /** The resource whose id CAPO wrote down, if it is unmarked and has one of the names that CAPO gives. */
-  async recorded<R extends CloudResource>(inventory: Inventory<R>, id: string, ...names: string[]): Promise<R | undefined> {
+  async recorded<R extends CloudResource>(
+    inventory: Inventory<R>,
+    id: string,
+    ...names: string[]
+  ): Promise<R | undefined> {
     const { kind } = inventory;
     const resource = await kind.get(id, this.call);
     if (!resource) {
@@ -90,7 +94,12 @@ export class Survey {
     } else if (this.isOthers(inventory, resource)) {
       this.remark('blocked', inventory, resource, "it has another object's mark; if this object is a copy, delete it");
     } else if (this.slotOf(inventory, resource) === undefined && !names.includes(resource.name)) {
-      this.remark('blocked', inventory, resource, `CAPO would have named it ${names[0] ?? ''}; if CAPO created it, give it that name again`);
+      this.remark(
+        'blocked',
+        inventory,
+        resource,
+        `CAPO would have named it ${names[0] ?? ''}; if CAPO created it, give it that name again`,
+      );
     } else {
       return resource;
     }
@@ -107,7 +116,13 @@ export class Survey {
       if (inventory.kind.markOf(resource)) return !this.isOthers(inventory, resource);
       // Cinder and Octavia leave out the time zone.
       const older = Date.parse(resource.created_at?.replace(/(:\d\d(\.\d+)?)Z?$/, '$1Z') ?? '') < earliest;
-      if (older) this.remark('left', inventory, resource, `it is older than the ${since?.kind ?? ''}, whose status does not name it`);
+      if (older)
+        this.remark(
+          'left',
+          inventory,
+          resource,
+          `it is older than the ${since?.kind ?? ''}, whose status does not name it`,
+        );
       return !older;
     });
   }
@@ -118,7 +133,12 @@ export class Survey {
     const [first, ...rivals] = own ? [own] : this.plausible(inventory, candidates, since);
     if (!first || rivals.length === 0) return first;
     const ids = few(rivals.map(({ id }) => id));
-    this.remark('blocked', inventory, first, `it cannot be told from ${ids}; rename or delete all but the one that CAPO created`);
+    this.remark(
+      'blocked',
+      inventory,
+      first,
+      `it cannot be told from ${ids}; rename or delete all but the one that CAPO created`,
+    );
     return undefined;
   }
 }
