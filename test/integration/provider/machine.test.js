@@ -102,11 +102,14 @@ describe('a machine', () => {
       await t.condition('OpenStackMachine', 'image', 'Ready', 'False', /"ubuntu-24\.4".*"ubuntu-24\.04"/);
       await t.condition('OpenStackMachine', 'flavor', 'Ready', 'False', /"m1\.smal".*"m1\.small"/);
       await t.condition('Machine', 'flavor', 'InfrastructureReady', 'False', 'm1.smal');
+      await t.condition('OpenStackMachine', 'flavor', 'Stalled', 'True', 'm1.smal');
       expect(await t.snapshot()).to.eql(before);
 
       t.cloud.addImage({ name: 'ubuntu-24.4' });
       t.cloud.addFlavor({ name: 'm1.smal' });
       for (const name of ['image', 'flavor']) await t.condition('OpenStackMachine', name, 'Ready');
+      const { status } = await t.get('OpenStackMachine', 'flavor');
+      expect(status.conditions.map(({ type }) => type)).not.to.include('Stalled');
     },
   );
 

@@ -62,6 +62,10 @@ describe('reading manifests', () => {
     expect((await read('['.repeat(1_000_000))).faults[0].message).to.include('limit of 64 levels');
   });
 
+  it('refuses a file of too many tokens', async () => {
+    expect((await read('\n'.repeat(1_500_001))).faults[0].message).to.include('limit of 1500000 YAML tokens');
+  });
+
   it('refuses a file over the limit', async () => {
     expect(await read('#'.repeat(8 * 2 ** 20 + 1)).catch(String)).to.include('larger than the limit of 8 MiB');
   });
