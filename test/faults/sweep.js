@@ -105,6 +105,7 @@ export async function sweep(cases, onFailure) {
           if (hadItsChance && ++each.attempts === ATTEMPTS) result.missed.push(each);
           else waiting.push(each);
         }
+        if (waiting.length === 0) return;
         report(`${result.passed} of ${cases.length} cases passed, ${result.failed} failed, in ${result.lives} lives`);
       },
     );
