@@ -28,7 +28,10 @@ export async function reconcileSecurityGroups(scope: ClusterScope): Promise<Outc
   };
   for (const [role, group] of groups) await syncRules(scope, group, rulesFor(role, inputs));
 
-  const summary = (role: Role) => [groups.get(role)].map((group) => group && summaryOf(group))[0];
+  const summary = (role: Role) => {
+    const group = groups.get(role);
+    return group && summaryOf(group);
+  };
   status.controlPlaneSecurityGroup = summary('controlplane');
   status.workerSecurityGroup = summary('worker');
   status.bastionSecurityGroup = summary('bastion');

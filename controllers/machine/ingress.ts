@@ -1,5 +1,4 @@
-import { done, type Outcome } from '../reconcile/outcome.js';
-import { waiting } from '../reconcile/outcome.js';
+import { done, waiting, type Outcome } from '../reconcile/outcome.js';
 import type { MachineScope } from './scope.js';
 
 /** The cluster moves the API's floating IP between machines. This only reports on it. */

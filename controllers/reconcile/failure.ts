@@ -26,8 +26,10 @@ const CLOUD_FAILURES: Record<ErrorKind, { reason: Reason; advice?: string }> = {
 /** What a thrown error means to the user. */
 export function outcomeOf(error: unknown, log: Logger): Outcome {
   if (error instanceof Problem) {
-    const report = error.reason === 'CredentialsNotFound' ? blocked : failed;
-    return report(error.reason, error.message, report === blocked ? SECRET_POLL_MS : USER_RETRY_MS);
+    const { reason, message } = error;
+    return reason === 'CredentialsNotFound'
+      ? blocked(reason, message, SECRET_POLL_MS)
+      : failed(reason, message, USER_RETRY_MS);
   }
   if (error instanceof OpenStackError) {
     const { reason, advice } = CLOUD_FAILURES[error.kind];

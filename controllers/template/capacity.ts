@@ -26,7 +26,7 @@ export function describeNode(
   extraSpecs: Record<string, string>,
   image: Image,
 ): Pick<MachineTemplateStatus, 'capacity' | 'nodeInfo'> {
-  const gib = (size: number) => (size > 0 ? { size: `${size}Gi` } : undefined)?.size;
+  const gib = (size: number) => (size > 0 ? `${size}Gi` : undefined);
   const sizes = {
     cpu: String(flavor.vcpus),
     memory: flavor.ram % 1024 === 0 ? gib(flavor.ram / 1024) : `${flavor.ram}Mi`,
