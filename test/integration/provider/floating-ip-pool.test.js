@@ -69,6 +69,19 @@ describe('a floating IP pool', () => {
     expect(await addressOn(t, 'b')).to.equal(address);
   });
 
+  scenario('can be deleted although a late create left an IPAddress whose claim is gone', async (t) => {
+    await t.apply(pool({ reclaimPolicy: 'Delete' }));
+    await t.condition(POOL, 'pool', 'Ready');
+    await t.apply({
+      apiVersion: 'ipam.cluster.x-k8s.io/v1beta2',
+      kind: 'IPAddress',
+      metadata: { name: 'late', finalizers: [`openstackfloatingippool.${GROUP}/delete-floating-ip`] },
+      spec: { address: '127.100.0.99', prefix: 32, claimRef: { name: 'late' }, poolRef: fromPool.floatingIPPoolRef },
+    });
+    await t.delete(POOL, 'pool');
+    expect(await t.get('IPAddress', 'late')).to.equal(undefined);
+  });
+
   for (const [way, refer] of Object.entries(REFERENCES)) {
     scenario(`allocates from a network given by ${way}`, { cloud: {} }, async (t) => {
       const external = await addNetwork(t.admin, 'public-2', '127.101.0.0/24', { 'router:external': true });
