@@ -1,19 +1,6 @@
 import { Option, type Command } from 'commander';
-import {
-  examples,
-  namespaceOption,
-  outputOption,
-  withCloudOptions,
-  type CloudFlags,
-  type Format,
-  type KubeFlags,
-} from './options.js';
-
-export interface CheckFlags extends CloudFlags, Omit<KubeFlags, 'allNamespaces'> {
-  filename: string[];
-  offline?: boolean;
-  output?: Format;
-}
+import type { CheckFlags } from './check/run.js';
+import { examples, namespaceOption, outputOption, withCloudOptions } from './options.js';
 
 export function register(program: Command): void {
   const command = program

@@ -1,17 +1,6 @@
 import type { Command } from 'commander';
-import {
-  examples,
-  outputOption,
-  withCloudOptions,
-  withKubeOptions,
-  type CloudFlags,
-  type Format,
-  type KubeFlags,
-} from './options.js';
-
-export interface DescribeFlags extends KubeFlags, CloudFlags {
-  output?: Format;
-}
+import type { DescribeFlags } from './describe/run.js';
+import { examples, outputOption, withCloudOptions, withKubeOptions } from './options.js';
 
 export function register(program: Command): void {
   const command = program

@@ -1,10 +1,6 @@
 import type { Command } from 'commander';
-import { examples, outputOption, withKubeOptions, type Format, type KubeFlags } from './options.js';
-
-export interface HostsFlags extends KubeFlags {
-  watch?: boolean;
-  output?: Format;
-}
+import type { HostsFlags } from './hosts/run.js';
+import { examples, outputOption, withKubeOptions } from './options.js';
 
 export function register(program: Command): void {
   const command = program

@@ -1,19 +1,6 @@
 import type { Command } from 'commander';
-import {
-  examples,
-  outputOption,
-  withCloudOptions,
-  withKubeOptions,
-  type CloudFlags,
-  type Format,
-  type KubeFlags,
-} from './options.js';
-
-export interface OrphansFlags extends KubeFlags, CloudFlags {
-  delete?: string[];
-  yes?: boolean;
-  output?: Format;
-}
+import { examples, outputOption, withCloudOptions, withKubeOptions } from './options.js';
+import type { OrphansFlags } from './orphans/run.js';
 
 export function register(program: Command): void {
   const command = program

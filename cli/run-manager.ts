@@ -1,6 +1,7 @@
-import { createHash, randomUUID, X509Certificate } from 'node:crypto';
+import { randomUUID, X509Certificate } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { hostname } from 'node:os';
+import { digest } from '../cloud/mark.js';
 import { startManager } from '../controllers/manager.js';
 import { whileCapoIsAway } from '../controllers/takeover/gate.js';
 import { KubeClient } from '../runtime/client.js';
@@ -9,8 +10,8 @@ import { messageOf } from '../runtime/errors.js';
 import { loadConnection, type Connection } from '../runtime/kubeconfig.js';
 import { Election, type ElectionOptions, type Term } from '../runtime/leader.js';
 import { createLogger, type Logger } from '../runtime/log.js';
+import type { RunFlags } from './run-flags.js';
 import { startServers } from './run-servers.js';
-import type { RunFlags } from './run.js';
 
 /** Inside the ten seconds that the pod is given to stop. */
 const STOP_DEADLINE_MS = 8000;
@@ -72,7 +73,7 @@ function settings(flags: RunFlags) {
 function election(flags: RunFlags, connection: Connection, log: Logger): ElectionOptions {
   const { namespace = '', watchFilter = '' } = flags;
   // Instances that share out the objects each have a leader of their own.
-  const share = createHash('sha256').update(`${namespace}/${watchFilter}`).digest('hex').slice(0, 10);
+  const share = digest(`${namespace}/${watchFilter}`, 10);
   return {
     lease: {
       name: namespace || watchFilter ? `capo-ts-leader-${share}` : 'capo-ts-leader',

@@ -8,7 +8,7 @@ import type { Logger } from '../runtime/log.js';
 import { registry } from '../runtime/metrics.js';
 import { serve, type Responder, type ServerOptions } from '../runtime/server.js';
 import { webhookResponder } from '../runtime/webhook.js';
-import type { RunFlags } from './run.js';
+import type { RunFlags } from './run-flags.js';
 
 interface Process {
   kube: KubeClient;

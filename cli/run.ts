@@ -1,7 +1,6 @@
-import type { SecureVersion } from 'node:tls';
 import { Option, type Command } from 'commander';
 import { keepHeapSmall } from '../runtime/heap.js';
-import type { Address } from '../runtime/server.js';
+import type { RunFlags } from './run-flags.js';
 import {
   integerIn,
   parseAddress,
@@ -12,36 +11,6 @@ import {
   parseNamespace,
   parseTlsVersion,
 } from './run-values.js';
-
-/** Durations are in milliseconds. */
-export interface RunFlags {
-  kubeconfig?: string;
-  context?: string;
-  namespace?: string;
-  watchFilter?: string;
-  caCerts?: string;
-  pollInterval?: number;
-  syncPeriod?: number;
-  settleTime?: number;
-  cloudTimeout?: number;
-  openstackclusterConcurrency?: number;
-  openstackmachineConcurrency?: number;
-  openstackmachinetemplateConcurrency?: number;
-  leaderElect?: boolean;
-  leaderElectNamespace?: string;
-  leaderElectLeaseDuration: number;
-  leaderElectRenewDeadline: number;
-  leaderElectRetryPeriod: number;
-  healthAddr: Address | false;
-  diagnosticsAddress: Address | false;
-  insecureDiagnostics?: boolean;
-  webhookHost?: string;
-  webhookPort: number;
-  webhookCertDir: string;
-  tlsMinVersion: SecureVersion;
-  tlsCipherSuites?: string[];
-  v: number;
-}
 
 const SERVER_LIMITS = "requests are bounded by the workers and by the API server's priority and fairness";
 const ONE_LOG = 'logs are JSON lines on standard error, written at once';

@@ -1,16 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { examples, namespaceOption, outputOption, type Format } from './options.js';
-
-export interface SecretFlags {
-  openrc?: string;
-  fromEnv?: boolean;
-  cacert?: string;
-  region?: string;
-  name?: string;
-  namespace?: string;
-  offline?: boolean;
-  output: Format;
-}
+import { examples, namespaceOption, outputOption } from './options.js';
+import type { SecretFlags } from './secret/print.js';
 
 export function register(program: Command): void {
   program

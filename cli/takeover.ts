@@ -1,10 +1,6 @@
 import type { Command } from 'commander';
-import { examples, outputOption, withKubeOptions, type Format, type KubeFlags } from './options.js';
-
-export interface TakeoverFlags extends KubeFlags {
-  dryRun?: boolean;
-  output?: Format;
-}
+import { examples, outputOption, withKubeOptions } from './options.js';
+import type { TakeoverFlags } from './takeover/run.js';
 
 export function register(program: Command): void {
   const command = program

@@ -1,9 +1,9 @@
 import type { CloudConfig } from '../../openstack/config.js';
 import type { KubeClient } from '../../runtime/client.js';
-import type { CheckFlags } from '../check.js';
 import { EXIT } from '../exit.js';
 import { localConfigs, storedConfig, withManagement } from '../management.js';
 import { readManifests } from '../manifest-files.js';
+import type { CloudFlags, Format, KubeFlags } from '../options.js';
 import { printResult } from '../output.js';
 import { withProjects } from '../session.js';
 import { configAmong } from './credentials.js';
@@ -14,6 +14,12 @@ import { planOf } from './plan.js';
 import { attempt } from './references.js';
 import { drawReport, type Report } from './report.js';
 import { checkTags } from './tags.js';
+
+export interface CheckFlags extends CloudFlags, Omit<KubeFlags, 'allNamespaces'> {
+  filename: string[];
+  offline?: boolean;
+  output?: Format;
+}
 
 export async function check(flags: CheckFlags): Promise<number> {
   const report = await ((flags.kubeconfig ?? flags.context)

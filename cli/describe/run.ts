@@ -7,16 +7,20 @@ import { assertSameProject, recordOf } from '../../cloud/record.js';
 import { CLUSTER_NAME_LABEL, clusters } from '../../controllers/kubernetes.js';
 import type { CloudConfig } from '../../openstack/config.js';
 import { messageOf } from '../../runtime/errors.js';
-import type { DescribeFlags } from '../describe.js';
 import { EXIT } from '../exit.js';
 import { groupBy } from '../group-by.js';
 import { localConfigs, scopeOf, storedConfig, withManagement, type Management } from '../management.js';
 import { listMarked } from '../marked.js';
+import type { CloudFlags, Format, KubeFlags } from '../options.js';
 import { printResult, progress } from '../output.js';
 import { call, withProjects } from '../session.js';
 import { obstaclesOf } from './blockers.js';
 import { drawDescription } from './draw.js';
 import { borrowedBy, resourcesOf, type Node, type View } from './tree.js';
+
+export interface DescribeFlags extends KubeFlags, CloudFlags {
+  output?: Format;
+}
 
 type Member = OpenStackCluster | OpenStackMachine | OpenStackFloatingIPPool;
 type ConfigOf = (ref: IdentityRef, region: string) => Promise<CloudConfig> | CloudConfig;

@@ -12,13 +12,18 @@ import { Informer } from '../../runtime/informer.js';
 import { createLogger } from '../../runtime/log.js';
 import { keyOf } from '../../runtime/objects.js';
 import { EXIT } from '../exit.js';
-import type { HostsFlags } from '../hosts.js';
 import { scopeOf, withManagement, type Management } from '../management.js';
+import type { Format, KubeFlags } from '../options.js';
 import { printResult, progress } from '../output.js';
 import { call } from '../session.js';
 import { printable } from '../terminal.js';
 import { drawPlacement, shortHost } from './draw.js';
 import { placementOf, type PlacedMachine } from './placement.js';
+
+export interface HostsFlags extends KubeFlags {
+  watch?: boolean;
+  output?: Format;
+}
 
 /** A migration or a rollout changes several objects, and is drawn once. */
 const GATHER_MS = 200;

@@ -5,13 +5,19 @@ import { messageOf } from '../../runtime/errors.js';
 import { EXIT } from '../exit.js';
 import { localConfigs, scopeOf, withManagement, type Management } from '../management.js';
 import { nameOf, stateOf } from '../marked.js';
-import type { OrphansFlags } from '../orphans.js';
+import type { CloudFlags, Format, KubeFlags } from '../options.js';
 import { printData, printResult, progress } from '../output.js';
 import { ask } from '../prompt.js';
 import { call, withProjects } from '../session.js';
 import { plural, table, type Screen } from '../table.js';
 import { findOrphans, knownCredentials, type Orphan } from './find.js';
 import { removeOrphans } from './remove.js';
+
+export interface OrphansFlags extends KubeFlags, CloudFlags {
+  delete?: string[];
+  yes?: boolean;
+  output?: Format;
+}
 
 const CAUTION =
   'Another management cluster may share the project, and what it owns looks the same from here, as does what ' +

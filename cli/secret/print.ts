@@ -3,10 +3,21 @@ import { readCloudConfig, type CloudConfig } from '../../openstack/config.js';
 import { OpenStackError } from '../../openstack/errors.js';
 import { EXIT } from '../exit.js';
 import { loadFromEnvironment, loadLocalCloud, loadOpenrc, type LocalCloud } from '../local-cloud.js';
+import type { Format } from '../options.js';
 import { printData, progress } from '../output.js';
 import { askPassword } from '../prompt.js';
-import type { SecretFlags } from '../secret.js';
 import { call, withProjects } from '../session.js';
+
+export interface SecretFlags {
+  openrc?: string;
+  fromEnv?: boolean;
+  cacert?: string;
+  region?: string;
+  name?: string;
+  namespace?: string;
+  offline?: boolean;
+  output: Format;
+}
 
 export async function printSecret(name: string, flags: SecretFlags): Promise<number> {
   const cloud = await load(name, flags);

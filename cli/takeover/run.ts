@@ -3,11 +3,16 @@ import { systemClock } from '../../runtime/clock.js';
 import { EXIT } from '../exit.js';
 import { groupBy } from '../group-by.js';
 import { scopeOf, withManagement } from '../management.js';
+import type { Format, KubeFlags } from '../options.js';
 import { printResult } from '../output.js';
 import { call, withProjects } from '../session.js';
 import { paint, plural, table, type Screen, type Style } from '../table.js';
-import type { TakeoverFlags } from '../takeover.js';
 import { findAll, titleOf, type Finding } from './findings.js';
+
+export interface TakeoverFlags extends KubeFlags {
+  dryRun?: boolean;
+  output?: Format;
+}
 
 const STYLES: Record<Finding['verdict'], Style> = {
   adopt: 'green',
