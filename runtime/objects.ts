@@ -52,6 +52,11 @@ export interface ObjectRef {
   namespace?: string;
 }
 
+/** Orders objects oldest first, and those of one second by name. */
+export function byAge({ metadata: a }: KubeObject, { metadata: b }: KubeObject): number {
+  return `${a.creationTimestamp ?? ''} ${a.name}` < `${b.creationTimestamp ?? ''} ${b.name}` ? -1 : 1;
+}
+
 /** `namespace/name`, or the name alone for a cluster-scoped object. */
 export function keyOf({ namespace, name }: ObjectRef): string {
   return namespace ? `${namespace}/${name}` : name;

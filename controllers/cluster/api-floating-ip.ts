@@ -2,6 +2,7 @@
 import { isIP } from 'node:net';
 import type { OpenStackMachine } from '../../api/index.js';
 import type { FloatingIp } from '../../openstack/neutron.js';
+import { byAge } from '../../runtime/objects.js';
 import { attach, ensureFloatingIp, findAddress, isAnothers } from '../floating-ip.js';
 import { isDeleting } from '../metadata.js';
 import { apiAddressWish, wantsFloatingIp } from './api-address.js';
@@ -56,8 +57,4 @@ function isUp({ status }: OpenStackMachine): boolean {
 function portOf({ status }: OpenStackMachine, networkId: string | undefined): string | undefined {
   const index = status?.resolved?.ports?.findIndex(({ networkID }) => networkID === networkId) ?? 0;
   return status?.resources?.ports?.[Math.max(index, 0)]?.id;
-}
-
-function byAge({ metadata: a }: OpenStackMachine, { metadata: b }: OpenStackMachine): number {
-  return `${a.creationTimestamp ?? ''} ${a.name}` < `${b.creationTimestamp ?? ''} ${b.name}` ? -1 : 1;
 }

@@ -2,7 +2,7 @@
 import { GROUP } from '../../api/resources.js';
 import { EDITS } from '../../cloud/ledger.js';
 import { few, Problem } from '../../cloud/problem.js';
-import { keyOf, type KubeObject } from '../../runtime/objects.js';
+import { byAge, keyOf, type KubeObject } from '../../runtime/objects.js';
 import { setConditions, writeStatus } from '../../runtime/status.js';
 import type { Informer } from '../../runtime/informer.js';
 import { isPaused } from '../caches.js';
@@ -27,8 +27,7 @@ export const POOL_FINALIZER = `openstackfloatingippool.${GROUP}`;
 const ADDRESS_FINALIZER = `${POOL_FINALIZER}/delete-floating-ip`;
 
 function claimsOf({ world: { caches }, pass }: PoolScope): IPAddressClaim[] {
-  const age = ({ metadata }: IPAddressClaim) => `${metadata.creationTimestamp ?? ''} ${metadata.name}`;
-  return caches.claims.byIndex('pool', keyOf(pass.object.metadata)).sort((a, b) => (age(a) < age(b) ? -1 : 1));
+  return caches.claims.byIndex('pool', keyOf(pass.object.metadata)).sort(byAge);
 }
 
 function isActive({ world: { caches } }: PoolScope, claim: IPAddressClaim): boolean {
