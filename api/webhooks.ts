@@ -43,11 +43,16 @@ function validate(body: unknown): unknown {
   return { apiVersion: 'admission.k8s.io/v1', kind: 'AdmissionReview', response };
 }
 
+/** They are half of an object, and the API server puts its own back. Its caches ask for a conversion after every write. */
+function withoutManagedFields(object: JsonObject): JsonObject {
+  return isObject(object.metadata) ? { ...object, metadata: { ...object.metadata, managedFields: undefined } } : object;
+}
+
 function convertAll(body: unknown): unknown {
   const { uid, desiredAPIVersion, objects } = conversionReview.parse(body).request;
   const review = { apiVersion: 'apiextensions.k8s.io/v1', kind: 'ConversionReview' };
   try {
-    const convertedObjects = objects.map((object) => convert(object, desiredAPIVersion));
+    const convertedObjects = objects.map((object) => convert(withoutManagedFields(object), desiredAPIVersion));
     return { ...review, response: { uid, convertedObjects, result: { status: 'Success' } } };
   } catch (error) {
     const message = error instanceof Error ? error.message : String(error);

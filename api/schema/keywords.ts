@@ -74,7 +74,7 @@ export function keyedBy<T extends z.ZodObject>(key: keyof z.output<T> & string, 
   });
 }
 
-/** An object that server-side apply replaces whole. */
+/** An object that server-side apply replaces whole. It takes one entry in `managedFields`, which makes writes cheaper. */
 export function atomic<T extends z.ZodObject>(schema: T): T {
   return schema.meta({ 'x-kubernetes-map-type': 'atomic' });
 }

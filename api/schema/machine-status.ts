@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { optional, strings, text } from './keywords.js';
+import { atomic, optional, strings, text } from './keywords.js';
 import { portSettings } from './port.js';
 import {
   conditions,
@@ -25,18 +25,20 @@ export const resolvedPort = z.strictObject({
 
 export function resolvedOf<T extends z.ZodType>(port: T) {
   return optional(
-    z.strictObject({
-      imageID: text("The image's id."),
-      flavorID: text("The flavor's id."),
-      serverGroupID: text("The server group's id."),
-      ports: optional(z.array(port), 'The ports, with defaults filled in.'),
-    }),
+    atomic(
+      z.strictObject({
+        imageID: text("The image's id."),
+        flavorID: text("The flavor's id."),
+        serverGroupID: text("The server group's id."),
+        ports: optional(z.array(port), 'The ports, with defaults filled in.'),
+      }),
+    ),
     'What the references in the spec were found to mean.',
   );
 }
 
 export const resources = optional(
-  z.strictObject({ ports: optional(z.array(z.strictObject({ id })), 'The ports, in the order of the spec.') }),
+  atomic(z.strictObject({ ports: optional(z.array(z.strictObject({ id })), 'The ports, in the order of the spec.') })),
   'What was created for the server.',
 );
 

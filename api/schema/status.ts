@@ -1,6 +1,6 @@
 // Parts that the statuses of several kinds share. They accept whatever a cloud reports, empty names included.
 import { z } from 'zod';
-import { flag, keyedBy, nonEmpty, optional, stringMap, strings, text, timestamp } from './keywords.js';
+import { atomic, flag, keyedBy, nonEmpty, optional, stringMap, strings, text, timestamp } from './keywords.js';
 import { identityRef } from './references.js';
 import { NO_REASON } from '../conversion/status.js';
 
@@ -49,7 +49,7 @@ export const ownership = z.strictObject({
 export const reported = {
   conditions,
   observedGeneration,
-  ownership: optional(ownership, 'What this object owns in the cloud.'),
+  ownership: optional(atomic(ownership), 'What this object owns in the cloud.'),
 };
 
 export const v1beta1Readiness = {

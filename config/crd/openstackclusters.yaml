@@ -1767,6 +1767,7 @@ spec:
                     - nonce
                     - projectID
                     - region
+                  x-kubernetes-map-type: atomic
                 initialization:
                   description: What Cluster API waits for.
                   type: object
@@ -2191,6 +2192,7 @@ spec:
                             required:
                               - name
                               - networkID
+                      x-kubernetes-map-type: atomic
                     resources:
                       description: What was created for the server.
                       type: object
@@ -2206,6 +2208,7 @@ spec:
                                 description: The id in OpenStack.
                             required:
                               - id
+                      x-kubernetes-map-type: atomic
                 deprecated:
                   description: Kept only so that conversion loses nothing.
                   type: object
@@ -3950,6 +3953,7 @@ spec:
                     - nonce
                     - projectID
                     - region
+                  x-kubernetes-map-type: atomic
                 initialization:
                   description: What Cluster API waits for.
                   type: object
@@ -4292,6 +4296,7 @@ spec:
                             required:
                               - name
                               - networkID
+                      x-kubernetes-map-type: atomic
                     resources:
                       description: What was created for the server.
                       type: object
@@ -4307,6 +4312,7 @@ spec:
                                 description: The id in OpenStack.
                             required:
                               - id
+                      x-kubernetes-map-type: atomic
                 failureReason:
                   description: "Deprecated, and never set by this provider: read `conditions`."
                   type: string

@@ -272,6 +272,7 @@ spec:
                     - nonce
                     - projectID
                     - region
+                  x-kubernetes-map-type: atomic
                 availableIPs:
                   default: []
                   description: Addresses that are free to claim.

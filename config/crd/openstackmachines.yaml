@@ -816,6 +816,7 @@ spec:
                     - nonce
                     - projectID
                     - region
+                  x-kubernetes-map-type: atomic
                 initialization:
                   description: What Cluster API waits for.
                   type: object
@@ -970,6 +971,7 @@ spec:
                         required:
                           - name
                           - networkID
+                  x-kubernetes-map-type: atomic
                 resources:
                   description: What was created for the server.
                   type: object
@@ -985,6 +987,7 @@ spec:
                             description: The id in OpenStack.
                         required:
                           - id
+                  x-kubernetes-map-type: atomic
                 deprecated:
                   description: Kept only so that conversion loses nothing.
                   type: object
@@ -1792,6 +1795,7 @@ spec:
                     - nonce
                     - projectID
                     - region
+                  x-kubernetes-map-type: atomic
                 initialization:
                   description: What Cluster API waits for.
                   type: object
@@ -1946,6 +1950,7 @@ spec:
                         required:
                           - name
                           - networkID
+                  x-kubernetes-map-type: atomic
                 resources:
                   description: What was created for the server.
                   type: object
@@ -1961,6 +1966,7 @@ spec:
                             description: The id in OpenStack.
                         required:
                           - id
+                  x-kubernetes-map-type: atomic
                 ready:
                   description: "Deprecated: read `initialization.provisioned`."
                   type: boolean
