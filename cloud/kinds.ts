@@ -6,6 +6,7 @@ import { PORT_FIELDS } from '../openstack/neutron.js';
 import type { NewServer, Server, ServerGroup } from '../openstack/nova.js';
 import type { LoadBalancer } from '../openstack/octavia.js';
 import type { Call, Query } from '../openstack/session.js';
+import { batchedReads } from './batch.js';
 import { formatMark, MARK_KEY, parseMark, withMark, type Mark } from './mark.js';
 
 export interface CloudResource {
@@ -149,6 +150,7 @@ export function kindsOf(api: OpenStack, projectId: string) {
   // An administrator's lists would otherwise hold every project's resources.
   const own = { project_id: projectId };
   const { neutron } = api;
+  const portQuery = { ...own, fields: PORT_FIELDS };
   return {
     server: serverKind(api),
     volume: volumeKind(api),
@@ -158,7 +160,7 @@ export function kindsOf(api: OpenStack, projectId: string) {
     subnet: describedKind('subnet', 'subnet', neutron.subnets, own),
     router: describedKind('router', 'router', neutron.routers, own),
     securityGroup: describedKind('securitygroup', 'security group', neutron.securityGroups, own),
-    port: describedKind('port', 'port', neutron.ports, { ...own, fields: PORT_FIELDS }),
+    port: { ...describedKind('port', 'port', neutron.ports, portQuery), get: batchedReads(neutron.ports, portQuery) },
     trunk: describedKind('trunk', 'trunk', neutron.trunks, own),
     floatingIp: describedKind('floatingip', 'floating IP', neutron.floatingIps, own),
   };

@@ -18,6 +18,8 @@ export interface Tagger {
   ledger: Ledger;
   engine: Engine;
   call: Call;
+  /** Asked before a write to Neutron or Cinder. True leaves the write to a later pass, which the caller sees to. */
+  postpone?: () => boolean;
 }
 
 /** Cinder states no limit on the number of items. */
@@ -54,7 +56,7 @@ export async function tagServer(
 export async function tagVolume(tagger: Tagger, volume: Volume, labelling: Labelling): Promise<Losses> {
   const { api, inventories } = tagger.project;
   const edits = planItems(volume, labelling, VOLUME_METADATA_QUOTA, cautionOf(tagger));
-  if (hasEdits(edits)) {
+  if (hasEdits(edits) && !tagger.postpone?.()) {
     const metadata = await editMetadata(api.cinder.volumes, volume, edits, inBackground(tagger));
     inventories.volumes.amend(volume.id, { metadata });
   }
@@ -88,6 +90,8 @@ export async function tagNetworkResource<R extends Described>(
   if (!(await project.references.extensions()).has('standard-attr-tag')) {
     return { shortened: [], omitted: [`all on each ${inventory.kind.noun}, since Neutron has no tags here`] };
   }
+
+  if (tagger.postpone?.()) return first;
 
   const call = inBackground(tagger);
   const current = engine.isNew(known) ? known : await inventory.read(known.id, call);

@@ -8,7 +8,7 @@ import { sameJson } from '../runtime/status.js';
 import { isControlPlane, machineOf, openStackClusterOf, type Caches } from './caches.js';
 import { wantedGroupOf } from './cluster/server-groups.js';
 import { waysTo } from './credentials/controller.js';
-import type { IPAddress, IPAddressClaim } from './kubernetes.js';
+import type { IPAddress, IPAddressClaim, Machine } from './kubernetes.js';
 import { clusterNameOf, isDeleting, siblingKey } from './metadata.js';
 import { urgencyOf } from './reconcile/controller.js';
 import type { Reconciled } from './reconcile/pass.js';
@@ -55,14 +55,26 @@ export function connectTriggers(caches: Caches, queues: Queues): void {
     wake(queues.machine, caches.openStackMachines.byIndex('controlPlane', clusterKey(cluster))),
   );
 
+  const infrastructureOf = (machine: Machine) => {
+    const { kind, name } = machine.spec.infrastructureRef;
+    return kind === openStackMachines.kind ? caches.openStackMachines.get(siblingKey(machine, name)) : undefined;
+  };
   when(
     caches.machines,
-    ({ metadata, spec, status }) => [metadata.labels, spec, status],
+    (machine) => [isControlPlane(machine), machine.spec, machine.status?.nodeRef],
     (machine, before) => {
-      const { kind, name } = machine.spec.infrastructureRef;
-      const ours = kind === openStackMachines.kind && caches.openStackMachines.get(siblingKey(machine, name));
+      const ours = infrastructureOf(machine);
       if (ours) wake(queues.machine, [ours]);
       if (ours && machine.status?.nodeRef?.name !== before?.status?.nodeRef?.name) queues.node.add(clusterKey(ours));
+    },
+  );
+  // What we publish there: nearly always our own write, and otherwise drift.
+  when(
+    caches.machines,
+    ({ metadata, status }) => [metadata.labels, status?.conditions],
+    (machine) => {
+      const ours = infrastructureOf(machine);
+      if (ours) queues.machine.add(keyOf(ours.metadata), 'background');
     },
   );
 

@@ -13,6 +13,8 @@ export interface Pass {
   priority: Priority;
   /** How many passes in a row have failed for this key. */
   failures: number;
+  /** Whether urgent work is waiting for a worker. If so, this key gets a pass in the background after that work. */
+  makeWay: () => boolean;
 }
 
 export interface PassOutcome {
@@ -56,7 +58,7 @@ export class WorkQueue {
   readonly #waiting = new Map<string, Ticket>();
   /** `again` is set when the key is added during its pass. */
   readonly #running = new Map<string, { since: number; again?: Priority }>();
-  readonly #timers = new Map<string, { at: number; cancel: () => void }>();
+  readonly #timers = new Map<string, { at: number; priority: Priority; cancel: () => void }>();
   readonly #failures = new Map<string, number>();
   readonly #toDispatch = new Set<Group>();
   readonly #metrics: QueueMetrics;
@@ -96,7 +98,7 @@ export class WorkQueue {
     this.#dispatchSoon(group);
   }
 
-  /** A key has one timer: the earliest. A pass that starts before it is due replaces it. */
+  /** A key has one timer: the earliest. A pass that starts before it is due replaces it, and keeps its urgency. */
   addAfter(key: string, ms: number, priority: Priority = 'normal'): void {
     if (this.#signal?.aborted) return;
     const at = this.options.clock.now() + ms;
@@ -107,7 +109,7 @@ export class WorkQueue {
       this.#timers.delete(key);
       this.add(key, priority);
     });
-    this.#timers.set(key, { at, cancel });
+    this.#timers.set(key, { at, priority, cancel });
   }
 
   /** Resolves once `signal` has aborted and the running passes have ended. */
@@ -170,13 +172,18 @@ export class WorkQueue {
     const pass: { since: number; again?: Priority } = { since: clock.now() };
     this.#metrics.waited(pass.since - since);
     this.#waiting.delete(key);
-    this.#timers.get(key)?.cancel();
+    const replaced = this.#timers.get(key);
+    replaced?.cancel();
     this.#timers.delete(key);
     this.#running.set(key, pass);
     group[priority].running++;
 
     const failures = this.#failures.get(key) ?? 0;
-    const { failed, againMs } = await this.#work(key, { signal, priority, failures });
+    const makeWay = (): boolean => {
+      if (group.normal.first) pass.again ??= 'background';
+      return group.normal.first !== undefined;
+    };
+    const { failed, againMs } = await this.#work(key, { signal, priority, failures, makeWay });
 
     group[priority].running--;
     this.#running.delete(key);
@@ -191,7 +198,7 @@ export class WorkQueue {
     if (failed) this.#failures.set(key, failures + 1);
     else this.#failures.delete(key);
     const delay = failed ? Math.max(againMs ?? 0, backoffMs(failures + 1, MAX_BACKOFF_MS)) : againMs;
-    if (delay !== undefined) this.addAfter(key, delay, priority);
+    if (delay !== undefined) this.addAfter(key, delay, higher(priority, replaced?.priority));
     if (pass.again) this.add(key, pass.again);
     this.#dispatchSoon(group);
   }

@@ -8,11 +8,14 @@ import { HOST_CONDITION, HOST_LABELS } from './host-labels.js';
 import { providerIdFor } from './provider-id.js';
 import type { MachineScope } from './scope.js';
 
+const hostOf = (server: Server | undefined) => (server?.hostId === '' ? undefined : server?.hostId);
+
 /** The Machine gets its labels before we give the providerID, so that its Node has them before any pod. */
 export async function publishHost(scope: MachineScope, server: Server | undefined): Promise<void> {
   const { pass } = scope;
-  const hostId = server?.hostId === '' ? undefined : server?.hostId;
-  await publishToMachine(scope, hostId);
+  const hostId = hostOf(server);
+  await labelMachine(scope, hostId);
+  await reportToMachine(scope, hostId);
 
   const labels = labelEdit(pass.object, hostId);
   const due = server && !pass.object.spec.providerID && (isRunning(server) || pass.provisioned);
@@ -30,13 +33,28 @@ export async function publishHost(scope: MachineScope, server: Server | undefine
   pass.note('HostChanged', `The server's host changed from ${before ?? 'none'} to ${hostId ?? 'none'}`);
 }
 
-async function publishToMachine({ world, machine, call }: MachineScope, hostId: string | undefined): Promise<void> {
-  const { kube, caches, clock } = world;
-  const { name, namespace, uid } = machine.metadata;
+/** Nova names the host early in a build. Labelling the Machine then leaves less to do once the server is up. */
+export async function anticipateHost(scope: MachineScope, server: Server): Promise<void> {
+  const hostId = hostOf(server);
+  if (labelEdit(scope.machine, hostId) && !scope.pass.makeWay()) await labelMachine(scope, hostId);
+}
+
+async function labelMachine({ world, machine, call }: MachineScope, hostId: string | undefined): Promise<void> {
   const labels = labelEdit(machine, hostId);
-  if (labels)
-    caches.machines.observe(await kube.patch(machines, machine.metadata, { metadata: { uid, labels } }, call.signal));
-  if (machine.status?.conditions?.find(({ type }) => type === HOST_CONDITION)?.message === hostId) return;
+  if (!labels) return;
+  const body = { metadata: { uid: machine.metadata.uid, labels } };
+  world.caches.machines.observe(await world.kube.patch(machines, machine.metadata, body, call.signal));
+}
+
+async function reportToMachine(
+  { world, pass, machine, call }: MachineScope,
+  hostId: string | undefined,
+): Promise<void> {
+  const { kube, caches, clock } = world;
+  const { name, namespace } = machine.metadata;
+  const shown = machine.status?.conditions?.find(({ type }) => type === HOST_CONDITION)?.message;
+  // Nothing waits for the condition, so a first one may come late. A wrong one is corrected at once.
+  if (shown === hostId || (shown === undefined && pass.makeWay())) return;
 
   // Applied server-side, so that we own this one entry of a list that Cluster API writes too.
   const condition = {

@@ -9,7 +9,7 @@ import { findPorts } from '../server/ports.js';
 import { faultOf, serverDeleted, serverInError, stateOutcome } from '../server/state.js';
 import { machineAddresses } from './addresses.js';
 import { bootstrapData } from './bootstrap.js';
-import { publishHost } from './host.js';
+import { anticipateHost, publishHost } from './host.js';
 import { explainFullGroup, explainNoHost, managedGroup } from './placement.js';
 import { recordFromProviderId, serverIdOf } from './provider-id.js';
 import { obstacleToCreating, type MachineScope } from './scope.js';
@@ -33,7 +33,9 @@ export async function reconcileServer(scope: MachineScope): Promise<Outcome> {
   status.instanceState = server.status;
   Object.assign(status, describePorts(blueprint, await findPorts(scope, blueprint), status));
   // A server that is being built may yet be moved, and an UNKNOWN one tells us nothing.
-  if (server.status !== 'BUILD' && server.status !== 'UNKNOWN') {
+  if (server.status === 'BUILD') {
+    await anticipateHost(scope, server);
+  } else if (server.status !== 'UNKNOWN') {
     status.addresses = machineAddresses(scope, server);
     if (server.zone) status.failureDomain = server.zone;
     await publishHost(scope, server);

@@ -21,7 +21,7 @@ export function controllerFor<T extends Reconciled, Context extends object>(
   const wanted = (object: T) =>
     isOurs(world, object) && !plan.ignores?.(object) && (!isDeleting(object) || hasFinalizer(object, finalizer));
 
-  async function work(key: string, { signal, priority, failures }: Turn): Promise<PassOutcome | undefined> {
+  async function work(key: string, turn: Turn): Promise<PassOutcome | undefined> {
     const object = informer.get(key);
     if (!object || !wanted(object) || tenures.get(key)?.uid !== object.metadata.uid) {
       tenures.get(key)?.unwatch();
@@ -33,18 +33,19 @@ export function controllerFor<T extends Reconciled, Context extends object>(
       tenures.get(key) ?? new Tenure<T>(object.metadata.uid, finalizer, (urgency) => queue.add(key, urgency));
     tenures.set(key, tenure);
     // A pass that was woken for upkeep may find that there is something to create or delete.
-    const pass = new Pass(world, informer, object, {
-      signal,
-      priority: urgencyOf(object) === 'normal' ? 'normal' : priority,
-    });
+    const priority = urgencyOf(object) === 'normal' ? 'normal' : turn.priority;
+    const pass = new Pass(world, informer, object, { ...turn, priority });
     running.add(key);
     try {
-      return await new Reconciliation(plan, pass, tenure, failures).run();
+      return await new Reconciliation(plan, pass, tenure, turn.failures).run();
     } catch (error) {
       if (!hasStatus(error, 404)) throw error;
       return { failed: true };
     } finally {
       running.delete(key);
+      // Each write of a pass is conditional on what it had seen, so all that it has missed is in this difference.
+      const latest = informer.get(key);
+      if (!latest || !wanted(latest) || intentChanged(pass.object, latest)) queue.add(key, urgencyOf(latest ?? object));
     }
   }
 
@@ -66,8 +67,8 @@ export function controllerFor<T extends Reconciled, Context extends object>(
     const object = after ?? before;
     if (!object) return;
     const key = keyOf(object.metadata);
-    // A status written during a pass is that pass's own. Waking for it would defeat the back-off.
-    if (intentChanged(before, after) || !running.has(key)) queue.add(key, urgencyOf(object));
+    // Most changes during a pass are its own. Waking for them would be wasted work, and would defeat the back-off.
+    if (!running.has(key)) queue.add(key, urgencyOf(object));
   });
 
   return {

@@ -5,6 +5,7 @@ import type { Project } from '../../cloud/project.js';
 import type { Call } from '../../openstack/session.js';
 import type { Informer } from '../../runtime/informer.js';
 import type { Condition, KubeObject } from '../../runtime/objects.js';
+import type { Pass as Turn } from '../../runtime/queue.js';
 import { sameJson, writeStatus } from '../../runtime/status.js';
 import { editObject, type Edit } from '../metadata.js';
 import type { World } from '../world.js';
@@ -25,6 +26,9 @@ export interface Reconciled extends KubeObject {
 export class Pass<T extends Reconciled> {
   readonly status: Partial<NonNullable<T['status']>> & Status;
   readonly startedAt: number;
+  readonly call: Call;
+  /** Whether side work is to be left to a later pass, because other objects wait to be created or deleted. */
+  readonly makeWay: () => boolean;
   /** Changes the metadata or the spec. */
   readonly edit: (edit: Edit) => Promise<void>;
   /** Stores the status now, if it differs. */
@@ -35,16 +39,18 @@ export class Pass<T extends Reconciled> {
     informer: Informer<T>,
     /** As last stored. */
     public object: T,
-    readonly call: Call,
+    { signal, priority, makeWay }: Turn,
   ) {
+    this.call = { signal, priority };
+    this.makeWay = makeWay;
     this.startedAt = world.clock.now();
     const stored: Partial<NonNullable<T['status']>> = object.status ?? {};
     this.status = { ...stored, deprecated: undefined };
     this.edit = async (edit) => {
-      this.object = await editObject(world.kube, informer, this.object, edit, call.signal);
+      this.object = await editObject(world.kube, informer, this.object, edit, signal);
     };
     this.save = async () => {
-      this.object = await writeStatus(world.kube, informer, this.object, this.status, call.signal);
+      this.object = await writeStatus(world.kube, informer, this.object, this.status, signal);
     };
   }
 
@@ -72,4 +78,6 @@ export interface Scope<T extends Reconciled = Reconciled> {
   engine: Engine;
   /** Has the object looked at again whenever one of its servers changes. */
   watchServers: () => void;
+  /** As the pass's `makeWay`, and also while the cloud is busy building the project's servers. */
+  makeWayForBuilds: () => boolean;
 }

@@ -24,7 +24,7 @@ import type { Tenure } from './tenure.js';
 const AUTHENTICATION = 'OpenStackAuthenticationSucceeded';
 /** Cluster API sets the owner within moments, so saying that we wait for it would only race with that write. */
 const OWNER_GRACE_MS = 3000;
-const SILENCE = { retryMs: 5000, mostMs: 60_000 };
+const SILENCE = { retryMs: 20_000, mostMs: 60_000 };
 const UNSETTLED_RETRY_MS = 2000;
 
 /** Runs a plan once for one object. */
@@ -72,10 +72,12 @@ export class Reconciliation<T extends Reconciled, Context extends object> {
     if (!connected) return this.#report();
 
     const scope = { ...connected, ...context };
+    const wasUp = !plan.provisions || pass.provisioned;
     await this.#runSteps(plan.steps, scope);
     await this.#report();
-    if (plan.provisions && !pass.provisioned) return;
+    if (!wasUp && !pass.provisioned) return;
     connected.ledger.markProvisioned();
+    if (!wasUp && pass.makeWay()) return;
     await this.#runSteps(
       plan.followUps.map((step) => ({ ...step, advisory: true })),
       scope,

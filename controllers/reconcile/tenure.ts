@@ -12,7 +12,7 @@ import {
   recordOf,
   type OwnershipRecord,
 } from '../../cloud/record.js';
-import type { Wake } from '../../cloud/server-inventory.js';
+import type { Wake } from '../../cloud/rush.js';
 import { sameJson } from '../../runtime/status.js';
 import { openStackClusterOf } from '../caches.js';
 import { hasFinalizer, isDeleting, withFinalizer } from '../metadata.js';
@@ -73,7 +73,8 @@ export class Tenure<T extends Reconciled> {
       this.#watching = project;
       project.inventories.servers.watch(ledger.owner, this.wake);
     };
-    return { pass, world, call, project, ledger, engine, watchServers };
+    const makeWayForBuilds = () => project.inventories.servers.rush.holds(this.wake) || pass.makeWay();
+    return { pass, world, call, project, ledger, engine, watchServers, makeWayForBuilds };
   }
 
   /** Copies the ledger into the status that is about to be stored. */

@@ -37,16 +37,17 @@ export async function labelServer(scope: Scope, blueprint: Blueprint): Promise<{
     wait = refusal(LOCKED_RETRY_MS);
   }
 
+  const patient = { ...scope, postpone: scope.makeWayForBuilds };
   for (const [index, portSpec] of portSpecsOf(spec).entries()) {
     const own = { labels: labelling.labels, tags: [...(portSpec.tags ?? []), ...labelling.tags] };
     const port = await engine.find(ports, slots.port(index));
-    if (port) losses.push(await tagNetworkResource(scope, ports, port, own));
+    if (port) losses.push(await tagNetworkResource(patient, ports, port, own));
     const trunk = hasTrunk(spec, portSpec) ? await engine.find(trunks, slots.trunk(index)) : undefined;
-    if (trunk) losses.push(await tagNetworkResource(scope, trunks, trunk, own));
+    if (trunk) losses.push(await tagNetworkResource(patient, trunks, trunk, own));
   }
   for (const { name } of volumeSpecsOf(spec)) {
     const volume = await engine.find(volumes, slots.volume(name));
-    if (volume) losses.push(await tagVolume(scope, volume, volumeLabelling(blueprint)));
+    if (volume) losses.push(await tagVolume(patient, volume, volumeLabelling(blueprint)));
   }
   return { losses, wait };
 }

@@ -21,16 +21,16 @@ export function templateController(world: World, workers: number): Controller {
     log,
     workersPerGroup: workers,
     groupOf: (key) => key.split('/', 1).join(),
-    async work(key, { signal, failures }) {
+    async work(key, turn) {
       const template = caches.templates.get(key);
       if (!template || !isOurs(world, template) || isDeleting(template) || isPaused(caches, template)) return undefined;
-      const pass = new Pass(world, caches.templates, template, { signal, priority: 'background' });
+      const pass = new Pass(world, caches.templates, template, { ...turn, priority: 'background' });
       await pushEdits(pass);
 
       const outcome = await reportCapacity(pass).catch((error: unknown) => outcomeOf(error, log));
       const { status } = pass;
       const { generation } = template.metadata;
-      const conditions = conditionsOf([{ outcome }], status.conditions, failures);
+      const conditions = conditionsOf([{ outcome }], status.conditions, turn.failures);
       // CAPO leaves one that nothing would update.
       const kept = status.conditions?.filter(({ type }) => type !== 'OpenStackAuthenticationSucceeded');
       status.conditions = setConditions(kept, conditions, generation, clock.now());

@@ -28,6 +28,7 @@ describe('Neutron', () => {
       expect(await found('description=mark')).to.be.empty;
       expect(ids(await found('description=first+mark&description=second+mark'))).to.have.members([one.id, two.id]);
       expect(ids(await found(`id=${one.id}&id=${NO_SUCH_ID}`))).to.deep.equal([one.id]);
+      expect(ids(await found(`id=${one.id}&id=${two.id}`))).to.have.members([one.id, two.id]);
       expect(ids(await found(`fixed_ips=ip_address%3D${two.fixed_ips[0].ip_address}`))).to.deep.equal([two.id]);
     });
 

@@ -29,9 +29,9 @@ describe(`the benchmark's counts for ${MACHINES} machines`, () => {
     expectAtMost(measured.cluster.requests, 20);
   });
 
-  it('are at most 5 requests to create a machine, polls included', () => {
+  it('are at most 4 requests to create a machine, polls included', () => {
     expect(measured.create.requests['compute POST /servers']).to.equal(MACHINES);
-    expectAtMost(measured.create.requests, 5 * MACHINES);
+    expectAtMost(measured.create.requests, 4 * MACHINES);
   });
 
   it('are at most 4 requests to delete one', () => {

@@ -59,6 +59,27 @@ describe('the work queue', () => {
     expect(queue.idle).to.equal(true);
   });
 
+  it('has a pass make way only for urgent work of its own group, and runs it again after that work', async () => {
+    await add('a1 a2 b1 b2 b3');
+    await add('a3', 'background');
+    expect(running.get('a1').makeWay()).to.equal(false);
+    await add('a4');
+    expect(running.get('a2').makeWay()).to.equal(true);
+    for (const key of ['a1', 'a2', 'a4', 'a3']) await finish(key);
+    expect(started.filter((key) => key.startsWith('a'))).to.eql(['a1', 'a2', 'a4', 'a3', 'a2']);
+    expect(running.get('a2').priority).to.equal('background');
+  });
+
+  it('keeps an urgent retry urgent when a background pass comes between', async () => {
+    await add('a1');
+    await finish('a1', { againMs: 1000 });
+    await add('a1', 'background');
+    await finish('a1', { againMs: 1000 });
+    await clock.advance(1000);
+    await settle();
+    expect(running.get('a1').priority).to.equal('normal');
+  });
+
   it('lets a stalled group stall no other', async () => {
     await add('a1 a2 a3 b1');
     expect(started).to.eql(['a1', 'a2', 'b1']);
