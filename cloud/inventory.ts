@@ -1,5 +1,7 @@
 import type { Call } from '../openstack/session.js';
 import type { Clock } from '../runtime/clock.js';
+import { intern } from '../runtime/intern.js';
+import { sameJson } from '../runtime/status.js';
 import type { CloudResource, Kind } from './kinds.js';
 
 interface Entry<R> {
@@ -16,7 +18,8 @@ interface Entry<R> {
 /** What we know of one kind of marked resource in one project. One list serves every owner. */
 export class Inventory<R extends CloudResource, K extends Kind<R> = Kind<R>> {
   readonly #entries = new Map<string, Entry<R>>();
-  readonly #byOwner = new Map<string, Set<string>>();
+  /** Nearly every owner has one id here, and a Set of one is several times an array's size. */
+  readonly #byOwner = new Map<string, string[]>();
   /** Confirmed gone, whatever a list that was under way says. */
   readonly #gone = new Set<string>();
   #tick = 0;
@@ -52,7 +55,7 @@ export class Inventory<R extends CloudResource, K extends Kind<R> = Kind<R>> {
 
   /** An owner's resources, as far as is known without asking. */
   known(owner: string): R[] {
-    return [...(this.#byOwner.get(owner) ?? [])].flatMap((id) => this.#entries.get(id)?.resource ?? []);
+    return (this.#byOwner.get(owner) ?? []).flatMap((id) => this.#entries.get(id)?.resource ?? []);
   }
 
   /** An owner's resources, from a list begun at `since` or later. Infinity asks for one begun after this call. */
@@ -140,13 +143,15 @@ export class Inventory<R extends CloudResource, K extends Kind<R> = Kind<R>> {
   }
 
   #store(fields: Omit<Entry<R>, 'owner'>): void {
-    const { resource } = fields;
-    const before = this.#entries.get(resource.id);
+    const before = this.#entries.get(fields.resource.id);
+    // Lists overlap, and so mostly repeat what is known.
+    const resource = before && sameJson(before.resource, fields.resource) ? before.resource : intern(fields.resource);
     // One that shows no mark any more stays with its owner, who has to hear of it.
     const owner = this.kind.markOf(resource)?.owner ?? before?.owner;
     if (before && before.owner !== owner) this.#unindex(before);
-    this.#entries.set(resource.id, { ...fields, owner });
-    if (owner) this.#byOwner.set(owner, (this.#byOwner.get(owner) ?? new Set<string>()).add(resource.id));
+    this.#entries.set(resource.id, { ...fields, resource, owner });
+    if (owner && owner !== before?.owner)
+      this.#byOwner.set(owner, (this.#byOwner.get(owner) ?? []).concat(resource.id));
     this.changed?.(owner, before?.resource, resource);
   }
 
@@ -159,8 +164,8 @@ export class Inventory<R extends CloudResource, K extends Kind<R> = Kind<R>> {
   }
 
   #unindex({ owner = '', resource }: Entry<R>): void {
-    const ids = this.#byOwner.get(owner);
-    ids?.delete(resource.id);
-    if (ids?.size === 0) this.#byOwner.delete(owner);
+    const others = this.#byOwner.get(owner)?.filter((id) => id !== resource.id);
+    if (others?.length) this.#byOwner.set(owner, others);
+    else this.#byOwner.delete(owner);
   }
 }

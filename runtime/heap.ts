@@ -1,11 +1,18 @@
 import { setFlagsFromString } from 'node:v8';
 
-/**
- * Left alone, V8 grows its young generation to 32 MiB or more and lets the old one reach several times what is alive,
- * which under load is half of the manager's memory. These two flags are read at each collection, so unlike the heap's
- * sizes they can be set from inside, however the program was started.
- */
+/** V8 reads these each time that it collects or compiles, so unlike the heap's sizes they can be set from inside. */
+const FLAGS = [
+  // The young generation would grow to 32 MiB or more.
+  '--semi-space-growth-factor=1',
+  // The old one would reach several times what is alive.
+  '--heap-growing-percent=30',
+  // Compacts it, and gives the freed pages back.
+  '--optimize-for-size',
+  // The manager's time goes to I/O and JSON, so inlining buys it only larger code and longer compiles.
+  '--no-turbo-inlining',
+];
+
+/** Left alone, V8 holds as much again as all the rest of the manager while it is under load. */
 export function keepHeapSmall(): void {
-  setFlagsFromString('--semi-space-growth-factor=1');
-  setFlagsFromString('--heap-growing-percent=20');
+  for (const flag of FLAGS) setFlagsFromString(flag);
 }

@@ -2,6 +2,7 @@ import { backoffMs } from './backoff.js';
 import type { KubeClient, Selection, WatchEvent } from './client.js';
 import { sleep, type Clock } from './clock.js';
 import { hasStatus, messageOf } from './errors.js';
+import { intern } from './intern.js';
 import type { Logger } from './log.js';
 import { keyOf, type KubeObject, type ObjectMeta, type Resource } from './objects.js';
 import { Store, type Indexes } from './store.js';
@@ -205,7 +206,7 @@ export class Informer<T extends KubeObject> {
     const { apiVersion, kind } = object;
     // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- with metadataOnly, T is read only for its metadata
     const slim = this.options.metadataOnly ? ({ apiVersion, kind, metadata } as T) : { ...object, metadata };
-    return this.options.trim?.(slim) ?? slim;
+    return intern(this.options.trim?.(slim) ?? slim);
   }
 
   /** Whether the watch is sure to report on this object. If not, nothing would ever remove it from the cache. */

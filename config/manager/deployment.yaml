@@ -37,6 +37,9 @@ spec:
             - --leader-elect
             - --diagnostics-address=:8443
           env:
+            # Otherwise each of V8's threads keeps the memory that it has freed: 7 MiB after a burst.
+            - name: MALLOC_ARENA_MAX
+              value: '1'
             - name: POD_NAME
               valueFrom:
                 fieldRef:
