@@ -27,6 +27,10 @@ export const field = (phase: Phase, name: 'newMachineSeconds' | 'acceptedPerSeco
 
 export const seconds = (phase: Phase): Reading => sum((measurement) => measurement.seconds, [phase], false);
 
+/** With what the manager put off until every machine was provisioned. */
+export const secondsInAll = (phase: Phase): Reading =>
+  sum(({ seconds, aftermathSeconds: more }) => (more === undefined ? undefined : seconds + more), [phase]);
+
 export const requests = (phase: Phase, keys?: RegExp): Reading =>
   sum((measurement) => measurement.requests && total(measurement.requests, keys), [phase]);
 

@@ -6,9 +6,10 @@ import { messageOf } from '../../runtime/errors.js';
 import { useOpenStackLab } from '../lab/openstack-lab.js';
 import { runMain } from '../lab/processes.js';
 import { chart } from './chart.js';
+import { deploymentIn } from './deployment.js';
 import { say, showMeasurement, showProgress } from './progress.js';
 import { CONTENDERS, readTrials, saveTrial, type Contender, type Trial } from './results.js';
-import { namespaceOf, type Peer } from './stage.js';
+import type { Peer } from './stage.js';
 import { table } from './table.js';
 import { runTrial, type TrialOptions } from './trial.js';
 import { hardware } from './usage.js';
@@ -55,7 +56,7 @@ function readPeer({ peer, peerComponents, only }: Options): Peer | undefined {
   try {
     accessSync(peer, constants.X_OK);
     const components = readFileSync(peerComponents, 'utf8');
-    if (!namespaceOf(components)) throw new Error(`${peerComponents} has no Deployment with a namespace`);
+    deploymentIn(components);
     return { command: resolve(peer), components };
   } catch (error) {
     throw new Error(`cannot use the peer: ${messageOf(error)}`);

@@ -19,8 +19,17 @@ export function showProgress(phase: string, done: number, of: number, seconds: n
 }
 
 export function showMeasurement(phase: string, measurement: Measurement): void {
-  const { seconds, cutOff, requests, kubernetesWrites, cpuSeconds = 0, peakMiB = 0 } = measurement;
+  const {
+    seconds,
+    aftermathSeconds = 0,
+    cutOff,
+    requests,
+    kubernetesWrites,
+    cpuSeconds = 0,
+    peakMiB = 0,
+  } = measurement;
   const figures = [`${cutOff ? 'cut off after ' : ''}${seconds.toFixed(1)} s`];
+  if (aftermathSeconds >= 1) figures.push(`quiet ${aftermathSeconds.toFixed(1)} s later`);
   if (requests) {
     figures.push(`${total(requests)} requests`, `${total(kubernetesWrites)} Kubernetes writes`);
     figures.push(`${cpuSeconds.toFixed(1)} s of CPU`, `${peakMiB.toFixed(0)} MiB`);

@@ -15,6 +15,8 @@ const measurementSchema = z.object({
   cutOff: z.boolean().optional(),
   /** The manager was still at work when the counting ended, so the counts are lower bounds. */
   restless: z.boolean().optional(),
+  /** How long after `seconds` the manager made its last write, or its last request that was no poll. */
+  aftermathSeconds: z.number().optional(),
   /** These three go on until the manager has fallen quiet, which is after `seconds`. */
   requests: counts.optional(),
   kubernetesWrites: counts.optional(),

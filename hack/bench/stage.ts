@@ -1,7 +1,5 @@
 import { statSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
-import { parseAllDocuments } from 'yaml';
-import { z } from 'zod';
 import { clusterApiComponents } from '../lab/cluster-api.js';
 import { installProvider, ourComponents } from '../lab/components.js';
 import { auditLogOf, ControlPlane } from '../lab/control-plane.js';
@@ -9,22 +7,17 @@ import { installPrograms, startManagementCluster, type ManagementCluster } from 
 import { Manager } from '../lab/manager.js';
 import { freePort } from '../lab/ports.js';
 import type { CountedCloud } from './cloud.js';
+import { deploymentIn } from './deployment.js';
 import { total, type Measurement } from './results.js';
 import { kubernetesWrites, processUsage } from './usage.js';
 import type { Workload } from './workload.js';
 
-const QUIET = { forMs: 2000, tries: 30 };
+const QUIET = { forMs: 2000, withinMs: 300_000, lookEveryMs: 100 };
 
 /** Another provider's manager. */
 export interface Peer {
   command: string;
   components: string;
-}
-
-export function namespaceOf(components: string): string | undefined {
-  const deployment = z.object({ kind: z.literal('Deployment'), metadata: z.object({ namespace: z.string() }) });
-  const documents = parseAllDocuments(components).filter((document) => document.get('kind') === 'Deployment');
-  return deployment.safeParse(documents[0]?.toJS()).data?.metadata.namespace;
 }
 
 async function startWithoutClusterApiManager(components: string): Promise<ManagementCluster> {
@@ -50,12 +43,12 @@ export class Stage {
 
   static async start(workload: Workload, cloud: CountedCloud, args: readonly string[], peer?: Peer): Promise<Stage> {
     const components = peer?.components ?? (await ourComponents());
-    const namespace = z.string().parse(namespaceOf(components));
+    const { namespace, env } = deploymentIn(components);
     const { plane, webhookPort } = await (workload.clusterApi
       ? startManagementCluster({ components })
       : startWithoutClusterApiManager(components));
     try {
-      const manager = await Manager.start(plane, { webhookPort, args, peer: peer && { ...peer, namespace } });
+      const manager = await Manager.start(plane, { webhookPort, args, env, peer: peer && { ...peer, namespace } });
       const stage = new Stage(plane, manager, namespace, cloud);
       await stage.#fallsQuiet();
       return stage;
@@ -71,11 +64,12 @@ export class Stage {
     const before = { pid: manager.pid, offset: this.#logSize(), ...processUsage(manager.pid) };
     cloud.traffic.reset();
     const measurement = await work();
-    const restless = !measurement.cutOff && !(await this.#fallsQuiet());
+    const aftermathSeconds = measurement.cutOff ? undefined : await this.#fallsQuiet();
     const { cpuSeconds, peakMiB } = processUsage(manager.pid);
     return {
       ...measurement,
-      restless: restless || undefined,
+      aftermathSeconds,
+      restless: (!measurement.cutOff && aftermathSeconds === undefined) || undefined,
       requests: cloud.traffic.counts(),
       kubernetesWrites: await kubernetesWrites(auditLogOf(this.plane), before.offset, this.namespace),
       cpuSeconds: cpuSeconds - (manager.pid === before.pid ? before.cpuSeconds : 0),
@@ -91,14 +85,20 @@ export class Stage {
     return statSync(auditLogOf(this.plane)).size;
   }
 
-  /** Waits for a stretch with no write to Kubernetes, and no request to the cloud but lists of servers. */
-  async #fallsQuiet(): Promise<boolean> {
+  /**
+   * Waits for a stretch with no write to Kubernetes, and no request to the cloud but lists of servers. Gives the
+   * seconds until that stretch began, or nothing if none came.
+   */
+  async #fallsQuiet(): Promise<number | undefined> {
     const activity = (): number => this.#logSize() + total(this.cloud.traffic.counts(), /^(?!.* \/servers\/detail$)/);
-    for (let tried = 0; tried < QUIET.tries; tried++) {
-      const before = activity();
-      await delay(QUIET.forMs);
-      if (activity() === before) return true;
+    const began = performance.now();
+    let last = { at: began, activity: activity() };
+    while (last.at - began < QUIET.withinMs) {
+      await delay(QUIET.lookEveryMs);
+      const now = { at: performance.now(), activity: activity() };
+      if (now.activity !== last.activity) last = now;
+      else if (now.at - last.at >= QUIET.forMs) return (last.at - began) / 1000;
     }
-    return false;
+    return undefined;
   }
 }

@@ -9,6 +9,7 @@ import {
   requests,
   scaled,
   seconds,
+  secondsInAll,
   writes,
   type Figure,
   type Reading,
@@ -26,7 +27,7 @@ interface Target {
   reversed?: boolean;
 }
 
-type Row = [work: string, workload: string, read: Reading, unit: string, target: Target];
+type Row = [work: string, workload: string, read: Reading, unit: string, target?: Target];
 
 function betterPeer(look: Look): Figure | undefined {
   return [look('peer'), look('peer-raised')].flatMap((each) => each ?? []).sort((a, b) => a.value - b.value)[0];
@@ -54,6 +55,7 @@ function rows(trials: Trial[]): Row[] {
     ['Create', 'lab:20', create, ' s', nearFloor],
     ['Create', 'lab:100', create, ' s', nearFloor],
     ['Create', 'sim:1000', create, ' s', ofPeer('⅕ of peer', 1 / 5)],
+    ['… until the last tag and condition', 'sim:1000', secondsInAll('create'), ' s'],
     ['Delete', 'lab:20', remove, ' s', nearFloor],
     ['Delete', 'lab:100', remove, ' s', nearFloor],
     ...forSizes((size) => ['Requests a machine, to create', size, perMachine(requests('create')), '', atMost(5)]),
@@ -105,8 +107,8 @@ export function table(trials: Trial[], peerName: string): string {
     .map(([work, workload, read, unit, target]) => {
       const look: Look = (contender, other = workload) => figureOf(trials, other, contender, read);
       const figures = (['capo-ts', 'floor', 'peer', 'peer-raised'] as const).map((each) => format(look(each), unit));
-      const result = verdict(look('capo-ts'), target.most(look), target);
-      return [work, `\`${workload}\``, ...figures, target.text.replace('peer', peerName), result];
+      const result = target ? verdict(look('capo-ts'), target.most(look), target) : '';
+      return [work, `\`${workload}\``, ...figures, target?.text.replace('peer', peerName) ?? '', result];
     });
   if (lines.length === 0) return 'No target is set for these workloads.';
   const head = ['Work', 'Workload', 'capo-ts', 'Floor', peerName, `${peerName}, raised`, 'Target', 'Result'];

@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import { chart } from '#hack/bench/chart.js';
+import { deploymentIn } from '#hack/bench/deployment.js';
 import { table } from '#hack/bench/table.js';
 import { parseWorkload } from '#hack/bench/workload.js';
 
@@ -40,8 +41,24 @@ describe("the benchmark's report", () => {
     expect(cells(trials, 'Kubernetes writes')).to.include.members(['6.1', '**missed**']);
   });
 
+  it('shows how long the work that was put off took', () => {
+    const trials = [trial('sim:1000', 'capo-ts', { seconds: 20, aftermathSeconds: 7 })];
+    expect(cells(trials, '… until the last')).to.include('27 s');
+  });
+
   it("keeps the peer's name as text in the chart", () => {
     expect(chart([trial('lab:1', 'peer', { seconds: 1 })], '<b>')).to.include('&#60;b&#62;');
+  });
+
+  it('gives a manager the variables that its Deployment spells out', () => {
+    const env = [
+      { name: 'GOGC', value: '50' },
+      { name: 'POD_NAME', valueFrom: {} },
+    ];
+    const spec = { template: { spec: { containers: [{ env }] } } };
+    const components = JSON.stringify({ kind: 'Deployment', metadata: { namespace: 'peer' }, spec });
+    expect(deploymentIn(components)).to.eql({ namespace: 'peer', env: { GOGC: '50' } });
+    expect(() => deploymentIn('kind: Service')).to.throw('no Deployment');
   });
 
   it('spreads 10,000 machines over 100 clusters and 20 projects', () => {
