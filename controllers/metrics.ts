@@ -5,7 +5,7 @@ import { onAbort } from '../runtime/abort.js';
 import { registry } from '../runtime/metrics.js';
 import type { Caches } from './caches.js';
 import { clusterNameOf, isDeleting } from './metadata.js';
-import type { Reconciled } from './reconcile/pass.js';
+import type { Reconciled } from './reconcile/reconciled.js';
 
 const registers = [registry];
 const managers = new Set<{ caches: Caches; projects: Projects }>();

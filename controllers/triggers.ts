@@ -11,7 +11,7 @@ import { waysTo } from './credentials/controller.js';
 import type { IPAddress, IPAddressClaim, Machine } from './kubernetes.js';
 import { clusterNameOf, isDeleting, siblingKey } from './metadata.js';
 import { urgencyOf } from './reconcile/controller.js';
-import type { Reconciled } from './reconcile/pass.js';
+import type { Reconciled } from './reconcile/reconciled.js';
 
 export type Queues = Record<'cluster' | 'machine' | 'pool' | 'template' | 'node', WorkQueue>;
 

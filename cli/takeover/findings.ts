@@ -7,7 +7,7 @@ import { isExternallyManaged } from '../../controllers/cluster/plan.js';
 import { nameOfCluster } from '../../controllers/cluster/scope.js';
 import { clusters as coreClusters, ipAddresses, PAUSED_ANNOTATION } from '../../controllers/kubernetes.js';
 import { clusterNameOf, hasAnnotation, isDeleting, siblingKey } from '../../controllers/metadata.js';
-import type { Reconciled } from '../../controllers/reconcile/pass.js';
+import type { Reconciled } from '../../controllers/reconcile/reconciled.js';
 import {
   isUnderWay,
   isUnreleased,

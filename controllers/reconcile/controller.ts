@@ -4,8 +4,9 @@ import { WorkQueue, type Pass as Turn, type PassOutcome } from '../../runtime/qu
 import { hasStatus } from '../../runtime/errors.js';
 import { hasFinalizer, intentChanged, isDeleting } from '../metadata.js';
 import { isOurs, type Controller, type World } from '../world.js';
-import { Pass, type Reconciled } from './pass.js';
+import { Pass } from './pass.js';
 import type { Plan } from './plan.js';
+import type { Reconciled } from './reconciled.js';
 import { Reconciliation } from './reconciliation.js';
 import { Tenure } from './tenure.js';
 

@@ -1,26 +1,13 @@
-import type { Ownership } from '../../api/index.js';
 import type { Engine } from '../../cloud/engine.js';
 import type { Ledger } from '../../cloud/ledger.js';
 import type { Project } from '../../cloud/project.js';
 import type { Call } from '../../openstack/session.js';
 import type { Informer } from '../../runtime/informer.js';
-import type { Condition, KubeObject } from '../../runtime/objects.js';
 import type { Pass as Turn } from '../../runtime/queue.js';
 import { sameJson, writeStatus } from '../../runtime/status.js';
 import { editObject, type Edit } from '../metadata.js';
 import type { World } from '../world.js';
-
-export interface Status {
-  conditions?: Condition[];
-  observedGeneration?: number;
-  ownership?: Ownership;
-  initialization?: { provisioned?: boolean };
-  deprecated?: unknown;
-}
-
-export interface Reconciled extends KubeObject {
-  status?: Status;
-}
+import type { Reconciled, Status } from './reconciled.js';
 
 /** One look at one object. Steps change `status`, which is stored at the end if it differs. */
 export class Pass<T extends Reconciled> {

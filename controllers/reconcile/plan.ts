@@ -1,7 +1,8 @@
 import type { IdentityRef } from '../../api/index.js';
 import type { Informer } from '../../runtime/informer.js';
 import type { Outcome, Step } from './outcome.js';
-import type { Pass, Reconciled, Scope } from './pass.js';
+import type { Pass, Scope } from './pass.js';
+import type { Reconciled } from './reconciled.js';
 
 /** How one kind of object that owns cloud resources is reconciled. */
 export interface Plan<T extends Reconciled, Context> {

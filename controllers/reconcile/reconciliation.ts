@@ -8,8 +8,9 @@ import { isPaused } from '../caches.js';
 import { hasAnnotation, isDeleting, withoutFinalizer } from '../metadata.js';
 import { outcomeOf } from './failure.js';
 import { done, isOutcome, waiting, type Outcome, type Step } from './outcome.js';
-import type { Pass, Reconciled, Scope } from './pass.js';
+import type { Pass, Scope } from './pass.js';
 import type { Plan } from './plan.js';
+import type { Reconciled } from './reconciled.js';
 import {
   blockerOf,
   conditionsOf,

@@ -16,7 +16,8 @@ import type { Wake } from '../../cloud/rush.js';
 import { sameJson } from '../../runtime/status.js';
 import { openStackClusterOf } from '../caches.js';
 import { hasFinalizer, isDeleting, withFinalizer } from '../metadata.js';
-import type { Pass, Reconciled, Scope } from './pass.js';
+import type { Pass, Scope } from './pass.js';
+import type { Reconciled } from './reconciled.js';
 
 /** What this process holds on behalf of one object between passes: its ledger, and its place among the watchers. */
 export class Tenure<T extends Reconciled> {

@@ -3,7 +3,8 @@ import type { Project } from '../../cloud/project.js';
 import type { Image } from '../../openstack/glance.js';
 import { orcImages } from '../kubernetes.js';
 import { waiting, type Outcome } from '../reconcile/outcome.js';
-import type { Pass, Reconciled } from '../reconcile/pass.js';
+import type { Pass } from '../reconcile/pass.js';
+import type { Reconciled } from '../reconcile/reconciled.js';
 
 const POLL_MS = 5000;
 

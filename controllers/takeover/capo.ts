@@ -4,7 +4,7 @@ import { GROUP } from '../../api/resources.js';
 import { RECORD_ANNOTATION } from '../../cloud/record.js';
 import type { KubeObject, Resource } from '../../runtime/objects.js';
 import { hasAnnotation, hasFinalizer, isDeleting } from '../metadata.js';
-import type { Reconciled } from '../reconcile/pass.js';
+import type { Reconciled } from '../reconcile/reconciled.js';
 
 export const TAKEN_OVER = 'TakenOver';
 export const SERVER_FINALIZER = `openstackserver.${GROUP}`;

@@ -4,7 +4,8 @@ import { setConditions } from '../../runtime/status.js';
 import { machinesOf } from '../cluster/scope.js';
 import { isDeleting } from '../metadata.js';
 import { done, type Outcome, type Step } from '../reconcile/outcome.js';
-import type { Pass, Reconciled, Scope } from '../reconcile/pass.js';
+import type { Pass, Scope } from '../reconcile/pass.js';
+import type { Reconciled } from '../reconcile/reconciled.js';
 import type { World } from '../world.js';
 import { adopt, release } from './adopt.js';
 import {
