@@ -15,6 +15,8 @@ export interface EngineOptions {
   clock: Clock;
   /** Stores the ledger now. */
   save: () => Promise<void>;
+  /** It throws to stop the create. */
+  beforeCreate: () => void;
   tell: (
     what: 'Created' | 'Deleted' | 'Duplicate' | 'LeftBehind',
     kind: Kind<CloudResource>,
@@ -89,6 +91,7 @@ export class Engine {
     slot: string,
     body: NoInfer<Body>,
   ): Promise<R> {
+    this.options.beforeCreate();
     const ledger = this.#ledger;
     const announce = ledger.mustAnnounce(slot);
     const answered = ledger.doubt(slot);

@@ -22,6 +22,7 @@ const HOLD_ATTEMPTS = 5;
 
 export interface Access {
   project: Project;
+  config: CloudConfig;
   /** Keeps the credentials until their user is cleaned up. Unless `required`, those being deleted will do as they are. */
   hold(options: { required: boolean }): Promise<void>;
 }
@@ -51,13 +52,28 @@ export class Credentials {
     const { namespace = '' } = user.metadata;
     const identity = ref.type === 'ClusterIdentity' ? this.#identity(ref.name, namespace) : undefined;
     const secret = await this.#secret(identity?.spec.secretRef ?? { namespace, name: ref.name });
+    const config = this.#config(secret, ref);
     return {
-      project: await projects.open(this.#config(secret, ref), call),
+      project: await projects.open(config, call),
+      config,
       hold: async ({ required }) => {
         if (identity) await this.#hold(caches.identities, identity, holdOf(user), required);
         await this.#hold(caches.secrets, secret, holdOf(user), required);
       },
     };
+  }
+
+  /**
+   * For a clean-up: as `open`, but credentials that have gone are replaced by those last used. A hold does not always
+   * keep them, since the API server lets a delete that is under way pass a finalizer that is added meanwhile.
+   */
+  async reopen(user: KubeObject, ref: IdentityRef, last: CloudConfig, call: Call): Promise<Access> {
+    try {
+      return await this.open(user, ref, call);
+    } catch (error) {
+      if (!(error instanceof Problem) || error.reason !== 'CredentialsNotFound') throw error;
+      return { project: await this.options.projects.open(last, call), config: last, hold: () => Promise.resolve() };
+    }
   }
 
   #identity(name: string, namespace: string): OpenStackClusterIdentity {

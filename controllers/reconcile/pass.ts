@@ -2,7 +2,9 @@ import type { Engine } from '../../cloud/engine.js';
 import type { Ledger } from '../../cloud/ledger.js';
 import type { Project } from '../../cloud/project.js';
 import type { Call } from '../../openstack/session.js';
+import { KubeError } from '../../runtime/errors.js';
 import type { Informer } from '../../runtime/informer.js';
+import { keyOf } from '../../runtime/objects.js';
 import type { Pass as Turn } from '../../runtime/queue.js';
 import { sameJson, writeStatus } from '../../runtime/status.js';
 import { editObject, type Edit } from '../metadata.js';
@@ -20,6 +22,8 @@ export class Pass<T extends Reconciled> {
   readonly edit: (edit: Edit) => Promise<void>;
   /** Stores the status now, if it differs. */
   readonly save: () => Promise<void>;
+  /** Ends the pass if its object has gone: a delete that was under way can pass a finalizer that was just added. */
+  readonly assertStored: () => void;
 
   constructor(
     readonly world: World,
@@ -38,6 +42,11 @@ export class Pass<T extends Reconciled> {
     };
     this.save = async () => {
       this.object = await writeStatus(world.kube, informer, this.object, this.status, signal);
+    };
+    this.assertStored = () => {
+      const { kind, metadata } = this.object;
+      if (informer.get(keyOf(metadata))?.metadata.uid !== metadata.uid)
+        throw new KubeError(`${kind} ${keyOf(metadata)} has gone`, 409);
     };
   }
 

@@ -13,8 +13,10 @@ import {
   type OwnershipRecord,
 } from '../../cloud/record.js';
 import type { Wake } from '../../cloud/rush.js';
+import type { CloudConfig } from '../../openstack/config.js';
 import { sameJson } from '../../runtime/status.js';
 import { openStackClusterOf } from '../caches.js';
+import type { Access } from '../credentials/credentials.js';
 import { hasFinalizer, isDeleting, withFinalizer } from '../metadata.js';
 import type { Pass, Scope } from './pass.js';
 import type { Reconciled } from './reconciled.js';
@@ -25,6 +27,8 @@ export class Tenure<T extends Reconciled> {
   /** Since when a wait has gone unreported. */
   silentSince: number | undefined;
   #identityRef: IdentityRef | undefined;
+  /** What `#identityRef` led to. */
+  #config: CloudConfig | undefined;
   #watching: Project | undefined;
 
   constructor(
@@ -44,10 +48,10 @@ export class Tenure<T extends Reconciled> {
   /** Logs in. An object gets its finalizer and its record only then, so one that never could is free to go. */
   async connect(pass: Pass<T>, identityRef: IdentityRef): Promise<Scope<T>> {
     const { world, call } = pass;
-    let project;
+    let project, config;
     try {
-      const access = await world.credentials.open(pass.object, identityRef, call);
-      project = access.project;
+      const access = await this.#open(pass, identityRef);
+      ({ project, config } = access);
       if (this.ledger?.isBlank && !isSameProject(this.ledger.record, project)) this.#startOver(pass);
       const record = this.ledger?.record ?? clusterRecordFor(pass, identityRef);
       if (record) assertSameProject(record, project);
@@ -57,6 +61,7 @@ export class Tenure<T extends Reconciled> {
     }
     const ledger = (this.ledger ??= await this.#begin(pass, project));
     this.#identityRef = identityRef;
+    this.#config = config;
 
     const save = () => {
       this.mirror(pass);
@@ -68,6 +73,7 @@ export class Tenure<T extends Reconciled> {
       call,
       clock: world.clock,
       save,
+      beforeCreate: pass.assertStored,
       tell: (...news) => world.narrator.tell(pass.object, ...news),
     });
     const watchServers = () => {
@@ -87,6 +93,11 @@ export class Tenure<T extends Reconciled> {
   unwatch(): void {
     if (this.ledger) this.#watching?.inventories.servers.unwatch(this.ledger.owner);
     this.#watching = undefined;
+  }
+
+  #open({ object, world: { credentials }, call }: Pass<T>, identityRef: IdentityRef): Promise<Access> {
+    const last = isDeleting(object) && sameJson(identityRef, this.#identityRef) ? this.#config : undefined;
+    return last ? credentials.reopen(object, identityRef, last, call) : credentials.open(object, identityRef, call);
   }
 
   /** Credentials for the wrong project were corrected before anything was created there. */
