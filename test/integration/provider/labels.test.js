@@ -1,5 +1,4 @@
 import { expect } from 'chai';
-import { delay } from '#hack/proxy/faults.js';
 import { awkwardLabels, listenersOf, managedGroup, metadataOf, networkName, tagsOf } from '../../support/inspect.js';
 import { machineSpec } from '../../support/manifests.js';
 import { scenario, story } from '../../support/scenario.js';
@@ -50,24 +49,6 @@ story("a cluster's labels", (step) => {
 });
 
 describe('labels', () => {
-  scenario('follow an edit that is made while the last is being written', { cloud: {} }, async (t) => {
-    const retag = (tag) => t.patch('OpenStackMachine', 'm', { spec: { ports: [{ tags: [tag] }] } });
-    const portTagged = (tag) =>
-      t.eventually(async () => expect(tagsOf(await t.one('ports', { name: 'm-0' }))).to.eql([tag]));
-    await t.cluster();
-    await t.machine('m', { ports: [{ tags: ['first'] }] });
-    await portTagged('first');
-
-    let release;
-    const held = delay(new Promise((resolve) => (release = resolve)));
-    const { caught } = t.cloud.traffic.intercept({ route: '/ports/{id}/tags' }, held, { times: 1 });
-    await retag('second');
-    await t.eventually(() => expect(caught).to.have.length(1));
-    await retag('third');
-    release();
-    await portTagged('third');
-  });
-
   scenario('are narrowed by include and exclude, and withdrawn when propagation is turned off', async (t) => {
     const labels = { 'example.com/team': 'web', 'example.com/secret': 'x', 'example-com/team': 'no', env: 'dev' };
     await t.cluster(

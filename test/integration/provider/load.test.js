@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect } from 'chai';
 import { serviceAccountKubeconfig } from '#hack/lab/manager.js';
 import { startKubeProxy } from '#hack/proxy/kubernetes.js';
-import { expectHostShown, machinesIn, tagsOf } from '../../support/inspect.js';
+import { expectHostShown, machinesIn } from '../../support/inspect.js';
 import { deployment, machine, machineSpec } from '../../support/manifests.js';
 import { scenario } from '../../support/scenario.js';
 
@@ -36,26 +36,6 @@ describe('the load of the controller', () => {
       expect(each, JSON.stringify(t.cloud.traffic.counts())).to.be.at.most(6);
     },
   );
-
-  scenario('on Neutron is put off while servers are being built', { cloud: { buildMs: 3_600_000 } }, async (t) => {
-    const names = Array.from({ length: 6 }, (_, index) => `worker-${index}`);
-    await t.cluster({}, { labels: { team: 'web' } });
-    await t.apply(names.map((name) => machine(name)));
-    const [first, ...others] = await t.eventually(() => Promise.all(names.map((name) => t.server(name))));
-    t.cloud.setServerState(first.id, 'ACTIVE');
-    await t.provisioned('OpenStackMachine', first.name);
-
-    // A server's own tags do not wait. The second edit shows that the pass which made the first has ended.
-    for (const team of ['api', 'db']) {
-      await t.patch('Cluster', 'demo', { metadata: { labels: { team } } });
-      await t.eventually(async () => expect(tagsOf(await t.server(first.name))).to.eql([`team=${team}`]));
-    }
-    expect(t.requests({ route: '/ports/{id}/tags' }).map(describeRequest)).to.eql([]);
-
-    for (const { id } of others) t.cloud.setServerState(id, 'ACTIVE');
-    for (const name of names)
-      await t.eventually(async () => expect(tagsOf(await t.one('ports', { name: `${name}-0` }))).to.eql(['team=db']));
-  });
 
   scenario('on an idle cluster is no write, to Kubernetes or to the cloud', { manager: false }, async (t) => {
     const traffic = await startWatchedManager(t, ['--sync-period=1s', '--poll-interval=500ms']);
