@@ -24,17 +24,20 @@ type Waiter = (result: Slot | Denial) => void;
 /** Decides when the requests to one service leave: how many at once, by its latency, and how fast, by its 429s. */
 export class Limiter {
   readonly #clock: Clock;
-  readonly #pace = new Pace();
+  readonly #pace: Pace;
   readonly #waiting: Record<Priority, Set<Waiter>> = { normal: new Set(), background: new Set() };
   readonly #running: Record<Priority, number> = { normal: 0, background: 0 };
   readonly #usualLatency = new Map<string, number>();
   #limit = CONCURRENCY.first;
   #cuts = 0;
   #answers = 0;
+  /** The end of the wait that the service asked for. */
+  #pausedUntil = 0;
   #cancelTimer?: () => void;
 
-  constructor(clock: Clock) {
+  constructor(clock: Clock, pace = new Pace()) {
     this.#clock = clock;
+    this.#pace = pace;
   }
 
   acquire(priority: Priority, signal: AbortSignal): Promise<Slot | Denial> {
@@ -58,7 +61,7 @@ export class Limiter {
     this.#cancelTimer?.();
     this.#cancelTimer = undefined;
     const now = this.#clock.now();
-    const waitMs = this.#pace.pausedUntil - now;
+    const waitMs = this.#pausedUntil - now;
     if (waitMs > LONGEST_PAUSE_MS) this.#denyAll({ denied: 'paused', waitMs });
 
     while (this.#running.normal + this.#running.background < Math.floor(this.#limit)) {
@@ -66,8 +69,11 @@ export class Limiter {
       const [waiter] = this.#waiting[priority];
       // Half is kept free, so that a create never waits for a retagging to be answered.
       if (!waiter || (priority === 'background' && this.#running.background >= this.#limit / 2)) return;
-      if (this.#pace.readyAt > now) {
-        this.#cancelTimer = this.#clock.after(Math.ceil(this.#pace.readyAt - now), () => this.#dispatch());
+      const leftMs = Math.max(this.#pace.readyAt, this.#pausedUntil) - now;
+      if (leftMs > 0) {
+        // Whoever sent last wakes last, so services that share a pace take turns.
+        const courtesyMs = this.#pace.lastSender === this && this.#pace.readyAt > this.#pausedUntil ? 1 : 0;
+        this.#cancelTimer = this.#clock.after(Math.ceil(leftMs) + courtesyMs, () => this.#dispatch());
         return;
       }
       waiter(this.#slot(priority, now));
@@ -75,7 +81,7 @@ export class Limiter {
   }
 
   #slot(priority: Priority, now: number): Slot {
-    const round = this.#pace.sent(now);
+    const round = this.#pace.sent(now, this);
     const cuts = this.#cuts;
     const answers = this.#answers;
     const slowDown = (): void => {
@@ -95,6 +101,7 @@ export class Limiter {
       },
       refused: (waitMs) => {
         this.#answers++;
+        this.#pausedUntil = Math.max(this.#pausedUntil, this.#clock.now() + waitMs);
         this.#pace.refused(round, this.#clock.now(), waitMs);
       },
       timedOut: () => {

@@ -5,8 +5,9 @@ const FIRST_GUESS = 10;
 const SLOWEST = 2;
 
 /**
- * Learns a service's rate limit from its refusals. There is no pace until the first. After one, the pace starts just
+ * Learns an origin's rate limit from its refusals. There is no pace until the first. After one, the pace starts just
  * under the rate that was accepted, lingers there, and then climbs ever faster, so that a stray 429 is soon forgotten.
+ * Services at one origin share a pace, since the limit is then usually their gateway's.
  */
 export class Pace {
   #recent: number[] = [];
@@ -15,16 +16,17 @@ export class Pace {
   #refusedAt = -Infinity;
   #round = 0;
   #nextAt = 0;
-  /** The end of the wait that the service asked for. */
-  pausedUntil = 0;
+  /** Who sent the last request. */
+  lastSender: object | undefined;
 
   /** When the next request may leave. */
   get readyAt(): number {
-    return Math.max(this.#nextAt, this.pausedUntil);
+    return this.#nextAt;
   }
 
   /** Records a departure. The result goes to `refused` if the request is. */
-  sent(now: number): number {
+  sent(now: number, sender: object): number {
+    this.lastSender = sender;
     this.#expire(now);
     this.#recent.push(now);
     const gap = 1000 / this.#perSecond(now);
@@ -34,7 +36,8 @@ export class Pace {
   }
 
   refused(round: number, now: number, waitMs: number): void {
-    this.pausedUntil = Math.max(this.pausedUntil, now + waitMs);
+    // A longer wait may concern only the service that asked for it.
+    this.#nextAt = Math.max(this.#nextAt, now + Math.min(waitMs, WINDOW_MS));
     // Requests that were in flight together are one lesson, not many.
     if (round === this.#round) {
       this.#expire(now);

@@ -8,6 +8,7 @@ import { OpenStackError } from './errors.js';
 import { Connections, exchange, type NoReply, type Reply } from './http.js';
 import { Limiter, LONGEST_PAUSE_MS, type Denial } from './limiter.js';
 import { countRequest } from './metrics.js';
+import { Pace } from './pace.js';
 import { parseReply, refusal, silence, type Asked } from './replies.js';
 import { PROJECT_NAMES, type Api } from './services.js';
 
@@ -59,6 +60,7 @@ export class Transport {
   readonly #options: TransportOptions;
   readonly #connections: Connections;
   readonly #limiters = new Map<Api, Limiter>();
+  readonly #paces = new Map<string, Pace>();
 
   constructor(config: CloudConfig, options: TransportOptions) {
     this.#options = options;
@@ -105,14 +107,12 @@ export class Transport {
   }
 
   async #attempt(message: Message<unknown>, call: Call, renewed: boolean): Promise<Attempt<unknown>> {
-    const { clock, beforeWrite, timeoutMs = DEFAULT_TIMEOUT_MS } = this.#options;
+    const { beforeWrite, timeoutMs = DEFAULT_TIMEOUT_MS } = this.#options;
     const { signal, priority = 'normal' } = call;
     const agent = await this.#connections.agent(message.url).catch((error: unknown) => {
       throw silence(message, { cause: 'connection', detail: String(error), sent: false });
     });
-    const limiter = this.#limiters.get(message.service) ?? new Limiter(clock);
-    this.#limiters.set(message.service, limiter);
-    const slot = await limiter.acquire(priority, signal);
+    const slot = await this.#limiterFor(message).acquire(priority, signal);
     if ('denied' in slot) {
       signal.throwIfAborted();
       return { error: denial(message, slot) };
@@ -161,6 +161,17 @@ export class Transport {
     } finally {
       slot.release();
     }
+  }
+
+  #limiterFor({ service, url }: Asked): Limiter {
+    let limiter = this.#limiters.get(service);
+    if (!limiter) {
+      const pace = this.#paces.get(url.origin) ?? new Pace();
+      this.#paces.set(url.origin, pace);
+      limiter = new Limiter(this.#options.clock, pace);
+      this.#limiters.set(service, limiter);
+    }
+    return limiter;
   }
 
   #record(

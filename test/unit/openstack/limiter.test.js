@@ -1,18 +1,22 @@
 import { expect } from 'chai';
 import { Limiter } from '#openstack/limiter.js';
+import { Pace } from '#openstack/pace.js';
 import { sleep } from '#runtime/clock.js';
 import { manualClock } from './manual-clock.js';
 
 const signal = new AbortController().signal;
 
 /** Keeps 100 callers busy for `seconds` of simulated time. `serve` gives a latency, or nothing to refuse. */
-async function load(seconds, serve) {
+async function load(seconds, serve, services = 1) {
   const clock = manualClock(0);
-  const limiter = new Limiter(clock);
+  const pace = new Pace();
+  const limiters = Array.from({ length: services }, () => new Limiter(clock, pace));
   const stop = new AbortController();
-  const seen = { accepted: 0, refused: 0, running: 0, most: 0 };
-  const caller = async () => {
+  const seen = { accepted: 0, refused: 0, running: 0, most: 0, sent: limiters.map(() => 0) };
+  const caller = async (service) => {
+    const limiter = limiters[service];
     for (let slot; !(slot = await limiter.acquire('normal', stop.signal)).denied; slot.release()) {
+      seen.sent[service]++;
       seen.most = Math.max(seen.most, ++seen.running);
       const latency = serve(clock.now(), seen.running);
       await sleep(clock, latency ?? 5, new AbortController().signal);
@@ -22,7 +26,7 @@ async function load(seconds, serve) {
       else slot.refused(1000);
     }
   };
-  for (let count = 0; count < 100; count++) void caller();
+  for (let count = 0; count < 100; count++) void caller(count % services);
   await clock.advance(seconds * 1000);
   stop.abort();
   return { ...seen };
@@ -58,6 +62,23 @@ describe('the limiter of an OpenStack service', () => {
       });
     }
   }
+
+  it("shares a gateway's limit evenly with another service", async () => {
+    const { accepted, refused, sent } = await load(60, RATE_LIMITS['fixed window'](20), 2);
+    expect(accepted / 60).to.be.above(20 * 0.88);
+    expect(refused).to.be.below(30);
+    expect(sent[0] / sent[1]).to.be.closeTo(1, 0.1);
+  });
+
+  it('passes no more than a second of a long Retry-After on to that service', async () => {
+    const [clock, pace] = [manualClock(0), new Pace()];
+    const [nova, octavia] = [new Limiter(clock, pace), new Limiter(clock, pace)];
+    (await octavia.acquire('normal', signal)).refused(3_600_000);
+    const slot = nova.acquire('normal', signal);
+    await clock.advance(1000);
+    expect(await Promise.race([slot, 'still waiting'])).to.have.property('release');
+    expect(await octavia.acquire('normal', signal)).to.include({ denied: 'paused' });
+  });
 
   it('forgets a stray 429', async () => {
     let first = true;
