@@ -142,6 +142,19 @@ export async function takeBack(scope: PoolScope): Promise<undefined> {
   }
 }
 
+/** A create that lands after its claim has come and gone leaves an address that `Delete` does not mean to keep. */
+export async function releaseLatecomers(scope: PoolScope): Promise<undefined> {
+  const { world, pass, ledger } = scope;
+  if (pass.object.spec.reclaimPolicy !== 'Delete' || ledger.doubts().length === 0) return;
+  if (claimsOf(scope).some(({ metadata }) => !world.caches.addresses.get(keyOf(metadata)))) return;
+  const claimed = handedOut(scope).map(({ spec }) => spec.address);
+  await releaseWhere(
+    scope,
+    ({ floating_ip_address, port_id }, slot) =>
+      ledger.doubts().includes(slot) && !port_id && !claimed.includes(floating_ip_address),
+  );
+}
+
 export async function awaitClaims({ world, pass, call }: PoolScope): Promise<Outcome | undefined> {
   const { name, namespace } = pass.object.metadata;
   const { kube, caches } = world;

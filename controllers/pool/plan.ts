@@ -3,7 +3,7 @@ import type { Caches } from '../caches.js';
 import type { Plan } from '../reconcile/plan.js';
 import { TAGS_SYNCED } from '../tags.js';
 import { adoptPool, beginTakeover } from '../takeover/steps.js';
-import { answerClaims, awaitClaims, POOL_FINALIZER, takeBack } from './claims.js';
+import { answerClaims, awaitClaims, POOL_FINALIZER, releaseLatecomers, takeBack } from './claims.js';
 import { findNetwork, releaseWhere, reportStock, syncTags } from './stock.js';
 
 export function poolPlan(caches: Caches, workers: number): Plan<OpenStackFloatingIPPool, object> {
@@ -16,7 +16,7 @@ export function poolPlan(caches: Caches, workers: number): Plan<OpenStackFloatin
     begin: beginTakeover,
     prepare: () => ({}),
     steps: [adoptPool, { run: takeBack }, { run: findNetwork }, { run: answerClaims }],
-    followUps: [{ run: reportStock }, { condition: TAGS_SYNCED, run: syncTags }],
+    followUps: [{ run: releaseLatecomers }, { run: reportStock }, { condition: TAGS_SYNCED, run: syncTags }],
     teardown: [adoptPool, { run: takeBack }, { run: awaitClaims }, { run: (scope) => releaseWhere(scope, () => true) }],
   };
 }

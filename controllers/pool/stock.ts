@@ -66,10 +66,13 @@ export async function takeAddress(scope: PoolScope, taken: Set<string>): Promise
   return (await engine.create(project.inventories.floatingIps, nextSlot(scope), body)).floating_ip_address;
 }
 
-export async function releaseWhere(scope: PoolScope, chosen: (address: FloatingIp) => boolean): Promise<undefined> {
+export async function releaseWhere(
+  scope: PoolScope,
+  chosen: (address: FloatingIp, slot: string) => boolean,
+): Promise<undefined> {
   const { preAllocatedFloatingIPs = [] } = scope.pass.object.spec;
   for (const [slot, address] of await allocated(scope)) {
-    if (chosen(address))
+    if (chosen(address, slot))
       await dropFloatingIp(
         scope,
         slot,

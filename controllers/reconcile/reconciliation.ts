@@ -76,7 +76,7 @@ export class Reconciliation<T extends Reconciled, Context extends object> {
     const wasUp = !plan.provisions || pass.provisioned;
     await this.#runSteps(plan.steps, scope);
     await this.#report();
-    if (!wasUp && !pass.provisioned) return;
+    if (plan.provisions && !pass.provisioned) return;
     connected.ledger.markProvisioned();
     if (!wasUp && pass.makeWay()) return;
     await this.#runSteps(

@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { refuse } from '#hack/proxy/faults.js';
 import { GROUP, identityRef, infrastructure, machine } from '../../support/manifests.js';
 import { scenario, story } from '../../support/scenario.js';
 import { addFloatingIP, addNetwork, REFERENCES } from '../../support/seed.js';
@@ -81,6 +82,30 @@ describe('a floating IP pool', () => {
     await t.delete(POOL, 'pool');
     expect(await t.get('IPAddress', 'late')).to.equal(undefined);
   });
+
+  scenario(
+    'that deletes lets go of an address which lands after its claim has gone',
+    { cloud: {}, manager: { args: ['--settle-time=1h'] } },
+    async (t) => {
+      let land;
+      const failThenLand = (request, context) => {
+        land = context.forward;
+        return refuse(504)(request, context);
+      };
+      await t.apply(pool({ reclaimPolicy: 'Delete' }));
+      await t.cluster(INTERNAL_API);
+      t.cloud.traffic.intercept({ method: 'POST', path: '/floatingips' }, failThenLand, { times: 1 });
+      await t.machine('a', fromPool);
+      await t.delete('Machine', 'a');
+      await t.eventually(async () => expect(await t.list('IPAddressClaim')).to.eql([]));
+      await expectHeld(t, []);
+
+      expect(await land()).to.include({ status: 201 });
+      // In place of the pass at the end of the settle time.
+      await t.patch(POOL, 'pool', { metadata: { labels: { look: 'again' } } });
+      await expectHeld(t, []);
+    },
+  );
 
   for (const [way, refer] of Object.entries(REFERENCES)) {
     scenario(`allocates from a network given by ${way}`, { cloud: {} }, async (t) => {
