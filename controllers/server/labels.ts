@@ -4,7 +4,7 @@ import { OpenStackError } from '../../openstack/errors.js';
 import { waiting, type Outcome } from '../reconcile/outcome.js';
 import type { Scope } from '../reconcile/pass.js';
 import { hasTrunk, portSpecsOf, serverLabelling, volumeSpecsOf, type Blueprint } from './blueprint.js';
-import { volumeLabelling } from './volumes.js';
+import { volumeLabelling } from './volume-request.js';
 
 const LOCKED_RETRY_MS = 10_000;
 

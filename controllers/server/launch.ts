@@ -7,11 +7,10 @@ import type { Port } from '../../openstack/neutron.js';
 import type { Server } from '../../openstack/nova.js';
 import { isOutcome, waiting, type Outcome } from '../reconcile/outcome.js';
 import type { Scope } from '../reconcile/pass.js';
-import { portSpecsOf, serverLabelling, type Blueprint } from './blueprint.js';
-import { findImage } from './image.js';
-import { portRequest } from './port-request.js';
+import { serverLabelling, type Blueprint } from './blueprint.js';
 import { ensurePorts, findPorts, removePorts } from './ports.js';
-import { blockDevicesOf, ensureVolumes, volumeRequests } from './volumes.js';
+import { resolve, type Resolved } from './resolve.js';
+import { blockDevicesOf, ensureVolumes } from './volumes.js';
 
 /** Tells a server on the present ports from one that a lost request built on earlier ports. A stored format. */
 const PORTS_KEY = `${MARK_PREFIX}ports`;
@@ -42,7 +41,7 @@ export async function ensureServer(
 
   const given = await extras();
   if (isOutcome(given)) return given;
-  const wanted = await resolve(scope, blueprint, given);
+  const wanted = await resolve(scope, blueprint, given.serverGroupId);
   if (isOutcome(wanted)) return wanted;
   holder.resolved = { imageID: wanted.imageId, flavorID: wanted.flavorId, serverGroupID: wanted.serverGroupId };
 
@@ -66,43 +65,9 @@ export async function ensureServer(
   }
 }
 
-/** Every reference is looked up before anything is created. */
-async function resolve({ pass, project }: Scope, blueprint: Blueprint, extras: Extras) {
-  const { references } = project;
-  const { spec, zone } = blueprint;
-  const [image, flavor, group, metadataQuota, ports] = await inOrder([
-    findImage(pass, project, spec.image),
-    references.flavor(spec.flavor),
-    spec.serverGroup && references.serverGroup(spec.serverGroup),
-    references.metadataQuota(),
-    inOrder(portSpecsOf(spec).map((port, index) => portRequest(project, blueprint, port, index))),
-    spec.sshKeyName && references.keyPair(spec.sshKeyName),
-    // An administrator may write zone:host.
-    zone && !zone.includes(':') && references.zone(zone),
-  ]);
-  if (isOutcome(image)) return image;
-  const volumes = await volumeRequests(project, blueprint, image.id);
-  return {
-    imageId: image.id,
-    flavorId: flavor.id,
-    serverGroupId: group?.id ?? extras.serverGroupId,
-    metadataQuota,
-    ports,
-    volumes,
-  };
-}
-
-/** Like Promise.all, but of several failures it is always the same one that is reported. */
-async function inOrder<T extends readonly unknown[] | []>(
-  work: T,
-): Promise<{ -readonly [K in keyof T]: Awaited<T[K]> }> {
-  for (const result of await Promise.allSettled(work)) if (result.status === 'rejected') throw result.reason;
-  return Promise.all(work);
-}
-
 function requestFor(
   blueprint: Blueprint,
-  wanted: Exclude<Awaited<ReturnType<typeof resolve>>, Outcome>,
+  wanted: Resolved,
   { userData, secrets = [] }: Extras,
   ports: Port[],
   volumeIds: Map<string, string>,

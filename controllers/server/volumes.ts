@@ -1,42 +1,10 @@
-import { volumeDescription, volumeName } from '../../cloud/names.js';
 import { Problem } from '../../cloud/problem.js';
-import type { Project } from '../../cloud/project.js';
-import { planItems } from '../../cloud/tag-plan.js';
-import { VOLUME_METADATA_QUOTA } from '../../cloud/tagging.js';
-import type { Labelling } from '../../cloud/labels.js';
 import { waiting, type Outcome } from '../reconcile/outcome.js';
 import type { Scope } from '../reconcile/pass.js';
-import { volumeSpecsOf, type Blueprint } from './blueprint.js';
+import type { Blueprint } from './blueprint.js';
+import type { VolumeRequest } from './volume-request.js';
 
 export const VOLUME_POLL_MS = 2000;
-
-export type VolumeRequest = Awaited<ReturnType<typeof volumeRequests>>[number];
-
-export function volumeLabelling({ labelling }: Blueprint): Labelling {
-  return { labels: labelling.labels, tags: [] };
-}
-
-export async function volumeRequests({ references }: Project, blueprint: Blueprint, imageId: string) {
-  const { name: server, spec, zone: machineZone } = blueprint;
-  const metadata = planItems({ metadata: {} }, volumeLabelling(blueprint), VOLUME_METADATA_QUOTA - 1).setMetadata;
-  return Promise.all(
-    volumeSpecsOf(spec).map(async ({ name, root, sizeGiB, type, availabilityZone }) => {
-      const zone = availabilityZone?.from === 'Machine' ? machineZone : availabilityZone?.name;
-      if (type) await references.volumeType(type);
-      if (zone) await references.volumeZone(zone);
-      const body = {
-        name: volumeName(server, name),
-        description: volumeDescription(server, root),
-        size: sizeGiB,
-        volume_type: type === '' ? undefined : type,
-        availability_zone: zone,
-        imageRef: root ? imageId : undefined,
-        metadata,
-      };
-      return { device: name, body };
-    }),
-  );
-}
 
 /** The id of each device's volume, once all are ready to be attached. */
 export async function ensureVolumes(
