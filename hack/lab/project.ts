@@ -68,8 +68,10 @@ export async function owned(api: OpenStackApi, collection: Collection): Promise<
   if (!api.root(service)) return [];
   const detail = key === 'servers' || key === 'volumes' ? '/detail' : '';
   const listed = await api.list(service, path + detail + (service === 'network' ? `?project_id=${api.projectId}` : ''), key);
-  // Neutron makes this group by itself, on first use, and it cannot be removed.
-  return listed.filter(({ name }) => collection !== 'securityGroups' || name !== 'default');
+  // Neutron makes these by itself: the group on first use, and OVN's metadata port along with each network.
+  return listed.filter(({ name, device_owner }) =>
+    collection === 'securityGroups' ? name !== 'default' : device_owner !== 'network:distributed',
+  );
 }
 
 /** A sorted line for each thing in the project, to compare with an earlier one. */

@@ -11,7 +11,7 @@ export interface Call {
   admin: boolean;
   query: URLSearchParams;
   body: unknown;
-  /** Nova's: 60 for 2.60. */
+  /** 60 for Nova's 2.60, and 27 for Cinder's 3.27. */
   microversion: number;
   /** The request's own address without its query, as links give it. */
   link: string;

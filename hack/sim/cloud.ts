@@ -10,14 +10,16 @@ import { Identity, newId, type ApplicationCredential, type User } from './keysto
 import { projectOf } from './keystone/tokens.js';
 import { createGroup } from './neutron/groups.js';
 import { addFlavor, addKeyPair, type Flavor, type FlavorInput } from './nova/catalog.js';
-import { migrate, setState } from './nova/lifecycle.js';
+import { migrate, setHostDown, setState } from './nova/lifecycle.js';
 import type { Server } from './nova/server.js';
 import { Region } from './region.js';
 import { resourcesOf, type Resource } from './resources.js';
 import { seed } from './seed.js';
-import { defaultSettings, type Settings } from './settings.js';
+import { defaultSettings, type Release, type Settings } from './settings.js';
 
 export interface CloudOptions extends Partial<Settings> {
+  /** Whose defaults the settings start from. 2026.2 unless given. */
+  release?: Release;
   clock?: Clock;
   /** Any free one by default. */
   port?: number;
@@ -76,7 +78,7 @@ export class Cloud {
   }
 
   /** A project without quotas, whose user has the key pair `demo` in every region. */
-  addProject(name: string, roles = ['member', 'load-balancer_member']): Tenant {
+  addProject(name: string, roles = ['member', this.settings.loadBalancerRole]): Tenant {
     const project = this.identity.addProject(name);
     const user = this.identity.addUser(name, `password-${newId()}`);
     for (const role of roles) this.identity.grant(user, project, role);
@@ -113,7 +115,7 @@ export class Cloud {
     return stringify({ clouds });
   }
 
-  /** Everything that a project holds, in all regions, but for its default security group. */
+  /** Everything that a project holds, in all regions, but for what Neutron makes and removes by itself. */
   resources(project = 'demo'): Resource[] {
     const id = this.#projectId(project);
     return [...this.world.regions.values()].flatMap((region) => resourcesOf(region, id));
@@ -157,6 +159,12 @@ export class Cloud {
   /** `fault` is Nova's text for an ERROR. */
   setServerState(serverId: string, status: string, fault?: string): void {
     setState(...this.#server(serverId), status, fault);
+  }
+
+  /** Kills a hypervisor, or revives it. Nova notices after `serviceDownMs`. */
+  setHostDown(host: string, down = true, region?: string): void {
+    if (!this.region(region).hosts.has(host)) missing(`host ${host}`);
+    setHostDown(this.region(region), host, down);
   }
 
   setCellDown(zone: string, down = true, region?: string): void {
@@ -204,8 +212,8 @@ export class Cloud {
 }
 
 export async function startCloud(options: CloudOptions = {}): Promise<Cloud> {
-  const { clock = systemClock, port, tls, regions: names = ['RegionOne'], ...chosen } = options;
-  const settings = { ...defaultSettings(), ...chosen };
+  const { release, clock = systemClock, port, tls, regions: names = ['RegionOne'], ...chosen } = options;
+  const settings = { ...defaultSettings(release), ...chosen };
   const regions = new Map(names.map((name) => [name, new Region(name, clock, settings)]));
   const identity = new Identity(clock, ({ id }) => {
     for (const region of regions.values()) {

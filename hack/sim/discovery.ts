@@ -8,13 +8,16 @@ const ENTRIES = [
   { service: 'compute', type: 'compute', name: 'nova', suffix: '/v2.1' },
   { service: 'network', type: 'network', name: 'neutron', suffix: '' },
   { service: 'image', type: 'image', name: 'glance', suffix: '' },
+  { service: 'volume', type: 'block-storage', name: 'cinder', suffix: '/v3' },
   { service: 'volume', type: 'volumev3', name: 'cinderv3', suffix: '/v3/{project}' },
   { service: 'load-balancer', type: 'load-balancer', name: 'octavia', suffix: '' },
 ];
 
 export function catalog(origin: string, regions: string[], settings: Settings, projectId: string): object[] {
-  return ENTRIES.filter(({ service }) => !settings.absentServices.includes(service)).map(
-    ({ service, type, name, suffix }) => ({
+  const present = ENTRIES.filter(({ service }) => !settings.absentServices.includes(service));
+  return present
+    .filter(({ service, type }) => service !== 'volume' || type === settings.volumeServiceType)
+    .map(({ service, type, name, suffix }) => ({
       id: name,
       type,
       name,
@@ -27,8 +30,7 @@ export function catalog(origin: string, regions: string[], settings: Settings, p
           url: `${origin}${servicePrefix(service, region)}${suffix.replace('{project}', projectId)}`,
         })),
       ),
-    }),
-  );
+    }));
 }
 
 /** What a service says at `root`, or one level down when `versioned`. */
@@ -53,7 +55,7 @@ export function versionDocument(service: string, root: string, versioned: boolea
       return { status: 200, body: versioned ? { version: current } : { versions: [legacy, current] } };
     }
     case 'volume': {
-      const current = { ...version('v3.0', 'v3/'), min_version: '3.0', version: '3.70' };
+      const current = { ...version('v3.0', 'v3/'), min_version: '3.0', version: `3.${settings.volumeMicroversion}` };
       return { status: versioned ? 200 : 300, body: { versions: [current] } };
     }
     case 'image':

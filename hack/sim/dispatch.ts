@@ -3,7 +3,7 @@ import { servicePrefix } from '../proxy/cloud-paths.js';
 import { errorReply } from '../proxy/errors.js';
 import type { Reply, Request } from '../proxy/exchange.js';
 import { fail, Refusal, router } from './call.js';
-import { cinderRoutes } from './cinder.js';
+import { cinderRoutes } from './cinder/routes.js';
 import { catalog, versionDocument } from './discovery.js';
 import { glanceRoutes } from './glance.js';
 import { adminRoutes } from './keystone/admin.js';
@@ -31,6 +31,13 @@ export const services = new Map([
   ['volume', { root: /^\/v3\//, route: router(cinderRoutes) }],
   ['load-balancer', { root: /^\/v2(\.0)?\//, route: router(octaviaRoutes) }],
 ]);
+
+function volumeMicroversionOf({ headers }: Request, { volumeMicroversion: highest }: Settings): number {
+  const asked = /^volume (.+)/.exec(String(headers['openstack-api-version']))?.[1] ?? '3.0';
+  const minor = asked === 'latest' ? highest : Number(/^3\.(\d+)$/.exec(asked)?.[1]);
+  if (minor <= highest) return minor;
+  return fail(406, `Version ${asked} is not supported by the API. Minimum is 3.0 and maximum is 3.${highest}.`);
+}
 
 function microversionOf({ service, headers }: Request, { maxMicroversion }: Settings): number {
   if (service !== 'compute') return 0;
@@ -63,12 +70,12 @@ function route({ origin, settings, identity, regions }: World, request: Request)
   if (!api.root.test(below)) notFound();
   const roles = rolesOf(token);
   const admin = roles.has('admin');
-  const mayBalance = roles.has('load-balancer_member') && !settings.deniedPolicies.includes('load-balancer');
+  const mayBalance = roles.has(settings.loadBalancerRole) && !settings.deniedPolicies.includes('load-balancer');
   if (service === 'load-balancer' && !admin && !mayBalance) {
     fail(403, 'Policy does not allow this request to be performed.');
   }
   const caller = { projectId: token.project.id, userId: token.user.id, admin };
-  const microversion = microversionOf(request, settings);
+  const microversion = (service === 'volume' ? volumeMicroversionOf : microversionOf)(request, settings);
   return api.route({ region, ...caller, query, body, microversion, link: `${root}${below}` }, method, path);
 }
 

@@ -9,6 +9,7 @@ const imageInput = z.looseObject({
   name: z.string(),
   tags: z.array(z.string()).default([]),
   visibility: z.string().default('shared'),
+  os_hidden: z.boolean().default(false),
   min_disk: z.int().default(0),
   min_ram: z.int().default(0),
 });
@@ -24,7 +25,6 @@ export function addImage(region: Region, owner: string, input: ImageInput): Imag
     disk_format: 'raw',
     container_format: 'bare',
     size: 4096,
-    os_hidden: false,
     created_at: region.timestamp(),
     updated_at: region.timestamp(),
     ...imageInput.parse(input),
@@ -33,7 +33,15 @@ export function addImage(region: Region, owner: string, input: ImageInput): Imag
 
 export function visibleImage(call: Call, id: string): Image | undefined {
   const image = call.region.images.get(id);
-  return image?.visibility === 'public' ? image : owned(call, call.region.images, id);
+  return image && ['public', 'community'].includes(image.visibility) ? image : owned(call, call.region.images, id);
+}
+
+/** A list leaves out hidden images and other projects' community images, unless it asks for them. */
+function isListed({ query, projectId }: Call, image: Image): boolean {
+  if (image.os_hidden !== (query.get('os_hidden')?.toLowerCase() === 'true')) return false;
+  const visibility = query.get('visibility');
+  if (visibility === null) return image.visibility !== 'community' || image.project_id === projectId;
+  return visibility === 'all' || visibility === image.visibility;
 }
 
 const view = ({ project_id, ...image }: Image): object => ({ ...image, owner: project_id });
@@ -43,9 +51,9 @@ export const glanceRoutes: Routes = {
   'GET /images'(call) {
     const filters = fieldFilters(call.query);
     const tags = filters.get('tag') ?? [];
-    filters.delete('tag');
+    for (const key of ['tag', 'visibility', 'os_hidden']) filters.delete(key);
     const found = select(call.region.images, filters).filter(
-      (image) => visibleImage(call, image.id) && tags.every((tag) => image.tags.includes(tag)),
+      (image) => visibleImage(call, image.id) && isListed(call, image) && tags.every((tag) => image.tags.includes(tag)),
     );
     const limit = call.query.has('limit') ? limitOf(call) : Math.min(25, limitOf(call));
     const images = afterMarker(call, found.reverse()).slice(0, limit);

@@ -1,5 +1,7 @@
 import type { Clock } from '../../runtime/clock.js';
-import type { Volume } from './cinder.js';
+import type { Attachment } from './cinder/attachments.js';
+import type { Snapshot } from './cinder/snapshots.js';
+import type { Volume } from './cinder/volumes.js';
 import type { Image } from './glance.js';
 import type { Flavor, KeyPair } from './nova/catalog.js';
 import type { ServerGroup } from './nova/groups.js';
@@ -12,6 +14,7 @@ import type { Port } from './neutron/ports.js';
 import type { Router } from './neutron/routers.js';
 import type { Trunk } from './neutron/trunks.js';
 import type { Listener, LoadBalancer, Member, Monitor, Pool } from './octavia/model.js';
+import type { MonitorMapping } from './octavia/monitor-ports.js';
 import type { Settings } from './settings.js';
 import { Table } from './table.js';
 
@@ -38,6 +41,8 @@ export class Region {
   readonly keyPairs = new Table<KeyPair>({ user_id: (k) => k.user_id });
   readonly images = new Table<Image>();
   readonly volumes = new Table<Volume>({ name: (v) => v.name });
+  readonly attachments = new Table<Attachment>({ volume_id: (a) => a.volume_id, instance: (a) => a.instance });
+  readonly snapshots = new Table<Snapshot>({ volume_id: (s) => s.volume_id });
 
   readonly networks = new Table<Network>({
     project_id: (n) => (n.shared || n['router:external'] ? [n.project_id, EVERYONE] : n.project_id),
@@ -76,9 +81,12 @@ export class Region {
   readonly pools = new Table<Pool>({ loadbalancer_id: (p) => p.loadbalancer_id });
   readonly members = new Table<Member>({ pool_id: (m) => m.pool_id });
   readonly monitors = new Table<Monitor>({ pool_id: (m) => m.pool_id });
+  readonly monitorMappings = new Table<MonitorMapping>({ loadbalancer_id: (m) => m.loadbalancer_id });
 
   /** Hypervisors and their zones. */
   readonly hosts = new Map<string, string>();
+  /** When each of the dead ones died. */
+  readonly downHosts = new Map<string, number>();
   /** Each zone is a cell of its own. */
   readonly downCells = new Set<string>();
 

@@ -13,9 +13,13 @@ export interface Settings {
   loadBalancerMs: number;
   /** How much longer than its load balancer a new member stays PENDING_CREATE. */
   memberMs: number;
+  /** How long after a host dies Nova counts it as down. */
+  serviceDownMs: number;
   tokenMs: number;
   /** Nova's highest microversion: 93 for 2.93. */
   maxMicroversion: number;
+  /** Cinder's: 70 for 3.70. */
+  volumeMicroversion: number;
   /** Octavia's: 26 for 2.26. */
   loadBalancerVersion: number;
   /** The most rows in one page of a list. */
@@ -24,21 +28,43 @@ export interface Settings {
   softDelete: boolean;
   /** Left out of the catalogue: `volume`, `load-balancer` and so on. */
   absentServices: string[];
+  /** Cinder's type in the catalogue. The address of `volumev3` ends in the project's id. */
+  volumeServiceType: 'block-storage' | 'volumev3';
   /** Neutron extensions, by alias. */
   absentExtensions: string[];
   neutronTagLength: number;
   /** Neutron rules such as `delete_floatingip` or `create_port:mac_address`, or `load-balancer` for all of Octavia. */
   deniedPolicies: string[];
+  /** What only a network's owner may set on a port. */
+  networkOwnerAttributes: string[];
+  /** Each network has OVN's `network:distributed` port, which takes an address of every subnet with DHCP. */
+  metadataPorts: boolean;
+  /** Every port has a resource request, as under a QoS policy with a minimum bandwidth. */
+  portResourceRequests: boolean;
   /** The scheme and host that paging links and version documents name, if not the true ones. */
   linkOrigin: string | undefined;
   volumeZones: string[];
+  /** A volume in a zone that Cinder does not have goes to the first one. */
+  volumeZoneFallback: boolean;
   volumeTypes: string[];
+  /** The role that Octavia asks for. */
+  loadBalancerRole: string;
   /** The first is the default. */
   loadBalancerProviders: string[];
   loadBalancerFlavors: string[];
+  /** The provider that a flavor implies, by the flavor's name. */
+  loadBalancerFlavorProviders: Record<string, string>;
   loadBalancerZones: string[];
-  /** As on the lab, the parts made in one call with their load balancer stay PENDING_CREATE until each is updated. */
+  /** The parts made in one call with their load balancer stay PENDING_CREATE until each is updated. */
   wholeCreateSticks: boolean;
+  /** The OVN provider leaves a VIP's port without an owner, and answers 500, not 409, if its address is taken. */
+  oldOvnVipPorts: boolean;
+  /** The OVN provider never removes the port that it checks health from. */
+  monitorPortStays: boolean;
+  /** A server that is deleted in BUILD, before it has a host, leaves its volumes reserved. */
+  earlyDeleteKeepsReservations: boolean;
+  /** A deleted server leaves its volumes attached, as when Cinder is down at that moment. */
+  failDetach: boolean;
   /** Returns Nova's fault text for a server whose build is to fail. */
   failBuild: (server: Server) => string | undefined;
   /** New volumes end in `error`. */
@@ -48,7 +74,7 @@ export interface Settings {
 }
 
 /** Those of the OpenStack lab, but quicker, and with some volume types and load balancer options to choose from. */
-export function defaultSettings(): Settings {
+function currentSettings(): Settings {
   return {
     latencyMs: 0,
     buildMs: 200,
@@ -57,12 +83,15 @@ export function defaultSettings(): Settings {
     volumeMs: 50,
     loadBalancerMs: 100,
     memberMs: 0,
+    serviceDownMs: 60_000,
     tokenMs: 3_600_000,
-    maxMicroversion: 93,
-    loadBalancerVersion: 26,
+    maxMicroversion: 104,
+    volumeMicroversion: 71,
+    loadBalancerVersion: 30,
     pageSize: 1000,
     softDelete: false,
     absentServices: [],
+    volumeServiceType: 'block-storage',
     absentExtensions: ['uplink-status-propagation', 'port-trusted-vif'],
     neutronTagLength: 255,
     deniedPolicies: [
@@ -73,15 +102,47 @@ export function defaultSettings(): Settings {
       'create_router:external_gateway_info:external_fixed_ips',
       'update_router:external_gateway_info:external_fixed_ips',
     ],
+    networkOwnerAttributes: ['allowed_address_pairs', 'fixed_ips:ip_address', 'mac_address', 'port_security_enabled'],
+    metadataPorts: true,
+    portResourceRequests: false,
     linkOrigin: undefined,
     volumeZones: ['az1', 'az2', 'az3'],
+    volumeZoneFallback: false,
     volumeTypes: ['__DEFAULT__', 'fast'],
-    loadBalancerProviders: ['amphora', 'octavia'],
+    loadBalancerRole: 'member',
+    loadBalancerProviders: ['amphora', 'octavia', 'ovn'],
     loadBalancerFlavors: ['small', 'large'],
+    loadBalancerFlavorProviders: {},
     loadBalancerZones: ['az1', 'az2', 'az3'],
-    wholeCreateSticks: true,
+    wholeCreateSticks: false,
+    oldOvnVipPorts: false,
+    monitorPortStays: false,
+    earlyDeleteKeepsReservations: false,
+    failDetach: false,
     failBuild: () => undefined,
     failVolumes: false,
     failLoadBalancers: false,
   };
+}
+
+/** Where Zed, as Debian 12 packages it and without OVN, differs. */
+function zedSettings(): Partial<Settings> {
+  return {
+    maxMicroversion: 93,
+    volumeMicroversion: 70,
+    loadBalancerVersion: 26,
+    volumeServiceType: 'volumev3',
+    metadataPorts: false,
+    loadBalancerRole: 'load-balancer_member',
+    loadBalancerProviders: ['amphora', 'octavia'],
+    wholeCreateSticks: true,
+    oldOvnVipPorts: true,
+    earlyDeleteKeepsReservations: true,
+  };
+}
+
+export type Release = '2026.2' | 'zed';
+
+export function defaultSettings(release: Release = '2026.2'): Settings {
+  return { ...currentSettings(), ...(release === 'zed' && zedSettings()) };
 }

@@ -77,7 +77,7 @@ function visible<T extends Standard>(call: Call, kind: Kind<T>, row: T): boolean
   return call.admin || row.project_id === call.projectId || (kind.visible?.(call, row) ?? false);
 }
 
-function requireExtension({ region }: Call, alias: string | undefined): void {
+export function requireExtension({ region }: Call, alias: string | undefined): void {
   if (alias && region.settings.absentExtensions.includes(alias)) fail(404, 'The resource could not be found.');
 }
 
@@ -88,7 +88,7 @@ export function find<T extends Standard>(call: Call, kind: Kind<T>, id: string):
   return fail(404, `${kind.title} ${id} could not be found.`, `${kind.title}NotFound`);
 }
 
-function forbid(rule: string): never {
+export function forbid(rule: string): never {
   return fail(403, `${rule} is disallowed by policy`, 'PolicyNotAuthorized');
 }
 

@@ -7,6 +7,8 @@ const ATTRIBUTES: Record<string, string[]> = {
   'dns-integration': ['dns_name', 'dns_domain'],
   'external-net': [],
   extra_dhcp_opt: ['extra_dhcp_opts'],
+  extraroute: [],
+  'extraroute-atomic': [],
   'filter-validation': [],
   'net-mtu': [],
   'net-mtu-writable': [],

@@ -3,7 +3,7 @@ import { fail } from '../call.js';
 import type { Region } from '../region.js';
 import { contains } from './addresses.js';
 import { ipAddress } from './collection.js';
-import { isAutomatic, type Subnet } from './networks.js';
+import type { Subnet } from './networks.js';
 
 export interface FixedIP {
   subnet_id: string;
@@ -11,6 +11,10 @@ export interface FixedIP {
 }
 
 export const fixedIPsInput = z.array(z.strictObject({ subnet_id: z.guid(), ip_address: ipAddress }).partial());
+
+/** Whether every port of its network gets an address from it, asked for or not. */
+export const isAutomatic = ({ ipv6_address_mode: mode }: Pick<Partial<Subnet>, 'ipv6_address_mode'>): boolean =>
+  mode === 'slaac' || mode === 'dhcpv6-stateless';
 
 export function release(region: Region, addresses: FixedIP[]): void {
   for (const { subnet_id, ip_address } of addresses) region.addressPools.get(subnet_id)?.release(ip_address);

@@ -52,7 +52,13 @@ function association(call: Call, externalId: string, input: z.infer<typeof edit>
   );
   if (candidates.length > 1)
     badRequest(`Port ${port.id} has multiple fixed IPv4 addresses.  Must provide a specific one`);
-  const { subnet_id, ip_address } = candidates[0] ?? badRequest(`Port ${port.id} has no such fixed IPv4 address`);
+  const { subnet_id, ip_address } =
+    candidates[0] ??
+    badRequest(
+      input.fixed_ip_address
+        ? `Port ${port.id} does not have fixed ip ${input.fixed_ip_address}`
+        : `Cannot add floating IP to port ${port.id} that has no fixed IPv4 addresses`,
+    );
   const subnet = region.subnets.get(subnet_id);
   const router = subnet && routerBetween(region, subnet, externalId);
   if (!router) {

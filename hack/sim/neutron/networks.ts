@@ -3,6 +3,8 @@ import { fail, type Call, type Routes } from '../call.js';
 import type { Region } from '../region.js';
 import { AddressPool, bounds, contains, overlap, toAddress, toNumber, type Range } from './addresses.js';
 import { cidr, collection, find, ipAddress, standard, text, type Kind, type Standard } from './collection.js';
+import { isAutomatic } from './fixed-ips.js';
+import { addMetadataPort, addressMetadataPort, isMetadataPort } from './metadata-port.js';
 
 const networkEdit = z
   .strictObject({
@@ -57,10 +59,6 @@ export const subnets: Kind<Subnet> = {
   visible: ({ region }, subnet) => region.networks.get(subnet.network_id)?.shared ?? false,
 };
 
-/** Whether every port of its network gets an address from it, asked for or not. */
-export const isAutomatic = ({ ipv6_address_mode: mode }: Pick<Partial<Subnet>, 'ipv6_address_mode'>): boolean =>
-  mode === 'slaac' || mode === 'dhcpv6-stateless';
-
 const invalid = (reason: string): never => fail(400, `Invalid input for operation: ${reason}.`, 'InvalidInput');
 
 function checkPools(range: string, gateway: string | null, pools: Range[]): void {
@@ -108,6 +106,7 @@ function createSubnet(call: Call, input: z.infer<typeof subnetInput>): Subnet {
   });
   region.addressPools.set(subnet.id, new AddressPool(subnet, subnet.allocation_pools));
   network.subnets.push(subnet.id);
+  addressMetadataPort(region, network.id);
   return subnet;
 }
 
@@ -130,7 +129,7 @@ export const networkRoutes: Routes = {
           'PolicyNotAuthorized',
         );
       }
-      return call.region.networks.add({
+      const network = call.region.networks.add({
         ...standard(call),
         name: '',
         status: 'ACTIVE',
@@ -143,15 +142,19 @@ export const networkRoutes: Routes = {
         subnets: [],
         ...input,
       });
+      addMetadataPort(call, network);
+      return network;
     },
     update: (_call, _network, input) => input,
     remove({ region }, network) {
-      const ports = region.ports.by('network_id', network.id).map((port) => port.id);
+      const all = region.ports.by('network_id', network.id);
+      const ports = all.filter((port) => !isMetadataPort(port)).map((port) => port.id);
       if (ports.length > 0) {
         const reason = `There are one or more ports still in use on the network, id for these ports is: ${ports.join()}.`;
         fail(409, `Unable to complete operation on network ${network.id}. ${reason}`, 'NetworkInUse');
       }
       for (const subnet of region.subnets.by('network_id', network.id)) dropSubnet(region, subnet);
+      for (const port of all) region.ports.remove(port);
       region.networks.remove(network);
     },
   }),
@@ -159,10 +162,15 @@ export const networkRoutes: Routes = {
     createInput: subnetInput,
     updateInput: subnetEdit,
     create: createSubnet,
-    update: (_call, _subnet, input) => input,
+    update({ region }, subnet, input) {
+      subnet.enable_dhcp = input.enable_dhcp ?? subnet.enable_dhcp;
+      addressMetadataPort(region, subnet.network_id);
+      return input;
+    },
     remove({ region }, subnet) {
       const ports = region.ports.by('subnet', subnet.id);
-      if (ports.some((port) => !isAutomatic(subnet) || port.device_owner === 'network:router_interface')) {
+      const users = ports.filter((port) => !isMetadataPort(port));
+      if (users.some((port) => !isAutomatic(subnet) || port.device_owner === 'network:router_interface')) {
         const reason = 'One or more ports have an IP allocation from this subnet.';
         fail(409, `Unable to complete operation on subnet ${subnet.id}: ${reason}`, 'SubnetInUse');
       }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { fail, type Call, type Routes } from '../call.js';
 import type { Region } from '../region.js';
-import { cidr, collection, find, ipAddress, standard, text, type Kind, type Standard } from './collection.js';
+import { cidr, collection, find, forbid, ipAddress, standard, text, type Kind, type Standard } from './collection.js';
 import { allocate, fixedIPsInput, release, type FixedIP } from './fixed-ips.js';
 import { disassociate } from './floating-ips.js';
 import { securityGroups } from './groups.js';
@@ -127,6 +127,15 @@ function checkUnused(region: Region, { id, device_owner }: Port): void {
   }
 }
 
+/** The default policy keeps these from a project that merely uses a shared network. */
+function requireNetworkOwner(call: Call, action: string, input: PortInput): void {
+  if (call.admin || find(call, networks, input.network_id).project_id === call.projectId) return;
+  const given = Object.keys(input);
+  if (input.fixed_ips?.some((ip) => ip.ip_address !== undefined)) given.push('fixed_ips:ip_address');
+  const attribute = call.region.settings.networkOwnerAttributes.find((name) => given.includes(name));
+  if (attribute) forbid(`(rule:${action} and rule:${action}:${attribute})`);
+}
+
 export const portRoutes: Routes = collection(ports, {
   createInput: portInput,
   updateInput: portEdit,
@@ -141,8 +150,14 @@ export const portRoutes: Routes = collection(ports, {
   },
   // A network's owner sees other projects' ports on it too.
   scope: ({ projectId }, filters) => (filters.has('network_id') || filters.has('device_id') ? undefined : [projectId]),
-  create: createPort,
-  update: (call, port, input) => ({ ...input, ...secured(call, { ...port, ...input }) }),
+  create(call, input) {
+    requireNetworkOwner(call, 'create_port', input);
+    return createPort(call, input);
+  },
+  update(call, port, input) {
+    requireNetworkOwner(call, 'update_port', { ...input, network_id: port.network_id });
+    return { ...input, ...secured(call, { ...port, ...input }) };
+  },
   remove({ region }, port) {
     checkUnused(region, port);
     removePort(region, port);

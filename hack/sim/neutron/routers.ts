@@ -1,8 +1,19 @@
 import { z } from 'zod';
 import { fail, ok, parse, type Call, type Routes } from '../call.js';
 import type { Region } from '../region.js';
-import { overlap } from './addresses.js';
-import { collection, find, standard, text, type Kind, type Standard } from './collection.js';
+import { contains, overlap } from './addresses.js';
+import {
+  cidr,
+  collection,
+  find,
+  ipAddress,
+  requireExtension,
+  revise,
+  standard,
+  text,
+  type Kind,
+  type Standard,
+} from './collection.js';
 import { allocate, fixedIPsInput, release, type FixedIP } from './fixed-ips.js';
 import { networks, subnets } from './networks.js';
 import { createPort, removePort, type Port } from './ports.js';
@@ -16,10 +27,16 @@ const routerInput = z
   .strictObject({ name: text, description: text, admin_state_up: z.boolean(), external_gateway_info: gatewayInput })
   .partial();
 
+const routesInput = z.array(z.strictObject({ destination: cidr, nexthop: ipAddress }));
+const routerEdit = routerInput.extend({ routes: routesInput.optional() });
+
+type Route = z.infer<typeof routesInput>[number];
+
 export interface Router extends Standard {
   name: string;
   status: string;
   admin_state_up: boolean;
+  routes: Route[];
   external_gateway_info: { network_id: string; enable_snat: boolean; external_fixed_ips: FixedIP[] } | null;
 }
 
@@ -59,6 +76,35 @@ function gateway(call: Call, input: z.infer<typeof gatewayInput>, router?: Route
   return network_id ? { network_id, enable_snat, external_fixed_ips: allocate(region, network_id, wanted) } : null;
 }
 
+function checkRoutes(region: Region, router: Router, routes: Route[]): void {
+  const addresses = [
+    ...region.ports.by('device_id', router.id).flatMap((port) => port.fixed_ips),
+    ...(router.external_gateway_info?.external_fixed_ips ?? []),
+  ];
+  const connected = addresses.flatMap((ip) => region.subnets.get(ip.subnet_id) ?? []);
+  const invalid = (reason: string): never =>
+    fail(400, `Invalid format for routes: ${JSON.stringify(routes)}, ${reason}`, 'InvalidRoutes');
+  for (const { nexthop } of routes) {
+    if (!connected.some((subnet) => contains(subnet.cidr, nexthop)))
+      invalid('the nexthop is not connected with router');
+    if (addresses.some((ip) => ip.ip_address === nexthop)) invalid('the nexthop is used by router');
+  }
+}
+
+const without = (routes: Route[], unwanted: Route[]): Route[] =>
+  routes.filter((a) => !unwanted.some((b) => a.destination === b.destination && a.nexthop === b.nexthop));
+
+function editRoutes(edit: (held: Route[], given: Route[]) => Route[]): Routes[string] {
+  return (call, id) => {
+    const { region } = call;
+    requireExtension(call, 'extraroute-atomic');
+    const router = find(call, routers, id);
+    const routes = edit(router.routes, parse(z.object({ routes: routesInput }), call.body, 'router').routes);
+    checkRoutes(region, router, routes);
+    return ok({ router: revise(region, region.routers, router, { routes }) });
+  };
+}
+
 function interfaceView(router: Router, port: Port): object {
   const subnet_ids = port.fixed_ips.map((ip) => ip.subnet_id);
   const { id, tenant_id } = router;
@@ -68,18 +114,21 @@ function interfaceView(router: Router, port: Port): object {
 export const routerRoutes: Routes = {
   ...collection(routers, {
     createInput: routerInput,
-    updateInput: routerInput,
+    updateInput: routerEdit,
     create: (call, { external_gateway_info = null, ...input }) =>
       call.region.routers.add({
         ...standard(call),
         name: '',
         status: 'ACTIVE',
         admin_state_up: true,
+        routes: [],
         ...input,
         external_gateway_info: gateway(call, external_gateway_info),
       }),
-    update: (call, router, { external_gateway_info: info, ...input }) =>
-      info === undefined ? input : { ...input, external_gateway_info: gateway(call, info, router) },
+    update(call, router, { external_gateway_info: info, ...input }) {
+      checkRoutes(call.region, router, input.routes ?? []);
+      return info === undefined ? input : { ...input, external_gateway_info: gateway(call, info, router) };
+    },
     remove({ region }, router) {
       const attached = region.ports.by('device_id', router.id).map((port) => port.id);
       if (attached.length > 0) {
@@ -88,8 +137,9 @@ export const routerRoutes: Routes = {
       release(region, router.external_gateway_info?.external_fixed_ips ?? []);
       region.routers.remove(router);
     },
-    view: () => ({ routes: [] }),
   }),
+  'PUT /routers/:id/add_extraroutes': editRoutes((held, given) => [...without(held, given), ...given]),
+  'PUT /routers/:id/remove_extraroutes': editRoutes(without),
   'PUT /routers/:id/add_router_interface'(call, id) {
     const { region } = call;
     const router = find(call, routers, id);
@@ -126,9 +176,11 @@ export const routerRoutes: Routes = {
       const addresses = region.ports.get(target ?? '')?.fixed_ips ?? [];
       return addresses.some((ip) => ip.subnet_id === subnetId && ip.ip_address === fixed_ip_address);
     });
-    if (needed) {
-      const message = `Router interface for subnet ${subnetId} on router ${id} cannot be deleted, as it is required by one or more floating IPs.`;
-      fail(409, message, 'RouterInterfaceInUseByFloatingIP');
+    const required = `Router interface for subnet ${subnetId} on router ${id} cannot be deleted, as it is required by`;
+    if (needed) fail(409, `${required} one or more floating IPs.`, 'RouterInterfaceInUseByFloatingIP');
+    const subnet = region.subnets.get(subnetId);
+    if (subnet && router.routes.some(({ nexthop }) => contains(subnet.cidr, nexthop))) {
+      fail(409, `${required} one or more routes.`, 'RouterInterfaceInUseByRoute');
     }
     removePort(region, port);
     return ok(interfaceView(router, port));

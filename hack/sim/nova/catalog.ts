@@ -14,6 +14,8 @@ export interface Flavor {
   disk: number;
   ephemeral: number;
   extra_specs: Record<string, string>;
+  /** Makes it private: the ids of the projects that may use it. */
+  access?: string[];
 }
 
 export interface KeyPair {
@@ -41,20 +43,29 @@ const flavorInput = z.object({
   ram: z.int(),
   disk: z.int(),
   'OS-FLV-EXT-DATA:ephemeral': z.int().default(0),
+  'os-flavor-access:is_public': z.boolean().default(true),
 });
 
-function flavorView({ microversion }: Call, { project_id, ephemeral, extra_specs, ...flavor }: Flavor): object {
+function flavorView({ microversion }: Call, { project_id, ephemeral, extra_specs, access, ...flavor }: Flavor): object {
   return {
     ...flavor,
     swap: microversion >= 75 ? 0 : '',
     'OS-FLV-EXT-DATA:ephemeral': ephemeral,
-    'os-flavor-access:is_public': true,
+    'os-flavor-access:is_public': access === undefined,
     extra_specs: microversion >= 61 ? extra_specs : undefined,
   };
 }
 
-function findFlavor({ region }: Call, id: string): Flavor {
-  return region.flavors.get(id) ?? fail(404, `Flavor ${id} could not be found.`);
+const isOpenTo = ({ projectId }: Call, { access }: Flavor): boolean => access?.includes(projectId) ?? true;
+
+/** An administrator can use any private flavor, although the default list leaves it out. */
+export function usableFlavor(call: Call, id: string): Flavor | undefined {
+  const flavor = call.region.flavors.get(id);
+  return flavor && (call.admin || isOpenTo(call, flavor)) ? flavor : undefined;
+}
+
+function findFlavor(call: Call, id: string): Flavor {
+  return usableFlavor(call, id) ?? fail(404, `Flavor ${id} could not be found.`);
 }
 
 function findKeyPair({ region, userId }: Call, name: string): KeyPair {
@@ -62,7 +73,14 @@ function findKeyPair({ region, userId }: Call, name: string): KeyPair {
 }
 
 const keyPairView = ({ name }: KeyPair): object => ({ keypair: { name, type: 'ssh' } });
-const flavors = (call: Call): Flavor[] => afterMarker(call, call.region.flavors.all());
+
+function flavors(call: Call): Flavor[] {
+  const all = call.admin && call.query.get('is_public')?.toLowerCase() === 'none';
+  return afterMarker(
+    call,
+    call.region.flavors.all().filter((flavor) => all || isOpenTo(call, flavor)),
+  );
+}
 
 /** Flavors, key pairs, zones and limits. */
 export const catalogRoutes: Routes = {
@@ -72,8 +90,19 @@ export const catalogRoutes: Routes = {
   'GET /flavors/:id/os-extra_specs': (call, id) => ok({ extra_specs: findFlavor(call, id).extra_specs }),
   'POST /flavors'(call) {
     requireAdmin(call, 'os_compute_api:os-flavor-manage:create');
-    const { 'OS-FLV-EXT-DATA:ephemeral': ephemeral, ...fields } = parse(flavorInput, call.body, 'flavor');
-    return ok({ flavor: flavorView(call, addFlavor(call.region, { ...fields, ephemeral })) });
+    const {
+      'OS-FLV-EXT-DATA:ephemeral': ephemeral,
+      'os-flavor-access:is_public': isPublic,
+      ...fields
+    } = parse(flavorInput, call.body, 'flavor');
+    const flavor = addFlavor(call.region, { ...fields, ephemeral, access: isPublic ? undefined : [] });
+    return ok({ flavor: flavorView(call, flavor) });
+  },
+  'POST /flavors/:id/action'(call, id) {
+    requireAdmin(call, 'os_compute_api:os-flavor-access:add_tenant_access');
+    const access = findFlavor(call, id).access ?? fail(409, 'Can not add access to a public flavor.');
+    access.push(parse(z.object({ tenant: z.string() }), call.body, 'addTenantAccess').tenant);
+    return ok({ flavor_access: access.map((tenant_id) => ({ flavor_id: id, tenant_id })) });
   },
   'POST /flavors/:id/os-extra_specs'(call, id) {
     requireAdmin(call, 'os_compute_api:os-flavor-extra-specs:create');

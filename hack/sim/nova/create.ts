@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { accepted, fail, member, owned, parse, type Call, type Routes } from '../call.js';
-import { createVolume } from '../cinder.js';
 import { storableTogether } from '../collation.js';
 import { visibleImage } from '../glance.js';
 import { createPort } from '../neutron/ports.js';
-import type { Flavor } from './catalog.js';
+import { usableFlavor, type Flavor } from './catalog.js';
 import { checkMetadata, metadataInput, tagsInput } from './labels.js';
 import { build } from './lifecycle.js';
 import { touch, type Server } from './server.js';
+import { mappedVolume, mapVolumes, reserveVolumes } from './volumes.js';
 
 const blockDevice = z.strictObject({
   source_type: z.enum(['volume', 'image', 'blank']),
@@ -73,7 +73,7 @@ function checkMicroversion({ microversion }: Call, input: Input): void {
   if (microversion >= 37 && !input.networks) fail(400, `${invalid} 'networks' is a required property`);
 }
 
-function checkQuota({ region, projectId }: Call, flavor: Flavor, group: string | null): void {
+function checkQuota({ region, projectId }: Call, flavor: Flavor): void {
   const { cores, ram } = region.account(projectId);
   const over = [
     { name: 'cores', wanted: flavor.vcpus, used: cores },
@@ -86,6 +86,9 @@ function checkQuota({ region, projectId }: Call, flavor: Flavor, group: string |
     const figures = `Requested ${each('wanted')}, but already used ${each('used')} of ${limits} ${each('name')}`;
     fail(403, `Quota exceeded for ${each('name')}: ${figures}`);
   }
+}
+
+function checkGroupQuota({ region, projectId }: Call, group: string | null): void {
   if (group && region.exceeds(projectId, 'server_group_members', region.servers.count('group', group) + 1)) {
     fail(403, 'Quota exceeded, too many servers in group');
   }
@@ -104,13 +107,8 @@ function checkDisks(call: Call, { imageRef, block_device_mapping_v2: devices = [
     fail(400, 'Ephemeral disks requested are larger than the instance type allows.');
   }
   for (const device of devices.filter(({ source_type }) => source_type === 'volume')) {
-    const id = device.uuid ?? '';
-    const volume =
-      owned(call, call.region.volumes, id) ?? fail(400, `Block Device Mapping is Invalid: failed to get volume ${id}.`);
-    if (volume.status !== 'available') {
-      fail(400, `Invalid volume: Volume ${id} status must be available to reserve, but it is ${volume.status}.`);
-    }
-    if (device === root && volume.bootable !== 'true') fail(400, `Block Device ${id} is not bootable.`);
+    const { id, bootable } = mappedVolume(call, device.uuid);
+    if (device === root && bootable !== 'true') fail(400, `Block Device ${id} is not bootable.`);
   }
 }
 
@@ -126,19 +124,12 @@ function checkPorts(call: Call, nics: z.infer<typeof nic>[]): void {
       // Ports are bound only later, on the host, so two creates in quick succession both pass this.
       if (port.device_id) fail(409, `Port ${id} is still in use.`);
       if (port.fixed_ips.length === 0) fail(400, `Port ${id} requires a FixedIP in order to be used.`);
+      if (region.settings.portResourceRequests && call.microversion < 72) {
+        const ports = 'ports having resource requests, like a port with a QoS minimum bandwidth policy';
+        fail(400, `Creating servers with ${ports}, is not supported until microversion 2.72.`);
+      }
     }
   }
-}
-
-function reserveVolumes(call: Call, devices: BlockDevice[]): Server['volumes'] {
-  return devices
-    .filter((device) => device.source_type === 'volume' || device.destination_type === 'volume')
-    .map(({ source_type, uuid, volume_size: size = 1, volume_type, delete_on_termination = false }) => {
-      const existing = source_type === 'volume' ? call.region.volumes.get(uuid ?? '') : undefined;
-      const volume = existing ?? createVolume(call, { size, volume_type, imageRef: uuid });
-      volume.status = 'reserved';
-      return { id: volume.id, delete_on_termination };
-    });
 }
 
 function hostnameOf(name: string): string {
@@ -156,7 +147,7 @@ function createServer(call: Call): Server {
   const nics = Array.isArray(input.networks) ? input.networks : [];
 
   checkMicroversion(call, input);
-  const flavor = region.flavors.get(input.flavorRef) ?? fail(400, `Flavor ${input.flavorRef} could not be found.`);
+  const flavor = usableFlavor(call, input.flavorRef) ?? fail(400, `Flavor ${input.flavorRef} could not be found.`);
   if (availability_zone && ![...region.hosts.values()].includes(availability_zone)) {
     fail(400, 'The requested availability zone is not available');
   }
@@ -165,11 +156,14 @@ function createServer(call: Call): Server {
   checkMetadata(call, metadata);
   checkPorts(call, nics);
   checkDisks(call, input, flavor);
-  checkQuota(call, flavor, group);
+  checkQuota(call, flavor);
+  const id = randomUUID();
+  reserveVolumes(call, id, block_device_mapping_v2);
+  checkGroupQuota(call, group);
 
   const portIds = nics.map(({ port, uuid = '' }) => port ?? createPort(call, { network_id: uuid }).id);
   const server = region.servers.add({
-    id: randomUUID(),
+    id,
     project_id: projectId,
     user_id: userId,
     serial: region.nextSerial(),
@@ -194,7 +188,7 @@ function createServer(call: Call): Server {
     group,
     portIds,
     ownPortIds: portIds.filter((_, index) => nics[index]?.port === undefined),
-    volumes: reserveVolumes(call, block_device_mapping_v2),
+    volumes: mapVolumes(call, id, block_device_mapping_v2),
     created: region.timestamp(),
     updated: '',
     launched: null,

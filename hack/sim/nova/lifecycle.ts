@@ -1,9 +1,11 @@
-import { deleteVolume } from '../cinder.js';
 import { removePort } from '../neutron/ports.js';
 import type { Region } from '../region.js';
 import { placement, touch, type Server } from './server.js';
+import { connectVolumes, releaseVolumes } from './volumes.js';
 
 const NO_VALID_HOST = 'No valid host was found. There are not enough hosts available.';
+
+const onDeadHost = (region: Region, { host }: Server): boolean => region.downHosts.has(host ?? '');
 
 /** The emptiest host that the zone and the server's group allow, other than the one that it is on. */
 function schedule(region: Region, server: Server): string | undefined {
@@ -16,7 +18,7 @@ function schedule(region: Region, server: Server): string | undefined {
   const load = (host: string): number => region.servers.count('host', host);
   return [...region.hosts]
     .filter(([host, zone]) => host !== server.host && zone === (server.availability_zone || zone))
-    .filter(([, zone]) => !region.downCells.has(zone))
+    .filter(([host, zone]) => !region.downCells.has(zone) && !region.downHosts.has(host))
     .map(([host]) => host)
     .filter((host) => policy !== 'anti-affinity' || !peers.has(host))
     .filter((host) => policy !== 'affinity' || peers.size === 0 || peers.has(host))
@@ -64,13 +66,10 @@ export function build(region: Region, server: Server): void {
     }
   });
   region.after(buildMs, () => {
-    if (server.task !== 'spawning') return;
-    server.volumes.forEach(({ id }, index) => {
-      const device = `/dev/sd${String.fromCharCode(97 + index + (server.imageRef ? 1 : 0))}`;
-      const attachments = [{ id, volume_id: id, server_id: server.id, device }];
-      Object.assign(region.volumes.get(id) ?? {}, { status: 'in-use', attachments });
-    });
-    touch(region, server, { status: 'ACTIVE', task: null, launched: region.timestamp() });
+    if (server.task !== 'spawning' || onDeadHost(region, server)) return;
+    const lost = connectVolumes(region, server);
+    if (lost) failBuild(region, server, `Build of instance ${server.id} aborted: Volume ${lost} has no attachment.`);
+    else touch(region, server, { status: 'ACTIVE', task: null, launched: region.timestamp() });
   });
 }
 
@@ -97,12 +96,8 @@ export function setState(region: Region, server: Server, status: string, message
 function destroy(region: Region, server: Server): void {
   const bound = region.ports.by('device_id', server.id).map((port) => port.id);
   releasePorts(region, server, [...bound, ...server.ownPortIds]);
-  for (const { id, delete_on_termination } of server.volumes) {
-    const volume = region.volumes.get(id);
-    if (!volume) continue;
-    Object.assign(volume, { status: 'available', attachments: [] });
-    if (delete_on_termination) deleteVolume(region, volume);
-  }
+  const hostless = server.status === 'BUILD' && server.host === null;
+  if (!(hostless && region.settings.earlyDeleteKeepsReservations)) releaseVolumes(region, server);
   touch(region, server, { status: 'DELETED', task: null, tags: [], metadata: {}, volumes: [] });
   region.servers.remove(server);
   region.deletedServers.add(server);
@@ -111,11 +106,32 @@ function destroy(region: Region, server: Server): void {
 }
 
 export function deleteServer(region: Region, server: Server, { force = false } = {}): void {
-  if (server.task === 'deleting') return;
-  const soft = region.settings.softDelete && !force && server.launched !== null;
-  touch(region, server, { task: 'deleting' });
+  const diedAt = region.downHosts.get(server.host ?? '') ?? Infinity;
+  if (region.clock.now() - diedAt >= region.settings.serviceDownMs) {
+    // The API knows that the host will not answer, so it deletes the server by itself.
+    destroy(region, server);
+  } else if (server.task !== 'deleting') {
+    touch(region, server, { task: 'deleting' });
+    deleteOnHost(region, server, region.settings.softDelete && !force && server.launched !== null);
+  }
+}
+
+function deleteOnHost(region: Region, server: Server, soft: boolean): void {
   region.after(region.settings.deleteMs, () => {
+    if (server.task !== 'deleting' || onDeadHost(region, server)) return;
     if (soft) touch(region, server, { status: 'SOFT_DELETED', task: null });
     else destroy(region, server);
   });
+}
+
+/** A host that comes back finishes the deletions that it missed, and fails the builds. */
+export function setHostDown(region: Region, host: string, down: boolean): void {
+  if (down) {
+    if (!region.downHosts.has(host)) region.downHosts.set(host, region.clock.now());
+  } else if (region.downHosts.delete(host)) {
+    for (const server of region.servers.by('host', host)) {
+      if (server.task === 'deleting') deleteOnHost(region, server, false);
+      else if (server.task === 'spawning') touch(region, server, { status: 'ERROR', task: null });
+    }
+  }
 }

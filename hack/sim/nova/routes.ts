@@ -7,6 +7,7 @@ import { labelRoutes } from './labels.js';
 import { deleteServer, migrate, setState } from './lifecycle.js';
 import { listRoutes } from './list.js';
 import { findServer, inDownCell, requireState, serverView, stubView, touch, type Server } from './server.js';
+import { volumeAttachmentRoutes } from './volumes.js';
 
 const serverEdit = z.strictObject({ name: serverName, description: z.string().nullable() }).partial();
 
@@ -40,6 +41,7 @@ export const novaRoutes: Routes = {
   ...labelRoutes,
   ...groupRoutes,
   ...catalogRoutes,
+  ...volumeAttachmentRoutes,
   'GET /servers/:id'(call, id) {
     const server = owned(call, call.region.servers, id);
     if (server && inDownCell(call.region, server) && call.microversion >= 69) return ok({ server: stubView(server) });
@@ -73,6 +75,4 @@ export const novaRoutes: Routes = {
     }));
     return ok({ interfaceAttachments });
   },
-  'GET /servers/:id/os-volume_attachments': (call, serverId) =>
-    ok({ volumeAttachments: findServer(call, serverId).volumes.map(({ id }) => ({ id, volumeId: id, serverId })) }),
 };

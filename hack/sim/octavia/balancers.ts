@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { z } from 'zod';
-import { fail, type Call } from '../call.js';
-import { createPort, type Port } from '../neutron/ports.js';
+import { fail, Refusal, type Call } from '../call.js';
+import { createPort, removePort, type Port } from '../neutron/ports.js';
 import type { LoadBalancer, loadBalancerInput } from './model.js';
 import { addListener, checkQuota, newPart, partsOf, pend, removeLoadBalancer } from './parts.js';
 
@@ -13,7 +13,8 @@ export function flavorId(name: string): string {
   return hex.replace(/^(.{8})(.{4})(.{4})(.{4})(.{12}).*/, '$1-$2-$3-$4-$5');
 }
 
-function createVipPort(call: Call, id: string, { vip_subnet_id, vip_network_id, vip_address }: Input): Port {
+function createVipPort(call: Call, id: string, provider: string, input: Input): Port {
+  const { vip_subnet_id, vip_network_id, vip_address } = input;
   const { subnets } = call.region;
   if (!vip_subnet_id && !vip_network_id) {
     fail(400, 'Validation failure: VIP must contain one of: vip_port_id, vip_network_id, vip_subnet_id.');
@@ -24,22 +25,40 @@ function createVipPort(call: Call, id: string, { vip_subnet_id, vip_network_id, 
   if (!subnet || subnet.network_id !== (vip_network_id ?? subnet.network_id)) {
     fail(400, `Subnet ${vip_subnet_id ?? ''} not found.`);
   }
-  return createPort(call, {
-    name: `octavia-lb-${id}`,
-    network_id: subnet.network_id,
-    fixed_ips: [{ subnet_id: subnet.id, ip_address: vip_address }],
-    device_id: `lb-${id}`,
-    device_owner: 'Octavia',
-    admin_state_up: false,
-    security_groups: [],
-  });
+  const place = { network_id: subnet.network_id, fixed_ips: [{ subnet_id: subnet.id, ip_address: vip_address }] };
+  const device_id = `lb-${id}`;
+  if (provider !== 'ovn') {
+    const unplugged = { admin_state_up: false, security_groups: [] };
+    return createPort(call, { ...place, name: `octavia-lb-${id}`, device_id, device_owner: 'Octavia', ...unplugged });
+  }
+  const old = call.region.settings.oldOvnVipPorts;
+  try {
+    return createPort(call, {
+      ...place,
+      name: `ovn-lb-vip-${id}`,
+      ...(!old && { device_id, device_owner: 'ovn-lb:vip' }),
+    });
+  } catch (error) {
+    if (!(error instanceof Refusal) || (error.status === 409 && !old)) throw error;
+    return fail(500, `Provider 'ovn' reports error: ${error.message}`);
+  }
+}
+
+function providerOf({ region: { settings } }: Call, { provider, flavor_id }: Input): string {
+  const implied = Object.entries(settings.loadBalancerFlavorProviders).find(
+    ([name]) => flavorId(name) === flavor_id,
+  )?.[1];
+  if (provider && implied && provider !== implied) {
+    fail(400, `Flavor '${flavor_id ?? ''}' is not compatible with provider '${provider}'`);
+  }
+  return provider ?? implied ?? settings.loadBalancerProviders[0] ?? '';
 }
 
 export function createLoadBalancer(call: Call, input: Input): LoadBalancer {
   const { region } = call;
   const { loadBalancerProviders, loadBalancerFlavors, loadBalancerZones } = region.settings;
   const { listeners = [], flavor_id = null, availability_zone = null, ...fields } = input;
-  const provider = input.provider ?? loadBalancerProviders[0] ?? '';
+  const provider = providerOf(call, input);
   if (!loadBalancerProviders.includes(provider)) fail(400, `Provider '${provider}' is not enabled.`);
   if (flavor_id && !loadBalancerFlavors.map(flavorId).includes(flavor_id)) {
     fail(400, 'Validation failure: Invalid flavor_id.');
@@ -49,7 +68,7 @@ export function createLoadBalancer(call: Call, input: Input): LoadBalancer {
   }
   checkQuota(call, 'load_balancer', region.loadBalancers);
   const part = newPart(call);
-  const port = createVipPort(call, part.id, input);
+  const port = createVipPort(call, part.id, provider, input);
   const balancer = region.loadBalancers.add({
     ...part,
     description: '',
@@ -70,19 +89,25 @@ export function createLoadBalancer(call: Call, input: Input): LoadBalancer {
       addListener(call, balancer, listener);
     }
   } catch (error) {
+    // Octavia rolls back its database, and forgets the port that it has made in Neutron.
     removeLoadBalancer(region, balancer);
     throw error;
   }
-  pend(region, balancer, 'PENDING_CREATE', region.settings.wholeCreateSticks ? [] : partsOf(region, balancer));
+  pend(call, balancer, 'PENDING_CREATE', region.settings.wholeCreateSticks ? [] : partsOf(region, balancer));
   return balancer;
 }
 
-export function deleteLoadBalancer({ region, query }: Call, balancer: LoadBalancer): void {
+export function deleteLoadBalancer(call: Call, balancer: LoadBalancer): void {
+  const { region, query } = call;
   const { id, provisioning_status: status } = balancer;
   const children = region.listeners.count('loadbalancer_id', id) + region.pools.count('loadbalancer_id', id);
   if (children > 0 && query.get('cascade')?.toLowerCase() !== 'true') {
     fail(400, `Validation failure: Cannot delete Load Balancer ${id} - it has children`);
   }
   if (status.startsWith('PENDING')) fail(409, `Invalid state ${status} of loadbalancer resource ${id}`);
-  pend(region, balancer, 'PENDING_DELETE', [], () => removeLoadBalancer(region, balancer));
+  pend(call, balancer, 'PENDING_DELETE', [], () => {
+    removeLoadBalancer(region, balancer);
+    const port = region.ports.get(balancer.vip_port_id);
+    if (port) removePort(region, port);
+  });
 }

@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import type { z } from 'zod';
 import { fail, type Call } from '../call.js';
-import { bounds } from '../neutron/addresses.js';
-import { removePort } from '../neutron/ports.js';
+import { bounds, contains } from '../neutron/addresses.js';
 import type { Region } from '../region.js';
 import type { Table } from '../table.js';
 import type * as model from './model.js';
 import type { Listener, LoadBalancer, Member, Monitor, Part, Pool } from './model.js';
+import { syncMonitorPorts } from './monitor-ports.js';
 
 export function newPart({ region, projectId }: Call, loadBalancerId?: string): Part {
   const id = randomUUID();
@@ -49,6 +49,11 @@ export function addMember(call: Call, pool: Pool, input: z.infer<typeof model.me
   if (subnet_id && !subnets.get(subnet_id)) fail(400, `Subnet ${subnet_id} not found.`);
   if (members.by('pool_id', pool.id).some((m) => m.address === address && m.protocol_port === protocol_port)) {
     fail(409, `Another member on this pool is already using ip ${address} on protocol_port ${protocol_port}`);
+  }
+  const balancer = call.region.loadBalancers.get(pool.loadbalancer_id);
+  const vipSubnet = subnets.get(balancer?.vip_subnet_id ?? '');
+  if (balancer?.provider === 'ovn' && !subnet_id && !(vipSubnet && contains(vipSubnet.cidr, address))) {
+    unsupported(balancer, 'Subnet is required for Member creation if it is not the same as LB VIP subnet');
   }
   return members.add({
     ...newPart(call, pool.loadbalancer_id),
@@ -108,11 +113,10 @@ export function removePool(region: Region, pool: Pool): void {
   region.pools.remove(pool);
 }
 
+/** Removes Octavia's own records, which do not include the VIP's port. */
 export function removeLoadBalancer(region: Region, balancer: LoadBalancer): void {
   for (const pool of region.pools.by('loadbalancer_id', balancer.id)) removePool(region, pool);
   for (const listener of region.listeners.by('loadbalancer_id', balancer.id)) region.listeners.remove(listener);
-  const port = region.ports.get(balancer.vip_port_id);
-  if (port) removePort(region, port);
   region.loadBalancers.remove(balancer);
 }
 
@@ -126,12 +130,14 @@ export function partsOf(region: Region, { id }: LoadBalancer): Part[] {
 }
 
 /** Holds a load balancer in a PENDING state for a while, and then makes it and `parts` ACTIVE. */
-export function pend(region: Region, balancer: LoadBalancer, status: string, parts: Part[], finish?: () => void): void {
+export function pend(call: Call, balancer: LoadBalancer, status: string, parts: Part[], finish?: () => void): void {
+  const { region } = call;
   const { loadBalancerMs, memberMs, failLoadBalancers } = region.settings;
   const outcome = failLoadBalancers && status === 'PENDING_CREATE' ? 'ERROR' : 'ACTIVE';
   balancer.provisioning_status = status;
   region.after(loadBalancerMs, () => {
     finish?.();
+    syncMonitorPorts(call, balancer);
     for (const part of [balancer, ...parts]) {
       const settle = (): void => void (part.provisioning_status = outcome);
       if (memberMs > 0 && region.members.get(part.id)) region.after(memberMs, settle);
@@ -159,6 +165,6 @@ export function change<T extends Part>(
   const part = start(balancer);
   const made = partsOf(region, balancer).filter((each) => !before.has(each));
   const served = region.listeners.by('loadbalancer_id', balancer.id).filter((l) => l.default_pool_id === part.id);
-  pend(region, balancer, 'PENDING_UPDATE', [part, ...made, ...served], finish);
+  pend(call, balancer, 'PENDING_UPDATE', [part, ...made, ...served], finish);
   return part;
 }

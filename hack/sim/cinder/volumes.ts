@@ -1,10 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { accepted, fail, ok, owned, parse, type Call, type Routes } from './call.js';
-import { visibleImage } from './glance.js';
-import { afterMarker, fieldFilters, page, select } from './lists.js';
-import { quotaRoute } from './quotas.js';
-import type { Region } from './region.js';
+import { accepted, fail, ok, owned, parse, type Call, type Routes } from '../call.js';
+import { visibleImage } from '../glance.js';
+import { afterMarker, fieldFilters, page, select } from '../lists.js';
+import type { Region } from '../region.js';
 
 export interface Volume {
   id: string;
@@ -18,10 +17,13 @@ export interface Volume {
   bootable: string;
   multiattach: boolean;
   metadata: Record<string, string>;
-  attachments: { id: string; volume_id: string; server_id: string; device: string }[];
+  /** Only those that are complete. A reservation shows in the status alone. */
+  attachments: { id: string; attachment_id: string; volume_id: string; server_id: string; device: string }[];
   volume_image_metadata?: { image_id: string };
   created_at: string;
 }
+
+const DELETABLE = ['available', 'error', 'error_restoring', 'error_extending', 'error_managing'];
 
 const metadata = z.record(z.string().regex(/^[a-zA-Z0-9-_:. /]{1,255}$/), z.string().max(255));
 const text = z.string().max(255).nullish();
@@ -37,9 +39,10 @@ const volumeInput = z.object({
 
 export function createVolume(call: Call, input: z.infer<typeof volumeInput>): Volume {
   const { region, projectId } = call;
-  const { volumeTypes, volumeZones, volumeMs } = region.settings;
+  const { volumeTypes, volumeZones, volumeZoneFallback, volumeMs } = region.settings;
   const type = input.volume_type ?? volumeTypes[0] ?? '';
-  const zone = input.availability_zone ?? volumeZones[0] ?? '';
+  const asked = input.availability_zone ?? '';
+  const zone = !asked || (volumeZoneFallback && !volumeZones.includes(asked)) ? (volumeZones[0] ?? '') : asked;
   if (!volumeTypes.includes(type)) fail(404, `Volume type with name ${type} could not be found.`);
   if (!volumeZones.includes(zone)) fail(400, `Availability zone '${zone}' is invalid.`);
   const image = input.imageRef
@@ -91,7 +94,7 @@ export function deleteVolume(region: Region, volume: Volume): void {
   });
 }
 
-function find(call: Call, id: string): Volume {
+export function findVolume(call: Call, id: string): Volume {
   return owned(call, call.region.volumes, id) ?? fail(404, `Volume ${id} could not be found.`);
 }
 
@@ -108,53 +111,39 @@ function list(call: Call): Volume[] {
   return afterMarker(call, found.reverse());
 }
 
-export const cinderRoutes: Routes = {
+export const volumeRoutes: Routes = {
   'POST /volumes': (call) => accepted({ volume: view(createVolume(call, parse(volumeInput, call.body, 'volume'))) }),
   'GET /volumes': (call) => ok(page(call, 'volumes', list(call), ({ id, name }) => ({ id, name }))),
   'GET /volumes/detail': (call) => ok(page(call, 'volumes', list(call), view)),
-  'GET /volumes/:id': (call, id) => ok({ volume: view(find(call, id)) }),
+  'GET /volumes/:id': (call, id) => ok({ volume: view(findVolume(call, id)) }),
   'PUT /volumes/:id'(call, id) {
     const fields = parse(z.object({ name: text, description: text, metadata }).partial(), call.body, 'volume');
-    return ok({ volume: view(call.region.volumes.update(find(call, id), fields)) });
+    return ok({ volume: view(call.region.volumes.update(findVolume(call, id), fields)) });
   },
   'DELETE /volumes/:id'(call, id) {
-    const volume = find(call, id);
-    if (!['available', 'error'].includes(volume.status)) {
-      fail(400, 'Invalid volume: Volume status must be available or error and must not be migrating or attached.');
+    const volume = findVolume(call, id);
+    const cascade = call.query.get('cascade')?.toLowerCase() === 'true';
+    const snapshots = call.region.snapshots.by('volume_id', id);
+    if (!DELETABLE.includes(volume.status) || (snapshots.length > 0 && !cascade)) {
+      const obstacles = 'be migrating, attached, belong to a group, have snapshots, awaiting a transfer';
+      fail(400, `Invalid volume: Volume status must be ${DELETABLE.join(' or ')} and must not ${obstacles}.`);
     }
+    for (const snapshot of snapshots) call.region.snapshots.remove(snapshot);
     deleteVolume(call.region, volume);
     return accepted();
   },
-  'GET /volumes/:id/metadata': (call, id) => ok({ metadata: find(call, id).metadata }),
+  'GET /volumes/:id/metadata': (call, id) => ok({ metadata: findVolume(call, id).metadata }),
   'POST /volumes/:id/metadata': (call, id) =>
-    ok({ metadata: Object.assign(find(call, id).metadata, parse(metadata, call.body, 'metadata')) }),
+    ok({ metadata: Object.assign(findVolume(call, id).metadata, parse(metadata, call.body, 'metadata')) }),
   'PUT /volumes/:id/metadata'(call, id) {
-    const volume = find(call, id);
+    const volume = findVolume(call, id);
     volume.metadata = parse(metadata, call.body, 'metadata');
     return ok({ metadata: volume.metadata });
   },
   'DELETE /volumes/:id/metadata/:key'(call, id, key) {
-    const volume = find(call, id);
+    const volume = findVolume(call, id);
     if (!Object.hasOwn(volume.metadata, key)) fail(404, `Volume ${id} has no metadata with key ${key}.`);
     Reflect.deleteProperty(volume.metadata, key);
     return { status: 200 };
   },
-  'GET /types': ({ region }) => ok({ volume_types: region.settings.volumeTypes.map((name) => ({ id: name, name })) }),
-  'GET /os-availability-zone': ({ region }) =>
-    ok({
-      availabilityZoneInfo: region.settings.volumeZones.map((zoneName) => ({
-        zoneName,
-        zoneState: { available: true },
-      })),
-    }),
-  'GET /limits'({ region, projectId }) {
-    const absolute = {
-      maxTotalVolumes: region.limit(projectId, 'volumes'),
-      maxTotalVolumeGigabytes: region.limit(projectId, 'gigabytes'),
-      totalVolumesUsed: region.volumes.count('project_id', projectId),
-      totalGigabytesUsed: region.account(projectId).gigabytes,
-    };
-    return ok({ limits: { rate: [], absolute } });
-  },
-  ...quotaRoute('/os-quota-sets', 'quota_set'),
 };

@@ -1,0 +1,53 @@
+import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
+import { accepted, fail, ok, owned, parse, type Call, type Routes } from '../call.js';
+import { afterMarker, page } from '../lists.js';
+import { findVolume } from './volumes.js';
+
+export interface Snapshot {
+  id: string;
+  project_id: string;
+  volume_id: string;
+  name: string | null;
+  status: string;
+}
+
+const snapshotInput = z.object({
+  volume_id: z.guid(),
+  name: z.string().nullable().default(null),
+  force: z.boolean().default(false),
+});
+
+const view = ({ project_id, ...snapshot }: Snapshot): object => snapshot;
+
+function find(call: Call, id: string): Snapshot {
+  return owned(call, call.region.snapshots, id) ?? fail(404, `Snapshot ${id} could not be found.`);
+}
+
+const list: Routes[string] = (call) => {
+  const snapshots = call.region.snapshots
+    .by('project_id', call.projectId)
+    .filter(({ volume_id }) => volume_id === (call.query.get('volume_id') ?? volume_id));
+  return ok(page(call, 'snapshots', afterMarker(call, snapshots), view));
+};
+
+export const snapshotRoutes: Routes = {
+  'POST /snapshots'(call) {
+    const { region, projectId, microversion } = call;
+    const { force, ...fields } = parse(snapshotInput, call.body, 'snapshot');
+    const { id, status } = findVolume(call, fields.volume_id);
+    if (status !== 'available' && !(status === 'in-use' && (force || microversion >= 66))) {
+      fail(400, `Invalid volume: Volume ${id} status must be available, but current status is: ${status}.`);
+    }
+    const snapshot = region.snapshots.add({ id: randomUUID(), project_id: projectId, status: 'creating', ...fields });
+    region.after(region.settings.volumeMs, () => (snapshot.status = 'available'));
+    return accepted({ snapshot: view(snapshot) });
+  },
+  'GET /snapshots': list,
+  'GET /snapshots/detail': list,
+  'GET /snapshots/:id': (call, id) => ok({ snapshot: view(find(call, id)) }),
+  'DELETE /snapshots/:id'(call, id) {
+    call.region.snapshots.remove(find(call, id));
+    return accepted();
+  },
+};
