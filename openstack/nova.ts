@@ -8,6 +8,7 @@ const DOWN_CELL_STUBS = 69;
 const SOFT_ANTI_AFFINITY = 15;
 
 const address = z.object({ addr: z.string(), version: z.number(), 'OS-EXT-IPS:type': text });
+const attachedVolume = z.object({ id: z.string(), delete_on_termination: z.boolean().nullish() });
 
 // A down cell answers with little more than an id and the status UNKNOWN.
 const server = z
@@ -24,6 +25,7 @@ const server = z
     fault: z.object({ message: text }).nullish(),
     'OS-EXT-STS:task_state': text,
     'OS-EXT-AZ:availability_zone': text,
+    'os-extended-volumes:volumes_attached': listOf(attachedVolume),
   })
   .transform((raw) => ({
     id: raw.id,
@@ -36,6 +38,10 @@ const server = z
     metadata: raw.metadata,
     task: raw['OS-EXT-STS:task_state'],
     zone: raw['OS-EXT-AZ:availability_zone'],
+    /** The volumes that Nova deletes with it. */
+    volumeIds: raw['os-extended-volumes:volumes_attached'].flatMap((each) =>
+      each.delete_on_termination ? each.id : [],
+    ),
     fault: raw.fault?.message.trim() ?? '',
     addresses: Object.entries(raw.addresses ?? {}).flatMap(([network, list]) =>
       list.map((item) => ({
