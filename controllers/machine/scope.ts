@@ -1,10 +1,12 @@
 import type { OpenStackCluster, OpenStackMachine } from '../../api/index.js';
 import { namesOf } from '../../cloud/names.js';
 import { clusterOf, isControlPlane, machineOf, openStackClusterOf } from '../caches.js';
+import { isExternallyManaged } from '../cluster/plan.js';
 import type { Machine } from '../kubernetes.js';
 import { briefly, waiting, type Outcome } from '../reconcile/outcome.js';
 import type { Pass, Scope } from '../reconcile/pass.js';
 import { slotsOf, type Blueprint } from '../server/blueprint.js';
+import { lacksManagedGroup } from '../server/port-request.js';
 import { labellingOf } from '../tags.js';
 import { isDeleting } from '../metadata.js';
 
@@ -49,7 +51,7 @@ export function prepare({ object, world: { caches } }: Pass<OpenStackMachine>): 
   return object.metadata.finalizers?.length ? context : (obstacleToCreating(context) ?? context);
 }
 
-export function obstacleToCreating({ machine, openStackCluster }: MachineContext): Outcome | undefined {
+export function obstacleToCreating({ machine, openStackCluster, blueprint }: MachineContext): Outcome | undefined {
   const { name } = openStackCluster.metadata;
   if (isDeleting(openStackCluster)) {
     return waiting(
@@ -59,6 +61,14 @@ export function obstacleToCreating({ machine, openStackCluster }: MachineContext
   }
   if (!openStackCluster.status?.initialization?.provisioned) {
     return waiting('WaitingForClusterInfrastructure', `waiting for OpenStackCluster ${name} to be provisioned`);
+  }
+  // A port's groups are chosen once, and managed ones may be added to a cluster that is already provisioned.
+  if (lacksManagedGroup(blueprint) && !isExternallyManaged(openStackCluster)) {
+    const why = openStackCluster.status.conditions?.find(({ type }) => type === 'SecurityGroupsReady')?.message;
+    return waiting(
+      'WaitingForClusterInfrastructure',
+      `waiting for the managed security groups of OpenStackCluster ${name}${why ? `: ${why}` : ''}`,
+    );
   }
   if (machine.spec.bootstrap?.dataSecretName) return undefined;
   return briefly(

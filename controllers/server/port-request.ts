@@ -4,7 +4,7 @@ import type { DescribedBody } from '../../cloud/kinds.js';
 import { portName } from '../../cloud/names.js';
 import { Problem } from '../../cloud/problem.js';
 import type { Project } from '../../cloud/project.js';
-import { hasTrunk, type Blueprint } from './blueprint.js';
+import { hasTrunk, portSpecsOf, type Blueprint } from './blueprint.js';
 
 export type AddressPair = NonNullable<PortSpec['allowedAddressPairs']>[number];
 
@@ -52,6 +52,12 @@ export async function requireExtension(project: Project, alias: string, field: s
     'NotSupported',
     `${field} needs Neutron's ${alias} extension, which this cloud lacks; remove the field`,
   );
+}
+
+/** Whether a port is to have the cluster's managed security group, which its status does not name yet. */
+export function lacksManagedGroup({ spec, role, cluster }: Blueprint): boolean {
+  if (!cluster.spec.managedSecurityGroups || cluster.status[GROUP_OF[role]]) return false;
+  return portSpecsOf(spec).some((port) => port.enablePortSecurity !== false && !port.securityGroups?.length);
 }
 
 /** The spec's, and on a control plane port the cluster's reserved address. */
