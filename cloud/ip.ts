@@ -11,3 +11,13 @@ export function normalCidr(text: string): string {
   const network = (familyOf(cidr) === 4 ? ipaddr.IPv4 : ipaddr.IPv6).networkAddressFromCIDR(cidr);
   return `${network.toString()}/${ipaddr.parseCIDR(cidr)[1]}`;
 }
+
+export function isInCidr(address: string, cidr: string): boolean {
+  if (!ipaddr.isValid(address) || !ipaddr.isValidCIDR(cidr) || familyOf(address) !== familyOf(cidr)) return false;
+  return ipaddr.parse(address).match(ipaddr.parseCIDR(cidr));
+}
+
+/** IPv6 has many spellings for one address. */
+export function isSameAddress(a: string, b: string): boolean {
+  return normalCidr(a) === normalCidr(b);
+}

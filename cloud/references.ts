@@ -47,6 +47,8 @@ export function references(api: OpenStack, project: { id: string; name: string }
 
   const availableZones = async (service: typeof nova | typeof cinder) =>
     (await service.zones(call)).filter(({ available }) => available);
+  const enabledOf = async (from: typeof octavia.flavors) =>
+    (await from.list({}, call)).filter(({ enabled }) => enabled !== false);
   const flavorNamed = byName('flavor', () => nova.flavors.list({}, call));
   const serverGroupNamed = byName('server group', () => nova.serverGroups.list({}, call));
   const external = { 'router:external': true };
@@ -94,8 +96,8 @@ export function references(api: OpenStack, project: { id: string; name: string }
 
     loadBalancerProviders: shared(async () => (await octavia.providers.list({}, call)).map(({ name }) => name)),
     loadBalancerProvider: byName('load balancer provider', () => octavia.providers.list({}, call)),
-    loadBalancerFlavor: byName('load balancer flavor', () => octavia.flavors.list({}, call)),
-    loadBalancerZone: byName('load balancer availability zone', () => octavia.zones.list({}, call)),
+    loadBalancerFlavor: byName('load balancer flavor', () => enabledOf(octavia.flavors)),
+    loadBalancerZone: byName('load balancer availability zone', () => enabledOf(octavia.zones)),
 
     extensions: shared(async () => new Set(await neutron.extensions(call)), CAPABILITY_MS),
     metadataQuota: shared(async () => {

@@ -1,12 +1,16 @@
 // What the cluster and its machines share about the API's load balancer.
 import type { ClusterSpec } from '../api/index.js';
 import { isPending } from '../cloud/kinds.js';
+import { formatMark, parseMark } from '../cloud/mark.js';
 import { Problem } from '../cloud/problem.js';
 import type { Project } from '../cloud/project.js';
 import { OpenStackError } from '../openstack/errors.js';
 import type { LoadBalancer } from '../openstack/octavia.js';
 import type { Call } from '../openstack/session.js';
-import { waiting, type Outcome } from './reconcile/outcome.js';
+import { failed, waiting, type Outcome } from './reconcile/outcome.js';
+import type { Scope } from './reconcile/pass.js';
+
+export const BALANCER_SLOT = 'loadbalancer';
 
 const DEFAULT_API_PORT = 6443;
 const POLL_MS = 1000;
@@ -34,12 +38,39 @@ export function balancerInError({ id }: LoadBalancer): Problem {
   );
 }
 
-/** Octavia takes one change at a time, and answers 409 until that has finished. Both are waits. */
+/** A load balancer that is to be looked at, and perhaps edited. */
+export interface BalancerAccess {
+  project: Project;
+  id: string;
+  call: Call;
+  /** Why we may not edit it, going by what Octavia has just said of it. */
+  obstacle: (balancer: LoadBalancer) => Outcome | undefined;
+}
+
+/** Makes one change, and gives the wait for it. */
+export type EditBalancer = (awaited: string, request: () => Promise<unknown>) => Promise<Outcome>;
+
+export function ownBalancer({ project, call, ledger }: Scope, { id }: LoadBalancer): BalancerAccess {
+  return { project, id, call, obstacle: (balancer) => unlessMarked(balancer, ledger.owner) };
+}
+
+/** An id in status proves nothing: it may have been copied, or have been left there by CAPO. */
+export function unlessMarked({ id, description }: LoadBalancer, owner: string): Outcome | undefined {
+  if (parseMark(description)?.owner === owner) return undefined;
+  const mark = formatMark({ owner, slot: BALANCER_SLOT });
+  return failed(
+    'NotOurs',
+    `load balancer ${id} does not have the cluster's mark, so it is left alone; if it is this cluster's, end its description with "${mark}"`,
+  );
+}
+
+/**
+ * Every edit of a load balancer's parts goes through here. Octavia takes one change at a time, and answers 409 until
+ * that has finished. Both are waits.
+ */
 export async function withBalancer(
-  project: Project,
-  id: string,
-  call: Call,
-  work: (balancer: LoadBalancer) => Promise<Outcome | undefined>,
+  { project, id, call, obstacle }: BalancerAccess,
+  work: (balancer: LoadBalancer, edit: EditBalancer) => Promise<Outcome | undefined>,
   whenGone?: Outcome,
 ): Promise<Outcome | undefined> {
   const busy = awaitingBalancer(`load balancer ${id} to finish another change`);
@@ -48,7 +79,14 @@ export async function withBalancer(
   try {
     const balancer = await project.inventories.loadBalancers.read(id, call);
     if (!balancer) return whenGone;
-    return isPending(balancer) ? busy : await work(balancer);
+    const refusal = obstacle(balancer);
+    if (refusal) return await work(balancer, () => Promise.resolve(refusal));
+    if (isPending(balancer)) return busy;
+    return await work(balancer, async (awaited, request) => {
+      if (balancer.provisioning_status === 'ERROR') throw balancerInError(balancer);
+      await request();
+      return awaitingBalancer(awaited);
+    });
   } catch (error) {
     if (isImmutable(error)) return busy;
     throw error;

@@ -12,6 +12,7 @@ import type { IPAddress, IPAddressClaim, Machine } from './kubernetes.js';
 import { clusterNameOf, isDeleting, siblingKey } from './metadata.js';
 import { urgencyOf } from './reconcile/controller.js';
 import type { Reconciled } from './reconcile/reconciled.js';
+import { isUnderWay } from './takeover/capo.js';
 
 export type Queues = Record<'cluster' | 'machine' | 'pool' | 'template' | 'node', WorkQueue>;
 
@@ -144,7 +145,7 @@ function hasNode(caches: Caches, machine: OpenStackMachine): boolean {
 
 function whatMachinesRead(cluster: OpenStackCluster): unknown {
   const { metadata, status = {} } = cluster;
-  const groups = status.conditions?.find(({ type }) => type === 'ServerGroupsReady')?.message;
+  const messageOf = (condition: string) => status.conditions?.find(({ type }) => type === condition)?.message;
   return [
     clusterNameOf(cluster),
     metadata.labels,
@@ -152,13 +153,23 @@ function whatMachinesRead(cluster: OpenStackCluster): unknown {
     status.initialization,
     status.network,
     status.serverGroups,
-    groups,
+    messageOf('ServerGroupsReady'),
+    status.controlPlaneSecurityGroup,
+    status.workerSecurityGroup,
+    messageOf('SecurityGroupsReady'),
   ];
 }
 
-function whatControlPlanesRead({ status = {} }: OpenStackCluster): unknown {
-  const endpoint = status.conditions?.find(({ type }) => type === 'APIEndpointReady')?.message;
-  return [status.apiServerManagedLoadBalancer?.id, status.apiServerVIP, status.apiServerFloatingIP, endpoint];
+function whatControlPlanesRead(cluster: OpenStackCluster): unknown {
+  const { status = {} } = cluster;
+  return [
+    status.apiServerManagedLoadBalancer?.id,
+    status.apiServerVIP,
+    status.apiServerFloatingIP,
+    status.conditions?.find(({ type }) => type === 'APIEndpointReady')?.message,
+    status.ownership?.nonce,
+    isUnderWay(cluster),
+  ];
 }
 
 function whatClustersRead({ metadata, spec, status }: OpenStackMachine): unknown {

@@ -31,10 +31,15 @@ const monitor = provisioned.extend({
 });
 export type Monitor = z.infer<typeof monitor>;
 
-const member = provisioned.extend({ address: z.string() });
+const member = provisioned.extend({
+  address: z.string(),
+  protocol_port: z.number(),
+  subnet_id: text,
+  operating_status: text,
+});
 export type Member = z.infer<typeof member>;
 
-const named = z.object({ id: text, name: text });
+const named = z.object({ id: text, name: text, enabled: z.boolean().nullish() });
 
 export function octavia(session: Session) {
   const resources = <R>(singular: string, schema: z.ZodType<R>, path = [`${singular}s`]) =>

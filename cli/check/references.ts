@@ -1,6 +1,8 @@
 // Asks the cloud for everything that a manifest names, with the controllers' own look-ups.
 import type { ClusterSpec, NetworkRef, SubnetRef } from '../../api/index.js';
 import type { Path } from '../../api/json.js';
+import { chooseFlavor, chooseProvider } from '../../cloud/balancer-options.js';
+import { unlessForbidden } from '../../cloud/lookup.js';
 import { Problem } from '../../cloud/problem.js';
 import type { Project } from '../../cloud/project.js';
 import { OpenStackError } from '../../openstack/errors.js';
@@ -77,12 +79,17 @@ async function checkLoadBalancer(cluster: Located<ClusterSpec>, context: Context
   if (!spec?.enabled) return;
   const { references } = context.project;
   const balancer = within(cluster, ['apiServer', 'managedLoadBalancer'], spec);
-  if (!(await attempt(context.findings, balancer.at(), references.loadBalancerProviders))) return;
+  const offered = async () => (await unlessForbidden(references.loadBalancerProviders())) ?? [];
+  if (!(await attempt(context.findings, balancer.at(), offered))) return;
   const find = resolver(balancer, context);
+  const option = async (field: 'provider' | 'flavor', choose: typeof chooseProvider) => {
+    const { warning } = (await find([field], spec[field], (name) => choose(references, name))) ?? {};
+    if (warning) context.findings.warning(balancer.at(field), warning);
+  };
   await Promise.all([
     checkNetwork(balancer, context),
-    find(['provider'], spec.provider, references.loadBalancerProvider),
-    find(['flavor'], spec.flavor, references.loadBalancerFlavor),
+    option('provider', chooseProvider),
+    option('flavor', chooseFlavor),
     find(['availabilityZone'], spec.availabilityZone, references.loadBalancerZone),
   ]);
 }

@@ -1,4 +1,6 @@
 // What each port of the load balancer should look like.
+import { isIP } from 'node:net';
+import ipaddr from 'ipaddr.js';
 import type { ClusterSpec, OpenStackCluster } from '../../api/index.js';
 import { familyOf, normalCidr } from '../../cloud/ip.js';
 import { loadBalancerSpec } from '../balancer.js';
@@ -6,7 +8,7 @@ import type { Pass } from '../reconcile/pass.js';
 
 export const listenerBody = (name: string, port: number) => ({ name, protocol: 'TCP', protocol_port: port });
 
-export function poolBody(name: string, provider: string | undefined) {
+export function poolBody(name: string, provider: string) {
   return { name, protocol: 'TCP', lb_algorithm: provider === 'ovn' ? 'SOURCE_IP_PORT' : 'ROUND_ROBIN' };
 }
 
@@ -23,8 +25,16 @@ export function monitorSettings(spec: ClusterSpec) {
 
 export const monitorBody = (name: string, spec: ClusterSpec) => ({ name, type: 'TCP', ...monitorSettings(spec) });
 
+function isAddressOrCidr(text: string): boolean {
+  return isIP(text.split('/', 1).join()) !== 0 && ipaddr.isValidCIDR(normalCidr(text));
+}
+
+export function invalidCidrsOf(spec: ClusterSpec): string[] {
+  return loadBalancerSpec(spec)?.allowedCIDRs?.filter((entry) => !isAddressOrCidr(entry)) ?? [];
+}
+
 /** Empty allows everybody. Otherwise the cluster's own addresses are added, or the nodes would be locked out. */
-export function allowedCidrsOf({ object, status }: Pass<OpenStackCluster>, family: 4 | 6): string[] {
+export function allowedCidrsOf({ object, status }: Pass<OpenStackCluster>, vip: string): string[] {
   const asked = loadBalancerSpec(object.spec)?.allowedCIDRs ?? [];
   if (asked.length === 0) return [];
   const own = [
@@ -32,5 +42,7 @@ export function allowedCidrsOf({ object, status }: Pass<OpenStackCluster>, famil
     ...(status.router?.ips ?? []),
     ...[status.bastion?.floatingIP, status.bastion?.ip].flatMap((ip) => (ip === undefined || ip === '' ? [] : ip)),
   ];
-  return [...new Set([...asked, ...own].filter((cidr) => familyOf(cidr) === family).map(normalCidr))].sort();
+  const usable = [...asked, ...own].filter((cidr) => isAddressOrCidr(cidr) && familyOf(cidr) === familyOf(vip));
+  // Octavia takes only the VIP's family. If that leaves nothing, the VIP itself keeps the list from being empty.
+  return [...new Set((usable.length > 0 ? usable : [vip]).map(normalCidr))].sort();
 }

@@ -1,56 +1,88 @@
 import { NEUTRON_TAGS } from '../../cloud/encoding.js';
-import { familyOf, normalCidr } from '../../cloud/ip.js';
+import { normalCidr } from '../../cloud/ip.js';
 import { isPending } from '../../cloud/kinds.js';
+import { few } from '../../cloud/problem.js';
 import { planTagSet } from '../../cloud/tag-plan.js';
 import type { Collection, Described } from '../../openstack/collection.js';
 import { OpenStackError } from '../../openstack/errors.js';
 import type { Listener, LoadBalancer, Pool } from '../../openstack/octavia.js';
 import { sameJson } from '../../runtime/status.js';
-import { awaitingBalancer, balancedPorts, balancerInError, withBalancer } from '../balancer.js';
+import {
+  BALANCER_SLOT,
+  balancedPorts,
+  loadBalancerSpec,
+  ownBalancer,
+  withBalancer,
+  type EditBalancer,
+} from '../balancer.js';
 import { blocked, done, type Outcome } from '../reconcile/outcome.js';
-import { allowedCidrsOf, listenerBody, monitorBody, monitorSettings, poolBody } from './listener-plan.js';
+import {
+  allowedCidrsOf,
+  invalidCidrsOf,
+  listenerBody,
+  monitorBody,
+  monitorSettings,
+  poolBody,
+} from './listener-plan.js';
 import type { ClusterScope } from './scope.js';
+import { removeStaleMembers } from './stale-members.js';
 
 interface Change {
   what: string;
   make: () => Promise<unknown>;
 }
 
-/** Makes the next change that the load balancer needs. One that its provider cannot make is reported and passed over. */
-export async function syncListeners(scope: ClusterScope): Promise<Outcome | undefined> {
-  const { pass, engine, project, call, labelling } = scope;
-  const { spec } = pass.object;
-  const summary = pass.status.apiServerManagedLoadBalancer;
-  if (!summary) return undefined;
-  const cidrs = allowedCidrsOf(pass, familyOf(summary.internalIP));
+const isUnsupported = (error: unknown) => error instanceof OpenStackError && error.kind === 'unsupported';
 
-  const converge = async (balancer: LoadBalancer) => {
+/** Keeps the listeners, and all below them, as the spec has them. */
+export async function syncListeners(scope: ClusterScope): Promise<Outcome | undefined> {
+  const { pass, engine, project } = scope;
+  if (!loadBalancerSpec(pass.object.spec)) return undefined;
+  const balancer = await engine.find(project.inventories.loadBalancers, BALANCER_SLOT);
+  if (!balancer) return undefined;
+  const parts = await syncParts(scope, balancer);
+  if (parts && parts.reason !== 'NotSupported') return parts;
+  return (await removeStaleMembers(scope, balancer)) ?? parts ?? done;
+}
+
+/** Makes the next change that the load balancer needs. One that its provider cannot make is reported and passed over. */
+export async function syncParts(scope: ClusterScope, known: LoadBalancer): Promise<Outcome | undefined> {
+  const { pass, world, engine, labelling } = scope;
+  const { spec } = pass.object;
+  const cidrs = allowedCidrsOf(pass, known.vip_address);
+  const invalid = invalidCidrsOf(spec);
+
+  const converge = async (balancer: LoadBalancer, edit: EditBalancer) => {
     const refused = [];
     for await (const { what, make } of changesFor(scope, balancer, cidrs)) {
-      if (balancer.provisioning_status === 'ERROR') throw balancerInError(balancer);
       try {
-        await make();
-        return awaitingBalancer(`the load balancer to take ${what}`);
+        return await edit(`the load balancer to take ${what}`, make);
       } catch (error) {
-        if (!(error instanceof OpenStackError) || error.kind !== 'unsupported') throw error;
+        if (!isUnsupported(error)) throw error;
         refused.push(what);
       }
     }
+    if (invalid.length > 0) {
+      const entries = few(invalid.map((entry) => JSON.stringify(entry)));
+      const message = `allowedCIDRs has ${entries}, which is neither an address nor a CIDR and is left out; correct it`;
+      world.narrator.warn(pass.object, 'FailedIPAddressValidation', message);
+    }
     const inForce = cidrs.length > 0 && !refused.some((what) => what.startsWith('allowedCIDRs'));
-    pass.status.apiServerManagedLoadBalancer = { ...summary, allowedCIDRs: inForce ? cidrs : undefined };
+    const summary = pass.status.apiServerManagedLoadBalancer;
+    pass.status.apiServerManagedLoadBalancer = summary && { ...summary, allowedCIDRs: inForce ? cidrs : undefined };
     if (refused.length === 0) return undefined;
     return blocked(
       'NotSupported',
       `provider ${balancer.provider} does not support ${refused.join(', ')}; do without, or use another provider`,
     );
   };
-  const inputs = [summary.id, balancedPorts(spec), cidrs, monitorSettings(spec), labelling];
-  return (await engine.routine('listeners', inputs, () => withBalancer(project, summary.id, call, converge))) ?? done;
+  const inputs = [known.id, balancedPorts(spec), cidrs, invalid, monitorSettings(spec), labelling];
+  return engine.routine('listeners', inputs, () => withBalancer(ownBalancer(scope, known), converge));
 }
 
 /** The most urgent first. Each is worked out only if the one before was refused. */
 async function* changesFor(scope: ClusterScope, balancer: LoadBalancer, cidrs: string[]): AsyncGenerator<Change> {
-  const { pass, project, call, names } = scope;
+  const { pass, project, call, names, labelling } = scope;
   const { listeners, pools, monitors, loadBalancers } = project.api.octavia;
   const { spec } = pass.object;
   const loadbalancer_id = balancer.id;
@@ -60,15 +92,15 @@ async function* changesFor(scope: ClusterScope, balancer: LoadBalancer, cidrs: s
   // Others may have added listeners to this load balancer.
   const ours = all.filter(({ name, protocol_port }) => name === names.listener(protocol_port));
   const poolOf = (listener: Listener) => allPools.find(({ id }) => id === listener.default_pool_id);
+  const wantedTags = planTagSet([], labelling, NEUTRON_TAGS).tags;
+  const tags = wantedTags.length > 0 ? wantedTags : undefined;
 
   for (const port of ports) {
     const name = names.listener(port);
     const listener = ours.find(({ protocol_port }) => protocol_port === port);
     if (!listener) {
-      yield {
-        what: `a listener on port ${port}`,
-        make: () => listeners.create({ ...listenerBody(name, port), loadbalancer_id }, call),
-      };
+      const body = { ...listenerBody(name, port), loadbalancer_id, tags };
+      yield { what: `a listener on port ${port}`, make: () => createListener(scope, body, cidrs) };
       continue;
     }
     yield* nudge(scope, listeners, listener);
@@ -82,7 +114,7 @@ async function* changesFor(scope: ClusterScope, balancer: LoadBalancer, cidrs: s
     if (!pool) {
       yield {
         what: `a pool on port ${port}`,
-        make: () => pools.create({ ...poolBody(name, balancer.provider), listener_id: listener.id }, call),
+        make: () => pools.create({ ...poolBody(name, balancer.provider), listener_id: listener.id, tags }, call),
       };
       continue;
     }
@@ -113,9 +145,20 @@ async function* changesFor(scope: ClusterScope, balancer: LoadBalancer, cidrs: s
   }
 }
 
+/** It has its allowed CIDRs from the start, unless the provider refuses them. The next change then reports that. */
+async function createListener({ project, call }: ClusterScope, body: object, cidrs: string[]): Promise<Listener> {
+  const { listeners } = project.api.octavia;
+  try {
+    if (cidrs.length > 0) return await listeners.create({ ...body, allowed_cidrs: cidrs }, call);
+  } catch (error) {
+    if (!isUnsupported(error)) throw error;
+  }
+  return listeners.create(body, call);
+}
+
 /**
- * Some Octavia releases finish a load balancer that was created whole and leave its parts PENDING_CREATE for good.
- * An update that changes nothing has them configured.
+ * A part can stay PENDING for good under an ACTIVE load balancer: with OVN after an edit of its pool's tags, and in some
+ * releases after it was created in one call with the load balancer. An update that changes nothing has it configured.
  */
 function nudge<R extends Listener | Pool>({ call }: ClusterScope, api: Collection<R>, part: R): Change[] {
   return isPending(part) ? [{ what: part.name, make: () => api.update(part.id, { name: part.name }, call) }] : [];

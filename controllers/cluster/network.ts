@@ -100,6 +100,6 @@ async function findNetwork({ pass, project: { references }, engine }: ClusterSco
   });
 }
 
-export function networkStatus(network: { id: string; name: string }, subnets: Subnet[]) {
+export function networkStatus(network: { id: string; name: string }, subnets: Pick<Subnet, 'id' | 'name' | 'cidr'>[]) {
   return { ...summaryOf(network), subnets: subnets.map((subnet) => ({ ...summaryOf(subnet), cidr: subnet.cidr })) };
 }

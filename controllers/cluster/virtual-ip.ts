@@ -1,4 +1,4 @@
-import { familyOf } from '../../cloud/ip.js';
+import { familyOf, isInCidr } from '../../cloud/ip.js';
 import { frontPort, wantedFixedIp } from './api-address.js';
 import { isInhabited, type ClusterScope } from './scope.js';
 
@@ -30,10 +30,11 @@ export async function ensureVirtualIp(scope: ClusterScope): Promise<string> {
   return floatingIP ?? ip;
 }
 
-/** The primary subnet, or else the first that a floating IP could lead to. */
-export async function apiSubnetId({ pass, project }: ClusterScope): Promise<string | undefined> {
+/** The subnet that holds `address`, if one is given. Otherwise the primary one, or the first with IPv4. */
+export async function apiSubnetId({ pass, project }: ClusterScope, address?: string): Promise<string | undefined> {
   const { network } = pass.status;
   const { primarySubnet } = pass.object.spec;
+  if (address) return network?.subnets?.find(({ cidr }) => isInCidr(address, cidr))?.id;
   if (primarySubnet) return (await project.references.subnet(primarySubnet, network?.id)).id;
   return (network?.subnets?.find(({ cidr }) => familyOf(cidr) === 4) ?? network?.subnets?.[0])?.id;
 }

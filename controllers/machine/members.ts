@@ -1,18 +1,30 @@
 // A control plane machine's members in the API's load balancer. Each is added and removed by itself: a batch update
 // would empty the pool just after a move, when the other machines have yet to arrive.
 import type { OpenStackCluster, OpenStackMachine } from '../../api/index.js';
-import { familyOf } from '../../cloud/ip.js';
+import { familyOf, isSameAddress } from '../../cloud/ip.js';
+import { parseMark } from '../../cloud/mark.js';
 import { namesOf } from '../../cloud/names.js';
 import { Problem } from '../../cloud/problem.js';
 import type { Project } from '../../cloud/project.js';
-import { assertSameProject, recordOf } from '../../cloud/record.js';
-import type { LoadBalancer } from '../../openstack/octavia.js';
-import { awaitingBalancer, balancedPorts, balancerInError, loadBalancerSpec, withBalancer } from '../balancer.js';
+import { assertSameProject, ownerOf, recordOf } from '../../cloud/record.js';
+import type { Collection } from '../../openstack/collection.js';
+import type { LoadBalancer, Member } from '../../openstack/octavia.js';
+import {
+  awaitingBalancer,
+  balancedPorts,
+  loadBalancerSpec,
+  unlessMarked,
+  withBalancer,
+  type BalancerAccess,
+  type EditBalancer,
+} from '../balancer.js';
 import { clusterOf, isControlPlane, openStackClusterOf } from '../caches.js';
+import { isExternallyManaged } from '../cluster/plan.js';
 import { clusterNameOf, isDeleting } from '../metadata.js';
-import { blocked, done, type Outcome } from '../reconcile/outcome.js';
+import { blocked, done, waiting, type Outcome } from '../reconcile/outcome.js';
 import type { Scope } from '../reconcile/pass.js';
 import { findPorts, mainPort } from '../server/ports.js';
+import { isUnderWay } from '../takeover/capo.js';
 import type { MachineScope } from './scope.js';
 
 export async function joinBalancer(scope: MachineScope): Promise<Outcome | undefined> {
@@ -23,35 +35,63 @@ export async function joinBalancer(scope: MachineScope): Promise<Outcome | undef
   if (!id) return awaitingBalancer("the cluster's load balancer");
   const ports = balancedPorts(spec);
 
-  const join = async (project: Project, balancer: LoadBalancer) => {
-    const { octavia } = project.api;
-    const listeners = await octavia.listeners.list({ loadbalancer_id: id }, call);
-    for (const port of ports) {
-      const poolId = listeners.find(({ protocol_port }) => protocol_port === port)?.default_pool_id;
-      if (!poolId) return awaitingBalancer(`the load balancer's pool for port ${port}`);
-      const name = blueprint.names.member(port, blueprint.name);
-      const members = octavia.members(poolId);
-      const member = (await members.list({}, call)).find((each) => each.name === name);
-      if (member?.provisioning_status === 'ACTIVE') continue;
-      if (balancer.provisioning_status === 'ERROR') throw balancerInError(balancer);
-      if (member?.provisioning_status === 'ERROR') {
-        await members.remove(member.id, call);
-        throw new Problem(
-          'LoadBalancerMemberError',
-          `member ${name} went into ERROR and will be made again; if this lasts, ask the cloud's operator`,
-        );
-      }
-      if (!member) await members.create({ name, protocol_port: port, ...(await memberAddress(scope, balancer)) }, call);
-      return awaitingBalancer(`member ${name} to be ACTIVE`);
-    }
-    return undefined;
-  };
   const gone = blocked('ResourceDeleted', `load balancer ${id} is gone; replace the cluster`);
   const unfinished = await engine.routine('members', [id, ports], async () => {
     const project = await projectOf(scope, openStackCluster);
-    return withBalancer(project, id, call, (balancer) => join(project, balancer), gone);
+    const { octavia } = project.api;
+    const join = async (balancer: LoadBalancer, edit: EditBalancer) => {
+      const listeners = await octavia.listeners.list({ loadbalancer_id: id }, call);
+      for (const port of ports) {
+        const poolId = listeners.find(({ protocol_port }) => protocol_port === port)?.default_pool_id;
+        if (!poolId) return awaitingBalancer(`the load balancer's pool for port ${port}`);
+        const wait = await joinPool(scope, { balancer, edit, port, members: octavia.members(poolId) });
+        if (wait) return wait;
+      }
+      return undefined;
+    };
+    return withBalancer(accessTo(openStackCluster, { project, id, call }), join, gone);
   });
   return unfinished ?? done;
+}
+
+interface PoolAccess {
+  balancer: LoadBalancer;
+  edit: EditBalancer;
+  port: number;
+  members: Collection<Member>;
+}
+
+async function joinPool(scope: MachineScope, pool: PoolAccess): Promise<Outcome | undefined> {
+  const { pass, blueprint, call } = scope;
+  const { balancer, edit, port, members } = pool;
+  const name = blueprint.names.member(port, blueprint.name);
+  const all = await members.list({}, call);
+  const member = all.find((each) => each.name === name);
+  const active = `member ${name} to be ACTIVE`;
+
+  if (member?.provisioning_status === 'ERROR') {
+    return edit(active, async () => {
+      await members.remove(member.id, call);
+      throw new Problem(
+        'LoadBalancerMemberError',
+        `member ${name} went into ERROR and will be made again; if this lasts, ask the cloud's operator`,
+      );
+    });
+  }
+  if (member && member.provisioning_status !== 'ACTIVE') return awaitingBalancer(active);
+  if (member && (await hasAddress(scope, member.address))) return undefined;
+
+  const wanted = await memberAddress(scope, balancer);
+  // Octavia takes each address once in a pool, and ours may have been an earlier machine's.
+  const stale =
+    member ?? all.find((each) => each.protocol_port === port && isSameAddress(each.address, wanted.address));
+  if (!stale) return edit(active, () => members.create({ name, protocol_port: port, ...wanted }, call));
+  // Somebody has added this machine under a name of their own.
+  if (!stale.name.startsWith(blueprint.names.member(port, ''))) return undefined;
+  return edit(`member ${stale.name} to be replaced`, async () => {
+    await members.remove(stale.id, call);
+    pass.note('Deleted', `Deleted member ${stale.name} at ${stale.address}, to make way for this machine's`);
+  });
 }
 
 export async function leaveBalancer(scope: Scope<OpenStackMachine>): Promise<Outcome | undefined> {
@@ -61,27 +101,52 @@ export async function leaveBalancer(scope: Scope<OpenStackMachine>): Promise<Out
   // When the whole cluster goes, the members go with the load balancer.
   const ending = [cluster, clusterOf(world.caches, object)].some((each) => each && isDeleting(each));
   if (!isControlPlane(object) || !cluster || !loadBalancerSpec(cluster.spec) || ending) return undefined;
-  const id = cluster.status?.apiServerManagedLoadBalancer?.id;
-  if (!id)
-    return object.spec.providerID ? awaitingBalancer("the cluster's status to name its load balancer") : undefined;
+  const recordedId = cluster.status?.apiServerManagedLoadBalancer?.id;
+  if (!recordedId && !object.spec.providerID) return undefined;
 
   const names = namesOf(object.metadata.namespace ?? '', clusterNameOf(object) ?? '');
-  const leave = async ({ api: { octavia } }: Project, balancer: LoadBalancer) => {
+  const leave = async ({ api: { octavia } }: Project, { id }: LoadBalancer, edit: EditBalancer) => {
     for (const { protocol_port, default_pool_id } of await octavia.listeners.list({ loadbalancer_id: id }, call)) {
       if (!default_pool_id) continue;
       const name = names.member(protocol_port, object.metadata.name);
-      const member = (await octavia.members(default_pool_id).list({}, call)).find((each) => each.name === name);
+      const members = octavia.members(default_pool_id);
+      const member = (await members.list({}, call)).find((each) => each.name === name);
       if (!member) continue;
-      if (balancer.provisioning_status === 'ERROR') throw balancerInError(balancer);
-      await octavia.members(default_pool_id).remove(member.id, call);
-      return awaitingBalancer(`member ${name} to be removed`);
+      const outcome = await edit(`member ${name} to be removed`, () => members.remove(member.id, call));
+      if (outcome.reason === 'WaitingForLoadBalancer') return outcome;
+      // The deletion must not depend on a load balancer that is closed to us. The cluster clears up once it may.
+      world.narrator.warn(object, 'NotOurs', `member ${name} stays for now: ${outcome.message}`);
     }
     return undefined;
   };
-  return engine.routine('members-removed', id, async () => {
+  return engine.routine('members-removed', [recordedId], async () => {
     const project = await projectOf(scope, cluster);
-    return withBalancer(project, id, call, (balancer) => leave(project, balancer));
+    const id = recordedId ?? (await findByMark(scope, project, cluster));
+    if (!id) return undefined;
+    return withBalancer(accessTo(cluster, { project, id, call }), (balancer, edit) => leave(project, balancer, edit));
   });
+}
+
+/** After a move, the cluster's status may not name its load balancer yet, or ever again. */
+async function findByMark({ call }: Scope, project: Project, cluster: OpenStackCluster): Promise<string | undefined> {
+  const record = recordOf(cluster);
+  if (!record) return undefined;
+  const [balancer] = await project.inventories.loadBalancers.marked(ownerOf(cluster, record), Infinity, call);
+  return balancer?.id;
+}
+
+function accessTo(cluster: OpenStackCluster, where: Omit<BalancerAccess, 'obstacle'>): BalancerAccess {
+  const obstacle = (balancer: LoadBalancer) => {
+    // Nothing of such a cluster's is marked. Its status is how its manager tells us where members belong.
+    if (isExternallyManaged(cluster) && !parseMark(balancer.description)) return undefined;
+    const record = recordOf(cluster);
+    if (record && !isUnderWay(cluster)) return unlessMarked(balancer, ownerOf(cluster, record));
+    return waiting(
+      'WaitingForClusterInfrastructure',
+      `waiting for OpenStackCluster ${cluster.metadata.name} to take over load balancer ${balancer.id}`,
+    );
+  };
+  return { ...where, obstacle };
 }
 
 /** The load balancer is the cluster's, and the machine may have credentials of its own. */
@@ -90,6 +155,16 @@ async function projectOf({ world, call }: Scope, cluster: OpenStackCluster): Pro
   const record = recordOf(cluster);
   if (record) assertSameProject(record, project);
   return project;
+}
+
+/** Any of the server's will do, since CAPO may have chosen another than we would. */
+async function hasAddress(scope: MachineScope, address: string): Promise<boolean> {
+  const ports = await findPorts(scope, scope.blueprint);
+  const own = [
+    ...ports.flatMap((port) => port?.fixed_ips.map(({ ip_address }) => ip_address) ?? []),
+    ...(scope.pass.status.addresses?.map((each) => each.address) ?? []),
+  ];
+  return own.some((each) => isSameAddress(each, address));
 }
 
 async function memberAddress(scope: MachineScope, balancer: LoadBalancer) {
@@ -101,6 +176,7 @@ async function memberAddress(scope: MachineScope, balancer: LoadBalancer) {
     primarySubnet && (await project.references.subnet(primarySubnet, blueprint.cluster.status.network?.id));
   const chosen =
     addresses.find(({ subnet_id }) => subnet_id === primary?.id) ??
+    addresses.find(({ subnet_id }) => subnet_id === balancer.vip_subnet_id) ??
     addresses.find(({ ip_address }) => familyOf(ip_address) === familyOf(balancer.vip_address)) ??
     addresses[0];
   if (!chosen)
@@ -110,6 +186,7 @@ async function memberAddress(scope: MachineScope, balancer: LoadBalancer) {
     );
   return {
     address: chosen.ip_address,
-    subnet_id: port?.network_id === balancer.vip_network_id ? undefined : chosen.subnet_id,
+    // Without one, Octavia looks for the member in the VIP's subnet.
+    subnet_id: chosen.subnet_id === balancer.vip_subnet_id ? undefined : chosen.subnet_id,
   };
 }

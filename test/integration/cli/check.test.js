@@ -112,7 +112,7 @@ describe('capo-ts check', () => {
     );
     const { stdout } = await capoTs(['check', '-f', '-'], { input });
     expect(stdout).to.include(
-      `standard input:${lineOf(input, '"provider"')}: error: OpenStackCluster/demo spec.apiServerLoadBalancer.provider:`,
+      `standard input:${lineOf(input, '"provider"')}: warning: OpenStackCluster/demo spec.apiServerLoadBalancer.provider:`,
     );
     expect(stdout).to.include('8 needed, 3 more for a rollout');
   });

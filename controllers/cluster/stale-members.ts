@@ -1,0 +1,80 @@
+// Members whose machine has gone without removing them: its finalizer was taken off, or a backup was restored.
+import type { Port } from '../../openstack/neutron.js';
+import type { LoadBalancer, Member } from '../../openstack/octavia.js';
+import { unlessForbidden } from '../../cloud/lookup.js';
+import { few } from '../../cloud/problem.js';
+import { balancedPorts, ownBalancer, withBalancer } from '../balancer.js';
+import { isDeleting } from '../metadata.js';
+import { blocked, type Outcome } from '../reconcile/outcome.js';
+import { machinesOf, type ClusterScope } from './scope.js';
+
+/** No event tells us that a server without a machine has been deleted. */
+const RECHECK_MS = 30_000;
+
+export async function removeStaleMembers(scope: ClusterScope, balancer: LoadBalancer): Promise<Outcome | undefined> {
+  const { pass, engine, project, call, cluster } = scope;
+  // When the whole cluster goes, the members go with the load balancer.
+  if (isDeleting(cluster)) return undefined;
+  const machines = machinesOf(scope, 'controlPlane').map(({ metadata }) => metadata.uid);
+  const inputs = [balancer.id, balancedPorts(pass.object.spec), machines.sort()];
+
+  return engine.routine('stale-members', inputs, async () => {
+    const serving = [];
+    for (const { poolId, member } of await membersWithoutMachine(scope, balancer)) {
+      if (await mayBeServing(scope, balancer, member)) {
+        serving.push({ poolId, member });
+        continue;
+      }
+      return withBalancer(ownBalancer(scope, balancer), (_, edit) =>
+        edit(`member ${member.name} to be removed`, async () => {
+          await project.api.octavia.members(poolId).remove(member.id, call);
+          pass.note('Deleted', `Deleted member ${member.name} (${member.id}), whose machine and server have gone`);
+        }),
+      );
+    }
+    const [first] = serving;
+    if (!first) return undefined;
+    const names = few(serving.map(({ member }) => `${member.name} (${member.address})`).sort());
+    return blocked(
+      'WaitingForMachines',
+      `member ${names} has no machine, but its server still exists; restore the machine, delete the server, or run: openstack loadbalancer member delete ${first.poolId} ${first.member.id}`,
+      RECHECK_MS,
+    );
+  });
+}
+
+/** Only those that are named as ours are, in our own pools. */
+async function membersWithoutMachine(scope: ClusterScope, { id }: LoadBalancer) {
+  const { project, call, names } = scope;
+  const { octavia } = project.api;
+  const found = [];
+  for (const listener of await octavia.listeners.list({ loadbalancer_id: id }, call)) {
+    const { protocol_port: port, default_pool_id: poolId } = listener;
+    if (!poolId || listener.name !== names.listener(port)) continue;
+    const members = await octavia.members(poolId).list({}, call);
+    const wanted = new Set(machinesOf(scope).map(({ metadata }) => names.member(port, metadata.name)));
+    for (const member of members) {
+      if (member.name.startsWith(names.member(port, '')) && !wanted.has(member.name)) found.push({ poolId, member });
+    }
+  }
+  return found;
+}
+
+/** Just after a move or a restore, machines have yet to arrive, so it is the cloud that must show the server gone. */
+async function mayBeServing(scope: ClusterScope, balancer: LoadBalancer, member: Member): Promise<boolean> {
+  const { pass, project, call } = scope;
+  const ports = await unlessForbidden(
+    project.api.neutron.ports.list({ fixed_ips: `ip_address=${member.address}` }, call),
+  );
+  if (!ports) return true;
+  // Other networks of the project may use the same addresses.
+  const isInReach = ({ network_id, fixed_ips }: Port) =>
+    [balancer.vip_network_id, pass.status.network?.id].includes(network_id) ||
+    fixed_ips.some(({ subnet_id }) => subnet_id === member.subnet_id);
+  const holders = ports.filter(isInReach);
+  // On a network that is not ours we do not see other projects' ports, but the health monitor reaches them.
+  if (holders.length === 0) return !pass.object.spec.managedSubnets?.length && member.operating_status === 'ONLINE';
+  // Neutron may have given the address to another of the cluster's machines since.
+  const known = new Set(machinesOf(scope).map(({ status }) => status?.instanceID));
+  return holders.some(({ device_id, device_owner }) => device_owner.startsWith('compute:') && !known.has(device_id));
+}
