@@ -65,7 +65,8 @@ export function credentialsController(world: World, onlyNamespace: string | unde
     clock: world.clock,
     log: world.log,
     workersPerGroup: 4,
-    groupOf: () => '',
+    // By namespace, so that one tenant's Secrets hold up nobody else's. The identities are one group.
+    groupOf: (key) => (key.startsWith('Secret:') ? key.split('/', 1).join() : ''),
     work: (key, { signal }) =>
       key.startsWith('Secret:') ? release(caches.secrets, key, signal) : release(caches.identities, key, signal),
   });

@@ -28,6 +28,7 @@ const everywhere = [
   allow('openstack.k-orc.cloud', ['images'], ['get']),
   // The manager stands by while CAPO is installed or running, and afterwards releases its OpenStackServers.
   allow('apps', ['deployments'], ['list', 'watch']),
+  allow('rbac.authorization.k8s.io', ['clusterrolebindings'], ['list', 'watch']),
   allow(
     'admissionregistration.k8s.io',
     ['validatingwebhookconfigurations', 'mutatingwebhookconfigurations'],
