@@ -39,7 +39,7 @@ jobs:
       - run: npm run lint
       - run: npm test
 
-  # The OpenStack lab is made of Debian's packages.
+  # The OpenStack lab needs Debian 12.
   e2e:
     runs-on: ubuntu-24.04
     timeout-minutes: 60
@@ -52,6 +52,7 @@ jobs:
           persist-credentials: false
       - uses: mamba-org/setup-micromamba@v2
       - run: npm ci
+      - run: hack/lab/openstack-lab install
       - run: npm run test:e2e
 
   image:
