@@ -5,7 +5,7 @@ import type { OrphansFlags } from './orphans/run.js';
 export function register(program: Command): void {
   const command = program
     .command('orphans')
-    .description('list cloud resources that have our mark, but no owner in this management cluster');
+    .description('list cloud resources that have our mark, and that no object in this management cluster records');
   withCloudOptions(withKubeOptions(command), "the projects of the namespace's credentials")
     .option('--delete <id...>', 'delete these orphans, after confirmation')
     .option('--yes', 'confirm the deletion without being asked')

@@ -1,10 +1,11 @@
 import { OpenStackError } from '../openstack/errors.js';
 import type { Call } from '../openstack/session.js';
 import type { Clock } from '../runtime/clock.js';
+import { deleteCommand } from './blockers.js';
 import type { Inventory } from './inventory.js';
 import type { CloudResource, Kind } from './kinds.js';
 import type { Ledger } from './ledger.js';
-import { formatMark } from './mark.js';
+import { formatMark, kindOfSlot } from './mark.js';
 import { Problem } from './problem.js';
 import type { Project } from './project.js';
 
@@ -18,7 +19,7 @@ export interface EngineOptions {
   /** It throws to stop the create. */
   beforeCreate: () => void;
   tell: (
-    what: 'Created' | 'Deleted' | 'Duplicate' | 'LeftBehind',
+    what: 'Created' | 'Deleted' | 'Duplicate' | 'Copy' | 'LeftBehind',
     kind: Kind<CloudResource>,
     resource: CloudResource,
   ) => void;
@@ -47,19 +48,26 @@ export class Engine {
   async find<R extends CloudResource>(
     inventory: Inventory<R>,
     slot: string,
-    fits: (resource: R) => boolean = () => true,
+    fits: (resource: R) => boolean | Promise<boolean> = (resource) => this.#isOurs(inventory, slot, resource),
   ): Promise<R | undefined> {
     const id = this.#ledger.idOf(slot);
     const recorded = id === undefined ? undefined : await this.#recorded(inventory, slot, id);
-    // Even in place of one that has gone, a resource that no create of ours explains is somebody's copy.
+    // Even in place of one that has gone, we build on no resource that a recent create of ours does not explain.
     if (id !== undefined && this.#ledger.idOf(slot) && !this.#explainsOthers(slot, recorded)) {
-      this.#reportRivals(inventory, slot, id);
+      this.#reportOthers(inventory, slot, id);
       return recorded;
     }
     if (recorded) return this.#commit(slot, recorded);
-    const oldest = () => this.#inSlot(inventory, slot).filter(fits).sort(byAge)[0];
-    if (!oldest()) await this.#look(inventory, (each) => each === slot);
-    const found = oldest();
+    const oldest = async () => {
+      for (const resource of this.#inSlot(inventory, slot).sort(byAge)) if (await fits(resource)) return resource;
+      return undefined;
+    };
+    let found = await oldest();
+    if (!found) {
+      await this.#look(inventory, (each) => each === slot);
+      found = await oldest();
+    }
+    this.#reportCopies(inventory, slot, found?.id);
     return found && this.#commit(slot, found);
   }
 
@@ -78,7 +86,8 @@ export class Engine {
     slot: string,
     { body, irreplaceable }: Wish<NoInfer<Body>>,
   ): Promise<R> {
-    const found = await this.find(inventory, slot);
+    // We are about to create it, so an earlier attempt explains any that is not known to be a copy.
+    const found = await this.find(inventory, slot, (resource) => inventory.kind.originOf?.(resource) !== 'copy');
     if (found) return found;
     if (!irreplaceable?.()) return this.create(inventory, slot, await body());
     const name = [inventory.kind.noun, this.#ledger.idOf(slot)].join(' ').trim();
@@ -94,6 +103,7 @@ export class Engine {
     this.options.beforeCreate();
     const ledger = this.#ledger;
     const announce = ledger.mustAnnounce(slot);
+    if (ledger.suspects(slot)) ledger.expectDuplicates(slot);
     const answered = ledger.doubt(slot);
     ledger.forget(slot);
     let resource;
@@ -102,8 +112,10 @@ export class Engine {
       resource = await inventory.kind.create(body, { owner: ledger.owner, slot }, this.#call);
       answered();
     } catch (error) {
-      if (error instanceof OpenStackError && error.unclear) ledger.doubt(slot);
-      else answered();
+      if (error instanceof OpenStackError && error.unclear) {
+        ledger.doubt(slot);
+        ledger.expectDuplicates(slot);
+      } else answered();
       throw error;
     }
     inventory.put(resource, {});
@@ -113,31 +125,46 @@ export class Engine {
     return this.#commit(slot, resource);
   }
 
+  /** Stores that a create for this slot may yet land, for whoever leads next. */
+  async announce(slot: string): Promise<void> {
+    this.#ledger.doubt(slot);
+    await this.options.save();
+  }
+
   /** Nobody else can have changed what was created in this very pass. */
   isNew({ id }: CloudResource): boolean {
     return this.#created.has(id);
   }
 
-  /**
-   * Removes what is ours in these slots, and returns what is still on its way out. The ids stay in the ledger, so
-   * that a copy which carries the mark, such as a restored volume, is never taken for the original.
-   */
+  /** All that is ours in these slots, duplicates included, each with its slot. */
+  async findWithDuplicates<R extends CloudResource>(
+    inventory: Inventory<R>,
+    slots: Slots = () => true,
+  ): Promise<{ slot: string; resource: R }[]> {
+    if (this.#ledger.mayHoldDuplicates((slot) => isOfKind(inventory, slot) && slots(slot)))
+      await this.#list(inventory, Infinity);
+    const all = [];
+    for (const slot of await this.#slots(inventory, slots)) {
+      const id = this.#ledger.idOf(slot) ?? (await this.find(inventory, slot))?.id;
+      const recorded = id === undefined ? undefined : await this.#recorded(inventory, slot, id);
+      this.#reportCopies(inventory, slot, id);
+      const resources = [...(recorded ? [recorded] : []), ...this.#unrecorded(inventory, slot)];
+      all.push(...resources.map((resource) => ({ slot, resource })));
+    }
+    return all;
+  }
+
+  /** Removes all that is ours in these slots, and returns what is still on its way out. The ids stay in the ledger. */
   async remove<R extends CloudResource>(
     inventory: Inventory<R>,
     slots: Slots = () => true,
     spare: (resource: R) => boolean = () => false,
   ): Promise<R[]> {
-    const going: R[] = [];
-    for (const slot of await this.#slots(inventory, slots)) {
-      const id = this.#ledger.idOf(slot) ?? (await this.find(inventory, slot))?.id;
-      const recorded = id === undefined ? undefined : await this.#recorded(inventory, slot, id);
-      const rivals = this.#explainsOthers(slot, recorded)
-        ? this.#inSlot(inventory, slot).filter((one) => one.id !== id)
-        : [];
-      const doomed = [...(recorded ? [recorded] : []), ...rivals].filter((resource) => !spare(resource));
-      going.push(...(await this.#destroy(inventory, doomed)));
-    }
-    return going;
+    const resources = (await this.findWithDuplicates(inventory, slots)).map(({ resource }) => resource);
+    return this.#destroy(
+      inventory,
+      resources.filter((resource) => !spare(resource)),
+    );
   }
 
   /** Removes what a living object no longer wants, and frees the slots. */
@@ -163,13 +190,9 @@ export class Engine {
     this.options.tell('LeftBehind', inventory.kind, resource);
   }
 
-  /** Removes all in a slot but the recorded resource. Returns what is still on its way out. */
+  /** Removes all that is ours in a slot but the recorded resource. Returns what is still on its way out. */
   removeRivals<R extends CloudResource>(inventory: Inventory<R>, slot: string): Promise<R[]> {
-    const id = this.#ledger.idOf(slot);
-    return this.#destroy(
-      inventory,
-      this.#inSlot(inventory, slot).filter((one) => one.id !== id),
-    );
+    return this.#destroy(inventory, this.#unrecorded(inventory, slot));
   }
 
   /** Clears up after requests that got no clear answer, and ends the doubts whose time is over. */
@@ -182,7 +205,7 @@ export class Engine {
       if (inventory) {
         if (over) await this.#look(inventory, (each) => each === slot);
         // With no recorded id, it is for the step that fills the slot to choose.
-        unresolved = ledger.idOf(slot) ? await this.removeRivals(inventory, slot) : this.#inSlot(inventory, slot);
+        unresolved = ledger.idOf(slot) ? await this.removeRivals(inventory, slot) : this.#unrecorded(inventory, slot);
       }
       if (over && unresolved.length === 0) {
         ledger.dispel(slot);
@@ -220,7 +243,7 @@ export class Engine {
     const mark = formatMark({ owner: this.#ledger.owner, slot });
     throw new Problem(
       'NotOurs',
-      `${kind.noun} ${id} has lost its mark, so it is left alone; restore "${mark}" or delete it`,
+      `${kind.noun} ${id} has lost its mark, so it is left alone; restore "${mark}", or run: ${deleteCommand(kind.noun, id)}`,
     );
   }
 
@@ -244,6 +267,18 @@ export class Engine {
     return inventory.known(this.#ledger.owner).filter((resource) => this.#slotOf(inventory, resource) === slot);
   }
 
+  /** Whether a resource that has our mark, and is not recorded, comes from a create of ours. */
+  #isOurs<R extends CloudResource>({ kind }: Inventory<R>, slot: string, resource: R): boolean {
+    const origin = kind.originOf?.(resource) ?? 'original';
+    return origin === 'original' || (origin === 'unknown' && this.#ledger.mayHaveCreated(slot));
+  }
+
+  /** What is ours in a slot besides the recorded resource. */
+  #unrecorded<R extends CloudResource>(inventory: Inventory<R>, slot: string): R[] {
+    const id = this.#ledger.idOf(slot);
+    return this.#inSlot(inventory, slot).filter((one) => one.id !== id && this.#isOurs(inventory, slot, one));
+  }
+
   #recordedSlots<R extends CloudResource>(inventory: Inventory<R>, slots: Slots): string[] {
     return this.#ledger.slots().flatMap(([slot]) => (isOfKind(inventory, slot) && slots(slot) ? slot : []));
   }
@@ -257,7 +292,10 @@ export class Engine {
   /** The look-up by mark: lists the kind if these slots may hold something that the ledger lacks. */
   async #look<R extends CloudResource>(inventory: Inventory<R>, slots: Slots): Promise<void> {
     const since = this.#ledger.listNeeded(slots);
-    if (since === undefined) return;
+    if (since !== undefined) await this.#list(inventory, since);
+  }
+
+  async #list<R extends CloudResource>(inventory: Inventory<R>, since: number): Promise<void> {
     try {
       await inventory.marked(this.#ledger.owner, since, this.#call);
     } catch (error) {
@@ -267,9 +305,15 @@ export class Engine {
     }
   }
 
-  #reportRivals<R extends CloudResource>(inventory: Inventory<R>, slot: string, id: string): void {
-    for (const rival of this.#inSlot(inventory, slot)) {
-      if (rival.id !== id) this.options.tell('Duplicate', inventory.kind, rival);
+  #reportOthers<R extends CloudResource>(inventory: Inventory<R>, slot: string, id: string): void {
+    for (const duplicate of this.#unrecorded(inventory, slot))
+      this.options.tell('Duplicate', inventory.kind, duplicate);
+    this.#reportCopies(inventory, slot, id);
+  }
+
+  #reportCopies<R extends CloudResource>(inventory: Inventory<R>, slot: string, id: string | undefined): void {
+    for (const one of this.#inSlot(inventory, slot)) {
+      if (one.id !== id && !this.#isOurs(inventory, slot, one)) this.options.tell('Copy', inventory.kind, one);
     }
   }
 
@@ -294,7 +338,7 @@ export class Engine {
 }
 
 function isOfKind<R extends CloudResource>({ kind }: Inventory<R>, slot: string): boolean {
-  return slot.split('.', 1)[0] === kind.name;
+  return kindOfSlot(slot) === kind.name;
 }
 
 function byAge(a: CloudResource, b: CloudResource): number {

@@ -2,12 +2,18 @@
 import type { Volume } from '../openstack/cinder.js';
 import type { OpenStack } from '../openstack/client.js';
 import type { Collection, Described } from '../openstack/collection.js';
-import { PORT_FIELDS } from '../openstack/neutron.js';
+import { OpenStackError } from '../openstack/errors.js';
+import { isRouterInterface, PORT_FIELDS, type Router, type SecurityGroup } from '../openstack/neutron.js';
 import type { NewServer, Server, ServerGroup } from '../openstack/nova.js';
 import type { LoadBalancer } from '../openstack/octavia.js';
 import type { Call, Query } from '../openstack/session.js';
+import type { Clock } from '../runtime/clock.js';
+import { RecentSet } from '../runtime/recent.js';
 import { batchedReads } from './batch.js';
+import { describe, explainRefusal, portBlockers } from './blockers.js';
 import { formatMark, MARK_KEY, parseMark, withMark, type Mark } from './mark.js';
+import { Problem } from './problem.js';
+import { originOf, removeVolume, VOLUME_ID_KEY, type Origin } from './volumes.js';
 
 export interface CloudResource {
   id: string;
@@ -29,6 +35,8 @@ export interface Kind<R extends CloudResource, Body = never> {
   markOf(resource: R): Mark | undefined;
   /** Marks a resource that we take over, or unmarks one that we leave behind. */
   setMark?(resource: R, mark: Mark | undefined, call: Call): Promise<unknown>;
+  /** Only for a kind whose copies inherit the mark, as a volume does that is restored from a backup. */
+  originOf?(resource: R): Origin;
   /** It changes by itself, so what we saw a moment ago is not to be trusted. */
   isChanging?(resource: R): boolean;
   /** The cloud knows the id and nothing else, not even the mark. */
@@ -61,16 +69,24 @@ function describedKind<R extends Described>(
   };
 }
 
-function markInMetadata(api: OpenStack['nova']['servers'] | OpenStack['cinder']['volumes']) {
+/** `otherItems` are written with the mark. */
+function markInMetadata(
+  api: OpenStack['nova']['servers'] | OpenStack['cinder']['volumes'],
+  otherItems?: (resource: CloudResource) => Record<string, string>,
+) {
   return {
     markOf: ({ metadata }: Server | Volume) => parseMark(metadata[MARK_KEY]),
-    setMark: ({ id }: Server | Volume, mark: Mark | undefined, call: Call) =>
-      mark ? api.mergeMetadata(id, { [MARK_KEY]: formatMark(mark) }, call) : api.removeMetadata(id, MARK_KEY, call),
+    setMark: (resource: Server | Volume, mark: Mark | undefined, call: Call) =>
+      mark
+        ? api.mergeMetadata(resource.id, { [MARK_KEY]: formatMark(mark), ...otherItems?.(resource) }, call)
+        : api.removeMetadata(resource.id, MARK_KEY, call),
   };
 }
 
 export const isPending = ({ provisioning_status }: { provisioning_status: string }) =>
   provisioning_status.startsWith('PENDING');
+
+export const isBeingDeleted = ({ task }: Server) => task.endsWith('deleting');
 
 function loadBalancerKind({ octavia: { loadBalancers } }: OpenStack, query: Query): TaggedKind<LoadBalancer> {
   const setTags = (id: string, tags: string[], call: Call) => loadBalancers.update(id, { tags }, call);
@@ -87,7 +103,39 @@ function loadBalancerKind({ octavia: { loadBalancers } }: OpenStack, query: Quer
   };
 }
 
-function serverKind({ nova: { servers } }: OpenStack): Kind<Server, NewServer> {
+function routerKind(api: OpenStack, query: Query): TaggedKind<Router> {
+  const { routers, ports } = api.neutron;
+  return {
+    ...describedKind('router', 'router', routers, query),
+    async remove(router, call) {
+      await explainRefusal(routers.remove(router.id, call), describe('router', router), async () =>
+        portBlockers(api, (await ports.list({ device_id: router.id }, call)).filter(isRouterInterface), call),
+      );
+      return undefined;
+    },
+  };
+}
+
+function securityGroupKind({ neutron }: OpenStack, query: Query): TaggedKind<SecurityGroup> {
+  return {
+    ...describedKind('securitygroup', 'security group', neutron.securityGroups, query),
+    async remove(group, call) {
+      await explainRefusal(neutron.securityGroups.remove(group.id, call), describe('security group', group), async () =>
+        (await neutron.ports.list({ security_groups: group.id }, call)).map((port) => ({
+          what: describe('port', port),
+          command: `openstack port unset --security-group ${group.id} ${port.id}`,
+        })),
+      );
+      return undefined;
+    },
+  };
+}
+
+/** A delete stays under way for ever if its host dies. Nova ends it when asked again, once it knows the host is down. */
+const REPEAT_DELETE_MS = 55_000;
+
+function serverKind({ nova: { servers } }: OpenStack, clock: Clock): Kind<Server, NewServer> {
+  const deleted = new RecentSet(clock, { size: 10_000, forMs: REPEAT_DELETE_MS });
   return {
     name: 'server',
     noun: 'server',
@@ -98,10 +146,18 @@ function serverKind({ nova: { servers } }: OpenStack): Kind<Server, NewServer> {
         { ...rest, server: { ...server, metadata: { ...server.metadata, [MARK_KEY]: formatMark(mark) } } },
         call,
       ),
-    async remove({ id, status, task }, call) {
+    async remove(server, call) {
+      const { id, status } = server;
       if (status === 'SOFT_DELETED') return undefined;
-      if (task.endsWith('deleting')) return {};
-      return (await servers.remove(id, call)) ? { task: 'deleting' } : undefined;
+      if (isBeingDeleted(server) && deleted.has(id)) return {};
+      const exists = await servers.remove(id, call).catch((error: unknown) => {
+        if (!(error instanceof OpenStackError) || !error.message.includes('is locked')) throw error;
+        const advice = `if it may be deleted, run: openstack server unlock ${id}`;
+        throw new Problem('ResourceInUse', `${describe('server', server)} is locked; ${advice}`);
+      });
+      if (!exists) return undefined;
+      deleted.add(id);
+      return isBeingDeleted(server) ? {} : { task: 'deleting' };
     },
     ...markInMetadata(servers),
     isChanging: ({ status }) => status === 'UNKNOWN',
@@ -112,7 +168,8 @@ function serverKind({ nova: { servers } }: OpenStack): Kind<Server, NewServer> {
 type VolumeBody = { metadata: Record<string, string> } & Record<string, unknown>;
 const BUSY_VOLUME = new Set(['creating', 'downloading', 'attaching', 'detaching', 'reserved', 'deleting']);
 
-function volumeKind({ cinder: { volumes } }: OpenStack): Kind<Volume, VolumeBody> {
+function volumeKind(api: OpenStack): Kind<Volume, VolumeBody> {
+  const { volumes } = api.cinder;
   return {
     name: 'volume',
     noun: 'volume',
@@ -120,15 +177,9 @@ function volumeKind({ cinder: { volumes } }: OpenStack): Kind<Volume, VolumeBody
     get: (id, call) => volumes.get(id, call),
     create: (body, mark, call) =>
       volumes.create({ ...body, metadata: { ...body.metadata, [MARK_KEY]: formatMark(mark) } }, call),
-    async remove({ id }, call) {
-      // Nova deletes the volumes of a server by itself, so what we last saw says little.
-      const volume = await volumes.get(id, call);
-      if (!volume) return undefined;
-      if (BUSY_VOLUME.has(volume.status)) return volume;
-      await volumes.remove(id, call);
-      return { status: 'deleting' };
-    },
-    ...markInMetadata(volumes),
+    remove: ({ id }, call) => removeVolume(api, id, call),
+    ...markInMetadata(volumes, ({ id }) => ({ [VOLUME_ID_KEY]: id })),
+    originOf,
     isChanging: ({ status }) => BUSY_VOLUME.has(status) || status.startsWith('error'),
   };
 }
@@ -146,20 +197,20 @@ function serverGroupKind({ nova: { serverGroups } }: OpenStack): Kind<ServerGrou
   };
 }
 
-export function kindsOf(api: OpenStack, projectId: string) {
+export function kindsOf(api: OpenStack, projectId: string, clock: Clock) {
   // An administrator's lists would otherwise hold every project's resources.
   const own = { project_id: projectId };
   const { neutron } = api;
   const portQuery = { ...own, fields: PORT_FIELDS };
   return {
-    server: serverKind(api),
+    server: serverKind(api, clock),
     volume: volumeKind(api),
     serverGroup: serverGroupKind(api),
     loadBalancer: loadBalancerKind(api, own),
     network: describedKind('network', 'network', neutron.networks, own),
     subnet: describedKind('subnet', 'subnet', neutron.subnets, own),
-    router: describedKind('router', 'router', neutron.routers, own),
-    securityGroup: describedKind('securitygroup', 'security group', neutron.securityGroups, own),
+    router: routerKind(api, own),
+    securityGroup: securityGroupKind(api, own),
     port: { ...describedKind('port', 'port', neutron.ports, portQuery), get: batchedReads(neutron.ports, portQuery) },
     trunk: describedKind('trunk', 'trunk', neutron.trunks, own),
     floatingIp: describedKind('floatingip', 'floating IP', neutron.floatingIps, own),

@@ -1,6 +1,7 @@
 import type { Ownership } from '../api/index.js';
 import type { Clock } from '../runtime/clock.js';
 import { timestamp } from '../runtime/status.js';
+import { kindOfSlot } from './mark.js';
 import type { OwnershipRecord } from './record.js';
 
 /** The slot that stands for writes that create nothing: tags, rules, members and the like. */
@@ -27,6 +28,8 @@ export class Ledger {
   readonly #ids: Map<string, string>;
   /** Until when a request for each slot may still land. */
   readonly #doubted: Map<string, number>;
+  /** Slots that may hold a duplicate which no list has shown yet. A create can land after the settle time too. */
+  readonly #mayHoldDuplicates: Set<string>;
   #suspectUntil = 0;
   #provisioned: boolean;
   /** Ids that this process created and has never named in a request with no clear answer. */
@@ -42,6 +45,7 @@ export class Ledger {
     const settledAt = options.clock.now() + options.settleMs;
     this.#ids = new Map(Object.entries(record.resources ?? {}));
     this.#doubted = new Map(record.unsettled?.slots?.map((slot) => [slot, settledAt]));
+    this.#mayHoldDuplicates = new Set(this.#doubted.keys());
     this.#provisioned = options.provisioned;
     if (options.inherited && !options.provisioned) this.#suspectUntil = settledAt;
   }
@@ -85,6 +89,14 @@ export class Ledger {
     return () => (earlier === undefined ? this.dispel(slot) : void this.#doubted.set(slot, earlier));
   }
 
+  expectDuplicates(slot: string): void {
+    this.#mayHoldDuplicates.add(slot);
+  }
+
+  mayHoldDuplicates(concerns: (slot: string) => boolean): boolean {
+    return [...this.#mayHoldDuplicates].some(concerns);
+  }
+
   dispel(slot: string): void {
     this.#doubted.delete(slot);
   }
@@ -101,6 +113,15 @@ export class Ledger {
   /** Whether a recorded resource that has gone may have a successor that we made and never recorded. */
   mayHaveReplaced(slot: string): boolean {
     return this.suspects(slot) || (this.options.inherited && !this.#provisioned);
+  }
+
+  /**
+   * Whether a create of ours explains a volume in this slot that is not recorded. Until there has been a server, no
+   * volume has held data, and so none has a backup.
+   */
+  mayHaveCreated(slot: string): boolean {
+    const hasHadServer = this.#provisioned || [...this.#ids.keys()].some((each) => kindOfSlot(each) === 'server');
+    return this.#doubted.has(slot) || !hasHadServer;
   }
 
   /** Whether the next leader would miss a create for this slot, were it not written to status first. */

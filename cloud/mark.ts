@@ -29,6 +29,10 @@ export function slotPart(text: string): string {
   return /^[a-z0-9]+(-[a-z0-9]+)*$/.test(text) && text.length <= 40 ? text : `--${digest(text, 16)}`;
 }
 
+export function kindOfSlot(slot: string): string {
+  return slot.split('.', 1).join();
+}
+
 export function formatMark({ owner, slot }: Mark): string {
   return `${MARK_PREFIX}v1:${owner}:${slot}`;
 }

@@ -50,7 +50,7 @@ export class Project {
 }
 
 function inventoriesOf(api: OpenStack, projectId: string, options: ProjectOptions) {
-  const kinds = kindsOf(api, projectId);
+  const kinds = kindsOf(api, projectId, options.clock);
   const of = <R extends CloudResource, K extends Kind<R>>(kind: K & Kind<R>) =>
     new Inventory<R, K>(kind, options.clock);
   return {

@@ -28,20 +28,38 @@ export function newRecord(project: { id: string; name: string; region: string })
 }
 
 /**
- * The annotation survives a move and a restore. Status survives `kubectl replace`, and wins. An annotation that was
- * copied from another object is no record.
+ * The annotation survives a move and a restore, and status survives `kubectl replace`. Where the two disagree, only a
+ * person can tell which one leads to the resources.
  */
 export function recordOf(object: Owner): Ownership | undefined {
-  const annotation = object.metadata.annotations?.[RECORD_ANNOTATION];
-  if (object.status?.ownership || annotation === undefined) return object.status?.ownership;
-  try {
-    const { owner, ...found } = annotated.parse(JSON.parse(annotation));
-    return owner === undefined || owner === ownerOf(object, found) ? found : undefined;
-  } catch {
+  const inStatus = object.status?.ownership;
+  const inAnnotation = annotatedRecordOf(object);
+  if (inAnnotation === 'damaged') {
+    if (inStatus) return inStatus;
     throw new Problem(
       'InvalidOwnershipRecord',
       `the annotation ${RECORD_ANNOTATION} is damaged; restore it from a backup, or remove it if this object is new`,
     );
+  }
+  const differing = (['nonce', 'projectID', 'region'] as const).find(
+    (key) => inStatus && inAnnotation && inStatus[key] !== inAnnotation[key],
+  );
+  if (!differing) return inStatus ?? inAnnotation;
+  throw new Problem(
+    'InvalidOwnershipRecord',
+    `status.ownership and the annotation ${RECORD_ANNOTATION} have different values for ${differing}, so nothing is changed; remove the one that is wrong, and it is written again from the other`,
+  );
+}
+
+/** An annotation that was copied from another object is no record. */
+function annotatedRecordOf(object: Owner): OwnershipRecord | 'damaged' | undefined {
+  const annotation = object.metadata.annotations?.[RECORD_ANNOTATION];
+  if (annotation === undefined) return undefined;
+  try {
+    const { owner, ...found } = annotated.parse(JSON.parse(annotation));
+    return owner === undefined || owner === ownerOf(object, found) ? found : undefined;
+  } catch {
+    return 'damaged';
   }
 }
 

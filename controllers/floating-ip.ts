@@ -1,4 +1,5 @@
 import { GROUP } from '../api/resources.js';
+import { familyOf } from '../cloud/ip.js';
 import { parseMark } from '../cloud/mark.js';
 import { Problem } from '../cloud/problem.js';
 import { OpenStackError } from '../openstack/errors.js';
@@ -33,8 +34,8 @@ export async function ensureFloatingIp(scope: Scope, wish: AddressWish): Promise
   const { slot, networkId, description } = wish;
   const named = wish.named === '' ? undefined : wish.named;
   const ours = await engine.find(project.inventories.floatingIps, slot);
-  if (ours && (!named || named === ours.floating_ip_address)) return ours;
-  if (ours) await dropFloatingIp(scope, slot);
+  if (ours && !named) return ours;
+  if (ours && !(await releaseIfNamed(scope, slot, named))) await dropFloatingIp(scope, slot);
 
   const address = named ?? wish.expected;
   const existing = address === undefined ? undefined : await findAddress(scope, address);
@@ -57,9 +58,17 @@ export async function ensureFloatingIp(scope: Scope, wish: AddressWish): Promise
     : engine.create(project.inventories.floatingIps, slot, body);
 }
 
+/** An address of ours becomes the user's as soon as the spec names it, since the spec may name another later. */
+export async function releaseIfNamed({ engine, project }: Scope, slot: string, named?: string): Promise<boolean> {
+  const ours = named ? await engine.find(project.inventories.floatingIps, slot) : undefined;
+  if (!ours || ours.floating_ip_address !== named) return false;
+  await engine.release(project.inventories.floatingIps, slot, ours);
+  return true;
+}
+
 /** Points the address at the first of these ports that its network can reach. It is taken from no port but those in `from`. */
 export async function attach(
-  { project, call, ledger }: Scope,
+  scope: Scope,
   address: FloatingIp,
   portIds: string[],
   from: string[] = [],
@@ -73,18 +82,40 @@ export async function attach(
     );
   }
   for (const port_id of portIds) {
-    try {
-      const attached = await project.api.neutron.floatingIps.update(address.id, { port_id }, call);
-      if (ledger.slots().some(([, id]) => id === address.id)) project.inventories.floatingIps.put(attached);
-      return attached;
-    } catch (error) {
-      if (!(error instanceof OpenStackError) || error.type !== 'ExternalGatewayForFloatingIPNotFound') throw error;
-    }
+    const attached = await associate(scope, address, { port_id });
+    if (!attached) continue;
+    if (scope.ledger.slots().some(([, id]) => id === address.id)) scope.project.inventories.floatingIps.put(attached);
+    return attached;
   }
   throw new Problem(
     'FloatingIPError',
-    `floating IP ${ip} cannot be attached, because no router joins the port's subnet to external network ${address.floating_network_id}; add a router with that gateway and an interface on the subnet`,
+    `floating IP ${ip} cannot be attached, because no router joins an IPv4 subnet of the port to external network ${address.floating_network_id}; add a router with that gateway and an interface on the subnet`,
   );
+}
+
+/** Undefined if the port has no IPv4 address that the floating IP's network can reach. */
+async function associate(
+  scope: Scope,
+  address: FloatingIp,
+  target: { port_id: string; fixed_ip_address?: string },
+): Promise<FloatingIp | undefined> {
+  const { floatingIps, ports } = scope.project.api.neutron;
+  try {
+    return await floatingIps.update(address.id, target, scope.call);
+  } catch (error) {
+    if (!(error instanceof OpenStackError)) throw error;
+    if (error.type === 'ExternalGatewayForFloatingIPNotFound') return undefined;
+    if (error.kind !== 'invalid' || target.fixed_ip_address) throw error;
+    // Neutron picks the port's IPv4 address only where it has exactly one.
+    const port = await ports.get(target.port_id, scope.call);
+    const choices = port?.fixed_ips.filter(({ ip_address }) => familyOf(ip_address) === 4);
+    if (!choices || choices.length === 1) throw error;
+    for (const { ip_address } of choices) {
+      const attached = await associate(scope, address, { ...target, fixed_ip_address: ip_address });
+      if (attached) return attached;
+    }
+    return undefined;
+  }
 }
 
 /** Releases our address in a slot, unless the spec has come to name it or the user has asked to retain it. */

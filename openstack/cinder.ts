@@ -15,6 +15,8 @@ const volume = z.object({
 });
 export type Volume = z.infer<typeof volume>;
 
+const ATTACHMENTS_API = 27;
+
 export function cinder(session: Session) {
   const service = 'volume';
   const metadataOf = (id: string, ...key: string[]) =>
@@ -38,6 +40,20 @@ export function cinder(session: Session) {
           session.send({ ...metadataOf(id, key), operation: 'volume_metadata_delete', method: 'DELETE' }, call),
         ),
     },
+    /** Unlike a volume's own list, this one has the attachments that were never completed. */
+    attachments: collection(session, {
+      service,
+      path: ['attachments'],
+      singular: 'attachment',
+      microversion: ATTACHMENTS_API,
+      schema: z.object({ id: z.string(), instance: text }),
+    }),
+    snapshots: collection(session, {
+      service,
+      path: ['snapshots'],
+      singular: 'snapshot',
+      schema: z.object({ id: z.string(), name: text }),
+    }),
     types: collection(session, {
       service,
       path: ['types'],

@@ -17,6 +17,7 @@ export type Subnet = z.infer<typeof subnet>;
 
 const router = described.extend({
   external_gateway_info: z.object({ network_id: text, external_fixed_ips: listOf(fixedIp) }).nullish(),
+  routes: listOf(z.object({ destination: z.string(), nexthop: z.string() })),
 });
 export type Router = z.infer<typeof router>;
 
@@ -31,10 +32,22 @@ const port = described.extend({
 });
 export type Port = z.infer<typeof port>;
 
+export function isRouterInterface({ device_owner }: Port): boolean {
+  return /^network:(router_interface|ha_router_replicated_interface)/.test(device_owner);
+}
+
+/**
+ * Octavia's OVN provider sends a subnet's health checks from this port. It often outlives the last load balancer, and
+ * Neutron does not delete it with the subnet.
+ */
+export function isMonitorPort({ device_owner, device_id }: Port, subnet: Subnet): boolean {
+  return device_owner === 'ovn-lb-hm:distributed' && device_id === `ovn-lb-hm-${subnet.id}`;
+}
+
 /** Asking for only these keeps a list of thousands of ports quick for Neutron and small for us. */
 export const PORT_FIELDS = Object.keys(port.shape);
 
-const trunk = described.extend({ port_id: z.string() });
+const trunk = described.extend({ port_id: z.string(), sub_ports: listOf(z.object({ port_id: z.string() })) });
 export type Trunk = z.infer<typeof trunk>;
 
 const rule = z.object({
@@ -75,11 +88,8 @@ export function neutron(session: Session) {
         call,
       ),
   });
-  const routerAction = (action: string, routerId: string, subnetId: string, call: Call) =>
-    session.send(
-      { service, operation: action, method: 'PUT', path: ['routers', routerId, action], body: { subnet_id: subnetId } },
-      call,
-    );
+  const routerAction = (action: string, routerId: string, body: object, call: Call) =>
+    session.send({ service, operation: action, method: 'PUT', path: ['routers', routerId, action], body }, call);
 
   return {
     networks: resources('networks', 'network', network),
@@ -109,9 +119,11 @@ export function neutron(session: Session) {
         call,
       ),
     addInterface: (routerId: string, subnetId: string, call: Call) =>
-      routerAction('add_router_interface', routerId, subnetId, call),
+      routerAction('add_router_interface', routerId, { subnet_id: subnetId }, call),
     removeInterface: (routerId: string, subnetId: string, call: Call) =>
-      unlessMissing(routerAction('remove_router_interface', routerId, subnetId, call)),
+      unlessMissing(routerAction('remove_router_interface', routerId, { subnet_id: subnetId }, call)),
+    removeRoutes: (routerId: string, routes: Router['routes'], call: Call) =>
+      routerAction('remove_extraroutes', routerId, { router: { routes } }, call),
     async extensions(call: Call): Promise<string[]> {
       const request = { service, operation: 'network_extension_list', path: ['extensions'] } as const;
       return (await session.list(request, 'extensions', extension, call)).items.map(({ alias }) => alias);

@@ -1,10 +1,12 @@
 import type { IdentityRef } from '../../api/index.js';
 import { openStackClusters, openStackFloatingIPPools, openStackMachines } from '../../api/resources.js';
+import { few } from '../../cloud/problem.js';
 import type { Project } from '../../cloud/project.js';
 import { ownerOf, recordOf } from '../../cloud/record.js';
 import { CLOUDS_KEY, configFromSecret } from '../../controllers/credentials/secret.js';
 import { CREDENTIALS_LABEL, identityKey, type User } from '../../controllers/credentials/users.js';
 import { secrets, secretValue } from '../../controllers/kubernetes.js';
+import type { Reconciled } from '../../controllers/reconcile/reconciled.js';
 import { readClouds } from '../../openstack/clouds-yaml.js';
 import type { CloudConfig } from '../../openstack/config.js';
 import type { KubeClient } from '../../runtime/client.js';
@@ -17,11 +19,15 @@ import { call } from '../session.js';
 
 export interface Orphan extends Marked {
   project: Project;
+  /** The object that its mark names, if that still exists. */
+  object: string | undefined;
 }
 
-async function listOwners(kube: KubeClient, namespace?: string): Promise<User[]> {
+type Owner = User & Reconciled;
+
+async function listOwners(kube: KubeClient, namespace?: string): Promise<Owner[]> {
   const kinds = [openStackClusters, openStackMachines, openStackFloatingIPPools];
-  return (await Promise.all(kinds.map((resource) => kube.list<User>(resource, { namespace }, call.signal)))).flat();
+  return (await Promise.all(kinds.map((resource) => kube.list<Owner>(resource, { namespace }, call.signal)))).flat();
 }
 
 /**
@@ -55,16 +61,39 @@ export async function findOrphans(kube: KubeClient, projects: Project[]): Promis
   const marked = await Promise.all(
     projects.map(async (project) => (await listMarked(project)).map((each) => ({ ...each, project }))),
   );
-  const owners = new Set<string>();
-  const recorded = new Set<string>();
-  for (const object of await listOwners(kube)) {
+  const objects = await listOwners(kube);
+  const recorded = new Set(objects.flatMap(({ status }) => Object.values(status?.ownership?.resources ?? {})));
+  const owners = new Map<string, Owner>();
+  for (const object of objects) {
     try {
       const record = recordOf(object);
-      if (record) owners.add(ownerOf(object, record));
-      for (const id of Object.values(record?.resources ?? {})) recorded.add(id);
+      if (record) owners.set(ownerOf(object, record), object);
     } catch (error) {
-      progress(`warning: what ${object.kind} ${keyOf(object.metadata)} owns will look orphaned: ${messageOf(error)}`);
+      progress(`warning: what ${titleOf(object)} owns may look orphaned: ${messageOf(error)}`);
     }
   }
-  return marked.flat().filter(({ owner, resource }) => !owners.has(owner) && !recorded.has(resource.id));
+
+  const orphans: Orphan[] = [];
+  const unfinished = new Set<string>();
+  for (const each of marked.flat().filter(({ resource }) => !recorded.has(resource.id))) {
+    const owner = owners.get(each.owner);
+    if (owner && mayYetRecord(owner, each)) unfinished.add(titleOf(owner));
+    else orphans.push({ ...each, object: owner && titleOf(owner) });
+  }
+  if (unfinished.size > 0)
+    progress(`warning: left out is what these may be using and have yet to record: ${few([...unfinished].sort())}`);
+  return orphans;
+}
+
+/** An object records what it has while it comes up, and again after a move or a restore has dropped its status. */
+function mayYetRecord({ kind, status }: Owner, marked: Marked): boolean {
+  const ownership = status?.ownership;
+  if (marked.kind.originOf?.(marked.resource) === 'copy') return false;
+  if (!ownership || ownership.unsettled?.slots?.includes(marked.slot)) return true;
+  if (ownership.resources?.[marked.slot]) return false;
+  return kind !== openStackFloatingIPPools.kind && !status.initialization?.provisioned;
+}
+
+function titleOf({ kind, metadata }: Owner): string {
+  return `${kind} ${keyOf(metadata)}`;
 }

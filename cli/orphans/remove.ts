@@ -1,6 +1,8 @@
+import { Problem } from '../../cloud/problem.js';
 import type { Project } from '../../cloud/project.js';
-import { isRouterInterface } from '../../controllers/cluster/router.js';
+import { detachSubnet } from '../../cloud/routers.js';
 import { OpenStackError } from '../../openstack/errors.js';
+import { isMonitorPort, isRouterInterface } from '../../openstack/neutron.js';
 import { sleep, systemClock } from '../../runtime/clock.js';
 import { nameOf, type Marked } from '../marked.js';
 import { progress } from '../output.js';
@@ -16,7 +18,7 @@ export async function removeOrphans(project: Project, doomed: Marked[]): Promise
     try {
       await work();
     } catch (error) {
-      if (!(error instanceof OpenStackError)) throw error;
+      if (!(error instanceof OpenStackError || error instanceof Problem)) throw error;
       failures.set(resource.id, error.message);
     }
   };
@@ -50,11 +52,14 @@ async function remove({ kind, resource: { id } }: Marked): Promise<boolean> {
   return false;
 }
 
-/** A router's interface carries no mark: it belongs to the subnet, and keeps both from being deleted. */
-async function detach({ api: { neutron } }: Project, subnetId: string): Promise<void> {
+/** A router's interface and OVN's monitor port carry no mark: they belong to the subnet, and keep it from being deleted. */
+async function detach(project: Project, subnetId: string): Promise<void> {
+  const { neutron } = project.api;
   const subnet = await neutron.subnets.get(subnetId, call);
-  for (const port of subnet ? await neutron.ports.list({ network_id: subnet.network_id }, call) : []) {
+  if (!subnet) return;
+  for (const port of await neutron.ports.list({ network_id: subnet.network_id }, call)) {
+    if (isMonitorPort(port, subnet)) await neutron.ports.remove(port.id, call);
     if (isRouterInterface(port) && port.fixed_ips.some(({ subnet_id }) => subnet_id === subnetId))
-      await neutron.removeInterface(port.device_id, subnetId, call);
+      await detachSubnet(project, port.device_id, subnet, call);
   }
 }

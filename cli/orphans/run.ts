@@ -31,6 +31,8 @@ export function orphans(flags: OrphansFlags): Promise<number> {
       if (flags.delete) return remove(management, found, flags.delete, flags);
 
       if (found.length > 0 || flags.output) show(found, flags);
+      for (const { kind, id, object } of summaries(found))
+        if (object) progress(`${kind} ${id} has the mark of ${object}, which does not record it.`);
       progress(found.length > 0 ? CAUTION : 'No orphans.');
       if (found.length > 0) return EXIT.foundProblems;
       return complete ? EXIT.ok : EXIT.couldNotRun;
@@ -67,10 +69,11 @@ async function openProjects(management: Management, projects: Projects, flags: O
 function summaries(found: Orphan[]) {
   return found
     .toSorted((a, b) => a.project.name.localeCompare(b.project.name) || a.owner.localeCompare(b.owner))
-    .map(({ project, owner, kind, resource }) => ({
+    .map(({ project, owner, object, kind, resource }) => ({
       project: project.name,
       region: project.region,
       owner,
+      object,
       kind: kind.noun,
       name: nameOf(resource),
       id: resource.id,

@@ -1,41 +1,26 @@
-import type { ClusterSpec, OpenStackCluster } from '../../api/index.js';
-import { isObject } from '../../api/json.js';
-import { digest } from '../../cloud/mark.js';
+import type { OpenStackCluster } from '../../api/index.js';
 import { namesOf } from '../../cloud/names.js';
-import { attach, dropFloatingIp, ensureFloatingIp } from '../floating-ip.js';
+import { attach, dropFloatingIp, ensureFloatingIp, releaseIfNamed } from '../floating-ip.js';
 import { done, isOutcome, waiting, type Outcome } from '../reconcile/outcome.js';
 import type { Scope } from '../reconcile/pass.js';
 import { describePorts, syncAddressPairs } from '../server/address-pairs.js';
-import { fixedPartOf, slotsOf, type Blueprint } from '../server/blueprint.js';
+import { slotsOf, type Blueprint } from '../server/blueprint.js';
 import { dismantle } from '../server/dismantle.js';
 import { ensureServer } from '../server/launch.js';
 import { ensurePoolAddress, poolAddressOf, releasePoolAddress } from '../server/pool-address.js';
 import { findPorts, mainPort } from '../server/ports.js';
 import { stateOutcome } from '../server/state.js';
+import { currentGeneration, generationIn, noteGeneration } from './bastion-generation.js';
 import { nameOfCluster, type ClusterScope } from './scope.js';
 import { groupSlot } from './security-groups.js';
 
 export const BASTION_READY = 'BastionReady';
 export const BASTION_ADDRESS_SLOT = 'floatingip.bastion';
 
-/** Part of the bastion's slots, and so of its marks. A spec that needs a new server gives a new one. */
-export function bastionGeneration({ bastion }: ClusterSpec): string | undefined {
-  if (!bastion?.enabled || !bastion.spec) return undefined;
-  const sorted = (_: string, value: unknown) =>
-    isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
-  return `bastion-${digest(JSON.stringify([fixedPartOf(bastion.spec), bastion.availabilityZone], sorted), 8)}`;
-}
-
-const generationIn = (slot: string) =>
-  slot.split('.').find((part, index) => index === 1 && /^bastion-[0-9a-f]{8}$/.test(part));
-
-export function bastionBlueprint({
-  pass,
-  names,
-  labelling,
-}: Pick<ClusterScope, 'pass' | 'names' | 'labelling'>): Blueprint | undefined {
+export async function bastionBlueprint(scope: ClusterScope): Promise<Blueprint | undefined> {
+  const { pass, names, labelling } = scope;
   const { spec } = pass.object;
-  const generation = bastionGeneration(spec);
+  const generation = await currentGeneration(scope);
   if (!generation || !spec.bastion?.spec) return undefined;
   return {
     name: names.bastion,
@@ -52,11 +37,13 @@ export function bastionBlueprint({
 export async function reconcileBastion(scope: ClusterScope): Promise<Outcome | undefined> {
   const { pass, project } = scope;
   const { status } = pass;
-  const blueprint = bastionBlueprint(scope);
+  const named = pass.object.spec.bastion?.floatingIP;
+  await releaseIfNamed(scope, BASTION_ADDRESS_SLOT, named);
+  const blueprint = await bastionBlueprint(scope);
   if (!blueprint) return removeBastion(scope);
 
   scope.watchServers();
-  const replacing = await removeOthers(scope, bastionGeneration(pass.object.spec));
+  const replacing = await removeOthers(scope, generationIn(blueprint.slots.server));
   if (replacing) return replacing;
   if (pass.object.spec.managedSecurityGroups && !status.bastionSecurityGroup) {
     return waiting('WaitingForClusterInfrastructure', "waiting for the bastion's security group");
@@ -72,6 +59,7 @@ export async function reconcileBastion(scope: ClusterScope): Promise<Outcome | u
     { id: server.id, state: server.status, ip: port?.fixed_ips[0]?.ip_address },
     describePorts(blueprint, ports, bastion),
   );
+  await noteGeneration(scope, server, blueprint.slots.server);
   const state = stateOutcome(project, server);
   if (state.state !== 'done') return state;
 
@@ -83,7 +71,6 @@ export async function reconcileBastion(scope: ClusterScope): Promise<Outcome | u
   }
   if (!status.externalNetwork || !port) return done;
 
-  const named = pass.object.spec.bastion?.floatingIP;
   await scope.engine.routine('bastion-address', [port.id, named], async () => {
     const wish = {
       slot: BASTION_ADDRESS_SLOT,
@@ -103,11 +90,13 @@ export async function reconcileBastion(scope: ClusterScope): Promise<Outcome | u
   return done;
 }
 
-/** For a bastion that is switched off, and for a cluster that is being deleted. */
+/**
+ * For a cluster that wants no bastion, or is being deleted. It looks even if neither spec nor status tells of one, as
+ * after a restore from before there was one. That costs nothing where this process has known the cluster from its start.
+ */
 export async function removeBastion(scope: Scope<OpenStackCluster>): Promise<Outcome | undefined> {
-  const { pass, ledger, engine, project } = scope;
+  const { pass, engine, project } = scope;
   const { status, object } = pass;
-  if (!object.spec.bastion && !status.bastion && !ledger.touches((slot) => slot.includes('.bastion'))) return undefined;
   const unfinished = await removeOthers(scope, undefined);
   if (unfinished) return unfinished;
   await dropFloatingIp(scope, BASTION_ADDRESS_SLOT, object.spec.bastion?.floatingIP);

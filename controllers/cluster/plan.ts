@@ -11,13 +11,14 @@ import { BASTION_READY, reconcileBastion, removeBastion } from './bastion.js';
 import { reconcileEndpoint } from './endpoint.js';
 import { syncListeners } from './listeners.js';
 import { findExternalNetwork, reconcileNetwork } from './network.js';
+import { removeNetwork } from './network-removal.js';
 import { reconcileRouter } from './router.js';
 import { prepare, type ClusterContext } from './scope.js';
 import { reconcileSecurityGroups } from './security-groups.js';
 import { reconcileServerGroups } from './server-groups.js';
 import { reportSpread } from './spread.js';
 import { syncTags } from './tags.js';
-import { awaitMachines, removeEndpoint, removeGroups, removeNetwork } from './teardown.js';
+import { awaitMachines, removeEndpoint, removeGroups } from './teardown.js';
 import { reportFailureDomains } from './zones.js';
 
 export const CLUSTER_FINALIZER = `openstackcluster.${GROUP}`;

@@ -29,7 +29,7 @@ export async function syncTags(scope: ClusterScope): Promise<Outcome> {
   await tagAll(floatingIps);
   await tagAll(ports, VIP_SLOT);
 
-  const blueprint = bastionBlueprint(scope);
+  const blueprint = await bastionBlueprint(scope);
   const bastion = blueprint && ledger.idOf(blueprint.slots.server) ? await labelServer(scope, blueprint) : undefined;
   return bastion?.wait ?? tagsOutcome([...losses, ...(bastion?.losses ?? [])]);
 }

@@ -26,7 +26,8 @@ export async function recordFromProviderId({
   if (!id || ledger.idOf(MACHINE_SLOTS.server)) return undefined;
   const { servers } = project.inventories;
   const server = await servers.get(id, call);
-  if (!server || servers.kind.markOf(server)?.owner !== ledger.owner) return server;
+  if (server && servers.kind.markOf(server)?.owner !== ledger.owner) return server;
+  // One that has gone is recorded too: that the machine has had a server tells which volumes can be backups.
   ledger.set(MACHINE_SLOTS.server, id);
   return undefined;
 }

@@ -21,7 +21,7 @@ export async function reconcileServer(scope: MachineScope): Promise<Outcome> {
   scope.watchServers();
   await copyRole(scope);
   const booted = serverIdOf(pass.object) ?? (pass.provisioned ? status.instanceID : undefined);
-  const server = booted === undefined ? await launch(scope) : await bootedServer(scope);
+  const server = booted === undefined ? await launch(scope) : await bootedServer(scope, booted);
   if (server && isOutcome(server)) return server;
 
   if (!server || server.status === 'SOFT_DELETED') {
@@ -54,11 +54,11 @@ async function copyRole({ pass, machine }: MachineScope): Promise<void> {
 }
 
 /** A machine that has had a server never creates another. */
-async function bootedServer(scope: MachineScope): Promise<Server | Outcome | undefined> {
-  const { engine, ledger, project, blueprint } = scope;
+async function bootedServer(scope: MachineScope, id: string): Promise<Server | Outcome | undefined> {
+  const { engine, project, blueprint } = scope;
   const { servers } = project.inventories;
   const unproven = await recordFromProviderId(scope);
-  if (!unproven) return ledger.idOf(blueprint.slots.server) ? engine.find(servers, blueprint.slots.server) : undefined;
+  if (!unproven) return engine.find(servers, blueprint.slots.server, (server) => server.id === id);
   if (servers.kind.isStub?.(unproven)) return stateOutcome(project, unproven);
   servers.expire(unproven.id);
   throw new Problem(

@@ -1,3 +1,4 @@
+import { deleteCommand, describe } from '../../cloud/blockers.js';
 import type { EngineOptions } from '../../cloud/engine.js';
 import { Budget } from '../../runtime/budget.js';
 import type { Clock } from '../../runtime/clock.js';
@@ -39,14 +40,14 @@ export class Narrator {
     this.events.emit(object, 'Warning', reason, message);
   }
 
-  tell(object: KubeObject, ...[what, kind, { id, name }]: Parameters<EngineOptions['tell']>): void {
-    const subject = `${kind.noun} ${name ? `${name} (${id})` : id}`;
-    if (what === 'Duplicate') {
-      this.warn(
-        object,
-        'DuplicateResource',
-        `${subject} also has this object's mark; it is left alone, so delete it if it is not needed`,
-      );
+  tell(object: KubeObject, ...[what, kind, resource]: Parameters<EngineOptions['tell']>): void {
+    const subject = describe(kind.noun, resource);
+    if (what === 'Duplicate' || what === 'Copy') {
+      const fate =
+        what === 'Copy'
+          ? `it may be a restored backup, so it is never changed or deleted; if it is not needed, run: ${deleteCommand(kind.noun, resource.id)}`
+          : 'it is not used, and is deleted with this object';
+      this.warn(object, 'DuplicateResource', `${subject} also has this object's mark; ${fate}`);
     } else if (what === 'LeftBehind') {
       this.note(object, what, `Left ${subject} behind`);
     } else if (MINOR_KINDS.has(kind.name)) {

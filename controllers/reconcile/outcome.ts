@@ -44,4 +44,6 @@ export interface Step<S> {
   run: (scope: S) => Promise<Outcome | undefined> | Outcome | undefined;
   /** Holds up neither the steps after it nor `Ready`. */
   advisory?: boolean;
+  /** Until it is done, the follow-ups do not run either. */
+  blocksFollowUps?: boolean;
 }

@@ -22,7 +22,10 @@ export class Pass<T extends Reconciled> {
   readonly edit: (edit: Edit) => Promise<void>;
   /** Stores the status now, if it differs. */
   readonly save: () => Promise<void>;
-  /** Ends the pass if its object has gone: a delete that was under way can pass a finalizer that was just added. */
+  /**
+   * Ends the pass if the spec has changed, or the object has gone: a delete that was under way can pass a finalizer
+   * that was just added.
+   */
   readonly assertStored: () => void;
 
   constructor(
@@ -45,8 +48,10 @@ export class Pass<T extends Reconciled> {
     };
     this.assertStored = () => {
       const { kind, metadata } = this.object;
-      if (informer.get(keyOf(metadata))?.metadata.uid !== metadata.uid)
-        throw new KubeError(`${kind} ${keyOf(metadata)} has gone`, 409);
+      const latest = informer.get(keyOf(metadata))?.metadata;
+      if (latest?.uid !== metadata.uid) throw new KubeError(`${kind} ${keyOf(metadata)} has gone`, 409);
+      if ((latest.generation ?? 0) > (metadata.generation ?? 0))
+        throw new KubeError(`${kind} ${keyOf(metadata)} has changed`, 409);
     };
   }
 

@@ -3,7 +3,7 @@ import { RECORD_ANNOTATION } from '../../cloud/record.js';
 import { OpenStackError } from '../../openstack/errors.js';
 import { hasStatus, KubeError } from '../../runtime/errors.js';
 import type { PassOutcome } from '../../runtime/queue.js';
-import { setConditions } from '../../runtime/status.js';
+import { sameJson, setConditions } from '../../runtime/status.js';
 import { isPaused } from '../caches.js';
 import { hasAnnotation, isDeleting, withoutFinalizer } from '../metadata.js';
 import { outcomeOf } from './failure.js';
@@ -45,6 +45,7 @@ export class Reconciliation<T extends Reconciled, Context extends object> {
     const { pass, tenure } = this;
     if (isPaused(pass.world.caches, pass.object)) {
       tenure.unwatch();
+      await tenure.restoreAnnotation(pass);
       this.#setConditions([pausedCondition(true)]);
       await pass.save();
       return undefined;
@@ -74,9 +75,9 @@ export class Reconciliation<T extends Reconciled, Context extends object> {
 
     const scope = { ...connected, ...context };
     const wasUp = !plan.provisions || pass.provisioned;
-    await this.#runSteps(plan.steps, scope);
+    const stoppedAt = await this.#runSteps(plan.steps, scope);
     await this.#report();
-    if (plan.provisions && !pass.provisioned) return;
+    if (stoppedAt?.blocksFollowUps || (plan.provisions && !pass.provisioned)) return;
     connected.ledger.markProvisioned();
     if (!wasUp && pass.makeWay()) return;
     await this.#runSteps(
@@ -113,10 +114,12 @@ export class Reconciliation<T extends Reconciled, Context extends object> {
     return scope;
   }
 
-  async #runSteps<S>(steps: Step<S>[], scope: S): Promise<void> {
+  /** Returns the step that held up the rest, if one did. */
+  async #runSteps<S>(steps: Step<S>[], scope: S): Promise<Step<S> | undefined> {
     for (const step of steps) {
-      if (!(await this.#attempt(step, () => step.run(scope))) && !step.advisory) return;
+      if (!(await this.#attempt(step, () => step.run(scope))) && !step.advisory) return step;
     }
+    return undefined;
   }
 
   /** Notes what became of some work, and says whether it is done. */
@@ -174,6 +177,9 @@ export class Reconciliation<T extends Reconciled, Context extends object> {
     const { clock, narrator } = pass.world;
     const blocker = blockerOf(this.#results);
     if (!blocker?.brief || tenure.ledger?.doubts().length) return false;
+    // Admission reads from a stored record which references can still be corrected.
+    const stored = pass.object.status?.ownership;
+    if (stored && !sameJson(stored.resources, pass.status.ownership?.resources)) return false;
     const silentMs = clock.now() - (tenure.silentSince ??= clock.now());
     const early = blocker.reason === 'WaitingForOwner' && silentMs < OWNER_GRACE_MS;
     if (!early && (silentMs >= SILENCE.mostMs || narrator.mayComment(pass.object))) return false;

@@ -17,7 +17,7 @@ import type { CloudConfig } from '../../openstack/config.js';
 import { sameJson } from '../../runtime/status.js';
 import { openStackClusterOf } from '../caches.js';
 import type { Access } from '../credentials/credentials.js';
-import { hasFinalizer, isDeleting, withFinalizer } from '../metadata.js';
+import { hasAnnotation, hasFinalizer, isDeleting, withFinalizer } from '../metadata.js';
 import type { Pass, Scope } from './pass.js';
 import type { Reconciled } from './reconciled.js';
 
@@ -45,6 +45,15 @@ export class Tenure<T extends Reconciled> {
     await this.#store(pass, record);
   }
 
+  /** For a paused object, whose status a move is about to drop. Its finalizer may have been removed on purpose. */
+  async restoreAnnotation(pass: Pass<T>): Promise<void> {
+    const { object } = pass;
+    const record = this.ledger?.record ?? (hasAnnotation(object, RECORD_ANNOTATION) ? undefined : recordOf(object));
+    const text = record && formatRecord(object, record);
+    if (text && object.metadata.annotations?.[RECORD_ANNOTATION] !== text)
+      await pass.edit({ metadata: { annotations: { [RECORD_ANNOTATION]: text } } });
+  }
+
   /** Logs in. An object gets its finalizer and its record only then, so one that never could is free to go. */
   async connect(pass: Pass<T>, identityRef: IdentityRef): Promise<Scope<T>> {
     const { world, call } = pass;
@@ -52,7 +61,7 @@ export class Tenure<T extends Reconciled> {
     try {
       const access = await this.#open(pass, identityRef);
       ({ project, config } = access);
-      if (this.ledger?.isBlank && !isSameProject(this.ledger.record, project)) this.#startOver(pass);
+      if (this.ledger?.isBlank && !isSameProject(this.ledger.record, project)) await this.#startOver(pass);
       const record = this.ledger?.record ?? clusterRecordFor(pass, identityRef);
       if (record) assertSameProject(record, project);
       await access.hold({ required: !this.ledger && !isDeleting(pass.object) });
@@ -101,10 +110,12 @@ export class Tenure<T extends Reconciled> {
   }
 
   /** Credentials for the wrong project were corrected before anything was created there. */
-  #startOver({ status }: Pass<T>): void {
+  async #startOver({ status, save }: Pass<T>): Promise<void> {
+    for (const key of Object.keys(status)) if (key !== 'conditions') Reflect.deleteProperty(status, key);
+    // Stored before the annotation changes, so that the two never disagree.
+    await save();
     this.unwatch();
     this.ledger = undefined;
-    for (const key of Object.keys(status)) if (key !== 'conditions') Reflect.deleteProperty(status, key);
   }
 
   async #begin(pass: Pass<T>, project: Project): Promise<Ledger> {

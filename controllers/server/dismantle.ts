@@ -1,11 +1,14 @@
 import type { MachineSpec } from '../../api/index.js';
+import { kindOfSlot } from '../../cloud/mark.js';
 import type { Volume } from '../../openstack/cinder.js';
 import { briefly, waiting, type Outcome } from '../reconcile/outcome.js';
 import type { Scope } from '../reconcile/pass.js';
-import { hasTrunk, portSpecsOf, volumeSpecsOf } from './blueprint.js';
-import { VOLUME_POLL_MS } from './volumes.js';
+import { volumeSpecsOf } from './blueprint.js';
+import { unrecordedServerOn } from './ports.js';
+import { removeWithTrunks } from './trunks.js';
+import { recordVolumes, VOLUME_POLL_MS } from './volumes.js';
 
-/** The inventory reports the end of a server. This is for a delete that Nova has dropped. */
+/** The inventory reports the end of a server. This is for a delete that has to be sent again. */
 const DELETE_RECHECK_MS = 30_000;
 
 /** Removes the servers in these slots, and once they are gone, their trunks, ports and volumes. */
@@ -15,8 +18,17 @@ export async function dismantle(
   spec: MachineSpec | undefined,
 ): Promise<Outcome | undefined> {
   const { engine, ledger, project, call } = scope;
-  const { servers, trunks, ports, volumes } = project.inventories;
-  const [server] = await engine.remove(servers, slots);
+  const { servers, ports, volumes } = project.inventories;
+  const removeServers = async () => {
+    for (const { resource } of await engine.findWithDuplicates(servers, slots)) await recordVolumes(scope, resource);
+    return (await engine.remove(servers, slots))[0];
+  };
+  // A list may leave out a server, as it does while the cell is down. Its ports still name it.
+  const removeUnlisted = async () => {
+    const server = await unrecordedServerOn(scope, [...(await engine.findAll(ports, slots)).values()]);
+    return server && (servers.kind.isStub?.(server) ? server : removeServers());
+  };
+  const server = (await removeServers()) ?? (await removeUnlisted());
   if (server) {
     scope.watchServers();
     // The fault itself stays out: it may quote bootstrap data, which can no longer be read to be removed from it.
@@ -27,21 +39,22 @@ export async function dismantle(
     return briefly(waiting('Deleting', `waiting for server ${server.id} to be deleted${why}`, DELETE_RECHECK_MS));
   }
 
-  // A cloud may have neither trunks nor Cinder, so they are asked for only where they can have been used.
-  const used = (kind: string) => ledger.touches((slot) => slot.startsWith(`${kind}.`) && slots(slot));
-  if (used('trunk') || (spec && portSpecsOf(spec).some((port) => hasTrunk(spec, port))))
-    await engine.remove(trunks, slots);
-  await engine.remove(ports, slots);
-  if (!used('volume') && !(spec && volumeSpecsOf(spec).length > 0)) return undefined;
+  await removeWithTrunks(scope, slots);
+  // A cloud may have no Cinder, so it is asked only where it can have been used.
+  const hasVolumes = ledger.touches((slot) => kindOfSlot(slot) === 'volume' && slots(slot));
+  if (!hasVolumes && !(spec && volumeSpecsOf(spec).length > 0)) return undefined;
 
   // A soft-deleted server keeps its volumes, which go when the cloud reclaims it.
   const kept = new Set<string>();
   for (const [slot, id] of ledger.slots()) {
-    if (slot.startsWith('server') && slots(slot) && (await servers.kind.get(id, call))?.status === 'SOFT_DELETED')
+    if (kindOfSlot(slot) === 'server' && slots(slot) && (await servers.kind.get(id, call))?.status === 'SOFT_DELETED')
       kept.add(id);
   }
   const [volume] = await engine.remove(volumes, slots, ({ attachments }: Volume) =>
     attachments.some(({ server_id }) => kept.has(server_id)),
   );
-  return volume && waiting('Deleting', `waiting for volume ${volume.id} to be deleted`, VOLUME_POLL_MS);
+  return (
+    volume &&
+    waiting('Deleting', `waiting for volume ${volume.id} to be deleted; it is ${volume.status}`, VOLUME_POLL_MS)
+  );
 }

@@ -5,6 +5,7 @@ import { waiting, type Outcome } from '../reconcile/outcome.js';
 import type { Scope } from '../reconcile/pass.js';
 import { hasTrunk, portSpecsOf, serverLabelling, volumeSpecsOf, type Blueprint } from './blueprint.js';
 import { volumeLabelling } from './volume-request.js';
+import { recordVolumes, writeOwnId } from './volumes.js';
 
 const LOCKED_RETRY_MS = 10_000;
 
@@ -45,9 +46,10 @@ export async function labelServer(scope: Scope, blueprint: Blueprint): Promise<{
     const trunk = hasTrunk(spec, portSpec) ? await engine.find(trunks, slots.trunk(index)) : undefined;
     if (trunk) losses.push(await tagNetworkResource(patient, trunks, trunk, own));
   }
+  await recordVolumes(scope, server);
   for (const { name } of volumeSpecsOf(spec)) {
     const volume = await engine.find(volumes, slots.volume(name));
-    if (volume) losses.push(await tagVolume(patient, volume, volumeLabelling(blueprint)));
+    if (volume) losses.push(await tagVolume(patient, await writeOwnId(scope, volume), volumeLabelling(blueprint)));
   }
   return { losses, wait };
 }

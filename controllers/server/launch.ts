@@ -8,7 +8,7 @@ import type { Server } from '../../openstack/nova.js';
 import { isOutcome, waiting, type Outcome } from '../reconcile/outcome.js';
 import type { Scope } from '../reconcile/pass.js';
 import { serverLabelling, type Blueprint } from './blueprint.js';
-import { ensurePorts, findPorts, removePorts } from './ports.js';
+import { ensurePorts, findPorts, removePorts, unrecordedServerOn } from './ports.js';
 import { resolve, type Resolved } from './resolve.js';
 import { blockDevicesOf, ensureVolumes } from './volumes.js';
 
@@ -36,7 +36,14 @@ export async function ensureServer(
   const { servers } = project.inventories;
   const slot = blueprint.slots.server;
   const oldPorts = await findPorts(scope, blueprint);
-  const found = await engine.find(servers, slot, ({ metadata }) => metadata[PORTS_KEY] === fingerprint(oldPorts));
+  const find = () =>
+    engine.find(servers, slot, async (server) => !(await hasLostItsPorts(scope, slot, server, oldPorts)));
+  // A list may leave out a server, as it does while the cell is down. Its ports still name it.
+  const findUnlisted = async () => {
+    const server = await unrecordedServerOn(scope, oldPorts);
+    return server && (servers.kind.isStub?.(server) ? server : find());
+  };
+  const found = (await find()) ?? (await findUnlisted());
   if (found) return found;
 
   const given = await extras();
@@ -47,6 +54,7 @@ export async function ensureServer(
 
   // Nova accepts two servers on one port, so a request that may still land has to lose its ports first.
   if (ledger.suspects(slot) && oldPorts.some((port) => port && !ledger.unused.has(port.id))) {
+    await engine.announce(slot);
     await removePorts(scope, blueprint);
     await engine.find(servers, slot, () => false);
   }
@@ -61,8 +69,26 @@ export async function ensureServer(
     return await engine.create(servers, slot, requestFor(blueprint, wanted, given, ports, volumeIds));
   } catch (error) {
     if (error instanceof OpenStackError && error.unclear) for (const { id } of ports) ledger.unused.delete(id);
+    // Nova may have reserved them before it refused.
+    for (const id of volumeIds.values()) project.inventories.volumes.expire(id);
     throw error;
   }
+}
+
+/**
+ * Whether a server comes from a create that got no clear answer, and whose ports we then deleted. One that has a port,
+ * even one that somebody has swapped in, may be serving. So may one that has booted, unless such a create is on record.
+ */
+async function hasLostItsPorts(
+  { ledger, project, call }: Scope,
+  slot: string,
+  { id, status, metadata }: Server,
+  ports: (Port | undefined)[],
+): Promise<boolean> {
+  // A server that we took over from CAPO has no such item.
+  if ([undefined, fingerprint(ports)].includes(metadata[PORTS_KEY])) return false;
+  if (status !== 'BUILD' && status !== 'ERROR' && !ledger.doubts().includes(slot)) return false;
+  return (await project.api.neutron.ports.list({ device_id: id }, call)).length === 0;
 }
 
 function requestFor(

@@ -1,8 +1,10 @@
 import type { DescribedBody } from '../../cloud/kinds.js';
 import { withMark } from '../../cloud/mark.js';
 import type { Port } from '../../openstack/neutron.js';
+import type { Server } from '../../openstack/nova.js';
 import type { Scope } from '../reconcile/pass.js';
 import { hasTrunk, portSpecsOf, type Blueprint } from './blueprint.js';
+import { removeWithTrunks } from './trunks.js';
 
 /** In the order of the spec, with a gap for each that does not exist. */
 export async function findPorts({ engine, project }: Scope, { spec, slots }: Blueprint): Promise<(Port | undefined)[]> {
@@ -29,11 +31,26 @@ export async function ensurePorts(
   return ports;
 }
 
-export async function removePorts({ engine, project }: Scope, { spec, slots }: Blueprint): Promise<void> {
+/** Removes the ports, so that they are made again. */
+export async function removePorts(scope: Scope, { spec, slots }: Blueprint): Promise<void> {
+  const { engine, project } = scope;
   for (const [index, port] of portSpecsOf(spec).entries()) {
+    const ofPort = (slot: string) => `${slot}.`.startsWith(`${slots.port(index)}.`);
+    await removeWithTrunks(scope, ofPort);
+    await engine.prune(project.inventories.ports, ofPort);
     if (hasTrunk(spec, port)) await engine.prune(project.inventories.trunks, (slot) => slot === slots.trunk(index));
-    await engine.prune(project.inventories.ports, (slot) => slot === slots.port(index));
   }
+}
+
+/** The server that one of these ports is bound to, unless it is recorded. */
+export async function unrecordedServerOn(
+  { ledger, project, call }: Scope,
+  ports: (Port | undefined)[],
+): Promise<Server | undefined> {
+  const bound = ports.find(
+    (port) => port?.device_owner.startsWith('compute:') && !ledger.slots().some(([, id]) => id === port.device_id),
+  );
+  return bound && project.inventories.servers.get(bound.device_id, call);
 }
 
 /** The server's first port on the cluster's network, or else its first. */

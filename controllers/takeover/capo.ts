@@ -7,6 +7,8 @@ import { hasAnnotation, hasFinalizer, isDeleting } from '../metadata.js';
 import type { Reconciled } from '../reconcile/reconciled.js';
 
 export const TAKEN_OVER = 'TakenOver';
+/** Says that a takeover is under way, as the condition does, and survives a move or a restore. A stored format. */
+export const TAKEOVER_ANNOTATION = `${GROUP}/taking-over`;
 export const SERVER_FINALIZER = `openstackserver.${GROUP}`;
 
 /** CAPO's record of one machine's or bastion's server. The fields of its spec that we read are a machine's. */
@@ -46,7 +48,11 @@ export function wasCapos(object: Reconciled): boolean {
   return hasFinalizer(object, `${kind.toLowerCase()}.${GROUP}`) && !hasAnnotation(object, RECORD_ANNOTATION);
 }
 
-export function isUnderWay({ status }: Reconciled): boolean {
+export function isUnderWay(object: Reconciled): boolean {
+  return hasAnnotation(object, TAKEOVER_ANNOTATION) || reportsTakeover(object);
+}
+
+export function reportsTakeover({ status }: Reconciled): boolean {
   return status?.conditions?.some(({ type, status }) => type === TAKEN_OVER && status !== 'True') ?? false;
 }
 

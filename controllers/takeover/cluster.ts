@@ -14,6 +14,7 @@ import { BALANCER_SLOT } from '../cluster/load-balancer.js';
 import { subnetSlot } from '../cluster/network.js';
 import { nameOfCluster } from '../cluster/scope.js';
 import { groupSlot } from '../cluster/security-groups.js';
+import type { Cluster } from '../kubernetes.js';
 import type { OpenStackServer } from './capo.js';
 import type { Hindrance, Survey } from './survey.js';
 
@@ -22,6 +23,14 @@ export interface ClusterSubject {
   bastion: OpenStackServer | undefined;
   /** It has servers. After a move they are older than the object, and so is the rest. */
   inhabited: boolean;
+}
+
+/**
+ * A copy under another name keeps the original's finalizer and cluster name, and CAPO's names follow from that name.
+ * Once the Cluster has gone, only a status that CAPO wrote shows that an object is no copy.
+ */
+export function isCopy({ metadata, status }: OpenStackCluster, owner: Cluster | undefined): boolean {
+  return owner ? owner.spec?.infrastructureRef?.name !== metadata.name : !status?.network;
 }
 
 /** All but the bastion's server. The spec says what CAPO would have created: the rest is the user's. */

@@ -1,9 +1,10 @@
 import type { MachineSpec, OpenStackCluster, OpenStackMachine } from '../../api/index.js';
+import { isBeingDeleted } from '../../cloud/kinds.js';
 import { portName, volumeDescription, volumeName } from '../../cloud/names.js';
 import { isEditable } from '../../cloud/tagging.js';
 import type { Port } from '../../openstack/neutron.js';
 import type { Server } from '../../openstack/nova.js';
-import { bastionGeneration } from '../cluster/bastion.js';
+import { bastionGeneration } from '../cluster/bastion-generation.js';
 import { serverIdOf } from '../machine/provider-id.js';
 import { MACHINE_SLOTS } from '../machine/scope.js';
 import { isDeleting } from '../metadata.js';
@@ -101,7 +102,8 @@ async function surveyServer(survey: Survey, subject: Subject): Promise<void> {
 function hindranceOf(server: Server): Hindrance | undefined {
   const { status, task, locked } = server;
   if (locked) return { why: 'it is locked; unlock it for the takeover', lasting: true };
-  if (status === 'BUILD' || task) return { why: `it is busy (${task || status})`, removable: status === 'BUILD' };
+  if (status === 'BUILD' || task)
+    return { why: `it is busy (${task || status})`, removable: status === 'BUILD' || isBeingDeleted(server) };
   if (isEditable(server)) return undefined;
   return {
     why: `it is ${status}, and Nova takes no metadata in that state; make it ACTIVE or SHUTOFF, or delete the machine or bastion`,

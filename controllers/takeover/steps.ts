@@ -1,8 +1,9 @@
 // The takeover's part in each plan. For an object that was never CAPO's, each step only looks in the caches.
 import type { OpenStackCluster, OpenStackFloatingIPPool, OpenStackMachine } from '../../api/index.js';
 import { setConditions } from '../../runtime/status.js';
+import { clusterOf } from '../caches.js';
 import { machinesOf } from '../cluster/scope.js';
-import { isDeleting } from '../metadata.js';
+import { hasAnnotation, isDeleting } from '../metadata.js';
 import { done, type Outcome, type Step } from '../reconcile/outcome.js';
 import type { Pass, Scope } from '../reconcile/pass.js';
 import type { Reconciled } from '../reconcile/reconciled.js';
@@ -12,13 +13,15 @@ import {
   isUnderWay,
   isUnreleased,
   ownerUids,
+  reportsTakeover,
   STRAY_ADVICE,
   strays,
   TAKEN_OVER,
+  TAKEOVER_ANNOTATION,
   wasCapos,
   type OpenStackServer,
 } from './capo.js';
-import { surveyCluster } from './cluster.js';
+import { isCopy, surveyCluster } from './cluster.js';
 import { surveyPool } from './pool.js';
 import { isOutgoingBastion, surveyBastion, surveyMachine } from './server.js';
 import { Survey } from './survey.js';
@@ -40,7 +43,9 @@ const CAPO_CONDITIONS = new Set([
 /** Stores that a takeover is under way. It has to precede the ownership record, which hides that the object was CAPO's. */
 export async function beginTakeover<T extends Reconciled>(pass: Pass<T>): Promise<void> {
   const { object, status, world } = pass;
-  if (!wasCapos(object) || isUnderWay(object)) return;
+  if (!wasCapos(object) && !isUnderWay(object)) return;
+  if (!hasAnnotation(object, TAKEOVER_ANNOTATION)) await annotate(pass, '');
+  if (reportsTakeover(object)) return;
   status.conditions = setConditions(
     status.conditions?.filter(({ type }) => !CAPO_CONDITIONS.has(type)),
     [{ type: TAKEN_OVER, status: 'False', reason: 'TakingOver', message: 'adopting what CAPO created' }],
@@ -48,6 +53,15 @@ export async function beginTakeover<T extends Reconciled>(pass: Pass<T>): Promis
     world.clock.now(),
   );
   await pass.save();
+}
+
+function annotate(pass: Pick<Pass<Reconciled>, 'edit'>, value: string | null): Promise<void> {
+  return pass.edit({ metadata: { annotations: { [TAKEOVER_ANNOTATION]: value } } });
+}
+
+async function endTakeover({ pass }: Scope): Promise<Outcome> {
+  if (hasAnnotation(pass.object, TAKEOVER_ANNOTATION)) await annotate(pass, null);
+  return done;
 }
 
 const surveyFor = ({ project, call, ledger }: Scope) => new Survey(project, call, ledger.owner);
@@ -62,6 +76,7 @@ function namesakesOf({ world }: Scope, record: OpenStackServer | undefined): Ope
 
 export const adoptMachine: Step<Scope<OpenStackMachine>> = {
   condition: TAKEN_OVER,
+  blocksFollowUps: true,
   async run(scope) {
     const { object } = scope.pass;
     const record = serverRecordOf(scope);
@@ -70,19 +85,21 @@ export const adoptMachine: Step<Scope<OpenStackMachine>> = {
     await surveyMachine(survey, object, record, namesakesOf(scope, record));
     const obstacle = await adopt(scope, survey, isDeleting(object));
     if (!obstacle && record) await release(scope, record);
-    return obstacle ?? done;
+    return obstacle ?? endTakeover(scope);
   },
 };
 
 export const adoptCluster: Step<Scope<OpenStackCluster>> = {
   condition: TAKEN_OVER,
+  blocksFollowUps: true,
   async run(scope) {
     const cluster = scope.pass.object;
     if (!isUnderWay(cluster)) return undefined;
     const survey = surveyFor(scope);
     const inhabited = machinesOf(scope).some(({ spec }) => spec.providerID);
-    await surveyCluster(survey, { cluster, bastion: serverRecordOf(scope), inhabited });
-    return (await adopt(scope, survey, isDeleting(cluster))) ?? done;
+    if (!isCopy(cluster, clusterOf(scope.world.caches, cluster)))
+      await surveyCluster(survey, { cluster, bastion: serverRecordOf(scope), inhabited });
+    return (await adopt(scope, survey, isDeleting(cluster))) ?? endTakeover(scope);
   },
 };
 
@@ -100,13 +117,14 @@ export async function adoptBastion(scope: Scope<OpenStackCluster>): Promise<Outc
 
 export const adoptPool: Step<Scope<OpenStackFloatingIPPool>> = {
   condition: TAKEN_OVER,
+  blocksFollowUps: true,
   async run(scope) {
     const { object } = scope.pass;
     if (!isUnderWay(object)) return undefined;
     const { pools, addresses } = scope.world.caches;
     const survey = surveyFor(scope);
     await surveyPool(survey, object, [...pools.all()], [...addresses.all()]);
-    return (await adopt(scope, survey, isDeleting(object))) ?? done;
+    return (await adopt(scope, survey, isDeleting(object))) ?? endTakeover(scope);
   },
 };
 

@@ -1,4 +1,5 @@
 // Works out what CAPO created for one object. It only reads, so a dry run and the takeover are the same code.
+import { describe } from '../../cloud/blockers.js';
 import type { Inventory } from '../../cloud/inventory.js';
 import type { CloudResource } from '../../cloud/kinds.js';
 import { few } from '../../cloud/problem.js';
@@ -37,8 +38,7 @@ export interface Remark {
 }
 
 export function subjectOf(noun: string, resource: CloudResource): string {
-  const name = nameOf(resource);
-  return `${noun} ${name ? `${name} (${resource.id})` : resource.id}`;
+  return describe(noun, { id: resource.id, name: nameOf(resource) });
 }
 
 export function nameOf(resource: CloudResource & { floating_ip_address?: string }): string {

@@ -8,6 +8,8 @@ import { kindsOf } from '#cloud/kinds.js';
 import { formatMark, MARK_KEY, parseMark, slotPart, withMark } from '#cloud/mark.js';
 import { assertSameProject, formatRecord, newRecord, ownerOf, recordOf } from '#cloud/record.js';
 import { planItems, planTagSet } from '#cloud/tag-plan.js';
+import { originOf } from '#cloud/volumes.js';
+import { bastionGeneration } from '#controllers/cluster/bastion-generation.js';
 import { holdOf } from '#controllers/credentials/users.js';
 import { slotsOf } from '#controllers/server/blueprint.js';
 import { openStack } from '#openstack/client.js';
@@ -103,10 +105,15 @@ describe('the ownership record', () => {
     expect(recordOf(machine())).to.equal(undefined);
   });
 
-  it('is taken from status before the annotation', () => {
-    const ownership = { ...RECORD, nonce: 'from-status' };
-    for (const text of [JSON.stringify(RECORD), 'damaged'])
+  it("is taken from status, which has more, where the annotation agrees, is damaged or is another object's", () => {
+    const ownership = { ...RECORD, resources: { server: 's1' } };
+    for (const text of [STORED, 'damaged', JSON.stringify({ ...RECORD, nonce: 'other', owner: 'f'.repeat(24) })])
       expect(recordOf(annotated(text, { ownership }))).to.eql(ownership);
+  });
+
+  it('is taken from neither where they disagree', () => {
+    for (const key of ['nonce', 'projectID', 'region'])
+      expect(() => recordOf(annotated(STORED, { ownership: { ...RECORD, [key]: 'other' } }))).to.throw(key);
   });
 
   it('is never taken for absent when it is damaged', () => {
@@ -122,6 +129,37 @@ describe('the ownership record', () => {
     assertSameProject(record, { ...project, name: 'renamed' });
     expect(() => assertSameProject(record, { ...project, id: 'p2' })).to.throw(/\(p1\).*\(p2\)/);
     expect(() => assertSameProject(record, { ...project, region: 'Two' })).to.throw(/One.*Two/);
+  });
+});
+
+describe("a volume's own id", () => {
+  it('tells the original from a copy', () => {
+    const metadata = { 'capo-ts:volume-id': 'v1', src_backup_id: 'restored in place' };
+    expect(['v1', 'v2'].map((id) => originOf({ id, status: 'available', metadata }))).to.eql(['original', 'copy']);
+  });
+});
+
+describe("a bastion's generation", () => {
+  const spec = { flavor: { id: 'f' }, image: { id: 'i' } };
+  const generationOf = (more) => bastionGeneration({ bastion: { enabled: true, spec: { ...spec, ...more } } });
+
+  it('stays the same, whatever empty values and editable fields the spec has', () => {
+    for (const more of [
+      {},
+      { trunk: false, configDrive: false, sshKeyName: '', securityGroups: [], ports: [], tags: ['jump'] },
+      { ports: [{ trunk: false, profile: { trustedVF: false }, allowedAddressPairs: [{ ipAddress: '10.0.0.1' }] }] },
+    ])
+      expect(generationOf(more)).to.equal('bastion-0049e451');
+  });
+
+  it('differs for a false or a zero that means something', () => {
+    const hint = (value) => ({ schedulerHintAdditionalProperties: [{ name: 'h', value }] });
+    const all = [
+      ...[{}, { trunk: true }, { trunk: true, ports: [{ trunk: false }] }, { ports: [{}, {}] }],
+      ...['enablePortSecurity', 'adminStateUp', 'propagateUplinkStatus'].map((key) => ({ ports: [{ [key]: false }] })),
+      ...[hint({}), hint({ bool: false }), hint({ number: 0 })],
+    ];
+    expect(new Set(all.map(generationOf)).size).to.equal(all.length);
   });
 });
 

@@ -1,0 +1,90 @@
+// What belongs to somebody else and keeps one of our resources from being deleted, with the command that removes it.
+import type { OpenStack } from '../openstack/client.js';
+import { OpenStackError } from '../openstack/errors.js';
+import { isRouterInterface, type Port } from '../openstack/neutron.js';
+import type { Call } from '../openstack/session.js';
+import { few, Problem } from './problem.js';
+
+const MOST_NAMED = 5;
+const VIP_PORT_NAME = /^(?:octavia-lb|ovn-lb-vip)-([0-9a-f-]{36})$/;
+
+export interface Blocker {
+  what: string;
+  command: string;
+}
+
+export function describe(noun: string, { id, name }: { id: string; name: string }): string {
+  return `${noun} ${name ? `${name} (${id})` : id}`;
+}
+
+const DELETE_COMMANDS: Record<string, string> = {
+  'load balancer': 'loadbalancer delete --cascade',
+  trunk: 'network trunk delete',
+};
+
+export function deleteCommand(noun: string, id: string): string {
+  return `openstack ${DELETE_COMMANDS[noun] ?? `${noun.toLowerCase()} delete`} ${id}`;
+}
+
+export function inUse(subject: string, blockers: Blocker[]): Problem {
+  const sorted = blockers.toSorted((a, b) => (a.what < b.what ? -1 : 1));
+  const commands = new Set(sorted.slice(0, MOST_NAMED).map(({ command }) => command));
+  const names = few(
+    sorted.map(({ what }) => what),
+    MOST_NAMED,
+  );
+  return new Problem(
+    'ResourceInUse',
+    `${subject} still has ${names}, which this cluster did not create; if you can do without that, run: ${[...commands].join(' && ')}`,
+  );
+}
+
+/** A port has to be removed through the router, server or load balancer that holds it. */
+export async function portBlockers(api: OpenStack, ports: Port[], call: Call): Promise<Blocker[]> {
+  // An amphora's own ports go with its load balancer.
+  const hasBalancer = ports.some(({ name }) => VIP_PORT_NAME.test(name));
+  const named = ports.filter(({ name }) => !hasBalancer || !name.startsWith('octavia-lb-vrrp-'));
+  return Promise.all(named.map((port) => portBlocker(api, port, call)));
+}
+
+async function portBlocker(api: OpenStack, port: Port, call: Call): Promise<Blocker> {
+  const { id, name, device_id, device_owner } = port;
+  const what = describe('port', port);
+  if (isRouterInterface(port)) return { what, command: `openstack router remove port ${device_id} ${id}` };
+  const balancerId = VIP_PORT_NAME.exec(name)?.[1];
+  const balancer = balancerId && (await findBalancer(api, balancerId, call));
+  if (balancer) {
+    return {
+      what: `${what} of ${describe('load balancer', balancer)}`,
+      command: deleteCommand('load balancer', balancer.id),
+    };
+  }
+  const holder = device_owner.startsWith('compute:') ? ` of server ${device_id}` : '';
+  return { what: what + holder, command: deleteCommand('port', id) };
+}
+
+/** Undefined where Octavia refused a create and left the port behind. */
+async function findBalancer({ octavia }: OpenStack, id: string, call: Call) {
+  try {
+    const balancer = await octavia.loadBalancers.get(id, call);
+    return balancer?.provisioning_status === 'DELETED' ? undefined : balancer;
+  } catch (error) {
+    if (error instanceof OpenStackError && error.kind === 'forbidden') return { id, name: '' };
+    throw error;
+  }
+}
+
+/** Runs a delete. If the cloud refuses it, and `findBlockers` can tell why, that is the error. */
+export async function explainRefusal<T>(
+  deletion: Promise<T>,
+  subject: string,
+  findBlockers: () => Promise<Blocker[]>,
+): Promise<T> {
+  try {
+    return await deletion;
+  } catch (error) {
+    const refused = error instanceof OpenStackError && (error.kind === 'conflict' || error.kind === 'invalid');
+    const blockers = refused ? await findBlockers() : [];
+    throw blockers.length > 0 ? inUse(subject, blockers) : error;
+  }
+}

@@ -1,0 +1,61 @@
+import type { OpenStackCluster } from '../../api/index.js';
+import { deleteCommand, describe, inUse, portBlockers } from '../../cloud/blockers.js';
+import { parseMark } from '../../cloud/mark.js';
+import { detachSubnet } from '../../cloud/routers.js';
+import { isMonitorPort, isRouterInterface, type Network, type Port } from '../../openstack/neutron.js';
+import type { Scope } from '../reconcile/pass.js';
+import { BALANCER_SLOT } from './load-balancer.js';
+
+export async function removeNetwork(scope: Scope<OpenStackCluster>): Promise<undefined> {
+  const { engine, project } = scope;
+  const { networks, subnets, routers } = project.inventories;
+  for (const { resource } of await engine.findWithDuplicates(networks)) await removePorts(scope, resource);
+  await engine.remove(routers);
+  await engine.remove(subnets);
+  await engine.remove(networks);
+}
+
+/** Removes the last ports of a network, but only once nothing of anybody else's is left that depends on them. */
+async function removePorts(scope: Scope<OpenStackCluster>, network: Network): Promise<void> {
+  const { ledger, project, call } = scope;
+  const { neutron } = project.api;
+  const ports = await neutron.ports.list({ network_id: network.id }, call);
+  const subnets = await neutron.subnets.list({ network_id: network.id }, call);
+  const routerIds = ports.some(isRouterInterface) ? await routersOf(scope) : [];
+  const interfaces = ports.filter((port) => isRouterInterface(port) && routerIds.includes(port.device_id));
+  const monitorPorts = ports.filter((port) => subnets.some((subnet) => isMonitorPort(port, subnet)));
+
+  const othersPorts = ports.filter(
+    (port) => !interfaces.includes(port) && !monitorPorts.includes(port) && !goesWithNetwork(port),
+  );
+  const othersSubnets = subnets.filter(({ description }) => parseMark(description)?.owner !== ledger.owner);
+  if (othersPorts.length + othersSubnets.length > 0) {
+    // A load balancer's port has no mark, so it may be that of a create of ours that landed late.
+    ledger.expectDuplicates(BALANCER_SLOT);
+    throw inUse(`network ${network.id}`, [
+      ...(await portBlockers(project.api, othersPorts, call)),
+      ...othersSubnets.map((each) => ({
+        what: describe('subnet', each),
+        command: deleteCommand('subnet', each.id),
+      })),
+    ]);
+  }
+
+  for (const { id } of monitorPorts) await neutron.ports.remove(id, call);
+  for (const { device_id, fixed_ips } of interfaces) {
+    for (const subnet of subnets.filter(({ id }) => fixed_ips.some(({ subnet_id }) => subnet_id === id)))
+      await detachSubnet(project, device_id, subnet, call);
+  }
+}
+
+/** Our own, or the one that the spec names. */
+async function routersOf({ pass, engine, project }: Scope<OpenStackCluster>): Promise<string[]> {
+  const ref = pass.object.spec.router;
+  if (ref) return [(pass.status.router ?? (await project.references.router(ref))).id];
+  return (await engine.findWithDuplicates(project.inventories.routers)).map(({ resource }) => resource.id);
+}
+
+/** Neutron deletes its own ports, such as those for DHCP and metadata. */
+function goesWithNetwork(port: Port): boolean {
+  return port.device_owner.startsWith('network:') && !isRouterInterface(port);
+}

@@ -1,0 +1,38 @@
+import { OpenStackError } from '../../openstack/errors.js';
+import type { Trunk } from '../../openstack/neutron.js';
+import type { Scope } from '../reconcile/pass.js';
+
+const HELD_BY_TRUNK = ['PortInUseAsTrunkParent', 'PortInUseAsSubPort'];
+
+/** Removes the ports in these slots. As under CAPO, a trunk on one of them goes with it, and so do its subports. */
+export async function removeWithTrunks(scope: Scope, slots: (slot: string) => boolean): Promise<void> {
+  const { engine, project, call } = scope;
+  const { ports, trunks } = project.inventories;
+  try {
+    await engine.remove(ports, slots);
+    return;
+  } catch (error) {
+    // A CNI may have added a trunk that the spec does not ask for, so Neutron's refusal is what tells of one.
+    if (!(error instanceof OpenStackError) || !HELD_BY_TRUNK.includes(error.type ?? '')) throw error;
+  }
+  for (const { slot, resource } of await engine.findWithDuplicates(ports, slots)) {
+    for (const trunk of await project.api.neutron.trunks.list({ port_id: resource.id }, call)) {
+      await adoptSubports(scope, trunk, slot);
+      await trunks.kind.remove(trunk, call);
+      trunks.drop(trunk.id);
+    }
+  }
+  await engine.remove(ports, slots);
+}
+
+/** A subport can be deleted only once it has left its trunk, and then nothing but our mark leads to it. */
+async function adoptSubports({ ledger, project, call }: Scope, trunk: Trunk, parentSlot: string): Promise<void> {
+  const { ports } = project.inventories;
+  for (const { port_id } of trunk.sub_ports) {
+    const port = await ports.read(port_id, call);
+    const owner = port && ports.kind.markOf(port)?.owner;
+    if (!port || (owner && owner !== ledger.owner)) continue;
+    if (!owner) await ports.kind.setMark?.(port, { owner: ledger.owner, slot: `${parentSlot}.${port_id}` }, call);
+    await ports.read(port_id, call);
+  }
+}
