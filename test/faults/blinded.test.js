@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import { Inventory } from '#cloud/inventory.js';
+import { WITH_FAULTS } from './lives.js';
 import { playSeed } from './random.js';
 import { sweep } from './sweep.js';
 
@@ -13,7 +14,7 @@ describe('With the look-up by mark switched off', () => {
   it('the sweep finds the network that a lost reply leaves', async () => {
     const found = [];
     const lost = { phase: 'cluster', write: 'network POST /networks demo #1', fault: 'reply lost' };
-    await sweep([lost], ({ failure }) => found.push(failure));
+    await sweep(WITH_FAULTS, [lost], ({ failure }) => found.push(failure));
     expect(found).to.have.length(1);
     expect(found[0]).to.match(/^promise \d: unwanted networks/);
   });

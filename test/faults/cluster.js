@@ -1,9 +1,12 @@
 import { accountIn } from '#hack/lab/openstack-api.js';
 import * as manifests from '../support/manifests.js';
+import { unlessGone } from '../support/planes.js';
 
 const CLUSTER_LABEL = { 'cluster.x-k8s.io/cluster-name': 'demo' };
 const POOL = 'pool';
+const KINDS_WITH_STATUS = ['OpenStackCluster', 'OpenStackMachine', 'OpenStackFloatingIPPool', 'IPAddressClaim'];
 
+export const VOLUMES = ['root', 'etcd'];
 export const EVERY_FEATURE = { endpoint: 'load balancer', bastion: true, serverGroups: true, pool: true };
 
 const API_SERVERS = {
@@ -20,7 +23,7 @@ const bastionSpec = (enabled) => ({ enabled, spec: manifests.machineSpec() });
  */
 export class Cluster {
   labels = { team: 'web', tier: 'gold' };
-  /** Those that are wanted, by name: `{ controlPlane, volumes, trunk, pool }`. */
+  /** Those that are wanted, by name: `{ controlPlane, volumes, trunk, pool, spec }`. */
   machines = new Map();
   /** Every machine there has been. */
   machineNames = [];
@@ -41,22 +44,28 @@ export class Cluster {
     return (this.#turn = this.#turn.then(() => (this.pruned ? undefined : action())));
   }
 
-  async #createPair([infrastructure, core]) {
+  /** Creates a Cluster or Machine, and the object of ours that it owns. */
+  async createPair([infrastructure, core]) {
     const finalizers = [`${core.kind.toLowerCase()}.cluster.x-k8s.io`];
     const owner = await this.#rig.create({ ...core, metadata: { ...core.metadata, finalizers } });
     const { name, uid } = owner.metadata;
     const ownerReferences = [{ apiVersion: core.apiVersion, kind: core.kind, name, uid, controller: true }];
-    const labels = core.kind === 'Machine' ? core.metadata.labels : CLUSTER_LABEL;
-    await this.#rig.create({ ...infrastructure, metadata: { name, labels } });
+    const labels = { ...(core.kind === 'Machine' && core.metadata.labels), ...CLUSTER_LABEL };
+    await this.#rig.create({ ...infrastructure, metadata: { ...infrastructure.metadata, labels } });
     // Emptying managedFields stops the API server from keeping them, which is a good part of the cost of each write.
     await this.#rig.patch(infrastructure.kind, name, { metadata: { ownerReferences, managedFields: [{}] } });
   }
 
-  create() {
+  createCredentials() {
+    return this.#rig.create(manifests.credentials(accountIn(this.#rig.cloud.cloudsYaml(['demo']), 'demo')));
+  }
+
+  /** `more` is laid over the spec that the features give. */
+  create(more) {
     return this.#edit(async () => {
       const { endpoint, bastion, serverGroups, pool } = this.features;
       const { identityRef } = manifests;
-      await this.#rig.create(manifests.credentials(accountIn(this.#rig.cloud.cloudsYaml(['demo']), 'demo')));
+      await this.createCredentials();
       if (pool) {
         const spec = { identityRef, reclaimPolicy: 'Delete' };
         await this.#rig.create(manifests.infrastructure('OpenStackFloatingIPPool', POOL, spec));
@@ -65,25 +74,32 @@ export class Cluster {
         apiServer: API_SERVERS[endpoint],
         bastion: bastion ? bastionSpec(true) : undefined,
         managedServerGroups: serverGroups ? { controlPlane: { policy: 'soft-anti-affinity' } } : undefined,
+        ...more,
       };
-      await this.#createPair(manifests.cluster(spec, { labels: this.labels }));
+      await this.createPair(manifests.cluster(spec, { labels: this.labels }));
     });
+  }
+
+  want(name, machine) {
+    this.machines.set(name, machine);
+    this.machineNames.push(name);
   }
 
   addMachine(name, machine) {
     return this.#edit(async () => {
-      const { controlPlane, volumes, trunk, pool } = machine;
+      const { controlPlane, volumes = [], trunk, pool } = machine;
       const spec = {
         trunk,
-        rootVolume: volumes ? { sizeGiB: 1 } : undefined,
-        additionalBlockDevices: volumes ? [{ name: 'etcd', sizeGiB: 1, storage: { type: 'Volume' } }] : undefined,
+        rootVolume: volumes.includes('root') ? { sizeGiB: 1 } : undefined,
+        additionalBlockDevices: volumes.includes('etcd')
+          ? [{ name: 'etcd', sizeGiB: 1, storage: { type: 'Volume' } }]
+          : undefined,
         floatingIPPoolRef: pool
           ? { apiGroup: manifests.GROUP, kind: 'OpenStackFloatingIPPool', name: POOL }
           : undefined,
       };
-      this.machines.set(name, machine);
-      this.machineNames.push(name);
-      await this.#createPair(manifests.machine(name, spec, { controlPlane, labels: CLUSTER_LABEL }));
+      this.want(name, machine);
+      await this.createPair(manifests.machine(name, { ...spec, ...machine.spec }, { controlPlane }));
     });
   }
 
@@ -101,6 +117,14 @@ export class Cluster {
     });
   }
 
+  /** As a move or a restore does. Call it while there is no manager. */
+  async loseStatus() {
+    for (const kind of KINDS_WITH_STATUS) {
+      for (const { metadata } of await this.#rig.list(kind))
+        await this.#rig.patch(kind, metadata.name, { status: null }, { subresource: 'status' }).catch(unlessGone);
+    }
+  }
+
   async #removePair(kind, name) {
     this.#leaving.add([kind, name]);
     await this.#rig.remove(kind, name);
@@ -114,7 +138,7 @@ export class Cluster {
   /** Deletes every object at once, the credentials first, as a GitOps prune may. */
   prune() {
     return this.#edit(async () => {
-      await this.#rig.remove('Secret', manifests.identityRef.name);
+      if (!this.features.credentialsLast) await this.#rig.remove('Secret', manifests.identityRef.name);
       if (this.features.pool) await this.#rig.remove('OpenStackFloatingIPPool', POOL);
       await this.#removePair('Cluster', 'demo');
       for (const name of this.machines.keys()) await this.#removePair('Machine', name);
@@ -148,6 +172,16 @@ export class Cluster {
       this.#leaving.delete(entry);
       return Boolean(await rig.patch(kind, name, { metadata: { finalizers: null } }));
     }
-    return false;
+    return this.pruned && this.features.credentialsLast ? this.#removeCredentials() : false;
+  }
+
+  async #removeCredentials() {
+    const rig = this.#rig;
+    const { name } = manifests.identityRef;
+    const secret = await rig.get('Secret', name);
+    if (!secret || secret.metadata.deletionTimestamp) return false;
+    for (const user of this.objects()) if (await rig.get(...user)) return false;
+    await rig.remove('Secret', name);
+    return true;
   }
 }

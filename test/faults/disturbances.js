@@ -52,3 +52,15 @@ export const DISTURBANCES = {
   'cluster deleted': before(({ cluster }) => cluster.prune()),
   'cluster deleted, applied late': before(({ cluster }) => cluster.prune(), lateInSettleTime),
 };
+
+/** The write is applied, and then the objects are moved or restored, and so are the volumes that servers use. */
+export const STATUS_LOST = {
+  'status lost':
+    (run) =>
+    async (_request, { forward }) => {
+      await forward();
+      run.rig.kill();
+      run.restoreVolumes();
+      await run.cluster.loseStatus();
+    },
+};

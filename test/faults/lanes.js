@@ -8,6 +8,7 @@ import { ControlPlane } from '#hack/lab/control-plane.js';
 import { resourceOf } from '#hack/lab/kinds.js';
 import { adminClient } from '#hack/lab/kubelet.js';
 import { startKubeProxy } from '#hack/proxy/kubernetes.js';
+import { serverDefinition } from '../integration/takeover/capo.js';
 import { beforeExit } from '../support/hooks.js';
 import { BOOTSTRAP_DATA, secret } from '../support/manifests.js';
 import { never } from '../support/planes.js';
@@ -19,12 +20,13 @@ const WIDTH = Number(process.env.TEST_CONCURRENCY) || 4;
 let shared;
 const freeLanes = [];
 
-/** The kinds of Cluster API and of the provider, with no webhook and no manager. */
+/** The kinds of Cluster API, of the provider and of CAPO, with no webhook and no manager. */
 async function startPlane() {
   // The API server inherits this, and otherwise spends a fifth of its time collecting garbage.
   process.env.GOGC ??= '300';
   const plane = await ControlPlane.start(async (plane) => {
-    const components = await Promise.all([clusterApiComponents(), ourComponents()]);
+    const ours = `${await ourComponents()}\n---\n${JSON.stringify(serverDefinition)}`;
+    const components = [await clusterApiComponents(), ours];
     await Promise.all(components.map((each) => installProvider(plane, each)));
   });
   beforeExit(() => plane.stop());

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { loseReply, refuse } from '#hack/proxy/faults.js';
+import { VOLUMES } from './cluster.js';
 import { DISTURBANCES, holdWatches, late } from './disturbances.js';
 import { SETTLE_MS } from './rig.js';
 import { play } from './run.js';
@@ -28,7 +29,12 @@ const STEPS = {
     const [controlPlane, volumes, trunk, pooled] = [1, 2, 4, 8].map((bit) => Boolean(n & bit));
     // A port takes one floating IP, and without a load balancer or a VIP the control plane's is the API address.
     const pool = pooled && cluster.features.pool && !(controlPlane && cluster.features.endpoint === 'floating IP');
-    return cluster.addMachine(`m${cluster.machineNames.length}`, { controlPlane, volumes, trunk, pool });
+    return cluster.addMachine(`m${cluster.machineNames.length}`, {
+      controlPlane,
+      volumes: volumes ? VOLUMES : [],
+      trunk,
+      pool,
+    });
   },
   removeMachine: ({ cluster }, n) => cluster.removeMachine(pick([...cluster.machines.keys()], n)),
   relabel: ({ cluster }, n) =>
@@ -42,6 +48,7 @@ const STEPS = {
     }
   },
   namesake: ({ cluster, strangers }, n) => strangers.addMachine(`m${n % (cluster.machineNames.length + 1)}`),
+  restoreVolumes: (run) => run.restoreVolumes(),
   revokeTokens: ({ rig }) => rig.cloud.revokeTokens(),
   dropWatches: ({ rig }) => rig.proxy.watches.drop(),
   holdWatches: (run, n) => holdWatches(run, { lose: n % 2 === 0, ms: n % 30_000 }),

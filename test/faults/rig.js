@@ -1,14 +1,13 @@
 import { EventEmitter, once, setMaxListeners } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { pino } from 'pino';
-import { startManager } from '#controllers/manager.js';
 import { resourceOf } from '#hack/lab/kinds.js';
 import { startCloud } from '#hack/sim/cloud.js';
-import { KubeClient } from '#runtime/client.js';
 import { systemClock } from '#runtime/clock.js';
 import { parseUntrustedKubeconfig } from '#runtime/kubeconfig.js';
 import { ManualClock } from '../support/clock.js';
 import { never } from '../support/planes.js';
+import { loadRelease } from './release.js';
 import { describeWrite } from './writes.js';
 
 export const SETTLE_MS = 60_000;
@@ -19,6 +18,8 @@ const QUIET_TURNS = 8;
 /** A write that changes nothing causes no event, so the wait for one must end. */
 const ECHO_MS = 200;
 const RESTART_MS = 2000;
+/** Longer than any run, so that a resync cannot hide a missed wake-up. */
+const SYNC_PERIOD_MS = 24 * 3_600_000;
 
 /**
  * One manager, in this process, between a simulated cloud and a real API server. Its clock, which the cloud shares,
@@ -32,9 +33,14 @@ export class Rig {
   disturb = (_request, { forward }) => forward();
   /** When the last fault is over, late requests included. */
   faultsEndAt = 0;
+  /** Each as `reason: message`. */
+  events = [];
+  /** The manager's writes that the cloud has accepted, named as in writes.js. */
+  cloudWrites = [];
 
   #startedAt = this.clock.now();
   #manager;
+  #release;
   #objects = new Map();
   #events = new EventEmitter().setMaxListeners(0);
   #inFlight = new Set();
@@ -45,8 +51,10 @@ export class Rig {
     Object.assign(this, { kube, namespace, proxy });
   }
 
-  async open() {
-    this.cloud = await startCloud({ clock: this.clock, ...CLOUD });
+  /** `cloud` has settings for the simulated cloud, and `release` the commit of an earlier manager to start with. */
+  async open({ cloud, release = process.env.FAULT_RELEASE } = {}) {
+    this.#release = await loadRelease(release);
+    this.cloud = await startCloud({ clock: this.clock, ...CLOUD, ...cloud });
     this.proxy.watches.onEvent = (kind) => this.#events.emit(kind);
     for (const { traffic } of [this.cloud, this.proxy]) {
       traffic.logging = false;
@@ -108,6 +116,16 @@ export class Rig {
     this.later(RESTART_MS, () => void this.#startManager());
   }
 
+  /** Runs `action` while there is no manager. The next one is this clone's, or that of `release`. */
+  async whileStopped(action, release = process.env.FAULT_RELEASE) {
+    this.#stopManager();
+    await this.rest();
+    const result = await action();
+    this.#release = await loadRelease(release);
+    await this.#startManager();
+    return result;
+  }
+
   #stopManager() {
     this.#manager?.abort();
     this.#manager = undefined;
@@ -115,6 +133,8 @@ export class Rig {
 
   async #startManager() {
     if (this.#closed) return;
+    this.#stopManager();
+    const { startManager, KubeClient } = this.#release;
     const { signal } = (this.#manager = new AbortController());
     setMaxListeners(0, signal);
     const beforeWrite = () => signal.throwIfAborted();
@@ -126,7 +146,8 @@ export class Rig {
     const kube = new KubeClient(parseUntrustedKubeconfig(this.proxy.kubeconfig), { clock, beforeWrite });
     signal.addEventListener('abort', () => void kube.close());
     const { namespace } = this;
-    await startManager({ kube, clock: this.clock, log, signal, beforeWrite, namespace, settleMs: SETTLE_MS });
+    const times = { settleMs: SETTLE_MS, syncPeriodMs: SYNC_PERIOD_MS };
+    await startManager({ kube, clock: this.clock, log, signal, beforeWrite, namespace, ...times });
   }
 
   #pass(request, context) {
@@ -137,6 +158,7 @@ export class Rig {
         ? this.#forwardToKube(request, context)
         : context.forward());
       if (!write.isEvent) this.note(`${reply.status} ${write.name}`);
+      if (request.service !== 'kubernetes' && reply.status < 300) this.cloudWrites.push(write.name);
       return reply;
     };
     return this.disturb(request, { ...context, forward, write });
@@ -144,9 +166,10 @@ export class Rig {
 
   #forwardToKube({ route, path, body }, { forward }) {
     const [, plural] = route.split('/');
-    // Nothing reads events back, and storing them would take a third of the time.
+    // Storing events would take a third of the time.
     if (plural === 'events') {
-      this.note(`  event ${body.reason}: ${body.message}`);
+      this.events.push(`${body.reason}: ${body.message}`);
+      this.note(`  event ${this.events.at(-1)}`);
       return { status: 201, body };
     }
     return this.#changing(plural, path.split(`/${plural}/`)[1]?.split('/')[0], forward);

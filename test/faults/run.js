@@ -1,5 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { expect } from 'chai';
 import { eventually } from '#hack/lab/wait.js';
+import { isMetadataPort } from '#hack/sim/neutron/metadata-port.js';
 import { KINDS } from '#hack/sim/resources.js';
 import { Cluster } from './cluster.js';
 import { inLane } from './lanes.js';
@@ -7,10 +9,10 @@ import { Rig, SETTLE_MS } from './rig.js';
 import { Strangers } from './strangers.js';
 import { shortfalls, title } from './wanted.js';
 
-/** Longer than a resync. */
-const STUCK_AFTER_MS = 12 * 60_000;
+/** From the end of the last fault. */
+const STUCK_AFTER_MS = 3 * 60_000;
 /** Past this the clock is slowed, in case the wait is for Kubernetes' garbage collector, which does not follow it. */
-const HURRY_FOR_MS = 5 * 60_000;
+const HURRY_FOR_MS = 90_000;
 
 class BrokenPromise extends Error {}
 
@@ -18,6 +20,8 @@ class BrokenPromise extends Error {}
 class Run {
   /** Gets each request of the manager, and returns the fault for it, if any. */
   choose = () => undefined;
+  /** Gets each write of the manager, and returns why it must not happen, if so. */
+  forbid = () => undefined;
   #trespasses = [];
 
   constructor(rig, features) {
@@ -27,6 +31,8 @@ class Run {
     rig.disturb = (request, context) => {
       const { write } = context;
       if (write?.ids.some((id) => this.strangers.owns(id))) this.#trespasses.push(`${write.name} is somebody else's`);
+      const why = write && this.forbid(request, write);
+      if (why) this.#trespasses.push(`${write.name} ${why}`);
       return (this.choose(request, write) ?? (() => context.forward()))(request, context);
     };
   }
@@ -37,8 +43,26 @@ class Run {
     const projectId = this.rig.cloud.project().id;
     const [{ id: defaultGroup }] = state.securityGroups.by('default', projectId);
     return KINDS.flatMap((kind) => state[kind].by('project_id', projectId).map((row) => ({ kind, ...row }))).filter(
-      ({ id, security_group_id: group }) => !this.strangers.owns(id) && (group ?? id) !== defaultGroup,
+      (row) =>
+        !this.strangers.owns(row.id) && (row.security_group_id ?? row.id) !== defaultGroup && !isMetadataPort(row),
     );
+  }
+
+  /** Our resources of one kind, narrowed to those with the fields of `where`. */
+  all(kind, where = {}) {
+    const fields = Object.entries({ ...where, kind });
+    return this.ours().filter((resource) => fields.every(([key, value]) => resource[key] === value));
+  }
+
+  one(kind, where) {
+    const found = this.all(kind, where);
+    expect(found.length, `number of ${kind} with ${JSON.stringify(where)}`).to.equal(1);
+    return found[0];
+  }
+
+  /** Somebody restores a backup of each volume that a server uses. Gives the ids of the copies. */
+  restoreVolumes(moreMetadata) {
+    return this.all('volumes', { status: 'in-use' }).map((volume) => this.strangers.restore(volume, moreMetadata));
   }
 
   /** What must hold at every moment, faults or none. */
@@ -80,18 +104,41 @@ class Run {
     for (await this.#rest(); this.rig.clock.now() < end; await this.#rest()) await this.rig.tick(end);
   }
 
-  async #reachWanted() {
-    const { clock } = this.rig;
-    const began = clock.now();
+  /** Lets time pass until `attempt` stops throwing, and gives its result. */
+  async until(attempt) {
+    const { rig } = this;
+    const began = rig.clock.now();
     for (;;) {
       await this.#rest();
-      const faults = await shortfalls(this);
-      if (faults.length === 0) return;
-      const waited = clock.now() - began;
-      if (waited > STUCK_AFTER_MS) throw new BrokenPromise(`promise 3: ${faults.join('; ')}`);
+      const waited = rig.clock.now() - Math.max(began, rig.faultsEndAt);
+      try {
+        return await attempt();
+      } catch (error) {
+        if (waited >= STUCK_AFTER_MS) throw error;
+      }
       if (waited > HURRY_FOR_MS) await delay(1000);
-      await this.wait(Math.max(1000, waited / 4));
+      await this.wait(Math.min(Math.max(1000, (rig.clock.now() - began) / 4), STUCK_AFTER_MS - waited));
     }
+  }
+
+  #reachWanted() {
+    return this.until(async () => {
+      const faults = await shortfalls(this);
+      if (faults.length > 0) throw new BrokenPromise(`promise 3: ${faults.join('; ')}`);
+    });
+  }
+
+  /** Waits for a condition to have a status and a reason. Gives its message. */
+  condition(kind, name, type, status = 'True', reason = 'Ready') {
+    return this.until(async () => {
+      const found = (await this.rig.get(kind, name))?.status?.conditions?.find((each) => each.type === type);
+      expect(found ?? {}, `${type} of ${kind} ${name} (${found?.message})`).to.include({ status, reason });
+      return found.message;
+    });
+  }
+
+  gone(kind, name) {
+    return this.until(async () => expect(Boolean(await this.rig.get(kind, name)), `${name} exists`).to.equal(false));
   }
 
   /** Waits for all to be as the user wants it, and to be so still when no fault can have any more effect. */
@@ -124,11 +171,11 @@ class Run {
 }
 
 /** Plays `script(run)`, which ends with the cluster gone. Gives `{ failure, trace }` if a promise was broken. */
-export function play(features, script) {
+export function play(features, script, options) {
   return inLane(async (lane) => {
     const rig = new Rig(lane);
     try {
-      await rig.open();
+      await rig.open(options);
       const run = new Run(rig, features);
       run.strangers.addCluster();
       await script(run);

@@ -29,17 +29,31 @@ export class Strangers {
     return this.cloud.call(service, 'POST', path, { [kind]: fields })[kind];
   }
 
-  #adding(make) {
+  /** What `make` creates is theirs. */
+  adding(make) {
     const before = new Set(this.cloud.resources().map(({ id }) => id));
-    make();
-    for (const { id } of this.cloud.resources()) if (!before.has(id)) this.#resources.set(id, undefined);
+    const made = make();
+    for (const { id } of this.cloud.resources()) if (!before.has(id)) this.keep(id);
+    return made;
+  }
+
+  keep(id) {
+    this.#resources.set(id, undefined);
+  }
+
+  /** A copy of a volume, with its name and its metadata, and made to look the older of the two. */
+  restore({ name, description, size, metadata }, moreMetadata) {
+    const fields = { name, description, size, metadata: { ...metadata, ...moreMetadata } };
+    const { id } = this.adding(() => this.#create('volume', '/volumes', 'volume', fields));
+    this.cloud.state.volumes.get(id).created_at = '2020-01-01T00:00:00.000000';
+    return id;
   }
 
   /** One of everything that a cluster has, under the same names. */
   addCluster() {
     const { names } = this;
     const named = (name, slot) => ({ name, description: `${names.description} ${otherMark(slot)}` });
-    this.#adding(() => {
+    this.adding(() => {
       const floating_network_id = this.cloud.state.networks.where({ name: 'public' })[0].id;
       this.#network = this.#create('network', '/networks', 'network', { name: names.network });
       const range = { network_id: this.#network.id, ip_version: 4, cidr: '10.6.0.0/24' };
@@ -60,7 +74,7 @@ export class Strangers {
 
   addMachine(name) {
     const { flavors, images } = this.cloud.state;
-    this.#adding(() => {
+    this.adding(() => {
       const port = this.#create('network', '/ports', 'port', { name: `${name}-0`, network_id: this.#network.id });
       this.#create('network', '/trunks', 'trunk', { name: port.name, port_id: port.id });
       this.#create('volume', '/volumes', 'volume', { name: `${name}-root`, size: 1 });

@@ -1,42 +1,25 @@
-import { EVERY_FEATURE } from './cluster.js';
-import { DISTURBANCES } from './disturbances.js';
+// Meets each write of a life (see lives.js) with each of its faults.
+
 import { overlap, progress } from './lanes.js';
 import { play } from './run.js';
 
-const MACHINE = 'cp';
 /** A write may depend on timing, and so not happen in every run. */
 const ATTEMPTS = 3;
-
-/** The life of a cluster. Each phase converges, and outlasts its faults, before the next begins. */
-const PHASES = {
-  cluster: ({ cluster }) => cluster.create(),
-  machine({ cluster, strangers }) {
-    strangers.addMachine(MACHINE);
-    return cluster.addMachine(MACHINE, { controlPlane: true, volumes: true, trunk: true, pool: true });
-  },
-  edit(run) {
-    for (const resource of run.ours().filter(({ name }) => name)) run.strangers.tag(resource, 'audited');
-    run.rig.cloud.migrate(run.ours().find(({ kind, name }) => kind === 'servers' && name === MACHINE).id);
-    return run.cluster.relabel({ team: 'shop', tier: null });
-  },
-  'scale-in': ({ cluster }) => cluster.removeMachine(MACHINE),
-  deletion: ({ cluster }) => cluster.prune(),
-};
 
 const deletes = ({ fault }) => fault.startsWith('cluster deleted');
 
 export const titleOf = ({ phase, write, fault }) => `${fault} at ${phase}: ${write}`;
 
 /** One life, with the faults of `cases`. Gives the writes that it saw, and the cases that it reached. */
-async function live(cases) {
+async function live({ features, phases, faults, calmPhases = [] }, cases) {
   const writes = [];
   const reached = [];
-  const outcome = await play(EVERY_FEATURE, async (run) => {
-    for (const [phase, begin] of Object.entries(PHASES)) {
+  const outcome = await play(features, async (run) => {
+    for (const [phase, begin] of Object.entries(phases)) {
       if (run.cluster.pruned) break;
       const counts = new Map();
       run.choose = (_request, write) => {
-        if (!write) return undefined;
+        if (!write || calmPhases.includes(phase)) return undefined;
         const count = (counts.get(write.name) ?? 0) + 1;
         counts.set(write.name, count);
         // Events are all alike to the manager, which waits for none of them.
@@ -48,7 +31,7 @@ async function live(cases) {
         reached.push(due);
         run.rig.note(`FAULT: ${titleOf(due)}`);
         run.rig.faultsEndAt = run.rig.clock.now();
-        return DISTURBANCES[due.fault](run);
+        return faults[due.fault](run);
       };
       run.rig.note(`PHASE: ${phase}`);
       await begin(run);
@@ -59,21 +42,21 @@ async function live(cases) {
 }
 
 /** Every write of an undisturbed life, with every fault. */
-export async function recordCases() {
-  const { writes, failure, trace } = await live([]);
+export async function recordCases(life) {
+  const { writes, failure, trace } = await live(life, []);
   if (failure) throw new Error(`with no fault at all, ${failure}\n${trace.join('\n')}`);
   const applies = (fault, { phase, isCreate }) =>
     !deletes({ fault }) || (phase !== 'deletion' && (fault === 'cluster deleted' || isCreate));
-  const cases = Object.keys(DISTURBANCES).flatMap((fault) =>
+  const cases = Object.keys(life.faults).flatMap((fault) =>
     writes.filter((write) => applies(fault, write)).map(({ phase, write }) => ({ phase, write, fault })),
   );
   return { writes, cases };
 }
 
 /** Takes from `waiting` one case for each phase, up to the first that ends the cluster's life. */
-function takeLife(waiting) {
+function takeLife({ phases }, waiting) {
   const cases = [];
-  for (const phase of Object.keys(PHASES)) {
+  for (const phase of Object.keys(phases)) {
     const ofPhase = waiting.filter((each) => each.phase === phase);
     // A case that has been missed runs alone, where the life is as it was recorded.
     const next = ofPhase.find((each) => !each.attempts || cases.length === 0);
@@ -85,15 +68,15 @@ function takeLife(waiting) {
 }
 
 /** Tries every case. The phases are independent, so one life serves a case from each. */
-export async function sweep(cases, onFailure) {
+export async function sweep(life, cases, onFailure) {
   const waiting = cases.map((each) => ({ ...each, attempts: 0 }));
   const result = { lives: 0, passed: 0, failed: 0, missed: [] };
   const report = progress();
   while (waiting.length > 0) {
     await overlap(
-      () => takeLife(waiting),
+      () => takeLife(life, waiting),
       async (chosen) => {
-        const { failure, trace, reached, writes } = await live(chosen);
+        const { failure, trace, reached, writes } = await live(life, chosen);
         result.lives++;
         result.passed += reached.length - (failure && reached.length > 0 ? 1 : 0);
         if (failure) {

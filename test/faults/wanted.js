@@ -9,9 +9,9 @@ function inventory({ features, machines, pruned }, names) {
   const balanced = endpoint === 'load balancer';
   const hasControlPlane = [...machines.values()].some(({ controlPlane }) => controlPlane);
   const group = (role, rules) => [`securityGroups ${names.securityGroup(role)}`, ...Array(rules).fill('rules')];
-  const machine = ([name, { controlPlane, volumes, trunk, pool }]) => [
+  const machine = ([name, { controlPlane, volumes = [], trunk, pool }]) => [
     [`servers ${name}`, `ports ${name}-0`],
-    volumes && [`volumes ${name}-root`, `volumes ${name}-etcd`],
+    volumes.map((volume) => `volumes ${name}-${volume}`),
     trunk && `trunks ${name}-0`,
     pool && 'floatingIPs',
     controlPlane && balanced && `members ${names.member(6443, name)}`,
@@ -64,7 +64,7 @@ async function wiringFaults({ rig, cluster, strangers: { names } }, ours) {
   const check = (holds, what) => holds || faults.push(`not so: ${what}`);
 
   const bastion = cluster.features.bastion ? [[names.bastion, { pool: true }]] : [];
-  for (const [name, { volumes, trunk, pool }] of [...bastion, ...cluster.machines]) {
+  for (const [name, { volumes = [], trunk, pool }] of [...bastion, ...cluster.machines]) {
     const [server, port, member] = [`servers ${name}`, `ports ${name}-0`, `members ${names.member(6443, name)}`].map(
       one,
     );
@@ -73,7 +73,7 @@ async function wiringFaults({ rig, cluster, strangers: { names } }, ours) {
     check(!trunk || one(`trunks ${name}-0`).port_id === port.id, `${name} has its trunk`);
     check(!pool || addressOn(port), `${name} has its floating IP`);
     check(!member || member.address === port.fixed_ips[0].ip_address, `${name}'s member has its address`);
-    for (const volume of volumes ? ['root', 'etcd'] : []) {
+    for (const volume of volumes) {
       check(
         one(`volumes ${name}-${volume}`).attachments[0]?.server_id === server.id,
         `${name} has its ${volume} volume`,

@@ -1,0 +1,42 @@
+// The lives that are swept. Each phase converges, and outlasts its faults, before the next begins.
+
+import { EVERY_FEATURE, VOLUMES } from './cluster.js';
+import { DISTURBANCES, STATUS_LOST } from './disturbances.js';
+import { BLOCKED, buildWithCapo, CAPO_FEATURES } from './takeover.js';
+
+const MACHINE = 'cp';
+
+const phases = {
+  cluster: ({ cluster }) => cluster.create(),
+  machine({ cluster, strangers }) {
+    strangers.addMachine(MACHINE);
+    return cluster.addMachine(MACHINE, { controlPlane: true, volumes: VOLUMES, trunk: true, pool: true });
+  },
+  edit(run) {
+    run.restoreVolumes();
+    for (const resource of run.ours().filter(({ name }) => name)) run.strangers.tag(resource, 'audited');
+    run.rig.cloud.migrate(run.one('servers', { name: MACHINE }).id);
+    return run.cluster.relabel({ team: 'shop', tier: null });
+  },
+  'scale-in': ({ cluster }) => cluster.removeMachine(MACHINE),
+  deletion: ({ cluster }) => cluster.prune(),
+};
+
+export const WITH_FAULTS = { features: EVERY_FEATURE, phases, faults: DISTURBANCES };
+
+export const WITH_STATUS_LOST = { features: EVERY_FEATURE, phases, faults: STATUS_LOST };
+
+export const TAKEN_OVER = {
+  features: CAPO_FEATURES,
+  phases: {
+    takeover: (run) => run.rig.whileStopped(() => buildWithCapo(run)),
+    move: (run) =>
+      run.rig.whileStopped(() => {
+        run.restoreVolumes();
+        return run.cluster.loseStatus();
+      }),
+    deletion: phases.deletion,
+  },
+  calmPhases: ['move', 'deletion'],
+  faults: { ...DISTURBANCES, ...BLOCKED },
+};
