@@ -45,7 +45,7 @@ export interface RequestOptions {
   /** Sent as JSON, unless it is a Buffer. */
   body?: unknown;
   headers?: Record<string, string>;
-  /** Nova's minor version. The default, 60, shows tags. */
+  /** The minor version of Nova (by default 60, which shows tags) or of Cinder (27, which has attachments). */
   microversion?: number;
 }
 
@@ -70,6 +70,11 @@ type Login = z.infer<typeof tokenSchema> & { token: string };
 function versioned(url: string, service: Service): string {
   const root = url.replace(/\/+$/, '');
   return /\/v\d[\d.]*(\/|$)/.test(new URL(root).pathname) ? root : root + VERSIONS[service];
+}
+
+function versionHeader(service: Service, minor: number | undefined): Record<string, string> {
+  if (service === 'compute') return { 'x-openstack-nova-api-version': `2.${minor ?? 60}` };
+  return service === 'volume' ? { 'openstack-api-version': `volume 3.${minor ?? 27}` } : {};
 }
 
 async function send(config: CloudConfig, method: string, url: string, options: RequestOptions): Promise<Answer> {
@@ -137,7 +142,7 @@ export class OpenStackApi {
   async request(service: Service, method: string, path: string, options: RequestOptions = {}): Promise<Answer> {
     const root = this.root(service);
     if (!root) throw new Error(`the catalogue has no ${service} service`);
-    const version = service === 'compute' && { 'x-openstack-nova-api-version': `2.${options.microversion ?? 60}` };
+    const version = versionHeader(service, options.microversion);
     const attempt = (): Promise<Answer> =>
       send(this.config, method, root + path, {
         body: options.body,

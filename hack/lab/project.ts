@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { signIn, type CloudResource, type OpenStackApi, type Service } from './openstack-api.js';
 import { eventually } from './wait.js';
 
+// The second exists only on clouds where Octavia still asks for it.
 const ROLES = ['member', 'load-balancer_member'];
 
 // The private half was thrown away: no guest ever boots in a lab.
@@ -87,10 +88,18 @@ export async function snapshot(api: OpenStackApi): Promise<string[]> {
 async function removeResource(api: OpenStackApi, collection: Collection, resource: CloudResource): Promise<void> {
   const { service, path } = COLLECTIONS[collection];
   const owner = z.string().catch('').parse(resource.device_owner);
+  if (collection === 'volumes') {
+    // The servers have gone by now, so these are what Nova left behind.
+    const attachments = await api.list(service, `/attachments?volume_id=${resource.id}`, 'attachments');
+    for (const { id } of attachments) await api.remove(service, `/attachments/${id}`);
+  }
   if (owner.startsWith('network:router_interface')) {
-    await api.put(service, `/routers/${String(resource.device_id)}/remove_router_interface`, { port_id: resource.id });
+    const router = `/routers/${String(resource.device_id)}`;
+    await api.put(service, router, { router: { routes: [] } });
+    await api.put(service, `${router}/remove_router_interface`, { port_id: resource.id });
   } else if (!owner.startsWith('network:')) {
-    await api.remove(service, `${path}/${resource.id}${collection === 'loadBalancers' ? '?cascade=true' : ''}`);
+    const cascade = collection === 'loadBalancers' || collection === 'volumes' ? '?cascade=true' : '';
+    await api.remove(service, `${path}/${resource.id}${cascade}`);
   }
 }
 

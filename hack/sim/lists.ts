@@ -6,14 +6,14 @@ export const TAG_FILTERS = ['tags', 'tags-any', 'not-tags', 'not-tags-any'];
 export const LIST_OPTIONS = ['fields', 'limit', 'marker', 'sort_key', 'sort_dir', 'sort', 'page_reverse'];
 
 /** The four tag filters that Nova, Neutron and Octavia share. `valuesOf` says what a repeated key means. */
-export function tagFilter(valuesOf: (key: string) => string[]): (tags: readonly string[]) => boolean {
+export function tagFilter(valuesOf: (key: string) => string[], collate = fold): (tags: readonly string[]) => boolean {
   const [all, any, notAll, notAny] = TAG_FILTERS.map((key) => {
     const wanted = valuesOf(key).flatMap((value) => value.split(','));
-    return wanted.length > 0 ? wanted.map(fold) : undefined;
+    return wanted.length > 0 ? wanted.map(collate) : undefined;
   });
   if (!all && !any && !notAll && !notAny) return () => true;
   return (tags) => {
-    const held = new Set(tags.map(fold));
+    const held = new Set(tags.map(collate));
     const has = (tag: string): boolean => held.has(tag);
     return (all?.every(has) ?? true) && (any?.some(has) ?? true) && !notAll?.every(has) && !notAny?.some(has);
   };

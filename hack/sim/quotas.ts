@@ -1,16 +1,23 @@
 import { z } from 'zod';
-import { ok, parse, requireAdmin, type Routes } from './call.js';
+import { ok, parse, requireAdmin, type Call, type Routes } from './call.js';
 
-const limits = z.record(z.string(), z.int());
+const quotaInput = z.object({ force: z.boolean().optional() }).catchall(z.int());
 
-/** Every service sets quotas alike, under its own path and key. */
-export function quotaRoute(path: string, key: string): Routes {
+type Limits = Record<string, number>;
+
+/** Every service sets quotas alike, under its own path and key. `check` may refuse limits that are not forced. */
+export function quotaRoute(
+  path: string,
+  key: string,
+  check?: (call: Call, projectId: string, limits: Limits) => void,
+): Routes {
   return {
     [`PUT ${path}/:project`](call, projectId) {
       requireAdmin(call, 'update_quota');
-      const given = parse(limits, call.body, key);
-      Object.assign(call.region.account(projectId).quota, given);
-      return ok({ [key]: given });
+      const { force, ...limits } = parse(quotaInput, call.body, key);
+      if (!force) check?.(call, projectId, limits);
+      Object.assign(call.region.account(projectId).quota, limits);
+      return ok({ [key]: limits });
     },
   };
 }

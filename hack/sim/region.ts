@@ -21,6 +21,9 @@ import { Table } from './table.js';
 /** The key under which the project_id index also holds what every project sees. */
 export const EVERYONE = '*';
 
+const viewers = (owner: string, network?: Network): string[] =>
+  network?.shared || network?.['router:external'] ? [owner, EVERYONE] : [owner];
+
 /** What a project has in one region besides its resources. */
 interface Account {
   /** By each service's own names, such as `instances`, `port`, `gigabytes`, `load_balancer`. Absent is unlimited. */
@@ -44,11 +47,9 @@ export class Region {
   readonly attachments = new Table<Attachment>({ volume_id: (a) => a.volume_id, instance: (a) => a.instance });
   readonly snapshots = new Table<Snapshot>({ volume_id: (s) => s.volume_id });
 
-  readonly networks = new Table<Network>({
-    project_id: (n) => (n.shared || n['router:external'] ? [n.project_id, EVERYONE] : n.project_id),
-  });
+  readonly networks = new Table<Network>({ project_id: (n) => viewers(n.project_id, n) });
   readonly subnets = new Table<Subnet>({
-    project_id: (s) => (this.networks.get(s.network_id)?.shared ? [s.project_id, EVERYONE] : s.project_id),
+    project_id: (s) => viewers(s.project_id, this.networks.get(s.network_id)),
     network_id: (s) => s.network_id,
   });
   readonly routers = new Table<Router>();

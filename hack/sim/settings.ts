@@ -33,6 +33,8 @@ export interface Settings {
   /** Neutron extensions, by alias. */
   absentExtensions: string[];
   neutronTagLength: number;
+  /** Neutron tells `Env` from `env` in tags, and stores any character in them. */
+  exactNeutronTags: boolean;
   /** Neutron rules such as `delete_floatingip` or `create_port:mac_address`, or `load-balancer` for all of Octavia. */
   deniedPolicies: string[];
   /** What only a network's owner may set on a port. */
@@ -73,6 +75,8 @@ export interface Settings {
   failLoadBalancers: boolean;
 }
 
+const NOT_ON_THE_LAB = ['uplink-status-propagation', 'port-trusted-vif'];
+
 /** Those of the OpenStack lab, but quicker, and with some volume types and load balancer options to choose from. */
 function currentSettings(): Settings {
   return {
@@ -92,8 +96,9 @@ function currentSettings(): Settings {
     softDelete: false,
     absentServices: [],
     volumeServiceType: 'block-storage',
-    absentExtensions: ['uplink-status-propagation', 'port-trusted-vif'],
+    absentExtensions: [...NOT_ON_THE_LAB],
     neutronTagLength: 255,
+    exactNeutronTags: true,
     deniedPolicies: [
       'create_port:binding:host_id',
       'create_port:binding:profile',
@@ -132,6 +137,8 @@ function zedSettings(): Partial<Settings> {
     volumeMicroversion: 70,
     loadBalancerVersion: 26,
     volumeServiceType: 'volumev3',
+    absentExtensions: [...NOT_ON_THE_LAB, 'quota-check-limit-default', 'subnet-external-network'],
+    exactNeutronTags: false,
     metadataPorts: false,
     loadBalancerRole: 'load-balancer_member',
     loadBalancerProviders: ['amphora', 'octavia'],

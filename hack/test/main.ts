@@ -6,17 +6,25 @@ import { installPrograms } from '../lab/management-cluster.js';
 import { LAB_CLOUDS_YAML, useOpenStackLab } from '../lab/openstack-lab.js';
 import { ROOT } from '../lab/paths.js';
 import { runMain, scratchDirectory, spawnChild, type Environment } from '../lab/processes.js';
+import type { Release } from '../sim/settings.js';
 
 /** One run of mocha, over a folder of test/. */
 interface Stage {
   folder: string;
   realCloud?: boolean;
+  /** The simulated cloud's profile, for the contract suite. */
+  release?: Release;
   env?: Environment;
 }
 
 const SUITES: Record<string, Stage[]> = {
   unit: [{ folder: 'unit' }],
-  integration: [{ folder: 'contract' }, { folder: 'integration' }, { folder: 'faults' }],
+  integration: [
+    { folder: 'contract', release: '2026.2' },
+    { folder: 'contract', release: 'zed' },
+    { folder: 'integration' },
+    { folder: 'faults' },
+  ],
   // The contract is with the lab: it relies on the lab's images, flavors and policies.
   e2e: [...(process.env.OS_CLOUD ? [] : [{ folder: 'contract', realCloud: true }]), { folder: 'e2e', realCloud: true }],
   faults: [{ folder: 'faults', env: { FAULTS: 'all' } }],
@@ -37,24 +45,27 @@ function plan(words: string[]): { stage: Stage; paths: string[] }[] {
 
   const chosen = new Map<Stage, string[]>();
   for (const path of paths) {
-    const stage = [...named, ...Object.values(SUITES).flat()].find((each) => holds(each, path));
-    if (!stage || !existsSync(path)) {
+    const stages = [named, ...Object.values(SUITES)]
+      .map((suite) => suite.filter((stage) => holds(stage, path)))
+      .find((holding) => holding.length > 0);
+    if (!stages || !existsSync(path)) {
       const suites = Object.keys(SUITES).join(', ');
       throw new Error(`"${relative('.', path)}" is neither a suite (${suites}) nor a file or folder of one`);
     }
-    chosen.set(stage, [...(chosen.get(stage) ?? []), path]);
+    for (const stage of stages) chosen.set(stage, [...(chosen.get(stage) ?? []), path]);
   }
   return [...chosen].map(([stage, paths]) => ({ stage, paths }));
 }
 
-function cloudVariables({ realCloud }: Stage): Environment {
-  if (!realCloud) return { OS_CLOUD: undefined, OS_ADMIN_CLOUD: undefined };
+function cloudVariables({ realCloud, release }: Stage): Environment {
+  if (!realCloud) return { OS_CLOUD: undefined, OS_ADMIN_CLOUD: undefined, TEST_RELEASE: release };
   if (process.env.OS_CLOUD) return {};
   return { OS_CLIENT_CONFIG_FILE: LAB_CLOUDS_YAML, OS_CLOUD: 'demo', OS_ADMIN_CLOUD: 'admin' };
 }
 
 async function runMocha(stage: Stage, paths: string[], options: string[]): Promise<Counts> {
-  console.log(`\n== test/${stage.folder}${stage.realCloud ? ', on a real cloud' : ''}`);
+  const cloud = stage.realCloud ? 'a real cloud' : stage.release && `the simulated ${stage.release}`;
+  console.log(`\n== test/${stage.folder}${cloud ? `, on ${cloud}` : ''}`);
   const countsFile = join(scratchDirectory('test'), 'counts.json');
   const specs = paths.map((path) => (statSync(path).isDirectory() ? join(path, '**/*.test.js') : path));
   const code = await spawnChild(process.execPath, ['node_modules/mocha/bin/mocha.js', ...options, ...specs], {

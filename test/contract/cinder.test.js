@@ -1,21 +1,10 @@
 import { expect } from 'chai';
-import { cinder, createServer, expectAnswer, gone, ids, imageId, nova, once, reaches } from './cloud.js';
-import { serverBody, withQuota } from './cloud.js';
-
-async function available(fields) {
-  const { volume } = expectAnswer(await cinder.post('/volumes', { volume: { size: 1, ...fields } }), 202);
-  expect(volume.status).to.equal('creating');
-  return reaches(cinder, `/volumes/${volume.id}`, { status: 'available' });
-}
-
-const device = ({ id }, boot_index, fields) => ({
-  ...{ source_type: 'volume', destination_type: 'volume', uuid: id, boot_index },
-  ...fields,
-});
+import { cinder, createServer, createVolume, device, expectAnswer, gone, ids, imageId, nova, once } from './cloud.js';
+import { reaches, serverBody, withQuota } from './cloud.js';
 
 describe('Cinder', () => {
   const data = once(() =>
-    available({ name: 'data', availability_zone: 'az2', metadata: { 'a/b': 'c', 'x:owner': 'me' } }),
+    createVolume({ name: 'data', availability_zone: 'az2', metadata: { 'a/b': 'c', 'x:owner': 'me' } }),
   );
 
   it('creates a volume with its zone, type and metadata', async () => {
@@ -48,18 +37,36 @@ describe('Cinder', () => {
     expectAnswer(await cinder.post('/volumes', { volume: { size: 1, volume_type: 'no' } }), 404, 'Volume type');
   });
 
-  it('answers 413 at its quota', () =>
-    withQuota('volume', '/os-quota-sets', 'quota_set', { volumes: 1 }, async () => {
-      await data();
+  it("takes a type's name without regard to case", async () => {
+    expect(await createVolume({ volume_type: '__default__' })).to.include({ volume_type: '__DEFAULT__' });
+  });
+
+  it('refuses to delete a volume that has a snapshot', async () => {
+    const volume_id = (await createVolume()).id;
+    const path = `/volumes/${volume_id}`;
+    const { id } = await cinder.create('/snapshots', 'snapshot', { volume_id });
+    await reaches(cinder, `/snapshots/${id}`, { status: 'available' });
+    expectAnswer(await cinder.delete(path), 400, 'have snapshots');
+    expectAnswer(await cinder.delete(`/snapshots/${id}`), 202);
+    await gone(cinder, `/snapshots/${id}`);
+    expectAnswer(await cinder.delete(path), 202);
+    await gone(cinder, path);
+  });
+
+  it('answers 413 at its quota', async () => {
+    await data();
+    const volumes = (await cinder.get('/volumes')).body.volumes.length;
+    await withQuota('volume', '/os-quota-sets', 'quota_set', { volumes }, async () => {
       expectAnswer(await cinder.post('/volumes', { volume: { size: 1 } }), 413, 'VolumeLimitExceeded');
       expect((await cinder.get('/limits')).body.limits.absolute).to.include({
-        maxTotalVolumes: 1,
-        totalVolumesUsed: 1,
+        maxTotalVolumes: volumes,
+        totalVolumesUsed: volumes,
       });
-    }));
+    });
+  });
 
   it('lends a volume to one server, and deletes it with the server only if that was asked', async () => {
-    const [root, kept] = [await available({ imageRef: await imageId() }), await data()];
+    const [root, kept] = [await createVolume({ imageRef: await imageId() }), await data()];
     const block_device_mapping_v2 = [device(root, 0, { delete_on_termination: true }), device(kept, -1)];
     const id = await createServer({ imageRef: '', block_device_mapping_v2 });
     expectAnswer(

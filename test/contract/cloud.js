@@ -10,8 +10,13 @@ import { FLAVOR, IMAGE } from '../support/manifests.js';
 
 export const NO_SUCH_ID = '00000000-0000-4000-8000-000000000000';
 
+const release = process.env.TEST_RELEASE || '2026.2';
+
+/** The cloud is Zed without OVN, and not 2026.2 with it. Where the two differ, a test says what each does. */
+export const isZed = release === 'zed';
+
 /** Long enough for a loaded machine to see the states in between. */
-const SIMULATED = { buildMs: 1000, loadBalancerMs: 400 };
+const SIMULATED = { release, buildMs: 1000, loadBalancerMs: 400 };
 
 /** Makes something on first use, so that a test pays only for what it needs. */
 export function once(make) {
@@ -43,6 +48,8 @@ function client(service, role = 'api') {
 }
 
 export const api = async () => (await project()).api;
+/** The simulated cloud itself, or undefined on a real one. */
+export const simulated = async () => (await project()).cloud;
 export const keystone = client('identity');
 export const nova = client('compute');
 export const neutron = client('network');
@@ -57,6 +64,10 @@ export function expectAnswer({ status, body }, wanted, text = '') {
   expect(status, said).to.equal(wanted);
   expect(said).to.include(text);
   return body;
+}
+
+export function expectNeutronError({ status, body }, wanted, type) {
+  expect([status, body.NeutronError?.type], JSON.stringify(body)).to.deep.equal([wanted, type]);
 }
 
 /** Waits for a resource to have these fields, and gives it. */
@@ -124,4 +135,31 @@ export async function serverBody(fields = {}) {
 export async function createServer(fields, hints) {
   const body = { ...(await serverBody(fields)), 'os:scheduler_hints': hints };
   return expectAnswer(await nova.post('/servers', body), 202).server.id;
+}
+
+export async function createVolume(fields) {
+  const { volume } = expectAnswer(await cinder.post('/volumes', { volume: { size: 1, ...fields } }), 202);
+  expect(volume.status).to.equal('creating');
+  return reaches(cinder, `/volumes/${volume.id}`, { status: 'available' });
+}
+
+/** An entry of `block_device_mapping_v2`. */
+export const device = ({ id }, boot_index, fields) => ({
+  ...{ source_type: 'volume', destination_type: 'volume', uuid: id, boot_index },
+  ...fields,
+});
+
+export const BALANCERS = '/lbaas/loadbalancers';
+
+/** Asks for a load balancer, and gives the answer. */
+export async function postBalancer(fields) {
+  return octavia.post(BALANCERS, { loadbalancer: { vip_subnet_id: (await routed()).subnet.id, ...fields } });
+}
+
+export const settled = ({ id }) => reaches(octavia, `${BALANCERS}/${id}`, { provisioning_status: 'ACTIVE' });
+
+export async function deleteBalancer(balancer) {
+  await settled(balancer);
+  expectAnswer(await octavia.delete(`${BALANCERS}/${balancer.id}?cascade=true`), 204);
+  await gone(octavia, `${BALANCERS}/${balancer.id}`);
 }

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { signIn } from '#hack/lab/openstack-api.js';
-import { api, expectAnswer, keystone, nova, once } from './cloud.js';
+import { api, expectAnswer, isZed, keystone, nova, once } from './cloud.js';
 
 async function logIn(auth) {
   const url = `${(await api()).root('identity')}/auth/tokens`;
@@ -27,8 +27,22 @@ describe('Keystone', () => {
     expect(token.project.id).to.equal((await api()).projectId);
     expect(Date.parse(token.expires_at)).to.be.above(Date.parse(token.issued_at));
     const types = token.catalog.map(({ type }) => type);
-    expect(types).to.include.members(['compute', 'network', 'image', 'volumev3', 'load-balancer']);
+    expect(types).to.include.members(['compute', 'network', 'image', 'load-balancer']);
     expect(token.catalog[0].endpoints[0]).to.include.keys('interface', 'region', 'region_id', 'url');
+  });
+
+  it(`lists Cinder as ${isZed ? "volumev3, with the project's id" : 'block-storage, with no project id'}`, async () => {
+    const { catalog, project } = expectAnswer(await byPassword(), 201).token;
+    const entries = catalog.filter(({ type }) => /^volume|^block-storage$/.test(type));
+    const listed = entries.map(({ type, endpoints }) => [type, endpoints[0].url.replace(/.*\/v3/, '/v3')]);
+    expect(listed).to.eql([isZed ? ['volumev3', `/v3/${project.id}`] : ['block-storage', '/v3']]);
+  });
+
+  it(`gives the user ${isZed ? "Octavia's own role too" : 'no role but member'}`, async () => {
+    const roles = expectAnswer(await byPassword(), 201).token.roles.map(({ name }) => name);
+    // A real Keystone adds the role that member implies.
+    const granted = roles.filter((name) => name !== 'reader');
+    expect(granted).to.have.members(isZed ? ['member', 'load-balancer_member'] : ['member']);
   });
 
   it('refuses a wrong password with 401', async () => {

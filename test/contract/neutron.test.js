@@ -1,10 +1,6 @@
 import { expect } from 'chai';
-import { api, createNetwork, createPort, expectAnswer, externalId, ids, NO_SUCH_ID } from './cloud.js';
-import { neutron, once, portBody, reaches, routed, withQuota } from './cloud.js';
-
-function expectError({ status, body }, wanted, type) {
-  expect([status, body.NeutronError?.type], JSON.stringify(body)).to.deep.equal([wanted, type]);
-}
+import { admin, api, createNetwork, createPort, expectAnswer, expectNeutronError, externalId, ids } from './cloud.js';
+import { isZed, neutron, NO_SUCH_ID, once, portBody, reaches, routed, withQuota } from './cloud.js';
 
 describe('Neutron', () => {
   const isolated = once(() => createNetwork('10.8.0.0/29'));
@@ -13,6 +9,9 @@ describe('Neutron', () => {
   it('lists its extensions', async () => {
     const aliases = (await neutron.get('/extensions')).body.extensions.map(({ alias }) => alias);
     expect(aliases).to.include.members(['standard-attr-tag', 'port-security', 'trunk', 'allowed-address-pairs']);
+    expect(aliases).to.include.members(['extraroute', 'extraroute-atomic']);
+    const recent = ['quota-check-limit-default', 'subnet-external-network'];
+    expect(recent.filter((alias) => aliases.includes(alias))).to.eql(isZed ? [] : recent);
   });
 
   describe('lists', () => {
@@ -41,10 +40,11 @@ describe('Neutron', () => {
 
     it('refuse an unknown filter', async () => expectAnswer(await neutron.get('/ports?colour=red'), 400, 'colour'));
 
-    it('show an external network but not its subnets', async () => {
+    it(`show an external network ${isZed ? 'but not' : 'and'} its subnets`, async () => {
       const { network } = (await neutron.get(`/networks/${await externalId()}`)).body;
       expect(network.subnets).to.have.length(1);
-      expect((await neutron.get(`/subnets?network_id=${network.id}`)).body.subnets).to.be.empty;
+      const { subnets } = (await neutron.get(`/subnets?network_id=${network.id}`)).body;
+      expect(ids(subnets)).to.eql(isZed ? [] : network.subnets);
     });
   });
 
@@ -57,19 +57,35 @@ describe('Neutron', () => {
     it('are replaced as a set, of up to 255 characters each and with no duplicates', async () => {
       const path = `/networks/${(await isolated()).network.id}/tags`;
       expectAnswer(await neutron.put(path, { tags: ['a/b', 'x'.repeat(255)] }), 200);
-      expectError(await neutron.put(path, { tags: ['x'.repeat(256)] }), 400, 'InvalidInput');
-      expectError(await neutron.put(path, { tags: ['d', 'd'] }), 400, 'InvalidInput');
+      expectNeutronError(await neutron.put(path, { tags: ['x'.repeat(256)] }), 400, 'InvalidInput');
+      expectNeutronError(await neutron.put(path, { tags: ['d', 'd'] }), 400, 'InvalidInput');
       expectAnswer(await neutron.put(path, { tags: ['Env=a', 'b'] }), 200);
       const count = async (query) => (await neutron.get(`/networks?${query}`)).body.networks.length;
-      expect([await count('tags=env=A,b'), await count('tags=b,c'), await count('tags-any=b,c')]).to.eql([1, 0, 1]);
+      expect([await count('tags=Env=a,b'), await count('tags=b,c'), await count('tags-any=b,c')]).to.eql([1, 0, 1]);
     });
+
+    it(`are compared ${isZed ? 'without' : 'with'} regard to case`, async () => {
+      const path = `/ports/${(await createPort()).id}/tags`;
+      expectAnswer(await neutron.put(path, { tags: ['Tier=a'] }), 200);
+      expect((await neutron.get('/ports?tags=tier=A')).body.ports).to.have.length(isZed ? 1 : 0);
+      expectAnswer(await neutron.delete(`${path}/tier=A`), isZed ? 204 : 404);
+    });
+
+    // Zed refuses this, but only after it has retried for minutes.
+    if (!isZed) {
+      it('may differ in case alone', async () => {
+        const path = `/ports/${(await createPort()).id}/tags`;
+        expectAnswer(await neutron.put(path, { tags: ['Env=b', 'env=b'] }), 200);
+        expect((await neutron.get(path)).body.tags).to.have.members(['Env=b', 'env=b']);
+      });
+    }
 
     it('are edited singly, but not with a slash or the ending .json', async () => {
       const path = `/networks/${(await routed()).network.id}/tags`;
       for (const tag of ['k.v', 'k.json', 'gone']) expectAnswer(await neutron.put(`${path}/${tag}`), 201);
       expectAnswer(await neutron.put(`${path}/x%2Fy`), 404);
       expectAnswer(await neutron.delete(`${path}/gone`), 204);
-      expectError(await neutron.delete(`${path}/gone`), 404, 'TagNotFound');
+      expectNeutronError(await neutron.delete(`${path}/gone`), 404, 'TagNotFound');
       expect((await neutron.get(path)).body.tags).to.have.members(['k', 'k.v']);
     });
   });
@@ -100,24 +116,24 @@ describe('Neutron', () => {
       expectAnswer(again, 400, 'Router already has a port on subnet');
       const { ports } = (await neutron.get(`/ports?device_id=${router.id}`)).body;
       expect(ports.map((port) => port.device_owner)).to.deep.equal(['network:router_interface']);
-      expectError(await neutron.delete(`/ports/${ports[0].id}`), 409, 'ServicePortInUse');
+      expectNeutronError(await neutron.delete(`/ports/${ports[0].id}`), 409, 'ServicePortInUse');
       const other = { subnet_id: (await isolated()).subnet.id };
       const removal = await neutron.put(`/routers/${router.id}/remove_router_interface`, other);
-      expectError(removal, 404, 'RouterInterfaceNotFoundForSubnet');
+      expectNeutronError(removal, 404, 'RouterInterfaceNotFoundForSubnet');
     });
 
     it('cannot be deleted while in use', async () => {
       const { router, subnet, network } = await routed();
-      expectError(await neutron.delete(`/routers/${router.id}`), 409, 'RouterInUse');
-      expectError(await neutron.delete(`/subnets/${subnet.id}`), 409, 'SubnetInUse');
+      expectNeutronError(await neutron.delete(`/routers/${router.id}`), 409, 'RouterInUse');
+      expectNeutronError(await neutron.delete(`/subnets/${subnet.id}`), 409, 'SubnetInUse');
       await createPort();
-      expectError(await neutron.delete(`/networks/${network.id}`), 409, 'NetworkInUse');
+      expectNeutronError(await neutron.delete(`/networks/${network.id}`), 409, 'NetworkInUse');
     });
 
     it('go with their network', async () => {
       const { network, subnet } = await createNetwork('10.10.0.0/24');
       expectAnswer(await neutron.delete(`/networks/${network.id}`), 204);
-      expectError(await neutron.get(`/subnets/${subnet.id}`), 404, 'SubnetNotFound');
+      expectNeutronError(await neutron.get(`/subnets/${subnet.id}`), 404, 'SubnetNotFound');
     });
   });
 
@@ -134,37 +150,52 @@ describe('Neutron', () => {
 
     it('refuse groups and address pairs without port security', async () => {
       const grouped = await refusal({ port_security_enabled: false, security_groups: [(await group()).id] });
-      expectError(grouped, 400, 'PortSecurityAndIPRequiredForSecurityGroups');
+      expectNeutronError(grouped, 400, 'PortSecurityAndIPRequiredForSecurityGroups');
       const paired = await refusal({
         port_security_enabled: false,
         allowed_address_pairs: [{ ip_address: '10.0.0.1' }],
       });
-      expectError(paired, 409, 'AddressPairAndPortSecurityRequired');
+      expectNeutronError(paired, 409, 'AddressPairAndPortSecurityRequired');
     });
 
     it('refuse an address that is taken, an unknown attribute and a binding profile', async () => {
-      expectError(await refusal({ fixed_ips: (await createPort()).fixed_ips }), 409, 'IpAddressAlreadyAllocated');
+      expectNeutronError(
+        await refusal({ fixed_ips: (await createPort()).fixed_ips }),
+        409,
+        'IpAddressAlreadyAllocated',
+      );
       expectAnswer(await refusal({ colour: 'red' }), 400, 'colour');
-      expectError(await refusal({ 'binding:profile': { trusted: true } }), 403, 'PolicyNotAuthorized');
-      expectError(await refusal({ description: 'x'.repeat(256) }), 400, 'HTTPBadRequest');
+      expectNeutronError(await refusal({ 'binding:profile': { trusted: true } }), 403, 'PolicyNotAuthorized');
+      expectNeutronError(await refusal({ description: 'x'.repeat(256) }), 400, 'HTTPBadRequest');
     });
 
-    it('run into a quota with 409', () =>
-      withQuota('network', '/quotas', 'quota', { port: 0 }, async () => {
-        expectError(await refusal(), 409, 'OverQuota');
-        const { quota } = (await neutron.get(`/quotas/${(await api()).projectId}/details`)).body;
-        expect(quota.port).to.include({ limit: 0 }).and.to.have.property('used').above(0);
-      }));
+    it(`${isZed ? 'can' : 'cannot'} be given a quota below what is in use, unforced`, async () => {
+      await createPort();
+      const set = async (port) => admin('network').put(`/quotas/${(await api()).projectId}`, { quota: { port } });
+      const answer = await set(0);
+      await set(-1);
+      expectAnswer(answer, ...(isZed ? [200] : [400, 'already used']));
+    });
+
+    it('run into a quota with 409', async () => {
+      await createPort();
+      const details = async () => (await neutron.get(`/quotas/${(await api()).projectId}/details`)).body.quota.port;
+      const { used } = await details();
+      await withQuota('network', '/quotas', 'quota', { port: used }, async () => {
+        expectNeutronError(await refusal(), 409, 'OverQuota');
+        expect(await details()).to.include({ limit: used, used });
+      });
+    });
 
     it('belong to one trunk, which must go first', async () => {
       const port_id = (await createPort()).id;
       const trunk = await neutron.create('/trunks', 'trunk', { port_id });
       expectAnswer(await neutron.post('/trunks', { trunk: { port_id } }), 409, 'in use');
       await reaches(neutron, `/ports/${port_id}`, { trunk_details: { trunk_id: trunk.id, sub_ports: [] } });
-      expectError(await neutron.delete(`/ports/${port_id}`), 409, 'PortInUseAsTrunkParent');
+      expectNeutronError(await neutron.delete(`/ports/${port_id}`), 409, 'PortInUseAsTrunkParent');
       expectAnswer(await neutron.delete(`/trunks/${trunk.id}`), 204);
       expectAnswer(await neutron.delete(`/ports/${port_id}`), 204);
-      expectError(await neutron.delete(`/ports/${port_id}`), 404, 'PortNotFound');
+      expectNeutronError(await neutron.delete(`/ports/${port_id}`), 404, 'PortNotFound');
     });
   });
 
@@ -185,7 +216,7 @@ describe('Neutron', () => {
     it('take rules in bulk, all or none, and no duplicate however it is written', async () => {
       expect(expectAnswer(await add(await rule(1), await rule(2)), 201).security_group_rules).to.have.length(2);
       const twin = await rule(1, { protocol: '6', remote_ip_prefix: '0.0.0.0/0', description: 'other' });
-      expectError(await add(await rule(3), twin), 409, 'SecurityGroupRuleExists');
+      expectNeutronError(await add(await rule(3), twin), 409, 'SecurityGroupRuleExists');
       expect((await rulesOf(await group())).map((each) => each.port_range_min)).not.to.include(3);
     });
 
@@ -198,7 +229,7 @@ describe('Neutron', () => {
     it('refuse a bulk of two groups, and lose the rules that name a deleted one', async () => {
       const other = await neutron.create('/security-groups', 'security_group', { name: 'other' });
       const mixed = await add(await rule(4), await rule(4, { security_group_id: other.id }));
-      expectError(mixed, 400, 'SecurityGroupNotSingleGroupRules');
+      expectNeutronError(mixed, 400, 'SecurityGroupNotSingleGroupRules');
       expectAnswer(await add(await rule(5, { remote_group_id: other.id })), 201);
       expectAnswer(await neutron.delete(`/security-groups/${other.id}`), 204);
       expect((await rulesOf(await group())).map((each) => each.port_range_min)).not.to.include(5);
@@ -207,7 +238,7 @@ describe('Neutron', () => {
     it('cannot be deleted while a port has them', async () => {
       const { id } = await group();
       await createPort({ security_groups: [id] });
-      expectError(await neutron.delete(`/security-groups/${id}`), 409, 'SecurityGroupInUse');
+      expectNeutronError(await neutron.delete(`/security-groups/${id}`), 409, 'SecurityGroupInUse');
     });
   });
 
@@ -217,22 +248,34 @@ describe('Neutron', () => {
 
     it('need a route to their port', async () => {
       const port = await createPort({ network_id: (await isolated()).network.id });
-      expectError(await create({ port_id: port.id }), 404, 'ExternalGatewayForFloatingIPNotFound');
+      expectNeutronError(await create({ port_id: port.id }), 404, 'ExternalGatewayForFloatingIPNotFound');
+    });
+
+    it('need a port with one IPv4 address, or to be told which', async () => {
+      const { id: subnet_id } = (await routed()).subnet;
+      const [none, two] = [
+        await createPort({ fixed_ips: [] }),
+        await createPort({ fixed_ips: [{ subnet_id }, { subnet_id }] }),
+      ];
+      expectAnswer(await create({ port_id: none.id }), 400, 'has no fixed IPv4 addresses');
+      expectAnswer(await create({ port_id: two.id }), 400, 'has multiple fixed IPv4 addresses');
+      const fixed_ip_address = two.fixed_ips[1].ip_address;
+      expectAnswer(await create({ port_id: two.id, fixed_ip_address }), 201, `"${fixed_ip_address}"`);
     });
 
     it('cannot be asked for by address', async () => {
-      expectError(await create({ floating_ip_address: '127.100.9.9' }), 403, 'PolicyNotAuthorized');
+      expectNeutronError(await create({ floating_ip_address: '127.100.9.9' }), 403, 'PolicyNotAuthorized');
     });
 
     it('are one to a port, move between ports, hold the router and outlive the port', async () => {
       const { router, subnet } = await routed();
       const [first, second] = [await createPort(), await createPort()];
       const path = `/floatingips/${expectAnswer(await create({ port_id: first.id }), 201).floatingip.id}`;
-      expectError(await create({ port_id: first.id }), 409, 'FloatingIPPortAlreadyAssociated');
+      expectNeutronError(await create({ port_id: first.id }), 409, 'FloatingIPPortAlreadyAssociated');
       expectAnswer(await neutron.put(path, { floatingip: { port_id: second.id } }), 200, second.id);
       expectAnswer(await neutron.put(path, { floatingip: { description: 'kept' } }), 200, second.id);
       const removal = await neutron.put(`/routers/${router.id}/remove_router_interface`, { subnet_id: subnet.id });
-      expectError(removal, 409, 'RouterInterfaceInUseByFloatingIP');
+      expectNeutronError(removal, 409, 'RouterInterfaceInUseByFloatingIP');
       expectAnswer(await neutron.delete(`/ports/${second.id}`), 204);
       await reaches(neutron, path, { port_id: null, status: 'DOWN' });
     });

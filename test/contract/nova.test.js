@@ -189,9 +189,7 @@ describe('Nova', () => {
   });
 });
 
-/** Waits until the cloud's own clock, which its Date header shows, is past `timestamp`. */
+/** The lab runs on this machine, so its clock is ours. Its web server, uWSGI, sends no Date header to go by. */
 function reachesNextSecond(timestamp) {
-  return eventually(async () => {
-    expect(Date.parse((await nova.get('/os-keypairs')).headers.date)).to.be.above(Date.parse(timestamp));
-  });
+  return eventually(() => expect(Date.now()).to.be.at.least(Date.parse(timestamp) + 1000));
 }

@@ -1,19 +1,6 @@
 import { expect } from 'chai';
-import {
-  api,
-  expectAnswer,
-  gone,
-  ids,
-  neutron,
-  NO_SUCH_ID,
-  octavia,
-  once,
-  reaches,
-  routed,
-  withQuota,
-} from './cloud.js';
-
-const BALANCERS = '/lbaas/loadbalancers';
+import { api, BALANCERS, expectAnswer, gone, ids, isZed, neutron, NO_SUCH_ID, octavia, once } from './cloud.js';
+import { postBalancer, reaches, settled, withQuota } from './cloud.js';
 
 const healthmonitor = { type: 'TCP', delay: 10, timeout: 5, max_retries: 5, max_retries_down: 3 };
 const pool = { name: 'api', protocol: 'TCP', lb_algorithm: 'ROUND_ROBIN', healthmonitor };
@@ -25,17 +12,11 @@ const listener = {
   default_pool: pool,
 };
 
-async function create(fields) {
-  return octavia.post(BALANCERS, { loadbalancer: { vip_subnet_id: (await routed()).subnet.id, ...fields } });
-}
-
-const settled = ({ id }) => reaches(octavia, `${BALANCERS}/${id}`, { provisioning_status: 'ACTIVE' });
-
 describe('Octavia', () => {
   /** A load balancer made whole in one call, and what a change got while it was pending. */
   const whole = once(async () => {
     const fields = { name: 'api', description: 'a mark', tags: ['a/b', 'k=v'], listeners: [listener] };
-    const { loadbalancer: pending } = expectAnswer(await create(fields), 201);
+    const { loadbalancer: pending } = expectAnswer(await postBalancer(fields), 201);
     const path = `${BALANCERS}/${pending.id}`;
     const early = await Promise.all([
       octavia.put(path, { loadbalancer: { name: 'other' } }),
@@ -45,28 +26,35 @@ describe('Octavia', () => {
     return { pending, early, balancer, path, members: `/lbaas/pools/${balancer.pools[0].id}/members` };
   });
 
-  /** The same once its pool has been updated, and what a new member got before that. */
+  /** The same once its pool takes members. Zed needs an update of the pool for that, and refuses them before. */
   const usable = once(async () => {
     const { balancer, members } = await whole();
+    const poolPath = `/lbaas/pools/${balancer.pools[0].id}`;
+    const listenerPath = `/lbaas/listeners/${balancer.listeners[0].id}`;
+    const parts = [(await octavia.get(poolPath)).body.pool, (await octavia.get(listenerPath)).body.listener];
+    const made = { balancer, members, listenerPath, statuses: parts.map((part) => part.provisioning_status) };
+    if (!isZed) return made;
     const stuck = await octavia.post(members, { member: { address: '10.7.0.10', protocol_port: 6443 } });
-    expectAnswer(await octavia.put(`/lbaas/pools/${balancer.pools[0].id}`, { pool: { name: 'api' } }), 200);
-    return { stuck, members, balancer: await settled(balancer) };
+    expectAnswer(await octavia.put(poolPath, { pool: { name: 'api' } }), 200);
+    await settled(balancer);
+    return { ...made, stuck };
   });
 
   it('lists its providers', async () => {
-    expect((await octavia.get('/lbaas/providers')).body.providers.map(({ name }) => name)).to.include('amphora');
+    const names = (await octavia.get('/lbaas/providers')).body.providers.map(({ name }) => name);
+    expect(names).to.have.members(isZed ? ['amphora', 'octavia'] : ['amphora', 'octavia', 'ovn']);
   });
 
   it('refuses an unknown provider, flavor or zone, and an unnamed pool', async () => {
-    expectAnswer(await create({ provider: 'other' }), 400, "Provider 'other' is not enabled");
-    expectAnswer(await create({ flavor_id: NO_SUCH_ID }), 400, 'Invalid flavor_id');
-    expectAnswer(await create({ availability_zone: 'other' }), 400, 'Invalid availability zone');
-    expectAnswer(await create({ listeners: [{ ...listener, default_pool: { ...pool, name: undefined } }] }), 400);
+    expectAnswer(await postBalancer({ provider: 'other' }), 400, "Provider 'other' is not enabled");
+    expectAnswer(await postBalancer({ flavor_id: NO_SUCH_ID }), 400, 'Invalid flavor_id');
+    expectAnswer(await postBalancer({ availability_zone: 'other' }), 400, 'Invalid availability zone');
+    expectAnswer(await postBalancer({ listeners: [{ ...listener, default_pool: { ...pool, name: undefined } }] }), 400);
   });
 
   it('answers 403 at its quota', () =>
     withQuota('load-balancer', '/lbaas/quotas', 'quota', { load_balancer: 0 }, async () => {
-      expectAnswer(await create(), 403, 'Quota has been met');
+      expectAnswer(await postBalancer(), 403, 'Quota has been met');
       const { quota } = (await octavia.get(`/lbaas/quotas/${(await api()).projectId}`)).body;
       expect(quota).to.include({ load_balancer: 0, listener: -1 });
     }));
@@ -87,11 +75,18 @@ describe('Octavia', () => {
     await reaches(octavia, `/lbaas/healthmonitors/${pools[0].healthmonitor_id}`, healthmonitor);
   });
 
-  it('leaves those parts PENDING_CREATE, and the pool closed to members, until the pool is updated', async () => {
-    const { stuck, balancer } = await usable();
-    expectAnswer(stuck, 409, `Pool ${balancer.pools[0].id} is immutable`);
-    await reaches(octavia, `/lbaas/listeners/${balancer.listeners[0].id}`, { provisioning_status: 'ACTIVE' });
-  });
+  if (isZed) {
+    it('leaves those parts PENDING_CREATE, and the pool closed to members, until the pool is updated', async () => {
+      const { statuses, stuck, balancer, listenerPath } = await usable();
+      expect(statuses).to.eql(['PENDING_CREATE', 'PENDING_CREATE']);
+      expectAnswer(stuck, 409, `Pool ${balancer.pools[0].id} is immutable`);
+      await reaches(octavia, listenerPath, { provisioning_status: 'ACTIVE' });
+    });
+  } else {
+    it('makes those parts ACTIVE along with it', async () => {
+      expect((await usable()).statuses).to.eql(['ACTIVE', 'ACTIVE']);
+    });
+  }
 
   it('finds it by name, description or tag', async () => {
     const { balancer } = await whole();

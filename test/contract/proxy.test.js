@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { eventually } from '#hack/lab/wait.js';
 import { applyLate, hang, loseReply, rateLimit, refuse } from '#hack/proxy/faults.js';
 import { startCloudProxy } from '#hack/proxy/openstack.js';
-import { api, neutron } from './cloud.js';
+import { api, isZed, neutron } from './cloud.js';
 
 describe('The fault proxy', () => {
   let proxy;
@@ -44,7 +44,7 @@ describe('The fault proxy', () => {
     const { flavors_links: links } = await (await send(`${roots.compute}/flavors?limit=1`)).json();
     for (const url of [...Object.values(roots), version.links[0].href, links[0].href])
       expect(url).to.include(proxy.url);
-    expect((await send(`${roots.volumev3}/volumes`)).status).to.equal(200);
+    expect((await send(`${roots[isZed ? 'volumev3' : 'block-storage']}/volumes`)).status).to.equal(200);
     expect(proxy.traffic.counts()).to.eql({ 'compute GET /': 1, 'compute GET /flavors': 1, 'volume GET /volumes': 1 });
   });
 

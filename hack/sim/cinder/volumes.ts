@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { accepted, fail, ok, owned, parse, type Call, type Routes } from '../call.js';
+import { fold } from '../collation.js';
 import { visibleImage } from '../glance.js';
 import { afterMarker, fieldFilters, page, select } from '../lists.js';
 import type { Region } from '../region.js';
@@ -40,10 +41,12 @@ const volumeInput = z.object({
 export function createVolume(call: Call, input: z.infer<typeof volumeInput>): Volume {
   const { region, projectId } = call;
   const { volumeTypes, volumeZones, volumeZoneFallback, volumeMs } = region.settings;
-  const type = input.volume_type ?? volumeTypes[0] ?? '';
+  const typeName = input.volume_type ?? volumeTypes[0] ?? '';
+  const type =
+    volumeTypes.find((name) => fold(name) === fold(typeName)) ??
+    fail(404, `Volume type with name ${typeName} could not be found.`);
   const asked = input.availability_zone ?? '';
   const zone = !asked || (volumeZoneFallback && !volumeZones.includes(asked)) ? (volumeZones[0] ?? '') : asked;
-  if (!volumeTypes.includes(type)) fail(404, `Volume type with name ${type} could not be found.`);
   if (!volumeZones.includes(zone)) fail(400, `Availability zone '${zone}' is invalid.`);
   const image = input.imageRef
     ? (visibleImage(call, input.imageRef) ?? fail(400, 'Invalid image identifier or unable to access requested image.'))

@@ -4,8 +4,8 @@ import { created, fail, member, noContent, ok, parse, type Call, type Routes } f
 import { fieldFilters, page, project, select, tagFilter } from '../lists.js';
 import { EVERYONE, type Region } from '../region.js';
 import type { Table } from '../table.js';
-import { absentAttributes } from './extensions.js';
-import { tagRoutes } from './tags.js';
+import { absentAttributes, hasExtension } from './extensions.js';
+import { tagCollation, tagRoutes } from './tags.js';
 
 /** What every Neutron resource has. */
 export interface Standard {
@@ -78,7 +78,7 @@ function visible<T extends Standard>(call: Call, kind: Kind<T>, row: T): boolean
 }
 
 export function requireExtension({ region }: Call, alias: string | undefined): void {
-  if (alias && region.settings.absentExtensions.includes(alias)) fail(404, 'The resource could not be found.');
+  if (alias && !hasExtension(region, alias)) fail(404, 'The resource could not be found.');
 }
 
 export function find<T extends Standard>(call: Call, kind: Kind<T>, id: string): T {
@@ -138,7 +138,7 @@ export function collection<T extends Standard, Create extends object, Update ext
       [...filters.keys()].find((key) => !filterable.includes(key)) ?? absent.find((key) => call.query.has(key));
     if (invalid) fail(400, `['${invalid}'] is invalid attribute for filtering`);
     const passes = behaviour.narrow?.(filters) ?? (() => true);
-    const hasTags = tagFilter((key) => call.query.getAll(key));
+    const hasTags = tagFilter((key) => call.query.getAll(key), tagCollation(call));
     const scope = behaviour.scope ? behaviour.scope(call, filters) : [call.projectId, EVERYONE];
     const marker = call.query.get('marker') ?? '';
     return select(table(call.region), filters, call.admin ? undefined : scope)

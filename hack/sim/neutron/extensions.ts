@@ -15,6 +15,7 @@ const ATTRIBUTES: Record<string, string[]> = {
   pagination: [],
   'port-security': ['port_security_enabled'],
   'port-trusted-vif': ['trusted'],
+  'quota-check-limit-default': [],
   quota_details: [],
   quotas: [],
   router: [],
@@ -23,13 +24,17 @@ const ATTRIBUTES: Record<string, string[]> = {
   'standard-attr-revisions': [],
   'standard-attr-tag': ['tags'],
   'standard-attr-timestamp': [],
+  'subnet-external-network': [],
   trunk: [],
   'trunk-details': ['trunk_details'],
   'uplink-status-propagation': ['propagate_uplink_status'],
 };
 
-export function extensions({ settings }: Region): string[] {
-  return Object.keys(ATTRIBUTES).filter((alias) => !settings.absentExtensions.includes(alias));
+export const hasExtension = ({ settings }: Region, alias: string): boolean =>
+  !settings.absentExtensions.includes(alias);
+
+export function extensions(region: Region): string[] {
+  return Object.keys(ATTRIBUTES).filter((alias) => hasExtension(region, alias));
 }
 
 export function absentAttributes({ settings }: Region): string[] {

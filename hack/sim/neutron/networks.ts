@@ -3,6 +3,7 @@ import { fail, type Call, type Routes } from '../call.js';
 import type { Region } from '../region.js';
 import { AddressPool, bounds, contains, overlap, toAddress, toNumber, type Range } from './addresses.js';
 import { cidr, collection, find, ipAddress, standard, text, type Kind, type Standard } from './collection.js';
+import { hasExtension } from './extensions.js';
 import { isAutomatic } from './fixed-ips.js';
 import { addMetadataPort, addressMetadataPort, isMetadataPort } from './metadata-port.js';
 
@@ -56,7 +57,10 @@ export const subnets: Kind<Subnet> = {
   name: 'subnet',
   title: 'Subnet',
   table: (region) => region.subnets,
-  visible: ({ region }, subnet) => region.networks.get(subnet.network_id)?.shared ?? false,
+  visible({ region }, subnet) {
+    const { shared = false, 'router:external': external = false } = region.networks.get(subnet.network_id) ?? {};
+    return shared || (external && hasExtension(region, 'subnet-external-network'));
+  },
 };
 
 const invalid = (reason: string): never => fail(400, `Invalid input for operation: ${reason}.`, 'InvalidInput');

@@ -1,6 +1,6 @@
 import { fail, ok, type Call, type Routes } from '../call.js';
 import { quotaRoute } from '../quotas.js';
-import { extensions } from './extensions.js';
+import { extensions, hasExtension } from './extensions.js';
 import { floatingIPRoutes } from './floating-ips.js';
 import { groupRoutes } from './groups.js';
 import { networkRoutes } from './networks.js';
@@ -30,6 +30,16 @@ function usage(call: Call, projectId: string): [string, { limit: number; used: n
   ]);
 }
 
+function checkAgainstUsage(call: Call, projectId: string, limits: Record<string, number>): void {
+  if (!hasExtension(call.region, 'quota-check-limit-default')) return;
+  for (const [name, { used }] of usage(call, projectId)) {
+    const limit = limits[name] ?? -1;
+    if (limit >= 0 && limit < used) {
+      fail(400, `Quota limit ${limit} for ${name} must be greater than or equal to already used ${used}`);
+    }
+  }
+}
+
 const details: Routes[string] = (call, projectId) => ok({ quota: Object.fromEntries(usage(call, projectId)) });
 
 export const neutronRoutes: Routes = {
@@ -48,5 +58,5 @@ export const neutronRoutes: Routes = {
     ok({ quota: Object.fromEntries(usage(call, projectId).map(([name, { limit }]) => [name, limit])) }),
   'GET /quotas/:project/details': details,
   'GET /quotas/:project/details.json': details,
-  ...quotaRoute('/quotas', 'quota'),
+  ...quotaRoute('/quotas', 'quota', checkAgainstUsage),
 };

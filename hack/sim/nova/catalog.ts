@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { accepted, fail, noContent, ok, parse, requireAdmin, type Call, type Routes } from '../call.js';
+import { fold } from '../collation.js';
 import { afterMarker, page } from '../lists.js';
 import { quotaRoute } from '../quotas.js';
 import type { Region } from '../region.js';
@@ -32,6 +33,9 @@ export function addFlavor(region: Region, input: FlavorInput): Flavor {
   const defaults = { id: randomUUID(), project_id: '', vcpus: 1, ram: 2048, disk: 20, ephemeral: 0, extra_specs: {} };
   return region.flavors.add({ ...defaults, ...input });
 }
+
+export const keyPairOf = (region: Region, userId: string, name: string): KeyPair | undefined =>
+  region.keyPairs.by('user_id', userId).find((pair) => fold(pair.name) === fold(name));
 
 export function addKeyPair(region: Region, userId: string, name: string): KeyPair {
   return region.keyPairs.add({ id: `${userId}/${name}`, project_id: '', user_id: userId, name });
@@ -69,7 +73,7 @@ function findFlavor(call: Call, id: string): Flavor {
 }
 
 function findKeyPair({ region, userId }: Call, name: string): KeyPair {
-  return region.keyPairs.get(`${userId}/${name}`) ?? fail(404, `Keypair ${name} not found for user ${userId}`);
+  return keyPairOf(region, userId, name) ?? fail(404, `Keypair ${name} not found for user ${userId}`);
 }
 
 const keyPairView = ({ name }: KeyPair): object => ({ keypair: { name, type: 'ssh' } });
@@ -120,7 +124,7 @@ export const catalogRoutes: Routes = {
   'GET /os-keypairs/:name': (call, name) => ok(keyPairView(findKeyPair(call, name))),
   'POST /os-keypairs'({ region, userId, body, microversion }) {
     const { name } = parse(z.object({ name: z.string().min(1) }), body, 'keypair');
-    if (region.keyPairs.get(`${userId}/${name}`)) fail(409, `Key pair '${name}' already exists.`);
+    if (keyPairOf(region, userId, name)) fail(409, `Key pair '${name}' already exists.`);
     return { status: microversion >= 2 ? 201 : 200, body: keyPairView(addKeyPair(region, userId, name)) };
   },
   'DELETE /os-keypairs/:name'(call, name) {

@@ -4,7 +4,7 @@ import { accepted, fail, member, owned, parse, type Call, type Routes } from '..
 import { storableTogether } from '../collation.js';
 import { visibleImage } from '../glance.js';
 import { createPort } from '../neutron/ports.js';
-import { usableFlavor, type Flavor } from './catalog.js';
+import { keyPairOf, usableFlavor, type Flavor } from './catalog.js';
 import { checkMetadata, metadataInput, tagsInput } from './labels.js';
 import { build } from './lifecycle.js';
 import { touch, type Server } from './server.js';
@@ -151,7 +151,7 @@ function createServer(call: Call): Server {
   if (availability_zone && ![...region.hosts.values()].includes(availability_zone)) {
     fail(400, 'The requested availability zone is not available');
   }
-  if (key_name && !region.keyPairs.get(`${userId}/${key_name}`)) fail(400, 'Invalid key_name provided.');
+  if (key_name && !keyPairOf(region, userId, key_name)) fail(400, 'Invalid key_name provided.');
   if (group && !owned(call, region.serverGroups, group)) fail(400, `Instance group ${group} could not be found.`);
   checkMetadata(call, metadata);
   checkPorts(call, nics);
