@@ -51,7 +51,7 @@ export const glanceRoutes: Routes = {
   'GET /images'(call) {
     const filters = fieldFilters(call.query);
     const tags = filters.get('tag') ?? [];
-    for (const key of ['tag', 'visibility', 'os_hidden']) filters.delete(key);
+    for (const key of ['tag', 'visibility', 'os_hidden', 'member_status']) filters.delete(key);
     const found = select(call.region.images, filters).filter(
       (image) => visibleImage(call, image.id) && isListed(call, image) && tags.every((tag) => image.tags.includes(tag)),
     );
