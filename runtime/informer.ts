@@ -1,7 +1,7 @@
 import { backoffMs } from './backoff.js';
 import type { KubeClient, Selection, WatchEvent } from './client.js';
 import { sleep, type Clock } from './clock.js';
-import { hasStatus, messageOf } from './errors.js';
+import { hasStatus, KubeError, messageOf } from './errors.js';
 import { intern } from './intern.js';
 import type { Logger } from './log.js';
 import { keyOf, type KubeObject, type ObjectMeta, type Resource } from './objects.js';
@@ -11,6 +11,8 @@ const MAX_BACKOFF_MS = 10_000;
 const ABSENT_RETRY_MS = 30_000;
 /** A watch that ends sooner than this, having said nothing, counts as a failure. */
 const SHORT_WATCH_MS = 1000;
+/** A proxy may cut every watch that has been quiet for a while, and a list is too dear to follow each of those. */
+const CUT_RELIST_MS = 300_000;
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 export interface InformerOptions<T> extends Selection {
@@ -95,11 +97,16 @@ export class Informer<T extends KubeObject> {
   async #run(synced: () => void, signal: AbortSignal): Promise<void> {
     const { clock, log, optional } = this.options;
     const stopped = (): boolean => signal.aborted;
-    let mustList = true;
+    let listDueAt = -Infinity;
+    let cutListAt = -Infinity;
     let failures = 0;
     while (!stopped()) {
+      let mustList = clock.now() >= listDueAt;
       try {
-        if (mustList) await this.#list(signal);
+        if (mustList) {
+          await this.#list(signal);
+          listDueAt = Infinity;
+        }
         mustList = false;
         synced();
         const [startedAt, startVersion] = [clock.now(), this.#version];
@@ -111,9 +118,13 @@ export class Informer<T extends KubeObject> {
         }
       } catch (error) {
         if (stopped()) return;
-        if (mustList || failures === 0) failures++;
-        // 504 is the answer to a resourceVersion from the future, as after etcd is restored.
-        mustList ||= hasStatus(error, 404, 410, 504);
+        const wasCut = !mustList && failures === 0;
+        if (mustList || wasCut) failures++;
+        // An API server that was away may be back with a restored etcd. It would accept a watch from our version, which
+        // is now in its future or in another history, and tell us nothing of the difference.
+        if (hasStatus(error, 404, 410, 504) || (isConnectionLost(error) && !wasCut)) listDueAt = -Infinity;
+        else if (isConnectionLost(error) && listDueAt === Infinity)
+          listDueAt = cutListAt = Math.max(clock.now(), cutListAt + CUT_RELIST_MS);
         if (optional && hasStatus(error, 404)) {
           for (const key of this.#store.objects.keys()) this.#set(key, undefined);
           synced();
@@ -218,6 +229,11 @@ export class Informer<T extends KubeObject> {
       return value === undefined ? Object.hasOwn(labels, key) : labels[key] === value;
     });
   }
+}
+
+/** The API server did not answer, or a proxy in front of it says so. */
+function isConnectionLost(error: unknown): boolean {
+  return error instanceof KubeError && (error.status === undefined || hasStatus(error, 502, 503));
 }
 
 /** The resourceVersions of one kind are decimal numbers that only grow, and may exceed 2^53. */

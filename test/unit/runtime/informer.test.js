@@ -147,6 +147,57 @@ describe('the informer', () => {
     expect([...informer.all()]).to.eql([backup]);
   });
 
+  /** The watch breaks in these ways while etcd is restored. The API server then takes any version, and says nothing. */
+  async function restoreEtcd({ server, clock }, objects, ...statuses) {
+    Object.assign(server, { history: [], objects: new Map(objects.map((object) => [object.metadata.name, object])) });
+    for (const status of statuses) {
+      await clock.advance(5000);
+      server.fail(status);
+      await clock.advance(0);
+    }
+  }
+
+  for (const [how, status] of Object.entries({ 'a broken connection': undefined, "a proxy's 502": 502 })) {
+    it(`notices a restore of etcd behind ${how}`, async () => {
+      const following = follow();
+      const { server, informer, catchUp } = following;
+      const backup = server.write('a');
+      server.write('a');
+      server.write('b');
+      await catchUp();
+      await restoreEtcd(following, [backup], status);
+      await catchUp();
+      expect([...informer.all()]).to.eql([backup]);
+    });
+  }
+
+  it('lists only every five minutes behind a proxy that cuts each watch, and at once if it cannot reconnect', async () => {
+    const following = follow();
+    const { server, informer, catchUp, clock } = following;
+    const restored = async (...statuses) => {
+      const object = server.write(`w${server.version}`);
+      await restoreEtcd(following, [object], ...statuses);
+      await clock.advance(400);
+      return object;
+    };
+    await catchUp();
+    const first = await restored(undefined);
+    await catchUp();
+    await restored(undefined);
+    await catchUp();
+    expect([...informer.all()]).to.eql([first]);
+
+    await clock.advance(300_000);
+    const third = await restored(undefined);
+    await catchUp();
+    expect([...informer.all()]).to.eql([third]);
+
+    const fourth = await restored(undefined);
+    server.fail(undefined);
+    await catchUp();
+    expect([...informer.all()]).to.eql([fourth]);
+  });
+
   it('takes no write that its watch would never report on', async () => {
     const { server, informer, step } = follow({ labelSelector: 'ours,team=web' });
     await step();
