@@ -13,7 +13,8 @@ const kubernetesPackage = {
 
 // The OpenStack client knows nothing about Kubernetes, so it takes only these from runtime/.
 const kubernetesRuntime = {
-  regex: '^(\\.\\./)+runtime/(?!(abort|agent|backoff|body|clock|errors|log|metrics|priority|yaml-input)\\.js$)',
+  regex:
+    '^(\\.\\./)+runtime/(?!(abort|agent|authority|backoff|body|clock|errors|log|metrics|priority|quota|reply|tenant|yaml-input)\\.js$)',
   message: 'openstack/ knows nothing about Kubernetes.',
 };
 

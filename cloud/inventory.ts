@@ -2,6 +2,8 @@ import type { Call } from '../openstack/session.js';
 import type { Clock } from '../runtime/clock.js';
 import { intern } from '../runtime/intern.js';
 import { sameJson } from '../runtime/status.js';
+import type { Tenant } from '../runtime/tenant.js';
+import { InventorySize } from './inventory-size.js';
 import type { CloudResource, Kind } from './kinds.js';
 
 interface Entry<R> {
@@ -22,6 +24,7 @@ export class Inventory<R extends CloudResource, K extends Kind<R> = Kind<R>> {
   readonly #byOwner = new Map<string, string[]>();
   /** Confirmed gone, whatever a list that was under way says. */
   readonly #gone = new Set<string>();
+  readonly #size: InventorySize;
   #tick = 0;
   #validSince = 0;
   #listedAt = -Infinity;
@@ -31,7 +34,10 @@ export class Inventory<R extends CloudResource, K extends Kind<R> = Kind<R>> {
   constructor(
     readonly kind: K,
     protected readonly clock: Clock,
-  ) {}
+    tenant?: Tenant,
+  ) {
+    this.#size = new InventorySize(tenant);
+  }
 
   /** Undefined only when a read by id says so: absence from a list proves nothing. */
   async get(id: string, call: Call): Promise<R | undefined> {
@@ -48,6 +54,7 @@ export class Inventory<R extends CloudResource, K extends Kind<R> = Kind<R>> {
   /** Asks the cloud, whatever is known. */
   async read(id: string, call: Call): Promise<R | undefined> {
     const resource = await this.kind.get(id, call);
+    if (resource) this.#size.add([resource], (id) => this.#entries.get(id)?.resource);
     if (resource) this.put(resource);
     else this.drop(id);
     return resource;
@@ -125,6 +132,7 @@ export class Inventory<R extends CloudResource, K extends Kind<R> = Kind<R>> {
     const seenAt = this.clock.now();
     const tick = this.#tick;
     const { resources, gone } = await this.fetch(this.#listedAt < this.#validSince, call);
+    this.#makeRoomFor(resources, gone === undefined);
     const unlisted = new Set(gone ? [] : this.#entries.keys());
 
     for (const resource of resources) {
@@ -140,6 +148,18 @@ export class Inventory<R extends CloudResource, K extends Kind<R> = Kind<R>> {
     for (const id of gone ?? []) if (this.#entries.has(id)) this.drop(id);
     for (const id of unlisted) if ((this.#entries.get(id)?.tick ?? 0) <= tick) this.#forget(id);
     this.#listedAt = seenAt;
+  }
+
+  #makeRoomFor(listed: R[], whole: boolean): void {
+    const kept = listed.filter((resource) => this.#entries.has(resource.id) || this.kind.markOf(resource));
+    try {
+      if (whole) this.#size.replace(kept);
+      else this.#size.add(kept, (id) => this.#entries.get(id)?.resource);
+    } catch (error) {
+      // The changes in this list are lost, so the next one has to be whole.
+      this.#validSince = Math.max(this.#validSince, this.#listedAt + 1);
+      throw error;
+    }
   }
 
   #store(fields: Omit<Entry<R>, 'owner'>): void {

@@ -1,6 +1,7 @@
 import { openStack, type OpenStack } from '../openstack/client.js';
 import type { Session } from '../openstack/session.js';
 import type { Clock } from '../runtime/clock.js';
+import type { Tenant } from '../runtime/tenant.js';
 import { NEUTRON_TAGS } from './encoding.js';
 import { Inventory } from './inventory.js';
 import { kindsOf, type CloudResource, type Kind } from './kinds.js';
@@ -11,6 +12,8 @@ export interface ProjectOptions {
   clock: Clock;
   signal: AbortSignal;
   pollIntervalMs: number;
+  /** Who is charged for what the inventories keep. */
+  tenant?: Tenant;
 }
 
 /** All that the controllers share about one project and region, under one credential. */
@@ -52,7 +55,7 @@ export class Project {
 function inventoriesOf(api: OpenStack, projectId: string, options: ProjectOptions) {
   const kinds = kindsOf(api, projectId, options.clock);
   const of = <R extends CloudResource, K extends Kind<R>>(kind: K & Kind<R>) =>
-    new Inventory<R, K>(kind, options.clock);
+    new Inventory<R, K>(kind, options.clock, options.tenant);
   return {
     servers: new ServerInventory(kinds.server, api.nova.servers, options),
     serverGroups: of(kinds.serverGroup),

@@ -4,6 +4,7 @@ import type { NewServer, Server } from '../openstack/nova.js';
 import type { Call } from '../openstack/session.js';
 import type { Clock } from '../runtime/clock.js';
 import { sameJson } from '../runtime/status.js';
+import type { Tenant } from '../runtime/tenant.js';
 import { Inventory } from './inventory.js';
 import type { Kind } from './kinds.js';
 import { Rush, type Wake } from './rush.js';
@@ -18,6 +19,7 @@ interface Options {
   clock: Clock;
   signal: AbortSignal;
   pollIntervalMs: number;
+  tenant?: Tenant;
 }
 
 /** The servers of one project, kept current by one poller for as long as anybody watches. */
@@ -38,7 +40,7 @@ export class ServerInventory extends Inventory<Server, Kind<Server, NewServer>> 
     private readonly servers: OpenStack['nova']['servers'],
     private readonly options: Options,
   ) {
-    super(kind, options.clock);
+    super(kind, options.clock, options.tenant);
     this.#lastList.endedAt = this.#lastList.wholeAt = options.clock.now();
   }
 

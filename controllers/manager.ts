@@ -4,6 +4,7 @@ import type { KubeClient } from '../runtime/client.js';
 import { sleep, type Clock } from '../runtime/clock.js';
 import { EventRecorder } from '../runtime/events.js';
 import type { Logger } from '../runtime/log.js';
+import { Tenants } from '../runtime/tenant.js';
 import { createCaches } from './caches.js';
 import { clusterPlan } from './cluster/plan.js';
 import { credentialsController } from './credentials/controller.js';
@@ -34,6 +35,7 @@ export interface ManagerOptions {
   pollIntervalMs?: number;
   settleMs?: number;
   cloudTimeoutMs?: number;
+  namespaceMemoryMiB?: number;
   /** For each set of credentials in each namespace. */
   workers?: { cluster?: number; machine?: number; template?: number };
 }
@@ -51,11 +53,13 @@ export async function startManager(options: ManagerOptions): Promise<Manager> {
   const { kube, clock, log, signal, beforeWrite, namespace, watchFilter, caCerts } = options;
   const { syncPeriodMs = 600_000, pollIntervalMs = 10_000, settleMs = 60_000, workers = {} } = options;
   const caches = createCaches(kube, options);
-  const projects = new Projects({ clock, log, signal, beforeWrite, pollIntervalMs, timeoutMs: options.cloudTimeoutMs });
+  const tenants = new Tenants(options);
+  const timeoutMs = options.cloudTimeoutMs;
+  const projects = new Projects({ clock, log, signal, beforeWrite, pollIntervalMs, timeoutMs, tenants });
   const credentials = new Credentials({ kube, caches, projects, clock, signal, caCerts });
   const events = new EventRecorder(kube, { clock, log, signal, budget: new Budget(clock, EVENT_BUDGET) });
   const narrator = new Narrator(events, clock, log);
-  const world: World = { kube, clock, log, caches, credentials, narrator, settleMs, watchFilter, beforeWrite };
+  const world: World = { kube, clock, log, caches, credentials, narrator, tenants, settleMs, watchFilter, beforeWrite };
 
   await Promise.all(Object.values(caches).map((informer) => informer.start(signal)));
   const cluster = controllerFor(world, clusterPlan(caches, workers.cluster ?? 10));

@@ -3,6 +3,7 @@ import type { Clock } from '../runtime/clock.js';
 import type { Logger } from '../runtime/log.js';
 import type { KubeObject } from '../runtime/objects.js';
 import type { WorkQueue } from '../runtime/queue.js';
+import type { Tenants } from '../runtime/tenant.js';
 import type { Caches } from './caches.js';
 import type { Credentials } from './credentials/credentials.js';
 import { WATCH_FILTER_LABEL } from './kubernetes.js';
@@ -17,6 +18,7 @@ export interface World {
   caches: Caches;
   credentials: Credentials;
   narrator: Narrator;
+  tenants: Tenants;
   settleMs: number;
   watchFilter?: string;
   beforeWrite?: () => void;

@@ -1,14 +1,21 @@
 import http, { type IncomingHttpHeaders } from 'node:http';
 import https from 'node:https';
-import { createSecureContext } from 'node:tls';
 import { onAbort } from '../runtime/abort.js';
 import { createAgent, proxyFor, whenConnected } from '../runtime/agent.js';
-import { readBody, TooLargeError } from '../runtime/body.js';
+import { secureContextFor } from '../runtime/authority.js';
+import { asError } from '../runtime/errors.js';
+import { LimitError } from '../runtime/quota.js';
+import { readReply, SMALL_REPLY_BYTES, type ReplyBody } from '../runtime/reply.js';
+import type { Tenant } from '../runtime/tenant.js';
 
 const MAX_REPLY_BYTES = 32 * 1024 * 1024;
-const SMALL_REPLY_BYTES = 1024 * 1024;
+const MAX_ERROR_BYTES = 1024 * 1024;
 /** For all that one cloud is sending at once, so that endless replies to many workers cannot fill our memory. */
 const MAX_BUFFERED_BYTES = 64 * 1024 * 1024;
+/** A reply up to this size is no cause of that, and is not refused for it. */
+const EXEMPT_BYTES = 1024 * 1024;
+/** A cloud has one for each service, but each new token may bring a catalogue with others. */
+const MAX_ORIGINS = 32;
 
 // Below Apache's 5 s: a write sent on a connection that the server is closing has an unclear result.
 const IDLE_MS = 4000;
@@ -20,10 +27,9 @@ export interface Outgoing {
   body?: string;
 }
 
-export interface Reply {
+export interface Reply extends ReplyBody {
   status: number;
   headers: IncomingHttpHeaders;
-  text: string;
 }
 
 export interface NoReply {
@@ -38,11 +44,15 @@ export interface NoReply {
 export class Connections {
   /** Of the replies that are being read. */
   readonly buffered = { bytes: 0 };
-  readonly #tls: https.AgentOptions;
+  readonly #options: https.AgentOptions;
   readonly #agents = new Map<string, Promise<http.Agent>>();
 
-  constructor({ verify, cacert }: { verify: boolean; cacert?: string }) {
-    this.#tls = { rejectUnauthorized: verify, ...(cacert && { secureContext: createSecureContext({ ca: cacert }) }) };
+  constructor({ verify, cacert }: { verify: boolean; cacert?: string }, tenant?: Tenant) {
+    this.#options = {
+      lookup: tenant?.lookup,
+      rejectUnauthorized: verify,
+      ...(cacert && { secureContext: secureContextFor({ ca: cacert }) }),
+    };
   }
 
   agent(url: URL): Promise<http.Agent> {
@@ -50,8 +60,11 @@ export class Connections {
     if (!agent) {
       const proxy = proxyFor(url, process.env);
       // A proxy's agent would apply the short time-out to its CONNECT as well.
-      agent = createAgent(url, proxy ? this.#tls : { ...this.#tls, timeout: IDLE_MS }, proxy);
+      agent = createAgent(url, proxy ? this.#options : { ...this.#options, timeout: IDLE_MS }, proxy);
       this.#agents.set(url.origin, agent);
+      // The oldest agent finishes its requests, and its sockets then time out.
+      const [oldest = ''] = this.#agents.keys();
+      if (this.#agents.size > MAX_ORIGINS) this.#agents.delete(oldest);
     }
     return agent;
   }
@@ -67,6 +80,7 @@ interface Conditions {
   timeoutMs: number;
   signal: AbortSignal;
   buffered: Connections['buffered'];
+  tenant?: Tenant;
   /** Called once there is a connection, which can take long. What it throws stops the request, and is thrown on. */
   beforeSend?: () => void;
 }
@@ -75,9 +89,17 @@ interface Conditions {
 export function exchange(
   agent: http.Agent,
   { method, url, headers, body }: Outgoing,
-  { timeoutMs, signal, buffered, beforeSend }: Conditions,
+  { timeoutMs, signal, buffered, tenant, beforeSend }: Conditions,
 ): Promise<Reply | NoReply> {
   return new Promise((resolve, reject) => {
+    // Room for a small reply is taken first. That also bounds the number of a tenant's connections.
+    const reservation = tenant?.reserveForReplies((error) => broken(error));
+    try {
+      reservation?.resize(SMALL_REPLY_BYTES);
+    } catch (error) {
+      resolve({ cause: 'oversize', detail: asError(error).message, sent: false });
+      return;
+    }
     const request = (url.protocol === 'https:' ? https : http).request(url, { agent, method, headers });
     let sent = false;
     let received: number | undefined = 0;
@@ -85,6 +107,7 @@ export function exchange(
     const finish = (result: Reply | NoReply): void => {
       clearTimeout(deadline);
       forget();
+      reservation?.release();
       buffered.bytes -= received ?? 0;
       received = undefined;
       resolve(result);
@@ -94,7 +117,7 @@ export function exchange(
       request.destroy();
     };
     const broken = (error: NodeJS.ErrnoException): void =>
-      fail(error instanceof TooLargeError ? 'oversize' : 'connection', error.message || (error.code ?? ''));
+      fail(error instanceof LimitError ? 'oversize' : 'connection', error.message || (error.code ?? ''));
     const deadline = setTimeout(() => fail('timeout', `no answer within ${timeoutMs / 1000} s`), timeoutMs);
 
     request.on('error', broken);
@@ -105,22 +128,22 @@ export function exchange(
         sent = true;
         request.end(body);
       } catch (error) {
-        reject(error instanceof Error ? error : new Error(String(error)));
+        reject(asError(error));
         fail('aborted', 'the request was stopped');
       }
     };
     request.on('socket', (socket) => whenConnected(socket, send));
     request.on('response', (response) => {
       const status = response.statusCode ?? 0;
-      readBody(response, status < 400 ? MAX_REPLY_BYTES : SMALL_REPLY_BYTES).then(
-        (bytes) => finish({ status, headers: response.headers, text: bytes.toString() }),
+      readReply(response, status < 400 ? MAX_REPLY_BYTES : MAX_ERROR_BYTES, tenant).then(
+        (body) => finish({ status, headers: response.headers, ...body }),
         broken,
       );
       response.on('data', ({ length }: Buffer) => {
         if (received === undefined) return;
         received += length;
         buffered.bytes += length;
-        if (received <= SMALL_REPLY_BYTES || buffered.bytes <= MAX_BUFFERED_BYTES) return;
+        if (received <= EXEMPT_BYTES || buffered.bytes <= MAX_BUFFERED_BYTES) return;
         fail('oversize', `its replies together are larger than the limit of ${MAX_BUFFERED_BYTES / 2 ** 20} MiB`);
       });
     });

@@ -1,5 +1,5 @@
 import { Counter, Histogram } from 'prom-client';
-import { registry } from '../runtime/metrics.js';
+import { registry, statusLabel } from '../runtime/metrics.js';
 import type { Api } from './services.js';
 
 const registers = [registry];
@@ -46,5 +46,5 @@ export function countRequest(
   duration.observe({ request: operation }, latencyMs / 1000);
   total.inc({ request: operation });
   if (failed) errors.inc({ request: operation });
-  byStatus.inc({ service, operation, status: status ?? 'none' });
+  byStatus.inc({ service, operation, status: status === undefined ? 'none' : statusLabel(status) });
 }

@@ -1,8 +1,15 @@
 import { z } from 'zod';
+import { onAbort } from '../runtime/abort.js';
+import { LimitError } from '../runtime/quota.js';
+import type { Tenant } from '../runtime/tenant.js';
+import { OpenStackError } from './errors.js';
+import { FIRST_ISSUE_ONLY, silence, type Asked } from './replies.js';
+import { PROJECT_NAMES } from './services.js';
+import type { Answer, Call } from './transport.js';
 
-export const MAX_PAGES = 2000;
-export const MAX_ITEMS = 200_000;
-export const MAX_LIST_BYTES = 128 * 2 ** 20;
+const MAX_PAGES = 2000;
+const MAX_ITEMS = 200_000;
+const MAX_LIST_BYTES = 128 * 2 ** 20;
 
 const links = z.array(z.object({ rel: z.string(), href: z.string() })).nullish();
 
@@ -15,8 +22,8 @@ export interface Page<T> {
 export function pageSchema<T>(key: string, item: z.ZodType<T>): z.ZodType<Page<T>> {
   const items = z.array(item);
   return z.record(z.string(), z.unknown()).transform((body, context) => {
-    const page = items.safeParse(body[key]);
-    const onward = links.safeParse(body[`${key}_links`]);
+    const page = items.safeParse(body[key], FIRST_ISSUE_ONLY);
+    const onward = links.safeParse(body[`${key}_links`], FIRST_ISSUE_ONLY);
     if (page.success && onward.success) {
       const next = onward.data?.find(({ rel }) => rel === 'next')?.href ?? body.next;
       return { items: page.data, next: typeof next === 'string' ? next : undefined };
@@ -27,11 +34,68 @@ export function pageSchema<T>(key: string, item: z.ZodType<T>): z.ZodType<Page<T
   });
 }
 
+interface Source<T> {
+  fetchPage: (url: URL, call: Call) => Promise<Answer<Page<T>>>;
+  tenant?: Tenant;
+}
+
+/** The items of every page. Until the last has come, they are charged to the tenant. */
+export async function gather<T>(
+  first: Asked,
+  call: Call,
+  { fetchPage, tenant }: Source<T>,
+): Promise<{ items: T[]; firstPage: { date?: string; latencyMs: number } }> {
+  const refusal = ({ message }: LimitError) => silence(first, { cause: 'oversize', detail: message, sent: true });
+  const stop = new AbortController();
+  const forget = onAbort(call.signal, () => stop.abort(call.signal.reason));
+  const reservation = tenant?.reserveForReplies((error) => stop.abort(refusal(error)));
+
+  const items: T[] = [];
+  const visited = new Set<string>();
+  const total = { size: 0, parsedBytes: 0 };
+  let firstPage: { date?: string; latencyMs: number } | undefined;
+  // In a function of its own, so that nothing else of a page is kept while the next one is awaited.
+  const takePage = async (url: URL) => {
+    const { body, headers, latencyMs, size, parsedBytes } = await fetchPage(url, { ...call, signal: stop.signal });
+    firstPage ??= { date: headers.date, latencyMs };
+    visited.add(url.search);
+    total.size += size;
+    total.parsedBytes += parsedBytes;
+    if (total.size > MAX_LIST_BYTES) throw tooLong(first, `${MAX_LIST_BYTES / 2 ** 20} MiB`);
+    if (items.length + body.items.length > MAX_ITEMS) throw tooLong(first, `${MAX_ITEMS} items`);
+    for (const item of body.items) items.push(item);
+    return { firstPage, next: body.next ? nextUrl(first.url, body.next) : undefined };
+  };
+  try {
+    for (let url = first.url; ;) {
+      const { firstPage, next } = await takePage(url);
+      if (!next) return { items, firstPage };
+      if (visited.has(next.search)) throw unusable(first, 'links its pages in a loop');
+      if (visited.size >= MAX_PAGES) throw tooLong(first, `${MAX_PAGES} pages`);
+      reservation?.resize(total.parsedBytes);
+      url = next;
+    }
+  } catch (error) {
+    throw error instanceof LimitError ? refusal(error) : error;
+  } finally {
+    forget();
+    reservation?.release();
+  }
+}
+
+function tooLong(asked: Asked, limit: string): OpenStackError {
+  return unusable(asked, `lists more than the limit of ${limit}`);
+}
+
+function unusable({ service, operation }: Asked, problem: string): OpenStackError {
+  return new OpenStackError(`${PROJECT_NAMES[service]} ${problem}`, { service, operation, kind: 'unavailable' });
+}
+
 /**
  * The address of the page after `first`. Behind a proxy a link often names the wrong host, scheme or path, and some
  * releases drop filters from it, so it gives only the parameters that we did not send ourselves.
  */
-export function nextUrl(first: URL, link: string): URL {
+function nextUrl(first: URL, link: string): URL {
   const url = new URL(first);
   for (const [name, value] of new URLSearchParams(/\?([^#]*)/.exec(link)?.[1])) {
     if (name === 'marker' || !first.searchParams.has(name)) url.searchParams.set(name, value);

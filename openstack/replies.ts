@@ -16,6 +16,9 @@ export interface Asked {
 
 const LONGEST_RETRY_AFTER_MS = 15 * 60_000;
 
+/** A reply with a million wrong values would otherwise make a million issues, of which we report one. */
+export const FIRST_ISSUE_ONLY: z.core.ParseContextInternal<z.core.$ZodIssue> = { abortEarly: true };
+
 // Glance is missing because its errors are HTML.
 const NOT_FOUND_KEYS = {
   identity: 'error',
@@ -67,7 +70,7 @@ export function silence({ service, operation, url, write, secrets }: Asked, { de
 /** The body of a successful reply, or the error that says why it cannot be used. */
 export function parseReply<T>(asked: Asked, reply: Reply, schema: z.ZodType<T>): T | OpenStackError {
   const body = parseJson(reply.text);
-  const result = body === undefined ? undefined : schema.safeParse(body);
+  const result = body === undefined ? undefined : schema.safeParse(body, FIRST_ISSUE_ONLY);
   if (result?.success) return result.data;
 
   const { service, operation, write, secrets } = asked;

@@ -1,10 +1,11 @@
 import type { z } from 'zod';
 import type { Clock } from '../runtime/clock.js';
+import type { Tenant } from '../runtime/tenant.js';
 import { endpointOf, regionOf, type Endpoint } from './catalog.js';
 import type { CloudConfig } from './config.js';
 import { OpenStackError } from './errors.js';
 import { Keystone } from './keystone.js';
-import { MAX_ITEMS, MAX_LIST_BYTES, MAX_PAGES, nextUrl, pageSchema } from './paging.js';
+import { gather, pageSchema } from './paging.js';
 import { redact } from './redact.js';
 import { PROJECT_NAMES, type Service } from './services.js';
 import { joinShared } from './shared.js';
@@ -12,6 +13,9 @@ import { Transport, type Call, type Message, type TransportOptions } from './tra
 import { highestVersion, versionHeaders, versionsSchema } from './versions.js';
 
 export type { Call, Service };
+
+/** Keystone's own limit for an id or a region. They end up in objects and in the labels of metrics. */
+const MAX_IDENTIFIER_LENGTH = 255;
 
 /** An array repeats its key. */
 export type Query = Record<string, string | number | boolean | readonly string[] | undefined>;
@@ -35,6 +39,7 @@ export interface Request {
 export class Session {
   readonly #config: CloudConfig;
   readonly #clock: Clock;
+  readonly #tenant: Tenant | undefined;
   readonly #transport: Transport;
   readonly #keystone: Keystone;
   readonly #closing = new AbortController();
@@ -44,6 +49,7 @@ export class Session {
   constructor(config: CloudConfig, options: TransportOptions) {
     this.#config = config;
     this.#clock = options.clock;
+    this.#tenant = options.tenant;
     this.#transport = new Transport(config, options);
     this.#keystone = new Keystone(config, this.#transport, options.clock, this.#closing.signal);
   }
@@ -51,7 +57,16 @@ export class Session {
   /** Logs in if it must. */
   async identity(call: Call): Promise<{ projectId: string; projectName: string; region: string }> {
     const token = await this.#keystone.token(call.signal);
-    return { projectId: token.projectId, projectName: token.projectName, region: regionOf(this.#config, token) };
+    const identity = {
+      projectId: token.projectId,
+      projectName: token.projectName,
+      region: regionOf(this.#config, token),
+    };
+    if (Object.values(identity).every(({ length }) => length <= MAX_IDENTIFIER_LENGTH)) return identity;
+    throw new OpenStackError(
+      `Keystone named a project or a region with more than the limit of ${MAX_IDENTIFIER_LENGTH} characters`,
+      { service: 'identity', operation: 'token_create', kind: 'unavailable' },
+    );
   }
 
   /** The minor of the service's highest version: 93 for 2.93. */
@@ -83,25 +98,11 @@ export class Session {
   ): Promise<{ items: T[]; startedAt: number }> {
     const first = { ...(await this.#message({ ...request, method: 'GET' }, call)), schema: pageSchema(key, item) };
     const byLogin = this.#clock.now() + (this.#keystone.latest?.clockOffsetMs ?? 0);
-    const { body, headers, latencyMs, size } = await this.#transport.request(first, call);
-    const startedAt = Math.floor(Date.parse(headers.date ?? '') - latencyMs) || byLogin;
-
-    const items = body.items;
-    const visited = new Set([first.url.search]);
-    for (let page = body, total = size; page.next;) {
-      const url = nextUrl(first.url, page.next);
-      if (visited.has(url.search)) throw unusable(request, 'links its pages in a loop');
-      if (visited.size >= MAX_PAGES) throw unusable(request, `lists more than the limit of ${MAX_PAGES} pages`);
-      visited.add(url.search);
-      const answer = await this.#transport.request({ ...first, url }, call);
-      page = answer.body;
-      total += answer.size;
-      if (total > MAX_LIST_BYTES)
-        throw unusable(request, `lists more than the limit of ${MAX_LIST_BYTES / 2 ** 20} MiB`);
-      for (const one of page.items) items.push(one);
-      if (items.length > MAX_ITEMS) throw unusable(request, `lists more than the limit of ${MAX_ITEMS} items`);
-    }
-    return { items, startedAt };
+    const { items, firstPage } = await gather(first, call, {
+      tenant: this.#tenant,
+      fetchPage: (url, call) => this.#transport.request({ ...first, url }, call),
+    });
+    return { items, startedAt: Math.floor(Date.parse(firstPage.date ?? '') - firstPage.latencyMs) || byLogin };
   }
 
   /** Words of the cloud that came in a successful reply, such as a server's fault, made fit for a condition. */
@@ -162,8 +163,4 @@ function urlOf(root: string, { service, operation, path, query = {} }: Request):
   );
   url.search = new URLSearchParams(parameters).toString();
   return url;
-}
-
-function unusable({ service, operation }: Pick<Request, 'service' | 'operation'>, problem: string): OpenStackError {
-  return new OpenStackError(`${PROJECT_NAMES[service]} ${problem}`, { service, operation, kind: 'unavailable' });
 }

@@ -1,8 +1,11 @@
 import retry from 'async-retry';
 import type { z } from 'zod';
 import { sleep, type Clock } from '../runtime/clock.js';
+import { messageOf } from '../runtime/errors.js';
 import type { Logger } from '../runtime/log.js';
 import type { Priority } from '../runtime/priority.js';
+import type { Reservation } from '../runtime/quota.js';
+import type { Tenant } from '../runtime/tenant.js';
 import type { CloudConfig } from './config.js';
 import { OpenStackError } from './errors.js';
 import { Connections, exchange, type NoReply, type Reply } from './http.js';
@@ -28,6 +31,8 @@ export interface TransportOptions {
   beforeWrite?: () => void;
   /** For each request, from when it is sent. */
   timeoutMs?: number;
+  /** Who is charged for the names, the replies and the login. A command that runs for one user has none. */
+  tenant?: Tenant;
 }
 
 export interface TokenSource {
@@ -50,6 +55,7 @@ export interface Answer<T> {
   headers: Reply['headers'];
   /** The length of the reply. */
   size: number;
+  parsedBytes: number;
   latencyMs: number;
 }
 
@@ -61,10 +67,13 @@ export class Transport {
   readonly #connections: Connections;
   readonly #limiters = new Map<Api, Limiter>();
   readonly #paces = new Map<string, Pace>();
+  /** For the answer to the last login, whose catalogue is kept. */
+  readonly #tokenMemory: Reservation | undefined;
 
   constructor(config: CloudConfig, options: TransportOptions) {
     this.#options = options;
-    this.#connections = new Connections(config);
+    this.#connections = new Connections(config, options.tenant);
+    this.#tokenMemory = options.tenant?.reserveForCache();
   }
 
   request<T>(message: Message<T> & { schema: z.ZodType<T> }, call: Call): Promise<Answer<T>>;
@@ -72,6 +81,11 @@ export class Transport {
   async request(message: Message<unknown>, call: Call): Promise<Answer<unknown>> {
     const result = message.write ? await this.#deliver(message, call) : await this.#read(message, call);
     if ('error' in result) throw result.error;
+    try {
+      if (message.service === 'identity') this.#tokenMemory?.resize(result.parsedBytes);
+    } catch (error) {
+      throw silence(message, { cause: 'oversize', detail: messageOf(error), sent: true });
+    }
     return result;
   }
 
@@ -107,7 +121,7 @@ export class Transport {
   }
 
   async #attempt(message: Message<unknown>, call: Call, renewed: boolean): Promise<Attempt<unknown>> {
-    const { beforeWrite, timeoutMs = DEFAULT_TIMEOUT_MS } = this.#options;
+    const { beforeWrite, tenant, timeoutMs = DEFAULT_TIMEOUT_MS } = this.#options;
     const { signal, priority = 'normal' } = call;
     const agent = await this.#connections.agent(message.url).catch((error: unknown) => {
       throw silence(message, { cause: 'connection', detail: String(error), sent: false });
@@ -137,6 +151,7 @@ export class Transport {
           timeoutMs,
           signal,
           buffered: this.#connections.buffered,
+          tenant,
           beforeSend: message.write ? beforeWrite : undefined,
         },
       );
@@ -200,7 +215,9 @@ function interpret(
     return refusal(message, reply);
   }
   const body = message.schema && parseReply(message, reply, message.schema);
-  return body instanceof OpenStackError ? body : { body, headers: reply.headers, size: reply.text.length };
+  return body instanceof OpenStackError
+    ? body
+    : { body, headers: reply.headers, size: reply.text.length, parsedBytes: reply.parsedBytes };
 }
 
 function denial({ service, operation, url }: Asked, why: Denial): OpenStackError {

@@ -16,7 +16,9 @@ export async function createAgent(
   const settings = { keepAlive: true, keepAliveMsecs: 15_000, timeout: IDLE_MS, ...options };
   if (!proxy) return secure ? new https.Agent(settings) : new http.Agent(settings);
   const { HttpProxyAgent, HttpsProxyAgent } = await import('hpagent');
-  return secure ? new HttpsProxyAgent({ ...settings, proxy }) : new HttpProxyAgent({ ...settings, proxy });
+  // The proxy resolves the origin's name, and we the proxy's, which a tenant's kubeconfig may choose.
+  const proxyRequestOptions = { headers: {}, lookup: options.lookup };
+  return new (secure ? HttpsProxyAgent : HttpProxyAgent)({ ...settings, proxy, proxyRequestOptions });
 }
 
 /** Reads `HTTPS_PROXY`, `HTTP_PROXY` and `NO_PROXY`. As in Go, the last takes CIDRs, which clusters rely on. */

@@ -1,26 +1,35 @@
 import type { Readable } from 'node:stream';
+import { asError } from './errors.js';
+import { LimitError } from './quota.js';
 
-export class TooLargeError extends Error {
+export class TooLargeError extends LimitError {
   constructor(maxBytes: number) {
     super(`the body is larger than the limit of ${maxBytes / 2 ** 20} MiB`);
   }
 }
 
-/** Reads a stream to its end. Past `maxBytes` it stops reading, and leaves the stream for the caller to close. */
-export function readBody(stream: Readable, maxBytes: number): Promise<Buffer> {
+/**
+ * Reads a stream to its end. Past `maxBytes`, or if `onChunk` throws, it stops reading and leaves the stream for the
+ * caller to close.
+ */
+export function readBody(stream: Readable, maxBytes: number, onChunk?: (chunk: Buffer) => void): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let size = 0;
     const take = (chunk: Buffer): void => {
-      size += chunk.length;
-      chunks.push(chunk);
-      if (size <= maxBytes) return;
-      chunks.length = 0;
-      stream.off('data', take).pause();
-      reject(new TooLargeError(maxBytes));
+      try {
+        size += chunk.length;
+        if (size > maxBytes) throw new TooLargeError(maxBytes);
+        onChunk?.(chunk);
+        chunks.push(chunk);
+      } catch (error) {
+        chunks.length = 0;
+        stream.off('data', take).pause();
+        reject(asError(error));
+      }
     };
     stream.on('data', take).on('error', reject);
-    stream.on('end', () => resolve(Buffer.concat(chunks)));
+    stream.on('end', () => resolve(Buffer.concat(chunks.splice(0))));
   });
 }
 

@@ -1,16 +1,16 @@
 import { readBody, readLines } from './body.js';
-import { systemClock, type Clock } from './clock.js';
+import { systemClock } from './clock.js';
 import { hasStatus, KubeError } from './errors.js';
 import type { Connection } from './kubeconfig.js';
 import { keyOf, type KubeObject, type ObjectRef, type Resource } from './objects.js';
-import { statusError, Transport, type KubeRequest } from './transport.js';
+import { readReply } from './reply.js';
+import type { Tenant } from './tenant.js';
+import { statusError, Transport, type KubeRequest, type TransportOptions } from './transport.js';
 
 export { KubeError };
 
-const PAGE_SIZE = 250;
-const MAX_PAGES = 4000;
-const MAX_REPLY_BYTES = 128 * 2 ** 20;
-const MAX_UNTRUSTED_REPLY_BYTES = 4 * 2 ** 20;
+const LIMITS = { pageSize: 250, pages: 4000, replyBytes: 128 * 2 ** 20 };
+const UNTRUSTED_LIMITS = { pageSize: 100, pages: 100, replyBytes: 4 * 2 ** 20 };
 /** A kind with no changes gets no bookmarks, so the server is asked to end each watch before its silence counts. */
 const WATCH_SECONDS = { least: 45, spread: 15 };
 const WATCH_SILENCE_MS = 75_000;
@@ -38,33 +38,40 @@ export interface WatchEvent<T> {
   object: T;
 }
 
-export interface KubeClientOptions {
-  /** Called just before each write leaves. It throws to stop the write. */
-  beforeWrite?: () => void;
-  clock?: Clock;
+export interface KubeClientOptions extends Partial<TransportOptions> {
   timeoutMs?: number;
   fieldManager?: string;
   /** Have the API server refuse unknown fields instead of dropping them. */
   strict?: boolean;
 }
 
+interface PatchOptions {
+  type?: keyof typeof PATCH_TYPES;
+  subresource?: 'status';
+  /** Have the answer leave out the spec and the status. */
+  metadataOnly?: boolean;
+}
+
 export class KubeClient {
   readonly #transport: Transport;
   readonly #timeoutMs: number;
-  readonly #maxReplyBytes: number;
+  readonly #limits: typeof LIMITS;
+  readonly #tenant: Tenant | undefined;
   readonly #writeQuery: string;
 
   constructor(connection: Connection, options: KubeClientOptions = {}) {
-    const { beforeWrite, clock = systemClock, timeoutMs = 30_000, fieldManager = 'capo-ts', strict } = options;
+    const { beforeWrite, tenant, clock = systemClock, timeoutMs = 30_000, fieldManager = 'capo-ts', strict } = options;
     this.#writeQuery = `?fieldManager=${encodeURIComponent(fieldManager)}${strict ? '&fieldValidation=Strict' : ''}`;
-    this.#transport = new Transport(connection, clock, beforeWrite);
+    this.#transport = new Transport(connection, { clock, beforeWrite, tenant });
     this.#timeoutMs = timeoutMs;
-    this.#maxReplyBytes = connection.untrusted ? MAX_UNTRUSTED_REPLY_BYTES : MAX_REPLY_BYTES;
+    this.#limits = connection.untrusted ? UNTRUSTED_LIMITS : LIMITS;
+    this.#tenant = tenant;
   }
 
   async get<T extends KubeObject>(resource: Resource<T>, ref: ObjectRef, signal: AbortSignal): Promise<T | undefined> {
     const action = `get ${resource.kind} ${keyOf(ref)}`;
-    return this.#json<T>({ method: 'GET', path: objectPath(resource, ref), action }, signal).catch(ignoreNotFound);
+    const path = objectPath(resource, ref);
+    return this.#json<T>({ method: 'GET', path, namespace: ref.namespace, action }, signal).catch(ignoreNotFound);
   }
 
   async list<T extends KubeObject>(resource: Resource<T>, selection: Selection, signal: AbortSignal): Promise<T[]> {
@@ -82,18 +89,19 @@ export class KubeClient {
     const action = `list ${resource.plural}`;
     const accept = selection.metadataOnly ? acceptOnly('PartialObjectMetadataList') : undefined;
     let next: string | undefined;
-    for (let count = 0; count < MAX_PAGES; count++) {
-      const path = selectionPath(resource, selection, { limit: String(PAGE_SIZE), continue: next });
+    const { pageSize, pages } = this.#limits;
+    for (let count = 0; count < pages; count++) {
+      const path = selectionPath(resource, selection, { limit: String(pageSize), continue: next });
       const page = await this.#json<Pick<Page<T>, 'metadata'> & { items: T[] | null }>(
-        { method: 'GET', path, action, accept },
+        { method: 'GET', path, namespace: selection.namespace, action, accept },
         signal,
       );
       yield { metadata: page.metadata, items: (page.items ?? []).map((item) => typed(resource, item)) };
       if (!page.metadata.continue) return;
-      if (page.metadata.continue === next) break;
+      if (page.metadata.continue === next) throw new KubeError(`${action}: the pages do not end`);
       next = page.metadata.continue;
     }
-    throw new KubeError(`${action}: the pages do not end`);
+    throw new KubeError(`${action}: there are more than the limit of ${pages} pages of ${pageSize}`);
   }
 
   /** Reports the changes after `resourceVersion`, and resolves when the server ends the watch, within a minute. */
@@ -120,7 +128,7 @@ export class KubeClient {
         streaming: true,
         timeoutMs: WATCH_SILENCE_MS,
         read: (reply, alive) =>
-          readLines(reply, this.#maxReplyBytes, (line) => {
+          readLines(reply, this.#limits.replyBytes, (line) => {
             alive();
             const { type, object } = parseReply<WatchEvent<T> | { type: 'ERROR'; object: unknown }>(line);
             if (type === 'ERROR') throw statusError(action, object);
@@ -134,8 +142,12 @@ export class KubeClient {
   async create<T extends KubeObject>(resource: Resource<T>, body: object, signal: AbortSignal): Promise<T> {
     const { metadata }: { metadata?: Partial<ObjectRef> } = body;
     const { apiVersion, kind } = resource;
-    const path = collectionPath(resource, metadata?.namespace) + this.#writeQuery;
-    return this.#json({ method: 'POST', path, action: `create ${kind}`, body: { apiVersion, kind, ...body } }, signal);
+    const namespace = metadata?.namespace;
+    const path = collectionPath(resource, namespace) + this.#writeQuery;
+    return this.#json(
+      { method: 'POST', path, namespace, action: `create ${kind}`, body: { apiVersion, kind, ...body } },
+      signal,
+    );
   }
 
   /** A merge patch unless `type` says otherwise. `apply` takes the fields that it names from other managers. */
@@ -144,19 +156,24 @@ export class KubeClient {
     ref: ObjectRef,
     body: object,
     signal: AbortSignal,
-    { type = 'merge', subresource }: { type?: keyof typeof PATCH_TYPES; subresource?: 'status' } = {},
+    { type = 'merge', subresource, metadataOnly }: PatchOptions = {},
   ): Promise<T> {
     const query = this.#writeQuery + (type === 'apply' ? '&force=true' : '');
     const path = objectPath(resource, ref) + (subresource ? `/${subresource}` : '') + query;
     const action = `patch ${resource.kind} ${keyOf(ref)}`;
-    return this.#json({ method: 'PATCH', path, action, body, contentType: PATCH_TYPES[type] }, signal);
+    const accept = metadataOnly ? acceptOnly('PartialObjectMetadata') : undefined;
+    return this.#json(
+      { method: 'PATCH', path, namespace: ref.namespace, action, accept, body, contentType: PATCH_TYPES[type] },
+      signal,
+    );
   }
 
   /** With a `uid`, a namesake of the object is left alone, and the error's status is 409. */
   async remove(resource: Resource<KubeObject>, ref: ObjectRef & { uid?: string }, signal: AbortSignal): Promise<void> {
     const action = `delete ${resource.kind} ${keyOf(ref)}`;
     const body = { preconditions: { uid: ref.uid } };
-    await this.#json({ method: 'DELETE', path: objectPath(resource, ref), action, body }, signal).catch(ignoreNotFound);
+    const path = objectPath(resource, ref);
+    await this.#json({ method: 'DELETE', path, namespace: ref.namespace, action, body }, signal).catch(ignoreNotFound);
   }
 
   close(): Promise<void> {
@@ -164,8 +181,13 @@ export class KubeClient {
   }
 
   #json<T>(request: Omit<KubeRequest<T>, 'read' | 'timeoutMs'>, signal: AbortSignal): Promise<T> {
+    const { replyBytes } = this.#limits;
     const read: KubeRequest<T>['read'] = async (reply) =>
-      parseReply<T>((await readBody(reply, this.#maxReplyBytes)).toString());
+      parseReply<T>(
+        this.#tenant
+          ? (await readReply(reply, replyBytes, this.#tenant)).text
+          : (await readBody(reply, replyBytes)).toString(),
+      );
     return this.#transport.send({ ...request, timeoutMs: this.#timeoutMs, read }, signal);
   }
 }

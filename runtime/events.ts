@@ -2,6 +2,7 @@ import type { Budget } from './budget.js';
 import type { KubeClient } from './client.js';
 import type { Clock } from './clock.js';
 import { messageOf } from './errors.js';
+import { FairQueue } from './fair-queue.js';
 import type { Logger } from './log.js';
 import type { KubeObject, Resource } from './objects.js';
 import { RecentSet } from './recent.js';
@@ -9,7 +10,7 @@ import { cut, timestamp } from './status.js';
 
 const events: Resource<KubeObject> = { apiVersion: 'v1', kind: 'Event', plural: 'events', namespaced: true };
 
-const MAX_PENDING = 500;
+const MAX_PENDING_PER_NAMESPACE = 500;
 const MAX_MESSAGE_LENGTH = 1024;
 /** The API server keeps an event for an hour, so a lasting problem is worth telling again after that. */
 const REPEATS = { size: 4096, forMs: 3_600_000 };
@@ -21,9 +22,9 @@ export interface EventRecorderOptions {
   budget: Budget;
 }
 
-/** Writes events one at a time, in order, off the path of the work that they tell of. */
+/** Writes events one at a time, off the path of the work that they tell of. Each namespace's are in order. */
 export class EventRecorder {
-  readonly #pending: object[] = [];
+  readonly #pending = new FairQueue(1);
   readonly #told: RecentSet;
 
   constructor(
@@ -34,7 +35,7 @@ export class EventRecorder {
   }
 
   get idle(): boolean {
-    return this.#pending.length === 0;
+    return this.#pending.idle;
   }
 
   /** Drops repeats, and Normal events once the budget is spent. */
@@ -42,14 +43,15 @@ export class EventRecorder {
     const { clock, budget, signal } = this.options;
     const { name, namespace, uid } = object.metadata;
     const story = `${uid} ${reason} ${message}`;
-    if (signal.aborted || this.#pending.length >= MAX_PENDING || this.#told.has(story)) return;
-    if (!budget.take() && type === 'Normal') return;
+    const home = namespace ?? 'default';
+    if (signal.aborted || this.#pending.waiting(home) >= MAX_PENDING_PER_NAMESPACE || this.#told.has(story)) return;
+    if (type === 'Normal' && !budget.take()) return;
     this.#told.add(story);
     const now = timestamp(clock.now());
-    this.#pending.push({
+    const event = {
       // Timestamps are whole seconds. With the time in the name too, kubectl lists one second's events in order.
       metadata: {
-        namespace: namespace ?? 'default',
+        namespace: home,
         name: `${name.slice(0, 200).replace(/[.-]+$/, '')}.${serial(clock)}`,
       },
       involvedObject: { apiVersion: object.apiVersion, kind: object.kind, namespace, name, uid },
@@ -60,17 +62,15 @@ export class EventRecorder {
       firstTimestamp: now,
       lastTimestamp: now,
       count: 1,
-    });
-    if (this.#pending.length === 1) void this.#flush();
+    };
+    this.#pending.add(home, (done) => void this.#write(event).then(done));
   }
 
-  async #flush(): Promise<void> {
+  async #write(event: object): Promise<void> {
     const { log, signal } = this.options;
-    for (let event = this.#pending[0]; event; this.#pending.shift(), event = this.#pending[0]) {
-      await this.client.create(events, event, signal).catch((error: unknown) => {
-        log.debug({ error: messageOf(error) }, 'an event was not written');
-      });
-    }
+    await this.client.create(events, event, signal).catch((error: unknown) => {
+      log.debug({ error: messageOf(error) }, 'an event was not written');
+    });
   }
 }
 

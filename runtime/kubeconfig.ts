@@ -18,6 +18,8 @@ export interface Connection {
   /** The context's namespace, or the pod's own. */
   namespace?: string;
   ca?: string;
+  /** Where `ca` was read from, if from a file. */
+  caFile?: string;
   serverName?: string;
   insecure?: boolean;
   proxyUrl?: string;
@@ -39,8 +41,8 @@ export async function loadConnection(sources: Sources = {}): Promise<Connection>
   const context = await findContext(sources);
   const { 'certificate-authority': caFile, directory } = context.cluster;
   const connection = connect(context);
-  if (caFile) connection.ca ??= await readNamedFile(directory, caFile);
-  return connection;
+  if (!caFile || connection.ca) return connection;
+  return { ...connection, ca: await readNamedFile(directory, caFile), caFile: resolve(directory, caFile) };
 }
 
 /** Reads a workload cluster's kubeconfig. A tenant wrote it, so it may neither run a program nor name a file. */

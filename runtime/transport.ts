@@ -1,15 +1,17 @@
 import http, { type Agent, type IncomingMessage } from 'node:http';
 import https from 'node:https';
-import { createSecureContext } from 'node:tls';
 import { Counter } from 'prom-client';
 import { onAbort } from './abort.js';
 import { createAgent, hostOf, whenConnected } from './agent.js';
-import { readBody } from './body.js';
+import { Authority, secureContextFor } from './authority.js';
 import { sleep, type Clock } from './clock.js';
 import type { Credentials } from './credentials.js';
-import { KubeError, messageOf } from './errors.js';
+import { asError, KubeError, messageOf } from './errors.js';
+import { FairQueue } from './fair-queue.js';
 import type { Connection } from './kubeconfig.js';
-import { registry } from './metrics.js';
+import { registry, statusLabel } from './metrics.js';
+import { readReply } from './reply.js';
+import type { Tenant } from './tenant.js';
 
 const MAX_SOCKETS = 32;
 const MAX_THROTTLED_MS = 30_000;
@@ -26,6 +28,8 @@ const requests = new Counter({
 export interface KubeRequest<T> {
   method: 'GET' | 'POST' | 'PATCH' | 'DELETE';
   path: string;
+  /** Namespaces take turns when every connection is in use. */
+  namespace?: string;
   /** What errors call the request, such as `get Secret demo/cloud`. */
   action: string;
   accept?: string;
@@ -40,21 +44,31 @@ export interface KubeRequest<T> {
 
 type Outcome<T> = { value: T } | { error: KubeError; retryAfterMs?: number; staleSocket?: boolean };
 
+export interface TransportOptions {
+  clock: Clock;
+  /** Called just before each write leaves. It throws to stop the write. */
+  beforeWrite?: () => void;
+  /** Who chose the server, and is charged for its name and its replies. */
+  tenant?: Tenant;
+}
+
 interface Pools {
-  cert?: string;
   short: Agent;
   streaming: Agent;
 }
 
 /** HTTP to one API server. It is `node:https` because `undici` peaks 40 MiB higher for the same CPU. */
 export class Transport {
-  #pools?: Promise<Pools>;
+  readonly #authority: Authority;
+  readonly #turns = new FairQueue(MAX_SOCKETS);
+  #current?: { ca?: string; cert?: string; pools: Promise<Pools> };
 
   constructor(
     private readonly connection: Connection,
-    private readonly clock: Clock,
-    private readonly beforeWrite?: () => void,
-  ) {}
+    private readonly options: TransportOptions,
+  ) {
+    this.#authority = new Authority(connection);
+  }
 
   /** Repeats a request only when that is safe: after a 429, a 401 with new credentials, or a read on a dead socket. */
   async send<T>(request: KubeRequest<T>, signal: AbortSignal): Promise<T> {
@@ -63,38 +77,67 @@ export class Transport {
     for (;;) {
       const credentials = await this.connection.credentials(refused);
       const pools = await this.#poolsFor(credentials);
-      const outcome = await this.#exchange(request, credentials, pools, signal);
+      const deadline = this.options.clock.now() + request.timeoutMs;
+      const endTurn = request.streaming ? undefined : await this.#awaitTurn(request, signal);
+      const outcome = await this.#exchange({ ...request, deadline }, credentials, pools, signal).finally(endTurn);
       if ('value' in outcome) return outcome.value;
       const { error, retryAfterMs = 0, staleSocket } = outcome;
+      // The server may have a certificate from a new CA.
+      if (error.status === undefined) this.#authority.expire();
       if (error.status === 401 && !refused) refused = credentials;
       else if (error.status === 429 && (throttledMs += retryAfterMs) <= MAX_THROTTLED_MS) {
-        await sleep(this.clock, retryAfterMs, signal);
+        await sleep(this.options.clock, retryAfterMs, signal);
       } else if (!staleSocket || request.method !== 'GET') throw error;
     }
   }
 
   async close(): Promise<void> {
-    const pools = await this.#pools?.catch(() => undefined);
+    const pools = await this.#current?.pools.catch(() => undefined);
     pools?.short.destroy();
     pools?.streaming.destroy();
   }
 
-  /** The pools of a replaced client certificate finish their requests, and their sockets then time out. */
+  /** The pools of a replaced certificate finish their requests, and their sockets then time out. */
   async #poolsFor(credentials: Credentials): Promise<Pools> {
-    const pools = await (this.#pools ??= createPools(this.connection, credentials)).catch(() => undefined);
-    if (pools && pools.cert === credentials.cert) return pools;
-    return (this.#pools = createPools(this.connection, credentials));
+    const ca = await this.#authority.current();
+    const { cert } = credentials;
+    if (!this.#current || this.#current.ca !== ca || this.#current.cert !== cert) {
+      const pools = createPools({ ...this.connection, ca }, credentials, this.options.tenant);
+      this.#current = { ca, cert, pools };
+      // A certificate may have been read before its key was replaced.
+      pools.catch(() => (this.#current = undefined));
+    }
+    return this.#current.pools;
   }
 
-  #exchange<T>(
-    request: KubeRequest<T>,
+  /** Waits until a connection is free, as part of the request's time. The result gives it up again. */
+  #awaitTurn({ namespace = '', action, timeoutMs }: KubeRequest<unknown>, signal: AbortSignal): Promise<() => void> {
+    let cancelDeadline: () => void;
+    let cancelAbort: () => void;
+    return new Promise<() => void>((resolve, reject) => {
+      const leaveQueue = this.#turns.add(namespace, resolve);
+      const fail = (why: string): void => {
+        leaveQueue();
+        reject(new KubeError(`${action}: ${why}`));
+      };
+      cancelDeadline = this.options.clock.after(timeoutMs, () => fail(`no free connection in ${timeoutMs / 1000} s`));
+      cancelAbort = onAbort(signal, () => fail('cancelled'));
+    }).finally(() => {
+      cancelDeadline();
+      cancelAbort();
+    });
+  }
+
+  async #exchange<T>(
+    request: KubeRequest<T> & { deadline: number },
     credentials: Credentials,
     pools: Pools,
     signal: AbortSignal,
   ): Promise<Outcome<T>> {
     const { server, headers } = this.connection;
     const { method, action, timeoutMs } = request;
-    if (signal.aborted) return Promise.resolve({ error: new KubeError(`${action}: cancelled`) });
+    const { clock, beforeWrite, tenant } = this.options;
+    if (signal.aborted) return { error: new KubeError(`${action}: cancelled`) };
     const body = request.body && JSON.stringify(request.body);
     const outgoing = (server.protocol === 'https:' ? https : http).request({
       agent: request.streaming ? pools.streaming : pools.short,
@@ -128,11 +171,11 @@ export class Transport {
       };
       let alive = false;
       const checkDeadline = (): void => {
-        if (alive) cancelDeadline = this.clock.after(timeoutMs, checkDeadline);
+        if (alive) cancelDeadline = clock.after(timeoutMs, checkDeadline);
         else fail(`no answer from ${server.host} in ${timeoutMs / 1000} s`);
         alive = false;
       };
-      cancelDeadline = this.clock.after(timeoutMs, checkDeadline);
+      cancelDeadline = clock.after(Math.max(0, request.deadline - clock.now()), checkDeadline);
       cancelAbort = onAbort(signal, () => fail('cancelled'));
 
       outgoing.on('error', fail);
@@ -140,18 +183,18 @@ export class Transport {
       outgoing.on('socket', (socket) =>
         whenConnected(socket, () => {
           try {
-            if (method !== 'GET') this.beforeWrite?.();
+            if (method !== 'GET') beforeWrite?.();
             outgoing.end(body);
           } catch (error) {
-            reject(error instanceof Error ? error : new Error(String(error)));
+            reject(asError(error));
             outgoing.destroy();
           }
         }),
       );
       outgoing.on('response', (reply) => {
         status = reply.statusCode ?? 0;
-        requests.inc({ code: status, method });
-        if (status >= 300) readFailure(action, reply).then(resolve, fail);
+        requests.inc({ code: statusLabel(status), method });
+        if (status >= 300) readFailure(action, reply, tenant).then(resolve, fail);
         else request.read(reply, () => (alive = true)).then((value) => resolve({ value }), fail);
       });
     }).finally(() => {
@@ -170,8 +213,8 @@ export function statusError(action: string, status: unknown, code?: number): Kub
   return new KubeError(`${action}: ${message.slice(0, MAX_MESSAGE_LENGTH)}`, code);
 }
 
-async function readFailure(action: string, reply: IncomingMessage): Promise<Outcome<never>> {
-  const text = (await readBody(reply, MAX_ERROR_BYTES)).toString();
+async function readFailure(action: string, reply: IncomingMessage, tenant?: Tenant): Promise<Outcome<never>> {
+  const { text } = await readReply(reply, MAX_ERROR_BYTES, tenant);
   let status: unknown;
   try {
     status = JSON.parse(text);
@@ -182,20 +225,20 @@ async function readFailure(action: string, reply: IncomingMessage): Promise<Outc
   return { error: statusError(action, status, reply.statusCode), retryAfterMs: seconds * 1000 };
 }
 
-async function createPools(connection: Connection, { cert, key }: Credentials): Promise<Pools> {
+async function createPools(connection: Connection, { cert, key }: Credentials, tenant?: Tenant): Promise<Pools> {
   const { server, ca, serverName, insecure, proxyUrl } = connection;
   // Like kubectl, ignore the environment's proxy for a server on this host.
   const proxy = proxyUrl ?? (/^(localhost|127\.[\d.]+|::1)$/.test(hostOf(server)) ? false : undefined);
   try {
-    const tls = {
-      secureContext: createSecureContext({ ca, cert, key }),
+    const options = {
+      lookup: tenant?.lookup,
+      secureContext: secureContextFor({ ca, cert, key }),
       rejectUnauthorized: !insecure,
       ...(serverName && { servername: serverName }),
     };
     return {
-      cert,
-      short: await createAgent(server, { ...tls, maxSockets: MAX_SOCKETS }, proxy),
-      streaming: await createAgent(server, tls, proxy),
+      short: await createAgent(server, { ...options, maxSockets: MAX_SOCKETS }, proxy),
+      streaming: await createAgent(server, options, proxy),
     };
   } catch (error) {
     throw new KubeError(`the kubeconfig's certificates are unusable: ${messageOf(error)}`);

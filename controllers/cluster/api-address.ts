@@ -1,15 +1,12 @@
 // The floating IP in front of a load balancer or a reserved port.
-import { lookup } from 'node:dns/promises';
 import { isIP } from 'node:net';
 import type { ClusterSpec } from '../../api/index.js';
 import { Problem } from '../../cloud/problem.js';
+import { LimitError } from '../../runtime/quota.js';
 import { attach, ensureFloatingIp, type AddressWish } from '../floating-ip.js';
 import type { ClusterScope } from './scope.js';
 
 export const API_ADDRESS_SLOT = 'floatingip.api';
-
-/** One at a time: a look-up holds a thread that every cloud's connections need, and a tenant chooses the name. */
-let lastLookup: Promise<unknown> = Promise.resolve();
 
 export function wantsFloatingIp({ apiServer }: ClusterSpec): boolean {
   return apiServer?.enableFloatingIP !== false;
@@ -25,25 +22,25 @@ export function apiAddressWish({ pass, names }: ClusterScope): AddressWish {
 }
 
 /** The address that an endpoint given beforehand leads to. */
-export async function presetAddress({ controlPlaneEndpoint }: ClusterSpec): Promise<string | undefined> {
-  const host = controlPlaneEndpoint?.host;
+async function presetAddress({ pass, world }: ClusterScope): Promise<string | undefined> {
+  const { metadata, spec } = pass.object;
+  const host = spec.controlPlaneEndpoint?.host;
   if (!host || isIP(host)) return host === '' ? undefined : host;
   try {
-    const answer = lastLookup.then(() => lookup(host, { order: 'ipv4first' }));
-    lastLookup = answer.catch(() => undefined);
-    return (await answer).address;
-  } catch {
-    throw new Problem(
-      'InvalidSpec',
-      `controlPlaneEndpoint.host ${JSON.stringify(host)} does not resolve; add it to DNS, or set apiServer.floatingIP or apiServer.fixedIP`,
-    );
+    const [address] = await world.tenants.of(() => [metadata.namespace ?? '']).resolve(host);
+    return address;
+  } catch (error) {
+    const advice =
+      error instanceof LimitError ? error.message : 'add it to DNS, or set apiServer.floatingIP or apiServer.fixedIP';
+    throw new Problem('InvalidSpec', `controlPlaneEndpoint.host ${JSON.stringify(host)} does not resolve; ${advice}`);
   }
 }
 
 /** The fixed IP to ask for: the spec's, or with no floating IP, the one that the endpoint leads to. */
-export async function wantedFixedIp(spec: ClusterSpec): Promise<string | undefined> {
+export async function wantedFixedIp(scope: ClusterScope): Promise<string | undefined> {
+  const { spec } = scope.pass.object;
   if (spec.apiServer?.fixedIP) return spec.apiServer.fixedIP;
-  return wantsFloatingIp(spec) ? undefined : presetAddress(spec);
+  return wantsFloatingIp(spec) ? undefined : presetAddress(scope);
 }
 
 /** Returns the floating IP that leads to the port. `known` is what status says. */
@@ -59,7 +56,7 @@ export async function frontPort(
   let address = known;
   await engine.routine('api-address', [portId, wish.named], async () => {
     const settled = wish.named ?? (await engine.find(project.inventories.floatingIps, wish.slot));
-    const expected = settled ? undefined : (known ?? (await presetAddress(spec)));
+    const expected = settled ? undefined : (known ?? (await presetAddress(scope)));
     address = (await attach(scope, await ensureFloatingIp(scope, { ...wish, expected }), [portId])).floating_ip_address;
     return undefined;
   });

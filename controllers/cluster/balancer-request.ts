@@ -23,7 +23,7 @@ export async function balancerRequest(scope: ClusterScope) {
   const flavor = await chooseFlavor(project.references, wanted?.flavor);
   if (provider.warning) world.narrator.warn(pass.object, 'OctaviaProviderNotFound', provider.warning);
   if (flavor.warning) world.narrator.warn(pass.object, 'OctaviaFlavorNotFound', flavor.warning);
-  const address = await wantedFixedIp(spec);
+  const address = await wantedFixedIp(scope);
   const { tags } = planTagSet([], labelling, NEUTRON_TAGS);
   return {
     name: names.loadBalancer,

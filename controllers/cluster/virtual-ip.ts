@@ -11,7 +11,7 @@ export async function ensureVirtualIp(scope: ClusterScope): Promise<string> {
   const port = await engine.ensure(project.inventories.ports, VIP_SLOT, {
     irreplaceable: () => isInhabited(scope),
     async body() {
-      const ip_address = await wantedFixedIp(pass.object.spec);
+      const ip_address = await wantedFixedIp(scope);
       const group = status.controlPlaneSecurityGroup?.id;
       const secured = pass.object.spec.managedNetwork?.enablePortSecurity !== false;
       return {

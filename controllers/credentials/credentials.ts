@@ -54,7 +54,7 @@ export class Credentials {
     const secret = await this.#secret(identity?.spec.secretRef ?? { namespace, name: ref.name });
     const config = this.#config(secret, ref);
     return {
-      project: await projects.open(config, call),
+      project: await projects.open(config, call, namespace),
       config,
       hold: async ({ required }) => {
         if (identity) await this.#hold(caches.identities, identity, holdOf(user), required);
@@ -72,7 +72,11 @@ export class Credentials {
       return await this.open(user, ref, call);
     } catch (error) {
       if (!(error instanceof Problem) || error.reason !== 'CredentialsNotFound') throw error;
-      return { project: await this.options.projects.open(last, call), config: last, hold: () => Promise.resolve() };
+      return {
+        project: await this.options.projects.open(last, call, user.metadata.namespace),
+        config: last,
+        hold: () => Promise.resolve(),
+      };
     }
   }
 

@@ -1,21 +1,18 @@
 // Keeps topology.openstack.org/host-id true on the Nodes of each workload cluster. It has a queue of its own, with a
 // group for each cluster, so that one which cannot be reached holds up nothing else.
 import { KubeClient } from '../../runtime/client.js';
-import { hasStatus, messageOf } from '../../runtime/errors.js';
+import { messageOf } from '../../runtime/errors.js';
 import { parseUntrustedKubeconfig } from '../../runtime/kubeconfig.js';
 import { keyOf } from '../../runtime/objects.js';
 import { WorkQueue } from '../../runtime/queue.js';
 import { isPaused, machineOf } from '../caches.js';
-import { nodes, secrets, secretValue } from '../kubernetes.js';
-import { TOPOLOGY_HOST_LABEL } from '../machine/host-labels.js';
+import { secrets, secretValue } from '../kubernetes.js';
 import { isDeleting } from '../metadata.js';
 import { isOurs, type Controller, type World } from '../world.js';
+import { readHosts, writeHost, type Hosts } from './hosts.js';
 
 const TIMEOUT_MS = 10_000;
 const FAILURES_BEFORE_WARNING = 2;
-
-/** The label's value by Node name. */
-type Hosts = Map<string, string | undefined>;
 
 export function nodeController(world: World): Controller {
   const { caches, clock, log } = world;
@@ -36,20 +33,12 @@ export function nodeController(world: World): Controller {
   async function label(cluster: string, wanted: Hosts, signal: AbortSignal): Promise<void> {
     const workload = await connect(world, cluster, signal);
     try {
-      const listed = async () =>
-        (await workload.list(nodes, { metadataOnly: true }, signal)).map(
-          ({ metadata }) => [metadata.name, metadata.labels?.[TOPOLOGY_HOST_LABEL]] as const,
-        );
-      const actual = seen.get(cluster) ?? new Map(await listed());
+      const actual = seen.get(cluster) ?? (await readHosts(workload, wanted, signal));
       for (const name of actual.keys()) if (!wanted.has(name)) actual.delete(name);
       seen.set(cluster, actual);
       for (const [name, hostId] of wanted) {
         if (actual.get(name) === hostId) continue;
-        await workload
-          .patch(nodes, { name }, { metadata: { labels: { [TOPOLOGY_HOST_LABEL]: hostId ?? null } } }, signal)
-          .catch((error: unknown) => {
-            if (!hasStatus(error, 404)) throw error;
-          });
+        await writeHost(workload, name, hostId, signal);
         actual.set(name, hostId);
       }
     } finally {
@@ -97,11 +86,16 @@ export function nodeController(world: World): Controller {
 }
 
 /** The Secret is read each time, so a renewed kubeconfig is used at once. */
-async function connect({ kube, clock, beforeWrite }: World, cluster: string, signal: AbortSignal): Promise<KubeClient> {
-  const [namespace, clusterName = ''] = cluster.split('/');
+async function connect(
+  { kube, clock, tenants, beforeWrite }: World,
+  cluster: string,
+  signal: AbortSignal,
+): Promise<KubeClient> {
+  const [namespace = '', clusterName = ''] = cluster.split('/');
   const name = `${clusterName}-kubeconfig`;
   const secret = await kube.get(secrets, { namespace, name }, signal);
   const text = secret && secretValue(secret, 'value')?.toString();
   if (!text) throw new Error(`Secret ${name} is missing, or has no key "value"`);
-  return new KubeClient(parseUntrustedKubeconfig(text), { clock, beforeWrite, timeoutMs: TIMEOUT_MS });
+  const tenant = tenants.of(() => [namespace]);
+  return new KubeClient(parseUntrustedKubeconfig(text), { clock, tenant, beforeWrite, timeoutMs: TIMEOUT_MS });
 }

@@ -47,7 +47,7 @@ describe('the event recorder', () => {
     for (let i = 0; i < 2000; i++) events.emit(object, 'Warning', 'Failed', String(i));
     fail(new Error('namespace is terminating'));
     await clock.advance(0);
-    expect(written).to.have.length(500);
+    expect(written).to.have.length(1 + 500);
     expect(events.idle).to.equal(true);
   });
 });

@@ -1,0 +1,121 @@
+/** A tenant has asked for more than its share. The message names the limit. */
+export class LimitError extends Error {
+  override readonly name = 'LimitError';
+}
+
+/** The namespaces that some work is done for. There are several when their credentials are equal. */
+export type Namespaces = () => Iterable<string>;
+
+export interface Reservation {
+  /** Sets the amount that is held. It throws a `LimitError`, and holds what it held before, if there is no room. */
+  resize(amount: number): void;
+  /** Ends it. A later `resize` has no effect. */
+  release(): void;
+}
+
+interface Limit {
+  amount: number;
+  message: string;
+}
+
+interface Holder {
+  amount: number;
+  account?: Account;
+  ended?: boolean;
+  onRevoked?: (error: LimitError) => void;
+}
+
+interface Account {
+  namespace: string;
+  amount: number;
+  holders: Set<Holder>;
+}
+
+/**
+ * Shares something out among namespaces. When the process as a whole runs short, the namespace that holds the most gives
+ * way, so that nobody is refused because others came first.
+ */
+export class Quota {
+  readonly #accounts = new Map<string, Account>();
+  #total = 0;
+
+  constructor(private readonly limits: { namespace: Limit; process?: Limit }) {}
+
+  /** `onRevoked` is called if the reservation has to give way. It must let go of what was reserved. */
+  reserve(namespaces: Namespaces, onRevoked?: Holder['onRevoked']): Reservation {
+    const holder: Holder = { amount: 0, onRevoked };
+    return {
+      resize: (amount) => this.#resize(holder, namespaces, amount),
+      release: () => this.#end(holder),
+    };
+  }
+
+  #resize(holder: Holder, namespaces: Namespaces, amount: number): void {
+    if (holder.ended) return;
+    if (holder.account && amount <= holder.amount) this.#charge(holder, holder.account.namespace, amount);
+    else this.#grow(holder, namespaces, amount);
+  }
+
+  #grow(holder: Holder, namespaces: Namespaces, amount: number): void {
+    const usedWith = (namespace: string): number =>
+      this.#used(namespace) + amount - (holder.account?.namespace === namespace ? holder.amount : 0);
+    // Work that namespaces share goes to one that has room, so that none of them can get it refused for the others.
+    let payer = holder.account?.namespace;
+    const isFull = (namespace: string): boolean => usedWith(namespace) > this.limits.namespace.amount;
+    if (payer === undefined || isFull(payer) || this.#overflows(amount - holder.amount))
+      payer = largest(namespaces(), (namespace) => -usedWith(namespace)) ?? '';
+    if (isFull(payer)) throw new LimitError(this.limits.namespace.message);
+
+    while (this.#overflows(amount - holder.amount)) {
+      const error = new LimitError(this.limits.process?.message);
+      const fullest = largest(this.#accounts.values(), (account) => account.amount);
+      const others = [...(fullest?.holders ?? [])].filter((each) => each !== holder);
+      const victim = largest(others, (each) => each.amount);
+      if (!victim || (fullest?.amount ?? 0) <= usedWith(payer)) throw error;
+      this.#end(victim);
+      victim.onRevoked?.(error);
+    }
+    this.#charge(holder, payer, amount);
+  }
+
+  #used(namespace: string): number {
+    return this.#accounts.get(namespace)?.amount ?? 0;
+  }
+
+  #overflows(more: number): boolean {
+    return this.#total + more > (this.limits.process?.amount ?? Infinity);
+  }
+
+  #charge(holder: Holder, namespace: string, amount: number): void {
+    this.#refund(holder);
+    const account = this.#accounts.get(namespace) ?? { namespace, amount: 0, holders: new Set() };
+    this.#accounts.set(namespace, account);
+    account.holders.add(holder);
+    account.amount += amount;
+    this.#total += amount;
+    holder.account = account;
+    holder.amount = amount;
+  }
+
+  #refund(holder: Holder): void {
+    const { account, amount } = holder;
+    if (!account) return;
+    account.holders.delete(holder);
+    account.amount -= amount;
+    this.#total -= amount;
+    if (account.holders.size === 0) this.#accounts.delete(account.namespace);
+    holder.account = undefined;
+    holder.amount = 0;
+  }
+
+  #end(holder: Holder): void {
+    holder.ended = true;
+    this.#refund(holder);
+  }
+}
+
+function largest<T>(items: Iterable<T>, sizeOf: (item: T) => number): T | undefined {
+  let found: T | undefined;
+  for (const item of items) if (found === undefined || sizeOf(item) > sizeOf(found)) found = item;
+  return found;
+}
