@@ -18,6 +18,7 @@ import { Narrator } from './reconcile/narrator.js';
 import { reportStrays } from './takeover/steps.js';
 import { templateController } from './template/controller.js';
 import { connectTriggers } from './triggers.js';
+import { unlabelledPoolsController } from './unlabelled-pools.js';
 import type { World } from './world.js';
 
 export interface ManagerOptions {
@@ -68,6 +69,7 @@ export async function startManager(options: ManagerOptions): Promise<Manager> {
   const template = templateController(world, workers.template ?? 10);
   const node = nodeController(world);
   const controllers = [cluster, machine, pool, template, node, credentialsController(world, namespace)];
+  if (watchFilter) controllers.push(unlabelledPoolsController(world, watchFilter));
   connectTriggers(caches, {
     cluster: cluster.queue,
     machine: machine.queue,
