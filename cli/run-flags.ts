@@ -7,7 +7,9 @@ export interface RunFlags {
   context?: string;
   namespace?: string;
   watchFilter?: string;
+  capoNamespaces: string[];
   caCerts?: string;
+  namespaceMemory?: number;
   pollInterval?: number;
   syncPeriod?: number;
   settleTime?: number;

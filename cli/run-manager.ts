@@ -4,6 +4,7 @@ import { hostname } from 'node:os';
 import { digest } from '../cloud/mark.js';
 import { startManager } from '../controllers/manager.js';
 import { whileCapoIsAway } from '../controllers/takeover/gate.js';
+import { whenAborted } from '../runtime/abort.js';
 import { KubeClient } from '../runtime/client.js';
 import { systemClock as clock } from '../runtime/clock.js';
 import { messageOf } from '../runtime/errors.js';
@@ -15,12 +16,14 @@ import { startServers } from './run-servers.js';
 
 /** Inside the ten seconds that the pod is given to stop. */
 const STOP_DEADLINE_MS = 8000;
+/** The API server goes on calling a pod's webhooks until the Service has dropped it. */
+const KEEP_SERVING_MS = 5000;
 
 /** Runs until SIGTERM or SIGINT. */
 export async function runManager(flags: RunFlags, warnings: string[]): Promise<void> {
   const log = createLogger(flags.v >= 5 ? 'trace' : flags.v >= 3 ? 'debug' : 'info');
   for (const warning of warnings) log.warn(warning);
-  const signal = stopSignal(log);
+  const { signal, unlisted } = stopSignal(log);
   const connection = await loadConnection(flags);
   const caCerts = flags.caCerts ? await readCertificates(flags.caCerts) : undefined;
   let synced = false;
@@ -28,7 +31,7 @@ export async function runManager(flags: RunFlags, warnings: string[]): Promise<v
   const lead = async ({ signal, beforeWrite }: Pick<Term, 'signal'> & Partial<Term>): Promise<void> => {
     const kube = new KubeClient(connection, { beforeWrite });
     try {
-      await whileCapoIsAway({ kube, clock, log, signal }, async (signal) => {
+      await whileCapoIsAway({ kube, clock, log, signal, namespaces: flags.capoNamespaces }, async (signal) => {
         const { stopped } = await startManager({ kube, clock, log, signal, beforeWrite, caCerts, ...settings(flags) });
         synced = !signal.aborted;
         if (synced) log.info('the controllers are running');
@@ -48,6 +51,7 @@ export async function runManager(flags: RunFlags, warnings: string[]): Promise<v
   try {
     if (flags.leaderElect) await new Election(unfenced, election(flags, connection, log)).run(signal, lead);
     else await lead({ signal });
+    if (flags.webhookPort > 0) await unlisted;
   } finally {
     await Promise.all([stopServers(), unfenced.close(), reviews.close()]);
   }
@@ -62,6 +66,7 @@ function settings(flags: RunFlags) {
     pollIntervalMs: flags.pollInterval,
     settleMs: flags.settleTime,
     cloudTimeoutMs: flags.cloudTimeout,
+    namespaceMemoryMiB: flags.namespaceMemory,
     workers: {
       cluster: flags.openstackclusterConcurrency,
       machine: flags.openstackmachineConcurrency,
@@ -99,8 +104,10 @@ async function readCertificates(path: string): Promise<string> {
   }
 }
 
-function stopSignal(log: Logger): AbortSignal {
+/** `unlisted` resolves after the signal, once no more webhook calls are expected. */
+function stopSignal(log: Logger): { signal: AbortSignal; unlisted: Promise<void> } {
   const stop = new AbortController();
+  const noMoreCalls = new AbortController();
   const giveUp = (): never => {
     log.error('leaving without a clean stop');
     process.exit(1);
@@ -110,8 +117,10 @@ function stopSignal(log: Logger): AbortSignal {
       if (stop.signal.aborted) giveUp();
       log.info({ signal: name }, 'stopping');
       setTimeout(giveUp, STOP_DEADLINE_MS).unref();
+      // Only the kubelet's signal waits: whoever presses Ctrl-C is behind no Service.
+      setTimeout(() => noMoreCalls.abort(), name === 'SIGTERM' ? KEEP_SERVING_MS : 0).unref();
       stop.abort();
     });
   }
-  return stop.signal;
+  return { signal: stop.signal, unlisted: whenAborted(noMoreCalls.signal) };
 }

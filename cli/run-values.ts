@@ -64,6 +64,10 @@ export function parseNamespace(text: string): string {
   throw new InvalidArgumentError('Use the name of one namespace.');
 }
 
+export function parseNamespaces(text: string): string[] {
+  return text.split(',').filter(Boolean).map(parseNamespace);
+}
+
 export function parseLabelValue(text: string): string {
   if (/^([a-z0-9]([-\w.]{0,61}[a-z0-9])?)?$/i.test(text)) return text;
   throw new InvalidArgumentError('Use a label value: up to 63 letters, digits, "-", "_" and ".".');

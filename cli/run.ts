@@ -1,5 +1,6 @@
 import { Option, type Command } from 'commander';
 import { keepHeapSmall } from '../runtime/heap.js';
+import { capoNamespacesOption } from './capo-namespaces.js';
 import type { RunFlags } from './run-flags.js';
 import {
   integerIn,
@@ -60,6 +61,7 @@ export function register(program: Command): void {
     'only the objects whose cluster.x-k8s.io/watch-filter label has this value',
     parseLabelValue,
   );
+  command.addOption(capoNamespacesOption());
 
   command.optionsGroup('Clouds:');
   flag('--ca-certs <file>', 'PEM certificates to trust for a cloud whose Secret has no cacert', String);
@@ -67,6 +69,11 @@ export function register(program: Command): void {
   flag('--sync-period <duration>', 'how often to list everything and repair drift (default: 10m)', parseDuration);
   flag('--cloud-timeout <duration>', 'how long to wait for one OpenStack request (default: 1m)', parseDuration);
   flag('--settle-time <duration>', 'how long an unanswered create may still take effect (default: 1m)', parseDuration);
+  flag(
+    '--namespace-memory <MiB>',
+    "the limit for one namespace's replies in flight (default: 256)",
+    integerIn(1, 65_536),
+  );
   flag('--openstackcluster-concurrency <n>', 'clusters to work on at once, for each credential (default: 10)', workers);
   flag('--openstackmachine-concurrency <n>', 'the same for machines (default: 32)', workers);
   flag(

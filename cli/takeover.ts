@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { capoNamespacesOption } from './capo-namespaces.js';
 import { examples, outputOption, withKubeOptions } from './options.js';
 import type { TakeoverFlags } from './takeover/run.js';
 
@@ -8,6 +9,7 @@ export function register(program: Command): void {
     .description('show what the manager would adopt from CAPO, and anything in the way')
     .option('--dry-run', 'required: this command only reads, and the manager does the takeover');
   withKubeOptions(command)
+    .addOption(capoNamespacesOption())
     .addOption(outputOption())
     .addHelpText(
       'after',

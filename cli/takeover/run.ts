@@ -1,4 +1,5 @@
-import { REMOVE_CAPO, signsOfCapo } from '../../controllers/takeover/gate.js';
+import { few } from '../../cloud/problem.js';
+import { IF_IT_IS_CAPO, listSigns, REMOVE_CAPO } from '../../controllers/takeover/signs.js';
 import { systemClock } from '../../runtime/clock.js';
 import { EXIT } from '../exit.js';
 import { groupBy } from '../group-by.js';
@@ -11,6 +12,7 @@ import { findAll, titleOf, type Finding } from './findings.js';
 
 export interface TakeoverFlags extends KubeFlags {
   dryRun?: boolean;
+  capoNamespaces: string[];
   output?: Format;
 }
 
@@ -31,9 +33,11 @@ const TOTALS = [
 
 export function previewTakeover(flags: TakeoverFlags): Promise<number> {
   return withManagement(flags, async (management) => {
-    const capo = (await signsOfCapo(management.kube, systemClock, call.signal)).map(titleOf);
+    const signs = await listSigns(management.kube, flags.capoNamespaces, systemClock, call.signal);
+    const capo = signs.counted.map(titleOf);
+    const ignored = signs.ignored.map(titleOf);
     const findings = await withProjects((projects) => findAll(management, projects));
-    printResult(flags.output, { capo, findings }, (screen) => [
+    printResult(flags.output, { capo, ignored, findings }, (screen) => [
       ...[...groupBy(findings, ({ object }) => object)].flatMap(([object, own]) => drawObject(screen, object, own)),
       findings.length > 0 ? summaryOf(findings) : `Nothing to take over ${scopeOf(management)}.`,
       ...(capo.length > 0
@@ -41,6 +45,9 @@ export function previewTakeover(flags: TakeoverFlags): Promise<number> {
             paint(screen, undefined, `The manager changes nothing while these exist: ${capo.join(', ')}.`),
             `To hand over, ${REMOVE_CAPO}.`,
           ]
+        : []),
+      ...(ignored.length > 0
+        ? [paint(screen, 'yellow', `The manager ignores ${few(ignored)}; ${IF_IT_IS_CAPO}.`)]
         : []),
     ]);
     return findings.some(({ verdict }) => verdict === 'blocked') ? EXIT.foundProblems : EXIT.ok;

@@ -47,6 +47,17 @@ export const webhooks = {
   metadata: { name: 'capo-validating-webhook-configuration', labels: CAPO_LABEL },
 };
 
+export function roleBinding(namespace) {
+  const group = 'rbac.authorization.k8s.io';
+  return {
+    apiVersion: `${group}/v1`,
+    kind: 'ClusterRoleBinding',
+    metadata: { name: 'capo-manager-rolebinding', labels: CAPO_LABEL },
+    roleRef: { apiGroup: group, kind: 'ClusterRole', name: 'capo-manager-role' },
+    subjects: [{ kind: 'ServiceAccount', name: 'capo-manager', namespace }],
+  };
+}
+
 export function lease(leaseDurationSeconds) {
   const renewTime = new Date().toISOString().replace('Z', '000Z');
   return {

@@ -62,6 +62,8 @@ story('takeover from CAPO', world, (step) => {
     before = await t.snapshot();
 
     await t.apply(capo.deployment, capo.lease(3600));
+    // CAPO is not in its usual namespace, and no flag says so.
+    await t.kubectl(['create', '-f', '-'], JSON.stringify(capo.roleBinding(t.namespace)));
     await t.kubectl(['create', '-f', '-'], JSON.stringify(capo.webhooks));
     ({ proxy } = await proxiedManager(t));
     const says = (text) =>
