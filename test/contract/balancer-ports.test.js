@@ -1,16 +1,7 @@
 import { expect } from 'chai';
-import { eventually } from '#hack/lab/wait.js';
-import { createNetwork, createPort, deleteBalancer, expectAnswer, expectNeutronError, isZed } from './cloud.js';
+import { addCheckedBalancer, wholeListener } from '../support/ovn.js';
+import { api, createNetwork, deleteBalancer, expectAnswer, expectNeutronError, isZed } from './cloud.js';
 import { BALANCERS, neutron, octavia, once, postBalancer, settled, withQuota } from './cloud.js';
-
-const listener = (lb_algorithm, fields) => ({
-  ...{ name: 'api', protocol: 'TCP', protocol_port: 6443 },
-  default_pool: {
-    ...{ name: 'api', protocol: 'TCP', lb_algorithm },
-    healthmonitor: { type: 'TCP', delay: 10, timeout: 5, max_retries: 5 },
-  },
-  ...fields,
-});
 
 describe('A refused load balancer', () => {
   const place = once(() => createNetwork('10.21.0.0/24', { enable_dhcp: false }));
@@ -29,7 +20,7 @@ describe('A refused load balancer', () => {
 
   it("leaves amphora's VIP port, when a part is over its quota", async () => {
     await withQuota('load-balancer', '/lbaas/quotas', 'quota', { listener: 0 }, async () => {
-      const answer = await post({ vip_address: '10.21.0.10', listeners: [listener('ROUND_ROBIN')] });
+      const answer = await post({ vip_address: '10.21.0.10', listeners: [wholeListener('ROUND_ROBIN')] });
       expectAnswer(answer, 403, 'Quota has been met');
     });
     const port = await leftAt('10.21.0.10', 'amphora');
@@ -38,8 +29,8 @@ describe('A refused load balancer', () => {
 
   if (!isZed) {
     const unsupported = {
-      'allowed CIDRs': ['10.21.0.11', listener('SOURCE_IP_PORT', { allowed_cidrs: ['10.0.0.0/8'] })],
-      ROUND_ROBIN: ['10.21.0.12', listener('ROUND_ROBIN')],
+      'allowed CIDRs': ['10.21.0.11', wholeListener('SOURCE_IP_PORT', { allowed_cidrs: ['10.0.0.0/8'] })],
+      ROUND_ROBIN: ['10.21.0.12', wholeListener('ROUND_ROBIN')],
     };
     for (const [what, [vip_address, refused]] of Object.entries(unsupported)) {
       it(`leaves OVN's VIP port, when it asks for ${what}`, async () => {
@@ -51,29 +42,13 @@ describe('A refused load balancer', () => {
   }
 });
 
-/** An OVN load balancer with one checked member, on a new subnet whose only free address is `free`. */
-async function checkedFrom(free) {
-  const allocation_pools = [{ start: free, end: free }];
-  const { network, subnet } = await createNetwork('10.22.0.0/24', { enable_dhcp: false, allocation_pools });
-  const fields = { provider: 'ovn', vip_subnet_id: subnet.id, vip_address: '10.22.0.100' };
-  const answer = await postBalancer({ ...fields, listeners: [listener('SOURCE_IP_PORT')] });
-  const balancer = await settled(expectAnswer(answer, 201).loadbalancer);
-  const monitorPorts = async () => (await neutron.get(`/ports?device_id=ovn-lb-hm-${subnet.id}`)).body.ports;
-  expect(await monitorPorts()).to.be.empty;
-
-  const members = `/lbaas/pools/${balancer.pools[0].id}/members`;
-  const address = '10.22.0.101';
-  const backEnd = await createPort({ network_id: network.id, fixed_ips: [{ ip_address: address }] });
-  await eventually(() => octavia.create(members, 'member', { address, protocol_port: 6443 }));
-  await settled(balancer);
-  return { network, subnet, balancer, members, backEnd, monitorPorts };
-}
+const checkedFrom = async (source) => addCheckedBalancer(await api(), source);
 
 if (!isZed) {
   describe('The OVN provider', () => {
     const neighbour = once(() => checkedFrom('10.22.0.21'));
 
-    it('checks health from a port of its own, which comes with the first member', async () => {
+    it('checks health from a port of its own', async () => {
       const { subnet, monitorPorts } = await neighbour();
       const [port] = await monitorPorts();
       expect(port).to.include({ name: `ovn-lb-hm-${subnet.id}`, device_owner: 'ovn-lb-hm:distributed' });
@@ -82,6 +57,7 @@ if (!isZed) {
 
     it("refuses a member outside the VIP's subnet, unless it names its own", async () => {
       const { network, balancer, members } = await neighbour();
+      await settled(balancer);
       const other = { network_id: network.id, ip_version: 4, cidr: '10.23.0.0/24', enable_dhcp: false };
       const subnet_id = (await neutron.create('/subnets', 'subnet', other)).id;
       const member = { address: '10.23.0.5', protocol_port: 6443 };

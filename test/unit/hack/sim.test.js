@@ -15,10 +15,10 @@ describe('the simulated cloud', () => {
     return signIn(accountIn(cloud.cloudsYaml(), 'demo', cloud.caCert));
   }
 
-  function boot(fields) {
+  function boot(fields, options) {
     const [flavorRef, imageRef] = [cloud.state.flavors.all()[0].id, cloud.state.images.all()[0].id];
     const server = { name: 'web', flavorRef, imageRef, networks: 'none', availability_zone: 'az1', ...fields };
-    return cloud.state.servers.get(cloud.call('compute', 'POST', '/servers', { server }).server.id);
+    return cloud.state.servers.get(cloud.call('compute', 'POST', '/servers', { server }, options).server.id);
   }
 
   function createPort() {
@@ -93,5 +93,32 @@ describe('the simulated cloud', () => {
       expect(() => cloud.call('compute', 'GET', path, undefined, elsewhere)).to.throw('could not be found');
     }
     expect([cloud.resources('demo').length, cloud.resources('other').length]).to.eql([1, 0]);
+  });
+
+  it('lets a host that returns finish the delete that it missed', async () => {
+    await start();
+    const server = boot();
+    await clock.advance(10_000);
+    cloud.setHostDown(server.host);
+    cloud.call('compute', 'DELETE', `/servers/${server.id}`);
+    await clock.advance(600_000);
+    expect(server).to.include({ status: 'ACTIVE', task: 'deleting' });
+    cloud.setHostDown(server.host, false);
+    await clock.advance(1000);
+    expect(server.status).to.equal('DELETED');
+  });
+
+  it('takes a port with a resource request from 2.72', async () => {
+    await start({ portResourceRequests: true });
+    const fields = { networks: [{ port: createPort().id }] };
+    expect(() => boot(fields, { microversion: 71 })).to.throw('until microversion 2.72');
+    expect(boot(fields, { microversion: 72 }).status).to.equal('BUILD');
+  });
+
+  it('can put a volume in the default zone when Cinder lacks the one asked for', async () => {
+    await start({ volumeZoneFallback: true });
+    const zoneFor = (availability_zone) =>
+      cloud.call('volume', 'POST', '/volumes', { volume: { size: 1, availability_zone } }).volume.availability_zone;
+    expect([zoneFor('elsewhere'), zoneFor('az2')]).to.eql(['az1', 'az2']);
   });
 });
