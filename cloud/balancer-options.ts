@@ -1,6 +1,7 @@
 // Octavia's providers and flavors. As under CAPO, one that the cloud does not offer gives way to the default.
-import { problemOf, unlessForbidden } from './lookup.js';
+import { idOf, problemOf, unlessForbidden } from './lookup.js';
 import type { References } from './references.js';
+import { isUuid } from './uuid.js';
 
 /** The names under which Octavia's releases have offered one and the same driver. */
 const AMPHORA_NAMES = ['amphora', 'amphorav2', 'octavia'];
@@ -23,8 +24,8 @@ export async function chooseProvider(references: References, name: string | unde
 
 export async function chooseFlavor(references: References, name: string | undefined): Promise<BalancerOption> {
   if (!name) return {};
-  const found = references.loadBalancerFlavor(name);
-  return (await problemOf(found)) ? fallBack('flavor', found) : { value: (await found).id };
+  const found = idOf({ id: isUuid(name) ? name : undefined }, () => references.loadBalancerFlavor(name));
+  return (await problemOf(found)) ? fallBack('flavor', found) : { value: await found };
 }
 
 async function fallBack(noun: string, lookUp: Promise<unknown>): Promise<BalancerOption> {

@@ -1,4 +1,5 @@
 import { distance } from 'fastest-levenshtein';
+import { unlessUnanswered } from './lookup.js';
 import { few, Problem } from './problem.js';
 
 interface Named {
@@ -14,6 +15,8 @@ export interface Search {
   where: string;
   /** Every name that there is, to suggest from. Asked for only when nothing matches. */
   names: () => Promise<string[]> | string[];
+  /** Matches that the search leaves out, and that the project can use by id. `note` says what each is. */
+  unlisted?: () => Promise<{ id: string; note: string }[]>;
 }
 
 /** The one match, or a problem that names the near misses or the candidates. */
@@ -29,12 +32,19 @@ export async function exactlyOne<T extends Named>(matches: T[], search: Search):
 
 export async function atLeastOne<T>([first, ...rest]: T[], search: Search): Promise<[T, ...T[]]> {
   if (first !== undefined) return [first, ...rest];
-  const name = nameIn(search);
-  const names = [...new Set(await search.names())].filter(Boolean).sort();
-  throw new Problem('ReferenceNotFound', `${subjectOf(search)} not found ${search.where}; ${advice(name, names)}`);
+  throw new Problem('ReferenceNotFound', `${subjectOf(search)} not found ${search.where}; ${await advice(search)}`);
 }
 
-function advice(name: string | undefined, names: string[]): string {
+async function advice(search: Search): Promise<string> {
+  const unlisted = (search.unlisted && (await unlessUnanswered(search.unlisted()))) ?? [];
+  if (unlisted.length > 0) {
+    const offers = unlisted.map(({ id, note }) => `${id} (${note})`).sort();
+    return `to use one that is not listed by default, give its id: ${few(offers, 3)}`;
+  }
+  const listed = await unlessUnanswered(Promise.resolve(search.names()));
+  if (!listed) return 'check the spelling';
+  const name = nameIn(search);
+  const names = [...new Set(listed)].filter(Boolean).sort();
   const quoted = (list: string[]) => list.map((each) => JSON.stringify(each));
   if (name !== undefined && names.includes(name)) return 'one has that name, but does not fit the rest';
   const near = name === undefined ? [] : nearMisses(name, names);

@@ -80,7 +80,11 @@ export async function withBalancer(
     const balancer = await project.inventories.loadBalancers.read(id, call);
     if (!balancer) return whenGone;
     const refusal = obstacle(balancer);
-    if (refusal) return await work(balancer, () => Promise.resolve(refusal));
+    if (refusal) {
+      // The cluster must not go by this sight of it once the mark is back.
+      project.inventories.loadBalancers.expire(id);
+      return await work(balancer, () => Promise.resolve(refusal));
+    }
     if (isPending(balancer)) return busy;
     return await work(balancer, async (awaited, request) => {
       if (balancer.provisioning_status === 'ERROR') throw balancerInError(balancer);

@@ -8,7 +8,7 @@ import { sameJson } from '../runtime/status.js';
 import { isControlPlane, machineOf, openStackClusterOf, type Caches } from './caches.js';
 import { wantedGroupOf } from './cluster/server-groups.js';
 import { waysTo } from './credentials/controller.js';
-import type { IPAddress, IPAddressClaim, Machine } from './kubernetes.js';
+import { PAUSED_ANNOTATION, type IPAddress, type IPAddressClaim, type Machine } from './kubernetes.js';
 import { clusterNameOf, isDeleting, siblingKey } from './metadata.js';
 import { urgencyOf } from './reconcile/controller.js';
 import type { Reconciled } from './reconcile/reconciled.js';
@@ -45,7 +45,7 @@ export function connectTriggers(caches: Caches, queues: Queues): void {
 
   when(
     caches.clusters,
-    ({ metadata, spec }) => [metadata.labels, spec],
+    ({ metadata, spec }) => [metadata.labels, spec, metadata.annotations?.[PAUSED_ANNOTATION]],
     ({ metadata }) => {
       wake(queues.cluster, caches.openStackClusters.byIndex('cluster', keyOf(metadata)));
       wakeMembers(keyOf(metadata));

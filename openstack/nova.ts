@@ -3,9 +3,13 @@ import { collection, listOf, text, textMap, unlessMissing, wrapped } from './col
 import type { Call, Query, Request, Session } from './session.js';
 
 const TAGS_IN_CREATE = 52;
-const MULTIATTACH = 60;
+/** Below it, Nova refuses a port whose QoS policy guarantees bandwidth or a packet rate. */
+const PORT_RESOURCE_REQUESTS = 72;
 const DOWN_CELL_STUBS = 69;
 const SOFT_ANTI_AFFINITY = 15;
+
+/** Nova's pages hold 1,000 by default. The bound is for a server that never stops. */
+const MAX_GROUP_PAGES = 10;
 
 const address = z.object({ addr: z.string(), version: z.number(), 'OS-EXT-IPS:type': text });
 const attachedVolume = z.object({ id: z.string(), delete_on_termination: z.boolean().nullish() });
@@ -111,6 +115,13 @@ export function nova(session: Session) {
     microversion: await upTo(DOWN_CELL_STUBS, call),
   });
   const read = (operation: string, ...path: string[]) => ({ service, operation, method: 'GET', path }) as const;
+  const serverGroups = collection(session, {
+    service,
+    path: ['os-server-groups'],
+    singular: 'server_group',
+    microversion: SOFT_ANTI_AFFINITY,
+    schema: serverGroup,
+  });
 
   return {
     servers: {
@@ -123,7 +134,7 @@ export function nova(session: Session) {
       },
       /** Nova answers with the id alone, so the rest of the result is what was asked for. */
       async create({ server: fields, hints, secrets }: NewServer, call: Call): Promise<Server> {
-        const microversion = await upTo(MULTIATTACH, call);
+        const microversion = await upTo(PORT_RESOURCE_REQUESTS, call);
         const tags = microversion >= TAGS_IN_CREATE && fields.tags.length > 0 ? fields.tags : undefined;
         const body = {
           server: { ...fields, tags },
@@ -162,17 +173,27 @@ export function nova(session: Session) {
       singular: 'flavor',
       schema: flavor,
     }),
-    serverGroups: collection(session, {
-      service,
-      path: ['os-server-groups'],
-      singular: 'server_group',
-      microversion: SOFT_ANTI_AFFINITY,
-      schema: serverGroup,
-    }),
+    serverGroups: {
+      ...serverGroups,
+      /** This list pages by offset, and does not say whether there is more. */
+      async list(query: Query, call: Call): Promise<ServerGroup[]> {
+        const all = new Map<string, ServerGroup>();
+        for (let pages = 0; pages < MAX_GROUP_PAGES; pages++) {
+          const offset = all.size;
+          for (const group of await serverGroups.list({ ...query, offset }, call)) all.set(group.id, group);
+          if (all.size === offset) break;
+        }
+        return [...all.values()];
+      },
+    },
     extraSpecs: (flavorId: string, call: Call) =>
       session.fetch(read('flavor_extra_specs_get', 'flavors', flavorId, 'os-extra_specs'), extraSpecs, call),
-    keyPairs: async (call: Call) =>
-      (await session.list(read('keypair_list', 'os-keypairs'), 'keypairs', keyPair, call)).items,
+    keyPairs: {
+      list: async (call: Call) =>
+        (await session.list(read('keypair_list', 'os-keypairs'), 'keypairs', keyPair, call)).items,
+      get: (name: string, call: Call) =>
+        unlessMissing(session.fetch(read('keypair_get', 'os-keypairs', name), keyPair, call)),
+    },
     zones: async (call: Call) =>
       (await session.list(read('availability_zone_list', 'os-availability-zone'), 'availabilityZoneInfo', zone, call))
         .items,

@@ -9,9 +9,10 @@ import { call } from '../session.js';
 import type { Located } from './admission.js';
 import { clusterDemand, machineDemand, type Demand } from './demand.js';
 import { byPlace, type Findings, type Where } from './findings.js';
+import { checkMachines } from './machines.js';
 import type { ClusterPlan, Plan } from './plan.js';
 import { checkQuota } from './quota.js';
-import { attempt, checkCluster, checkMachines, checkPool, type Context } from './references.js';
+import { attempt, checkCluster, checkPool, type Context } from './references.js';
 import type { Report } from './report.js';
 
 /** The credentials for an object, and whether they are the operator's own. A Problem means that the manifests are at fault. */
@@ -52,7 +53,7 @@ export function tasksOf({ clusters, pools }: Plan): Task[] {
         namespace,
         cluster,
         identity: identityOf(group.machine.spec.identityRef ? group.machine : (infrastructure ?? group.machine)),
-        run: async (context) => machineDemand(group, await checkMachines(group, context)),
+        run: async (context) => machineDemand(group, await checkMachines(group, cluster, context)),
       }));
       return [...own, ...machines];
     }),

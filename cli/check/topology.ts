@@ -1,5 +1,5 @@
 // What Cluster API would make of a Cluster that names a ClusterClass.
-import { objectsIn, valueAt, type JsonObject, type Path } from '../../api/json.js';
+import { isList, isObject, objectsIn, valueAt, type JsonObject, type Path } from '../../api/json.js';
 import type { Written } from './admission.js';
 import { patched, type Target, type Variables } from './class-patches.js';
 import { whereIn, type Findings } from './findings.js';
@@ -47,7 +47,10 @@ export function expandTopology(
     return template && patched(template, clusterClass, target, values, findings);
   };
   const overridden = (part: unknown, prefix: Path): Variables =>
-    new Map([...variables, ...given(valueAt(part, 'variables', 'overrides'), [...prefix, 'variables', 'overrides'])]);
+    withDefaults(
+      new Map([...variables, ...given(valueAt(part, 'variables', 'overrides'), [...prefix, 'variables', 'overrides'])]),
+      classSpec,
+    );
   const scale = (spec: unknown, prefix: Path, defaults?: JsonObject) =>
     scaleOf({ entry: cluster, prefix, spec, metadata: valueAt(spec, 'metadata'), defaults }, findings);
 
@@ -93,14 +96,33 @@ export function expandTopology(
   return { infrastructure: instance(classSpec, [], 'infrastructure', 'infrastructureCluster', variables), workloads };
 }
 
-function withDefaults(given: Variables, classSpec: unknown, onMissing: (name: string) => void): Variables {
+function withDefaults(given: Variables, classSpec: unknown, onMissing?: (name: string) => void): Variables {
   const variables = new Map(given);
   for (const declared of objectsIn(valueAt(classSpec, 'variables'))) {
     const name = String(declared.name);
-    if (variables.has(name)) continue;
-    const value = valueAt(declared, 'schema', 'openAPIV3Schema', 'default');
-    if (value !== undefined) variables.set(name, { value });
-    else if (declared.required === true) onMissing(name);
+    const variable = given.get(name);
+    const value = defaulted(variable?.value, valueAt(declared, 'schema', 'openAPIV3Schema'));
+    if (value !== undefined) variables.set(name, { ...variable, value });
+    else if (!variable && declared.required === true) onMissing?.(name);
   }
   return variables;
+}
+
+/** As Kubernetes fills in defaults: at every depth, but only inside what is given or is itself a default. */
+function defaulted(given: unknown, schema: unknown): unknown {
+  if (schema === undefined) return given;
+  const value = given ?? valueAt(schema, 'default');
+  if (isList(value)) return value.map((item) => defaulted(item, valueAt(schema, 'items')));
+  if (!isObject(value)) return value;
+  const properties = valueAt(schema, 'properties');
+  const keys = new Set([...Object.keys(value), ...(isObject(properties) ? Object.keys(properties) : [])]);
+  return Object.fromEntries(
+    [...keys].flatMap((key) => {
+      const filled = defaulted(
+        valueAt(value, key),
+        valueAt(properties, key) ?? valueAt(schema, 'additionalProperties'),
+      );
+      return filled === undefined ? [] : [[key, filled]];
+    }),
+  );
 }

@@ -1,8 +1,10 @@
 // The request that creates the API's load balancer, and what its refusal means.
 import { chooseFlavor, chooseProvider } from '../../cloud/balancer-options.js';
+import { deleteCommand, describe } from '../../cloud/blockers.js';
 import { NEUTRON_TAGS } from '../../cloud/encoding.js';
 import { Problem } from '../../cloud/problem.js';
 import { planTagSet } from '../../cloud/tag-plan.js';
+import type { UnconfirmedReferences } from '../../cloud/unconfirmed.js';
 import type { OpenStackError } from '../../openstack/errors.js';
 import { loadBalancerSpec } from '../balancer.js';
 import { wantedFixedIp } from './api-address.js';
@@ -15,7 +17,7 @@ const VIP_PORT_NAME = /^(?:ovn-lb-vip|octavia-lb)-([\da-f-]{36})$/;
 export type BalancerRequest = Awaited<ReturnType<typeof balancerRequest>>;
 
 /** It has no listeners: Octavia makes the VIP's port first, and leaves that behind if it then refuses one of them. */
-export async function balancerRequest(scope: ClusterScope) {
+export async function balancerRequest(scope: ClusterScope, unconfirmed: UnconfirmedReferences) {
   const { pass, world, project, names, labelling } = scope;
   const { spec } = pass.object;
   const wanted = loadBalancerSpec(spec);
@@ -28,7 +30,7 @@ export async function balancerRequest(scope: ClusterScope) {
   return {
     name: names.loadBalancer,
     description: names.description,
-    ...(await vipPlace(scope, address)),
+    ...(await vipPlace(scope, address, unconfirmed)),
     vip_address: address,
     // A flavor implies its provider, and Octavia refuses any other name for that one.
     provider: provider.warning && flavor.value ? undefined : provider.value,
@@ -38,12 +40,16 @@ export async function balancerRequest(scope: ClusterScope) {
   };
 }
 
-async function vipPlace(scope: ClusterScope, address: string | undefined) {
+async function vipPlace(scope: ClusterScope, address: string | undefined, unconfirmed: UnconfirmedReferences) {
   const { pass, project } = scope;
   const { references } = project;
   const { network, subnets: [subnet] = [] } = loadBalancerSpec(pass.object.spec) ?? {};
-  const networkId = network && (await references.network(network)).id;
-  if (subnet) return { vip_subnet_id: (await references.subnet(subnet, networkId)).id };
+  const networkId = network && (await unconfirmed.idOf(network, references.network));
+  if (subnet)
+    return {
+      vip_subnet_id: await unconfirmed.idOf(subnet, (ref) => references.subnet(ref, networkId)),
+      vip_network_id: networkId,
+    };
   const subnetId = networkId ? undefined : await apiSubnetId(scope, address);
   // Given a network alone, Octavia picks a subnet that fits, even among those that the project cannot list.
   return subnetId ? { vip_subnet_id: subnetId } : { vip_network_id: networkId ?? pass.status.network?.id };
@@ -70,6 +76,6 @@ async function reportLeakedPort({ project, call }: ClusterScope, request: Balanc
   if (!port || !balancerId || (await octavia.loadBalancers.get(balancerId, call))) return;
   throw new Problem(
     'ResourceInUse',
-    `address ${address} is held by port ${port.name} (${port.id}), which Octavia left behind when it refused a load balancer; remove it with: openstack port delete ${port.id}`,
+    `address ${address} is held by ${describe('port', port)}, which Octavia left behind when it refused a load balancer; remove it with: ${deleteCommand('port', port.id)}`,
   );
 }

@@ -1,4 +1,5 @@
-import { explainRefusal, unlessForbidden } from '../../cloud/lookup.js';
+import { throwExplained, unlessForbidden } from '../../cloud/lookup.js';
+import { UnconfirmedReferences } from '../../cloud/unconfirmed.js';
 import type { LoadBalancer } from '../../openstack/octavia.js';
 import { awaitingBalancer, BALANCER_SLOT, balancerInError, loadBalancerSpec } from '../balancer.js';
 import type { Outcome } from '../reconcile/outcome.js';
@@ -36,14 +37,15 @@ export async function ensureLoadBalancer(scope: ClusterScope): Promise<string | 
 
 async function findOrCreate(scope: ClusterScope): Promise<LoadBalancer> {
   const { engine, project } = scope;
+  const unconfirmed = new UnconfirmedReferences();
   let request: BalancerRequest | undefined;
   try {
     return await engine.ensure(project.inventories.loadBalancers, BALANCER_SLOT, {
       irreplaceable: () => isInhabited(scope),
-      body: async () => (request = await balancerRequest(scope)),
+      body: async () => (request = await balancerRequest(scope, unconfirmed)),
     });
   } catch (error) {
-    return explainRefusal(error, (refusal) => request && diagnoseRefusal(scope, request, refusal));
+    return throwExplained(unconfirmed.explain(error), (refusal) => request && diagnoseRefusal(scope, request, refusal));
   }
 }
 

@@ -1,9 +1,9 @@
 import type { ClusterSpec } from '../../api/index.js';
-import { familyOf } from '../../cloud/ip.js';
+import { familyOf, normalCidr } from '../../cloud/ip.js';
 import { Problem } from '../../cloud/problem.js';
 import type { Subnet } from '../../openstack/neutron.js';
 import { done, type Outcome } from '../reconcile/outcome.js';
-import { requireExtension } from '../server/port-request.js';
+import { portSecurityField } from '../server/port-request.js';
 import { isInhabited, summaryOf, type ClusterScope } from './scope.js';
 
 type ManagedSubnet = NonNullable<ClusterSpec['managedSubnets']>[number];
@@ -42,10 +42,9 @@ async function ensureNetwork(scope: ClusterScope, specs: ManagedSubnet[]): Promi
     irreplaceable,
     async body() {
       if (router) await project.references.router(router);
-      if (managedNetwork.enablePortSecurity !== undefined)
-        await requireExtension(project, 'port-security', 'enablePortSecurity');
+      const port_security_enabled = await portSecurityField(project, managedNetwork.enablePortSecurity);
       const mtu = managedNetwork.mtu === 0 ? undefined : managedNetwork.mtu;
-      return { name: names.network, mtu, port_security_enabled: managedNetwork.enablePortSecurity };
+      return { name: names.network, mtu, port_security_enabled };
     },
   });
   const subnets = [];
@@ -69,7 +68,7 @@ async function ensureNetwork(scope: ClusterScope, specs: ManagedSubnet[]): Promi
 }
 
 async function syncNameservers({ project, call }: ClusterScope, subnet: Subnet, wanted: string[]): Promise<void> {
-  if (subnet.dns_nameservers.join() === wanted.join()) return;
+  if (subnet.dns_nameservers.map(normalCidr).join() === wanted.map(normalCidr).join()) return;
   project.inventories.subnets.put(
     await project.api.neutron.subnets.update(subnet.id, { dns_nameservers: wanted }, call),
   );

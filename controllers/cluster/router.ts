@@ -1,10 +1,7 @@
-import type { Port, Router } from '../../openstack/neutron.js';
+import { UnconfirmedReferences } from '../../cloud/unconfirmed.js';
+import { isRouterInterface, type Router } from '../../openstack/neutron.js';
 import { done, type Outcome } from '../reconcile/outcome.js';
 import { summaryOf, type ClusterScope } from './scope.js';
-
-export function isRouterInterface({ device_owner }: Port): boolean {
-  return /^network:(router_interface|ha_router_replicated_interface)/.test(device_owner);
-}
 
 export async function reconcileRouter(scope: ClusterScope): Promise<Outcome | undefined> {
   const { pass, engine, project } = scope;
@@ -24,24 +21,31 @@ export async function reconcileRouter(scope: ClusterScope): Promise<Outcome | un
   return done;
 }
 
-function ensureRouter({ pass, engine, project, names }: ClusterScope): Promise<Router> {
-  const network_id = pass.status.externalNetwork?.id;
-  return engine.ensure(project.inventories.routers, 'router', {
-    async body() {
-      const addresses = await Promise.all(
-        (pass.object.spec.managedRouter?.externalIPs ?? []).map(async ({ subnet, fixedIP }) => ({
-          subnet_id: (await project.references.subnet(subnet, network_id)).id,
-          ip_address: fixedIP === '' ? undefined : fixedIP,
-        })),
-      );
-      const external_fixed_ips = addresses.length > 0 ? addresses : undefined;
-      return {
-        name: names.network,
-        description: names.description,
-        external_gateway_info: { network_id, external_fixed_ips },
-      };
-    },
+async function ensureRouter(scope: ClusterScope): Promise<Router> {
+  const { engine, project, names } = scope;
+  // Older releases of Neutron hide the subnets of an external network.
+  const unconfirmed = new UnconfirmedReferences();
+  const body = async () => ({
+    name: names.network,
+    description: names.description,
+    external_gateway_info: await gatewayOf(scope, unconfirmed),
   });
+  try {
+    return await engine.ensure(project.inventories.routers, 'router', { body });
+  } catch (error) {
+    throw unconfirmed.explain(error);
+  }
+}
+
+async function gatewayOf({ pass, project }: ClusterScope, unconfirmed: UnconfirmedReferences) {
+  const network_id = pass.status.externalNetwork?.id;
+  const addresses = await Promise.all(
+    (pass.object.spec.managedRouter?.externalIPs ?? []).map(async ({ subnet, fixedIP }) => ({
+      subnet_id: await unconfirmed.idOf(subnet, (ref) => project.references.subnet(ref, network_id)),
+      ip_address: fixedIP === '' ? undefined : fixedIP,
+    })),
+  );
+  return { network_id, external_fixed_ips: addresses.length > 0 ? addresses : undefined };
 }
 
 async function attachSubnets({ pass, engine, project, call }: ClusterScope, router: Router): Promise<void> {

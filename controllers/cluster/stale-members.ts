@@ -1,8 +1,8 @@
 // Members whose machine has gone without removing them: its finalizer was taken off, or a backup was restored.
-import type { Port } from '../../openstack/neutron.js';
-import type { LoadBalancer, Member } from '../../openstack/octavia.js';
 import { unlessForbidden } from '../../cloud/lookup.js';
 import { few } from '../../cloud/problem.js';
+import type { Port } from '../../openstack/neutron.js';
+import type { LoadBalancer, Member } from '../../openstack/octavia.js';
 import { balancedPorts, ownBalancer, withBalancer } from '../balancer.js';
 import { isDeleting } from '../metadata.js';
 import { blocked, type Outcome } from '../reconcile/outcome.js';

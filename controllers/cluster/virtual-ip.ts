@@ -1,4 +1,5 @@
 import { familyOf, isInCidr } from '../../cloud/ip.js';
+import { isSecuredByDefault } from '../server/port-request.js';
 import { frontPort, wantedFixedIp } from './api-address.js';
 import { isInhabited, type ClusterScope } from './scope.js';
 
@@ -13,13 +14,14 @@ export async function ensureVirtualIp(scope: ClusterScope): Promise<string> {
     async body() {
       const ip_address = await wantedFixedIp(scope);
       const group = status.controlPlaneSecurityGroup?.id;
-      const secured = pass.object.spec.managedNetwork?.enablePortSecurity !== false;
+      const cluster = { spec: pass.object.spec, status };
+      const secured = group && (await isSecuredByDefault(project, cluster, status.network?.id ?? ''));
       return {
         name: names.virtualIp,
         description: names.description,
         network_id: status.network?.id,
         fixed_ips: [ip_address ? { ip_address } : { subnet_id: await apiSubnetId(scope) }],
-        security_groups: group && secured ? [group] : undefined,
+        security_groups: secured ? [group] : undefined,
       };
     },
   });

@@ -1,15 +1,27 @@
 import type { ImageRef } from '../../api/index.js';
+import { idOf } from '../../cloud/lookup.js';
 import type { Project } from '../../cloud/project.js';
 import type { Image } from '../../openstack/glance.js';
 import { orcImages } from '../kubernetes.js';
-import { waiting, type Outcome } from '../reconcile/outcome.js';
+import { isOutcome, waiting, type Outcome } from '../reconcile/outcome.js';
 import type { Pass } from '../reconcile/pass.js';
 import type { Reconciled } from '../reconcile/reconciled.js';
 
 const POLL_MS = 5000;
 
-/** ORC's Image is read when needed and never watched, so that we run the same where ORC is not installed. */
 export async function findImage(pass: Pass<Reconciled>, project: Project, ref: ImageRef): Promise<Image | Outcome> {
+  const inGlance = await glanceRef(pass, ref);
+  return isOutcome(inGlance) ? inGlance : project.references.image(inGlance);
+}
+
+/** Needs no answer from Glance where the id is known. */
+export async function findImageId(pass: Pass<Reconciled>, project: Project, ref: ImageRef): Promise<string | Outcome> {
+  const inGlance = await glanceRef(pass, ref);
+  return isOutcome(inGlance) ? inGlance : idOf(inGlance, project.references.image);
+}
+
+/** ORC's Image is read when needed and never watched, so that we run the same where ORC is not installed. */
+async function glanceRef(pass: Pass<Reconciled>, ref: ImageRef): Promise<Pick<ImageRef, 'id' | 'filter'> | Outcome> {
   let { id } = ref;
   if (ref.imageRef) {
     const { name } = ref.imageRef;
@@ -30,5 +42,5 @@ export async function findImage(pass: Pass<Reconciled>, project: Project, ref: I
       );
     }
   }
-  return project.references.image({ id, filter: ref.filter });
+  return { id, filter: ref.filter };
 }

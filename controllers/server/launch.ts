@@ -10,6 +10,7 @@ import type { Scope } from '../reconcile/pass.js';
 import { serverLabelling, type Blueprint } from './blueprint.js';
 import { ensurePorts, findPorts, removePorts, unrecordedServerOn } from './ports.js';
 import { resolve, type Resolved } from './resolve.js';
+import { createUnconfirmedFirst } from './unconfirmed.js';
 import { blockDevicesOf, ensureVolumes } from './volumes.js';
 
 /** Tells a server on the present ports from one that a lost request built on earlier ports. A stored format. */
@@ -62,6 +63,7 @@ export async function ensureServer(
   if (stray)
     return waiting('WaitingForServer', `waiting for server ${stray.id}, left by a lost request, to be deleted`, 10_000);
 
+  await createUnconfirmedFirst(scope, blueprint, wanted);
   const volumeIds = await ensureVolumes(scope, blueprint, wanted.volumes);
   const ports = await ensurePorts(scope, blueprint, wanted.ports);
   if (isOutcome(volumeIds)) return volumeIds;

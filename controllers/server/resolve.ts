@@ -1,35 +1,37 @@
-import { isOutcome, type Outcome } from '../reconcile/outcome.js';
+import { idOf, unlessUnanswered } from '../../cloud/lookup.js';
+import { DEFAULT_METADATA_QUOTA } from '../../cloud/server-references.js';
+import type { Outcome } from '../reconcile/outcome.js';
 import type { Scope } from '../reconcile/pass.js';
 import { portSpecsOf, type Blueprint } from './blueprint.js';
-import { findImage } from './image.js';
+import { findImageId } from './image.js';
 import { portRequest } from './port-request.js';
 import { volumeRequests } from './volume-request.js';
 
 export type Resolved = Exclude<Awaited<ReturnType<typeof resolve>>, Outcome>;
 
-/** Every reference is looked up before anything is created. */
+/** Every reference is looked up before anything is created, so that a wrong one leaves nothing behind. */
 export async function resolve({ pass, project }: Scope, blueprint: Blueprint, managedGroupId: string | undefined) {
   const { references } = project;
   const { spec, zone } = blueprint;
-  const [image, flavor, group, metadataQuota, ports] = await inOrder([
-    findImage(pass, project, spec.image),
-    references.flavor(spec.flavor),
-    spec.serverGroup && references.serverGroup(spec.serverGroup),
-    references.metadataQuota(),
+  const [imageId, flavorId, groupId, metadataQuota, ports] = await inOrder([
+    findImageId(pass, project, spec.image),
+    idOf(spec.flavor, references.flavor),
+    spec.serverGroup && idOf(spec.serverGroup, references.serverGroup),
+    unlessUnanswered(references.metadataQuota()),
     inOrder(portSpecsOf(spec).map((port, index) => portRequest(project, blueprint, port, index))),
-    spec.sshKeyName && references.keyPair(spec.sshKeyName),
-    // An administrator may write zone:host.
-    zone && !zone.includes(':') && references.zone(zone),
+    spec.sshKeyName && unlessUnanswered(references.keyPair(spec.sshKeyName)),
+    // Nova does not check the zone of an administrator's zone:host.
+    zone && !zone.includes(':') && unlessUnanswered(references.zone(zone)),
   ]);
-  if (isOutcome(image)) return image;
-  const volumes = await volumeRequests(project, blueprint, image.id);
+  if (typeof imageId !== 'string') return imageId;
   return {
-    imageId: image.id,
-    flavorId: flavor.id,
-    serverGroupId: group?.id ?? managedGroupId,
-    metadataQuota,
-    ports,
-    volumes,
+    imageId,
+    flavorId,
+    serverGroupId: groupId ?? managedGroupId,
+    metadataQuota: metadataQuota ?? DEFAULT_METADATA_QUOTA,
+    ports: ports.map(({ body }) => body),
+    unconfirmedOfPorts: ports.map(({ unconfirmed }) => unconfirmed),
+    volumes: await volumeRequests(project, blueprint, imageId),
   };
 }
 
