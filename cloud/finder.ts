@@ -1,6 +1,7 @@
 import type { OpenStack } from '../openstack/client.js';
 import type { Call } from '../openstack/session.js';
 import type { Clock } from '../runtime/clock.js';
+import type { Tenant } from '../runtime/tenant.js';
 import { exactlyOne } from './choice.js';
 import { Memo } from './memo.js';
 import { canonicalUuid } from './uuid.js';
@@ -12,11 +13,16 @@ export const CAPABILITY_MS = 3_600_000;
 export type Finder = ReturnType<typeof finder>;
 
 /** What the look-ups of each service are built from. */
-export function finder(api: OpenStack, project: { id: string; name: string }, clock: Clock, call: Call) {
+export function finder(
+  api: OpenStack,
+  project: { id: string; name: string; tenant?: Tenant },
+  clock: Clock,
+  call: Call,
+) {
   const where = `in project ${project.name}`;
 
   function shared<A extends unknown[], T>(lookUp: (...question: A) => Promise<T>, keepMs = REFERENCE_MS) {
-    const memo = new Memo<T>(clock, keepMs);
+    const memo = new Memo<T>(clock, keepMs, project.tenant);
     return (...question: A) => memo.get(question, () => lookUp(...question));
   }
 

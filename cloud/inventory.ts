@@ -3,7 +3,7 @@ import type { Clock } from '../runtime/clock.js';
 import { intern } from '../runtime/intern.js';
 import { sameJson } from '../runtime/status.js';
 import type { Tenant } from '../runtime/tenant.js';
-import { InventorySize } from './inventory-size.js';
+import { CacheSize, sizeOfResource } from './cache-size.js';
 import type { CloudResource, Kind } from './kinds.js';
 
 interface Entry<R> {
@@ -24,7 +24,7 @@ export class Inventory<R extends CloudResource, K extends Kind<R> = Kind<R>> {
   readonly #byOwner = new Map<string, string[]>();
   /** Confirmed gone, whatever a list that was under way says. */
   readonly #gone = new Set<string>();
-  readonly #size: InventorySize;
+  readonly #size: CacheSize;
   #tick = 0;
   #validSince = 0;
   #listedAt = -Infinity;
@@ -36,7 +36,7 @@ export class Inventory<R extends CloudResource, K extends Kind<R> = Kind<R>> {
     protected readonly clock: Clock,
     tenant?: Tenant,
   ) {
-    this.#size = new InventorySize(tenant);
+    this.#size = new CacheSize(tenant);
   }
 
   /** Undefined only when a read by id says so: absence from a list proves nothing. */
@@ -54,7 +54,6 @@ export class Inventory<R extends CloudResource, K extends Kind<R> = Kind<R>> {
   /** Asks the cloud, whatever is known. */
   async read(id: string, call: Call): Promise<R | undefined> {
     const resource = await this.kind.get(id, call);
-    if (resource) this.#size.add([resource], (id) => this.#entries.get(id)?.resource);
     if (resource) this.put(resource);
     else this.drop(id);
     return resource;
@@ -74,6 +73,14 @@ export class Inventory<R extends CloudResource, K extends Kind<R> = Kind<R>> {
   /** Takes the cloud's answer to a request of ours. */
   put(resource: R, edits?: Partial<R>): void {
     this.#gone.delete(resource.id);
+    try {
+      this.#size.add(this.#growth(resource));
+    } catch {
+      // The caller still has to record what it created. The next list reports the limit.
+      this.expire(resource.id);
+      this.#listedAt = -Infinity;
+      return;
+    }
     this.#store({ resource, edits, seenAt: this.clock.now(), tick: ++this.#tick });
   }
 
@@ -153,13 +160,18 @@ export class Inventory<R extends CloudResource, K extends Kind<R> = Kind<R>> {
   #makeRoomFor(listed: R[], whole: boolean): void {
     const kept = listed.filter((resource) => this.#entries.has(resource.id) || this.kind.markOf(resource));
     try {
-      if (whole) this.#size.replace(kept);
-      else this.#size.add(kept, (id) => this.#entries.get(id)?.resource);
+      // A whole list also gives back the room of what has been deleted since the last one.
+      if (whole) this.#size.set(kept.reduce((sum, resource) => sum + sizeOfResource(resource), 0));
+      else this.#size.add(kept.reduce((sum, resource) => sum + this.#growth(resource), 0));
     } catch (error) {
       // The changes in this list are lost, so the next one has to be whole.
-      this.#validSince = Math.max(this.#validSince, this.#listedAt + 1);
+      this.#listedAt = -Infinity;
       throw error;
     }
+  }
+
+  #growth(resource: R): number {
+    return Math.max(0, sizeOfResource(resource) - sizeOfResource(this.#entries.get(resource.id)?.resource));
   }
 
   #store(fields: Omit<Entry<R>, 'owner'>): void {

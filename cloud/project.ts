@@ -12,7 +12,7 @@ export interface ProjectOptions {
   clock: Clock;
   signal: AbortSignal;
   pollIntervalMs: number;
-  /** Who is charged for what the inventories keep. */
+  /** Who is charged for what the inventories and the look-ups keep. */
   tenant?: Tenant;
 }
 
@@ -21,6 +21,7 @@ export class Project {
   readonly id: string;
   readonly name: string;
   readonly region: string;
+  readonly tenant: Tenant | undefined;
   readonly api: OpenStack;
   readonly references: References;
   readonly inventories: ReturnType<typeof inventoriesOf>;
@@ -37,6 +38,7 @@ export class Project {
     this.id = identity.projectId;
     this.name = identity.projectName;
     this.region = identity.region;
+    this.tenant = options.tenant;
     this.api = openStack(session);
     this.references = references(this.api, this, options.clock, { signal: options.signal });
     this.inventories = inventoriesOf(this.api, this.id, options);

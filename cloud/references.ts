@@ -11,7 +11,7 @@ export type References = ReturnType<typeof references>;
  * Finds what users' manifests refer to, or throws a Problem that helps to correct it. lookup.ts and unconfirmed.ts say
  * when a create may go ahead regardless. Answers are shared between all who ask, so each call takes no signal.
  */
-export function references(api: OpenStack, project: { id: string; name: string }, clock: Clock, call: Call) {
+export function references(api: OpenStack, project: Parameters<typeof finder>[1], clock: Clock, call: Call) {
   const { cinder, octavia } = api;
   const tools = finder(api, project, clock, call);
   const { shared, byName } = tools;

@@ -3,7 +3,7 @@
 import type { LookupFunction } from 'node:net';
 import type { Clock } from './clock.js';
 import { NameResolver, type DnsSources } from './dns/resolver.js';
-import { FairQueue } from './fair-queue.js';
+import { HeavyWork } from './heavy-work.js';
 import { Quota, type LimitError, type Namespaces, type Reservation } from './quota.js';
 
 const MIB = 2 ** 20;
@@ -34,7 +34,7 @@ export class Tenants {
   readonly #resolver: NameResolver;
   readonly #replies: Quota;
   readonly #cache: Quota;
-  readonly #parses = new FairQueue(1);
+  readonly #parses = new HeavyWork();
 
   constructor({ clock, namespaceMemoryMiB = 256, dns }: TenantsOptions) {
     const limit = (mib: number, describe: (limit: string) => string) => ({
@@ -69,12 +69,7 @@ export class Tenants {
       },
       queueParse: (parse) => {
         const [namespace = ''] = namespaces();
-        return this.#parses.add(namespace, (done) => {
-          const startedAt = performance.now();
-          parse();
-          // The next one waits as long as this one took, which leaves half of the time to leases and webhooks.
-          setImmediate(() => setTimeout(done, performance.now() - startedAt));
-        });
+        return this.#parses.add(namespace, parse);
       },
       close() {
         closed = true;

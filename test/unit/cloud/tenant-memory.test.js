@@ -179,6 +179,25 @@ describe("a tenant's memory", () => {
     expect((await servers.marked(OWNER, Infinity, call)).map(({ id }) => id)).to.eql(['s4']);
   });
 
+  it('is limited over the answers of look-ups that are kept', async () => {
+    start(2);
+    const cloud = await stubCloud(() => [200, { extra_specs: { filler: text(1) } }]);
+    const { references } = await open(cloud, 'greedy');
+    for (const flavor of ['a', 'b', 'c']) await references.extraSpecs(flavor);
+    expect((await failure(references.extraSpecs('d'))).message).to.include('exceed the limit of 4 MiB');
+  });
+
+  it('keeps no answer to a write that it has no room for, and then lists before it says what an owner has', async () => {
+    start(2);
+    const cloud = await nova(() => ({ servers: [] }));
+    const { servers } = (await open(cloud, 'greedy')).inventories;
+    await servers.marked(OWNER, 0, call);
+    servers.put(marked('large', { name: text(5) }));
+    expect(servers.known(OWNER)).to.eql([]);
+    cloud.answer = () => [200, { servers: [marked('large')] }];
+    expect(await servers.marked(OWNER, 0, call)).to.have.length(1);
+  });
+
   it('has room by default for 10,000 servers, listed with three credentials at once', async () => {
     start();
     const detail = Object.fromEntries(range(60).map((index) => [`OS-EXT:field_${index}`, 'x'.repeat(40)]));
