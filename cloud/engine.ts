@@ -155,25 +155,14 @@ export class Engine {
   }
 
   /** Removes all that is ours in these slots, and returns what is still on its way out. The ids stay in the ledger. */
-  async remove<R extends CloudResource>(
-    inventory: Inventory<R>,
-    slots: Slots = () => true,
-    spare: (resource: R) => boolean = () => false,
-  ): Promise<R[]> {
+  async remove<R extends CloudResource>(inventory: Inventory<R>, slots: Slots = () => true): Promise<R[]> {
     const resources = (await this.findWithDuplicates(inventory, slots)).map(({ resource }) => resource);
-    return this.#destroy(
-      inventory,
-      resources.filter((resource) => !spare(resource)),
-    );
+    return this.#destroy(inventory, resources);
   }
 
   /** Removes what a living object no longer wants, and frees the slots. */
-  async prune<R extends CloudResource>(
-    inventory: Inventory<R>,
-    slots: Slots,
-    spare?: (resource: R) => boolean,
-  ): Promise<R[]> {
-    const going = await this.remove(inventory, slots, spare);
+  async prune<R extends CloudResource>(inventory: Inventory<R>, slots: Slots): Promise<R[]> {
+    const going = await this.remove(inventory, slots);
     if (going.length === 0) for (const slot of this.#recordedSlots(inventory, slots)) this.#ledger.forget(slot);
     return going;
   }

@@ -2,6 +2,7 @@
 import { MARK_PREFIX } from '../api/mark.js';
 import type { Volume } from '../openstack/cinder.js';
 import type { OpenStack } from '../openstack/client.js';
+import type { Server } from '../openstack/nova.js';
 import type { Call } from '../openstack/session.js';
 import { deleteCommand, describe, explainRefusal } from './blockers.js';
 import { Problem } from './problem.js';
@@ -33,12 +34,13 @@ export const isAttached = ({ status }: Volume) => ATTACHED.has(status);
  * Nova leaves an attachment behind when it refuses a create late, deletes a server that has no host yet, or cannot
  * reach Cinder during a delete. Removes those, and returns the servers that really have the volume.
  */
-export async function removeStaleAttachments({ cinder, nova }: OpenStack, id: string, call: Call): Promise<string[]> {
+export async function removeStaleAttachments({ cinder, nova }: OpenStack, id: string, call: Call): Promise<Server[]> {
   const servers = [];
   for (const attachment of await cinder.attachments.list({ volume_id: id }, call)) {
     // Without a server, it was made by something other than Nova.
     if (!attachment.instance) continue;
-    if (await nova.servers.get(attachment.instance, call)) servers.push(attachment.instance);
+    const server = await nova.servers.get(attachment.instance, call);
+    if (server) servers.push(server);
     else await cinder.attachments.remove(attachment.id, call);
   }
   return servers;
@@ -51,14 +53,16 @@ export function attachedElsewhere(volume: Volume, serverId: string): Problem {
   );
 }
 
-/** Returns nothing when it is gone, or else what has changed about it. */
+/** Returns nothing when it is gone or is left for Nova to delete, or else what has changed about it. */
 export async function removeVolume(api: OpenStack, id: string, call: Call): Promise<Partial<Volume> | undefined> {
   const { volumes, snapshots } = api.cinder;
   // Nova deletes the volumes of a server by itself, so what we last saw says little.
   let volume = await volumes.get(id, call);
   if (volume && isAttached(volume)) {
-    const [serverId] = await removeStaleAttachments(api, id, call);
-    if (serverId) throw attachedElsewhere(volume, serverId);
+    const [server] = await removeStaleAttachments(api, id, call);
+    // A soft-deleted server keeps its volumes, and Nova deletes them when the cloud reclaims it.
+    if (server?.status === 'SOFT_DELETED' && server.volumeIds.includes(id)) return undefined;
+    if (server) throw attachedElsewhere(volume, server.id);
     volume = await volumes.get(id, call);
   }
   if (!volume) return undefined;

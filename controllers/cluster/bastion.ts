@@ -1,5 +1,6 @@
 import type { OpenStackCluster } from '../../api/index.js';
 import { namesOf } from '../../cloud/names.js';
+import { unlessMissing } from '../../openstack/collection.js';
 import { attach, dropFloatingIp, ensureFloatingIp, releaseIfNamed } from '../floating-ip.js';
 import { done, isOutcome, waiting, type Outcome } from '../reconcile/outcome.js';
 import type { Scope } from '../reconcile/pass.js';
@@ -72,22 +73,26 @@ export async function reconcileBastion(scope: ClusterScope): Promise<Outcome | u
   if (!status.externalNetwork || !port) return done;
 
   await scope.engine.routine('bastion-address', [port.id, named], async () => {
-    const wish = {
-      slot: BASTION_ADDRESS_SLOT,
-      networkId: status.externalNetwork?.id,
-      description: scope.names.description,
-      named,
-    };
-    const { id } = await ensureFloatingIp(scope, wish);
-    const { floatingIps } = project.api.neutron;
-    // A port takes one floating IP, and the one that the spec used to name is the user's to keep.
-    const attached = await floatingIps.list({ port_id: port.id }, scope.call);
-    for (const old of attached) if (old.id !== id) await floatingIps.update(old.id, { port_id: null }, scope.call);
-    const address = attached.find((each) => each.id === id) ?? (await floatingIps.get(id, scope.call));
-    bastion.floatingIP = address && (await attach(scope, address, [port.id])).floating_ip_address;
+    bastion.floatingIP = await attachAddress(scope, port.id, named);
     return undefined;
   });
   return done;
+}
+
+/** As under CAPO, an address that is on the port already stays, unless the spec names another. */
+async function attachAddress(scope: ClusterScope, portId: string, named?: string): Promise<string | undefined> {
+  const { pass, project, names, call } = scope;
+  const { floatingIps } = project.api.neutron;
+  const networkId = pass.status.externalNetwork?.id;
+  const [present] = await floatingIps.list({ port_id: portId, floating_network_id: networkId }, call);
+  const wish = { slot: BASTION_ADDRESS_SLOT, networkId, description: names.description, named };
+  const { id } = await ensureFloatingIp(scope, { ...wish, expected: present?.floating_ip_address });
+  if (present?.id === id) return present.floating_ip_address;
+
+  // A port takes one address from each external network. One that the spec used to name is the user's to keep.
+  if (present) await unlessMissing(floatingIps.update(present.id, { port_id: null }, call));
+  const address = await floatingIps.get(id, call);
+  return address && (await attach(scope, address, [portId])).floating_ip_address;
 }
 
 /**

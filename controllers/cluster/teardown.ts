@@ -44,13 +44,13 @@ export async function removeEndpoint(scope: Teardown): Promise<Outcome | undefin
   await engine.remove(project.inventories.ports);
   // A cloud may have no Octavia, so it is asked only where it can have been used.
   if (!loadBalancerSpec(spec) && !ledger.touches((slot) => slot === BALANCER_SLOT)) return undefined;
-  const deleting = awaitingBalancer('the load balancer to be deleted');
   try {
-    return (await engine.remove(project.inventories.loadBalancers)).length > 0 ? deleting : undefined;
+    const [balancer] = await engine.remove(project.inventories.loadBalancers);
+    return balancer && awaitingBalancer(`load balancer ${balancer.id} to be deleted`);
   } catch (error) {
     if (!isImmutable(error)) throw error;
     engine.distrust();
-    return deleting;
+    return awaitingBalancer('the load balancer to finish a change, so that it can be deleted');
   }
 }
 

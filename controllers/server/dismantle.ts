@@ -1,6 +1,5 @@
 import type { MachineSpec } from '../../api/index.js';
 import { kindOfSlot } from '../../cloud/mark.js';
-import type { Volume } from '../../openstack/cinder.js';
 import { briefly, waiting, type Outcome } from '../reconcile/outcome.js';
 import type { Scope } from '../reconcile/pass.js';
 import { volumeSpecsOf } from './blueprint.js';
@@ -17,7 +16,7 @@ export async function dismantle(
   slots: (slot: string) => boolean,
   spec: MachineSpec | undefined,
 ): Promise<Outcome | undefined> {
-  const { engine, ledger, project, call } = scope;
+  const { engine, ledger, project } = scope;
   const { servers, ports, volumes } = project.inventories;
   const removeServers = async () => {
     for (const { resource } of await engine.findWithDuplicates(servers, slots)) await recordVolumes(scope, resource);
@@ -44,15 +43,7 @@ export async function dismantle(
   const hasVolumes = ledger.touches((slot) => kindOfSlot(slot) === 'volume' && slots(slot));
   if (!hasVolumes && !(spec && volumeSpecsOf(spec).length > 0)) return undefined;
 
-  // A soft-deleted server keeps its volumes, which go when the cloud reclaims it.
-  const kept = new Set<string>();
-  for (const [slot, id] of ledger.slots()) {
-    if (kindOfSlot(slot) === 'server' && slots(slot) && (await servers.kind.get(id, call))?.status === 'SOFT_DELETED')
-      kept.add(id);
-  }
-  const [volume] = await engine.remove(volumes, slots, ({ attachments }: Volume) =>
-    attachments.some(({ server_id }) => kept.has(server_id)),
-  );
+  const [volume] = await engine.remove(volumes, slots);
   return (
     volume &&
     waiting('Deleting', `waiting for volume ${volume.id} to be deleted; it is ${volume.status}`, VOLUME_POLL_MS)

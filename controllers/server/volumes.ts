@@ -41,8 +41,8 @@ export async function ensureVolumes(
 }
 
 async function free({ project, call }: Scope, volume: Volume): Promise<Volume> {
-  const [serverId] = await removeStaleAttachments(project.api, volume.id, call);
-  if (serverId) throw attachedElsewhere(volume, serverId);
+  const [server] = await removeStaleAttachments(project.api, volume.id, call);
+  if (server) throw attachedElsewhere(volume, server.id);
   return (await project.inventories.volumes.read(volume.id, call)) ?? volume;
 }
 

@@ -2,6 +2,8 @@ import type { MachineSpec, OpenStackCluster, OpenStackMachine } from '../../api/
 import { isBeingDeleted } from '../../cloud/kinds.js';
 import { portName, volumeDescription, volumeName } from '../../cloud/names.js';
 import { isEditable } from '../../cloud/tagging.js';
+import { originOf } from '../../cloud/volumes.js';
+import type { Volume } from '../../openstack/cinder.js';
 import type { Port } from '../../openstack/neutron.js';
 import type { Server } from '../../openstack/nova.js';
 import { bastionGeneration } from '../cluster/bastion-generation.js';
@@ -162,28 +164,27 @@ async function findUnrecorded(
   return ours;
 }
 
-/** CAPO records no volume's id. */
+/** CAPO records no volume's id, and a restored backup has the original's name and description. */
 async function surveyVolumes(
   survey: Survey,
-  { name, spec, slots, record }: Subject,
+  { name, spec, slots, id, record }: Subject,
   server: Server | undefined,
 ): Promise<void> {
   const { inventories, api } = survey.project;
+  const isServers = (volume: Volume) =>
+    server ? server.volumeIds.includes(volume.id) : volume.attachments.some(({ server_id }) => server_id === id);
   for (const { name: device, root, sizeGiB } of volumeSpecsOf(spec)) {
     const wanted = volumeName(name, device);
     const named = (await api.cinder.volumes.list({ name: wanted }, survey.call)).filter(
       (volume) => volume.name === wanted && volume.description === volumeDescription(name, root),
     );
-    const attached = named.filter(({ attachments }) => attachments.some(({ server_id }) => server_id === server?.id));
-    // A server that has come up has all its volumes, so a loose one is not among them.
-    const loose =
-      server && isEditable(server)
-        ? []
-        : named.filter(({ attachments, size }) => attachments.length === 0 && size === sizeGiB);
+    // Only until there has been a server can a loose volume be one that CAPO made and nobody has used.
+    const isUnused = (volume: Volume) =>
+      volume.attachments.length === 0 && volume.size === sizeGiB && originOf(volume) !== 'copy';
     const volume =
-      attached.length > 0
-        ? survey.sole(inventories.volumes, attached)
-        : survey.sole(inventories.volumes, record ? loose : [], record);
+      (server ?? id) || !record
+        ? survey.sole(inventories.volumes, named.filter(isServers))
+        : survey.sole(inventories.volumes, named.filter(isUnused), record);
     survey.adopt(inventories.volumes, slots.volume(device), volume);
   }
 }

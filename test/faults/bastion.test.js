@@ -79,6 +79,36 @@ describe('A bastion', () => {
     });
   }
 
+  life('keeps an address that the spec no longer names, and takes another that it names', { features }, async (run) => {
+    await up(run);
+    const { id, floating_ip_address, floating_network_id } = addressOf(run);
+    await edit(run, { floatingIP: floating_ip_address });
+    await run.wait(10_000);
+    expect(await createsAndDeletes(run, () => edit(run, { floatingIP: null }))).to.eql([]);
+    expect(addressOf(run).id).to.equal(id);
+
+    const other = run.rig.cloud.call('network', 'POST', '/floatingips', { floatingip: { floating_network_id } });
+    await edit(run, { floatingIP: other.floatingip.floating_ip_address });
+    await run.until(() => expect(addressOf(run).id).to.equal(other.floatingip.id));
+    for (const kept of [id, other.floatingip.id]) run.strangers.keep(kept);
+  });
+
+  life(
+    'is replaced on a cloud that soft-deletes, and the old volume holds nothing up',
+    { cloud: { softDelete: true } },
+    async (run) => {
+      await up(run, undefined, { bastion: { spec: machineSpec({ rootVolume: { sizeGiB: 1 } }) } });
+      const { id } = run.one('servers');
+      await edit(run, { spec: { flavor: named('m1.medium') } });
+      await run.until(() => expect(run.one('servers', { status: 'ACTIVE' }).id).not.to.equal(id));
+      await restore(run);
+      await run.condition('OpenStackCluster', 'demo', 'BastionReady');
+
+      run.rig.cloud.settings.softDelete = false;
+      run.rig.cloud.call('compute', 'POST', `/servers/${id}/action`, { forceDelete: null });
+    },
+  );
+
   life('is removed after a restore from before it was enabled', { features }, async (run) => {
     await up(run);
     await restore(run, () => edit(run, null));

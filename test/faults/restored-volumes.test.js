@@ -6,6 +6,7 @@ import { machineSpec } from '../support/manifests.js';
 import { VOLUMES } from './cluster.js';
 import { life, restore, up } from './life.js';
 import { FIRST_RELEASE } from './release.js';
+import { buildWithCapo, CAPO_FEATURES } from './takeover.js';
 
 const MACHINE = { volumes: VOLUMES };
 
@@ -78,6 +79,22 @@ for (const [made, release] of Object.entries({ 'this release': undefined, 'the f
     });
   });
 }
+
+life(
+  "A restored copy of CAPO's volume survives the takeover of a machine whose server is gone",
+  { features: CAPO_FEATURES },
+  async (run) => {
+    await run.rig.whileStopped(async () => {
+      await buildWithCapo(run);
+      // A volume that is older than the machine is known for a namesake anyway.
+      const { volumes } = run.rig.cloud.state;
+      for (const copy of volumes.all().filter(({ description, status }) => description && status !== 'in-use'))
+        copy.created_at = run.one('volumes').created_at;
+      await deleteServer(run, 'cp');
+    });
+    await run.condition('OpenStackMachine', 'cp', 'TakenOver');
+  },
+);
 
 life('The original is deleted beside its copy, though status was lost and Nova left it attached', {}, async (run) => {
   await up(run, MACHINE);

@@ -69,7 +69,9 @@ class Run {
   async #checkSafety() {
     const { rig, cluster } = this;
     const ours = this.ours();
-    const booted = ours.filter(({ kind, launched, task }) => kind === 'servers' && launched && task !== 'deleting');
+    const booted = ours.filter(
+      ({ launched, task, status }) => launched && task !== 'deleting' && status !== 'SOFT_DELETED',
+    );
     const faults = booted.flatMap(({ name }, i) =>
       booted.findIndex((s) => s.name === name) < i ? `two servers ${name}` : [],
     );
