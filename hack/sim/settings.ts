@@ -41,6 +41,8 @@ export interface Settings {
   networkOwnerAttributes: string[];
   /** Each network has OVN's `network:distributed` port, which takes an address of every subnet with DHCP. */
   metadataPorts: boolean;
+  /** A subnet that a router already has is refused for overlapping itself, and not for being there. */
+  repeatedInterfaceOverlaps: boolean;
   /** Every port has a resource request, as under a QoS policy with a minimum bandwidth. */
   portResourceRequests: boolean;
   /** The scheme and host that paging links and version documents name, if not the true ones. */
@@ -59,8 +61,10 @@ export interface Settings {
   loadBalancerZones: string[];
   /** The parts made in one call with their load balancer stay PENDING_CREATE until each is updated. */
   wholeCreateSticks: boolean;
-  /** The OVN provider leaves a VIP's port without an owner, and answers 500, not 409, if its address is taken. */
+  /** The OVN provider leaves a VIP's port without an owner or a device. */
   oldOvnVipPorts: boolean;
+  /** What Octavia answers when a VIP's address is taken. */
+  takenVipStatus: 409 | 500;
   /** The OVN provider never removes the port that it checks health from. */
   monitorPortStays: boolean;
   /** A server that is deleted in BUILD, before it has a host, leaves its volumes reserved. */
@@ -109,6 +113,7 @@ function currentSettings(): Settings {
     ],
     networkOwnerAttributes: ['allowed_address_pairs', 'fixed_ips:ip_address', 'mac_address', 'port_security_enabled'],
     metadataPorts: true,
+    repeatedInterfaceOverlaps: true,
     portResourceRequests: false,
     linkOrigin: undefined,
     volumeZones: ['az1', 'az2', 'az3'],
@@ -121,6 +126,7 @@ function currentSettings(): Settings {
     loadBalancerZones: ['az1', 'az2', 'az3'],
     wholeCreateSticks: false,
     oldOvnVipPorts: false,
+    takenVipStatus: 409,
     monitorPortStays: false,
     earlyDeleteKeepsReservations: false,
     failDetach: false,
@@ -140,10 +146,12 @@ function zedSettings(): Partial<Settings> {
     absentExtensions: [...NOT_ON_THE_LAB, 'quota-check-limit-default', 'subnet-external-network'],
     exactNeutronTags: false,
     metadataPorts: false,
+    repeatedInterfaceOverlaps: false,
     loadBalancerRole: 'load-balancer_member',
     loadBalancerProviders: ['amphora', 'octavia'],
     wholeCreateSticks: true,
     oldOvnVipPorts: true,
+    takenVipStatus: 500,
     earlyDeleteKeepsReservations: true,
   };
 }

@@ -1,15 +1,20 @@
 import { randomUUID } from 'node:crypto';
 import { expect } from 'chai';
 import { cinder, createServer, createVolume, device, expectAnswer, gone, isZed, nova, reaches } from './cloud.js';
-import { serverBody, withQuota } from './cloud.js';
+import { imageId, serverBody, withQuota } from './cloud.js';
 import { createUnclaimedServer, whileDetachFails, whileHostIsDead } from './mishaps.js';
 
-const having = (...volumes) => ({ block_device_mapping_v2: volumes.map((volume) => device(volume, -1)) });
+/** A server's fields for these data volumes. */
+async function having(...volumes) {
+  const root = { source_type: 'image', destination_type: 'local', uuid: await imageId(), boot_index: 0 };
+  return { block_device_mapping_v2: [root, ...volumes.map((volume) => device(volume, -1))] };
+}
+
 const shown = async ({ id }) => (await cinder.get(`/volumes/${id}`)).body.volume;
 const attachmentsOf = async ({ id }) => expectAnswer(await cinder.get(`/attachments?volume_id=${id}`), 200).attachments;
 
 async function runningWith(volume, availability_zone) {
-  const id = await createServer({ ...having(volume), availability_zone });
+  const id = await createServer({ ...(await having(volume)), availability_zone });
   await reaches(nova, `/servers/${id}`, { status: 'ACTIVE' });
   return id;
 }
@@ -47,7 +52,7 @@ describe("A volume's attachment", () => {
 
   it('does not show on the volume while it is a reservation, which a user may take from a live server', async () => {
     const volume = await createVolume();
-    const instance = await createUnclaimedServer(having(volume));
+    const instance = await createUnclaimedServer(await having(volume));
     expect(await shown(volume)).to.deep.include({ status: 'reserved', attachments: [] });
     const [attachment] = await attachmentsOf(volume);
     expect(attachment).to.include({ instance, status: 'reserved' });
@@ -59,7 +64,7 @@ describe("A volume's attachment", () => {
   it('is left behind when the server group is full, and refuses the next server', async () => {
     const volume = await createVolume();
     const group = await nova.create('/os-server-groups', 'server_group', { name: 'full', policies: ['affinity'] });
-    const body = { ...(await serverBody(having(volume))), 'os:scheduler_hints': { group: group.id } };
+    const body = { ...(await serverBody(await having(volume))), 'os:scheduler_hints': { group: group.id } };
     await withQuota('compute', '/os-quota-sets', 'quota_set', { server_group_members: 0 }, async () => {
       expectAnswer(await nova.post('/servers', body), 403, 'too many servers in group');
     });
@@ -70,13 +75,13 @@ describe("A volume's attachment", () => {
   it('is left behind when a later volume of the same server cannot be reserved', async () => {
     const [first, taken] = [await createVolume(), await createVolume()];
     await cinder.create('/attachments', 'attachment', { volume_uuid: taken.id, instance_uuid: randomUUID() });
-    expectAnswer(await nova.post('/servers', await serverBody(having(first, taken))), 400, taken.id);
+    expectAnswer(await nova.post('/servers', await serverBody(await having(first, taken))), 400, taken.id);
     await expectStranded(first, 'reserved');
   });
 
   it(`is ${isZed ? 'left behind' : 'removed'} when the server is deleted before it has a host`, async () => {
     const volume = await createVolume();
-    await deleteServer(await createUnclaimedServer(having(volume)));
+    await deleteServer(await createUnclaimedServer(await having(volume)));
     if (isZed) await expectStranded(volume, 'reserved');
     else expect([(await shown(volume)).status, await attachmentsOf(volume)]).to.eql(['available', []]);
   });

@@ -13,7 +13,7 @@ describe('A refused load balancer', () => {
     expect((await octavia.get(`${BALANCERS}?vip_network_id=${network.id}`)).body.loadbalancers).to.be.empty;
     const { ports } = (await neutron.get(`/ports?network_id=${network.id}&fixed_ips=ip_address%3D${vip_address}`)).body;
     expect(ports).to.have.length(1);
-    expectAnswer(await post({ provider, vip_address }), 409, 'already allocated');
+    expectAnswer(await post({ provider, vip_address }), isZed ? 500 : 409, 'already allocated');
     expectAnswer(await neutron.delete(`/ports/${ports[0].id}`), 204);
     return ports[0];
   }

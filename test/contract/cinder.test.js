@@ -27,7 +27,8 @@ describe('Cinder', () => {
   it('merges metadata on POST, and deletes it by key', async () => {
     const path = `/volumes/${(await data()).id}/metadata`;
     expectAnswer(await cinder.post(path, { metadata: { k: 'v' } }), 200);
-    expect((await cinder.get(path)).body.metadata).to.have.keys('a/b', 'x:owner', 'k');
+    // From 3.15 this answer is not labelled as JSON.
+    expect((await cinder.get(path, { microversion: 0 })).body.metadata).to.have.keys('a/b', 'x:owner', 'k');
     expectAnswer(await cinder.delete(`${path}/k`), 200);
     expectAnswer(await cinder.delete(`${path}/k`), 404);
   });

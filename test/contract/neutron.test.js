@@ -113,7 +113,8 @@ describe('Neutron', () => {
       const { router, subnet } = await routed();
       expect(router.external_gateway_info.external_fixed_ips).to.have.length(1);
       const again = await neutron.put(`/routers/${router.id}/add_router_interface`, { subnet_id: subnet.id });
-      expectAnswer(again, 400, 'Router already has a port on subnet');
+      const reason = isZed ? 'Router already has a port on' : `overlaps with cidr ${subnet.cidr} of`;
+      expectAnswer(again, 400, `${reason} subnet ${subnet.id}`);
       const { ports } = (await neutron.get(`/ports?device_id=${router.id}`)).body;
       expect(ports.map((port) => port.device_owner)).to.deep.equal(['network:router_interface']);
       expectNeutronError(await neutron.delete(`/ports/${ports[0].id}`), 409, 'ServicePortInUse');

@@ -47,6 +47,15 @@ describe('Nova', () => {
       'an unknown flavor': [{ flavorRef: 'other' }, 400, 'could not be found'],
       'an unknown image': [{ imageRef: NO_SUCH_ID }, 400],
       'an unknown port': [{ networks: [{ port: NO_SUCH_ID }] }, 400, 'could not be found'],
+      'block devices of which none boots': [
+        {
+          block_device_mapping_v2: [
+            { source_type: 'blank', destination_type: 'volume', volume_size: 1, boot_index: -1 },
+          ],
+        },
+        400,
+        'Boot sequence',
+      ],
       'an unknown field': [{ colour: 'red' }, 400, 'colour'],
     };
     for (const [what, [fields, status, text]] of Object.entries(cases)) {

@@ -144,7 +144,9 @@ export const routerRoutes: Routes = {
     const { region } = call;
     const router = find(call, routers, id);
     const subnet = find(call, subnets, parse(z.guid(), call.body, 'subnet_id'));
-    if (interfaceOn(region, router, subnet.id)) badRequest(`Router already has a port on subnet ${subnet.id}`);
+    if (!region.settings.repeatedInterfaceOverlaps && interfaceOn(region, router, subnet.id)) {
+      badRequest(`Router already has a port on subnet ${subnet.id}`);
+    }
     for (const { subnet_id } of region.ports.by('device_id', id).flatMap((port) => port.fixed_ips)) {
       const other = region.subnets.get(subnet_id);
       if (other && overlap(other.cidr, subnet.cidr)) {

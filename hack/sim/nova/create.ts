@@ -97,6 +97,10 @@ function checkGroupQuota({ region, projectId }: Call, group: string | null): voi
 function checkDisks(call: Call, { imageRef, block_device_mapping_v2: devices = [] }: Input, flavor: Flavor): void {
   const root = devices.find((device) => device.boot_index === 0);
   if (!imageRef && !root) fail(400, 'Missing imageRef attribute');
+  if (devices.length > 0 && !root) {
+    const reason = 'Boot sequence for the instance and image/block device mapping combination is not valid.';
+    fail(400, `Block Device Mapping is Invalid: ${reason}`);
+  }
   if (imageRef) {
     const image = visibleImage(call, imageRef) ?? fail(400, `Image ${imageRef} could not be found.`);
     if (image.status !== 'active') fail(400, `Image ${imageRef} is not active.`);

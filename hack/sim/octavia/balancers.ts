@@ -26,21 +26,17 @@ function createVipPort(call: Call, id: string, provider: string, input: Input): 
     fail(400, `Subnet ${vip_subnet_id ?? ''} not found.`);
   }
   const place = { network_id: subnet.network_id, fixed_ips: [{ subnet_id: subnet.id, ip_address: vip_address }] };
+  const { oldOvnVipPorts, takenVipStatus } = call.region.settings;
   const device_id = `lb-${id}`;
-  if (provider !== 'ovn') {
-    const unplugged = { admin_state_up: false, security_groups: [] };
-    return createPort(call, { ...place, name: `octavia-lb-${id}`, device_id, device_owner: 'Octavia', ...unplugged });
-  }
-  const old = call.region.settings.oldOvnVipPorts;
+  const identity =
+    provider === 'ovn'
+      ? { name: `ovn-lb-vip-${id}`, ...(!oldOvnVipPorts && { device_id, device_owner: 'ovn-lb:vip' }) }
+      : { name: `octavia-lb-${id}`, device_id, device_owner: 'Octavia', admin_state_up: false, security_groups: [] };
   try {
-    return createPort(call, {
-      ...place,
-      name: `ovn-lb-vip-${id}`,
-      ...(!old && { device_id, device_owner: 'ovn-lb:vip' }),
-    });
+    return createPort(call, { ...place, ...identity });
   } catch (error) {
-    if (!(error instanceof Refusal) || (error.status === 409 && !old)) throw error;
-    return fail(500, `Provider 'ovn' reports error: ${error.message}`);
+    if (!(error instanceof Refusal) || error.status !== 409 || takenVipStatus === 409) throw error;
+    return fail(takenVipStatus, `Provider '${provider}' reports error: ${error.message}`);
   }
 }
 
