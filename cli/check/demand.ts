@@ -70,7 +70,7 @@ export function clusterDemand(cluster: Located<ClusterSpec>, groups: Group[]): D
     networks: Number(subnets > 0),
     subnets,
     routers: Number(routed && !spec.router),
-    // DHCP's port, the router's on each subnet, and the API's address.
+    // The port for DHCP or OVN's metadata, the router's on each subnet, and the API's address.
     ports: Number(subnets > 0) + (routed ? subnets : 0) + Number(reserved),
     floatingIPs: external ? Number(apiAddress) + Number(Boolean(bastion?.enabled && !bastion.floatingIP)) : 0,
     securityGroups: roles.length,

@@ -65,9 +65,9 @@ story('the operator commands, on a running cluster', { cloud: {} }, (step) => {
     t.cloud.setQuota(t.namespace, { instances: -1 });
     const { resources } = JSON.parse(stdout).quotas[0];
     expect(resources[0]).to.deep.equal({ resource: 'instances', needed: 4, surge: 0, held: 4, free: 0, fits: true });
-    // What check works out is what the controllers made. DHCP has no port in this cloud.
+    // What check works out is what the controllers made.
     const amounts = (field) => Object.fromEntries(resources.map((row) => [row.resource, row[field]]));
-    expect(amounts('held')).to.deep.equal({ ...amounts('needed'), ports: amounts('needed').ports - 1 });
+    expect(amounts('held')).to.deep.equal(amounts('needed'));
     expect(code).to.equal(0);
   });
 
