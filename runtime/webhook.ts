@@ -3,6 +3,7 @@ import { Counter, Histogram } from 'prom-client';
 import { readBody, TooLargeError } from './body.js';
 import { messageOf } from './errors.js';
 import { registry } from './metrics.js';
+import { ReviewTurns } from './review-turns.js';
 import type { Reply, Responder } from './server.js';
 
 /** A review holds an object twice, and the API server takes none above 3 MiB. */
@@ -22,6 +23,8 @@ const latency = new Histogram({
   labelNames: ['webhook'],
   registers: [registry],
 });
+
+const turns = new ReviewTurns();
 
 export type Webhook = (body: unknown) => unknown;
 
@@ -46,7 +49,9 @@ async function review(request: IncomingMessage, webhook: Webhook): Promise<Reply
     if (Number(request.headers['content-length']) > MAX_BODY_BYTES) throw new TooLargeError(MAX_BODY_BYTES);
     const body = await readBody(request, MAX_BODY_BYTES);
     if (nestsTooDeep(body)) throw new Error(`the body is nested deeper than the limit of ${MAX_DEPTH} levels`);
-    return { status: 200, contentType: 'application/json', body: JSON.stringify(webhook(JSON.parse(body.toString()))) };
+    const parsed: unknown = JSON.parse(body.toString());
+    await turns.wait(request, parsed, body.length);
+    return { status: 200, contentType: 'application/json', body: JSON.stringify(webhook(parsed)) };
   } catch (error) {
     return { status: error instanceof TooLargeError ? 413 : 400, body: `${messageOf(error)}\n` };
   }
