@@ -39,3 +39,10 @@ export function formatPath(path: Path): string {
 export function fieldOf(path: Path): string {
   return formatPath(path).replaceAll(/\[\d+]/g, '[]');
 }
+
+/** Sets a field, and makes the objects on the way to it. */
+export function putDeep(object: JsonObject, [key = '', ...rest]: string[], value: unknown): void {
+  const child = isObject(object[key]) ? object[key] : {};
+  if (rest.length > 0) putDeep(child, rest, value);
+  object[key] = rest.length > 0 ? child : value;
+}

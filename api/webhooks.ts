@@ -1,11 +1,15 @@
 // The manager loads this, so nothing here may load api/schema/, whose schemas cost memory.
+import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { convert } from './conversion/convert.js';
 import { formatPath, isObject, type JsonObject, valueAt } from './json.js';
+import { keepEndpoint } from './mutation/endpoint.js';
+import { keepAddedFields } from './mutation/replacement.js';
 import { GROUP } from './resources.js';
 import { admit } from './validation/admit.js';
 
 export const VALIDATE_PATH = '/capo-ts/validate';
+export const MUTATE_PATH = '/capo-ts/mutate';
 export const CONVERT_PATH = '/convert';
 
 const TOPOLOGY_DRY_RUN = 'topology.cluster.x-k8s.io/dry-run';
@@ -19,6 +23,7 @@ const admissionReview = z.object({
     object: kubeObject,
     oldObject: kubeObject.nullish(),
     dryRun: z.boolean().nullish(),
+    options: z.object({ fieldManager: z.string().optional() }).nullish(),
   }),
 });
 
@@ -39,7 +44,30 @@ function validate(body: unknown): unknown {
     message: causes.map(({ field, message }) => `${field}: ${message}`).join('; '),
     details: { group: GROUP, kind: object.kind, name: valueAt(object.metadata, 'name'), causes },
   };
-  const response = causes.length === 0 ? { uid, allowed: true } : { uid, allowed: false, status };
+  return answer(causes.length === 0 ? { uid, allowed: true } : { uid, allowed: false, status });
+}
+
+function mutate(body: unknown): unknown {
+  const { uid, object: sent, oldObject, options } = admissionReview.parse(body).request;
+  if (!oldObject) return answer({ uid, allowed: true });
+  const object = structuredClone(sent);
+  const kept = keepAddedFields(object, oldObject, options?.fieldManager);
+  keepEndpoint(object, oldObject);
+
+  const patch = [['spec'], ['metadata', 'managedFields']]
+    .filter((path) => !isDeepStrictEqual(valueAt(object, ...path), valueAt(sent, ...path)))
+    .map((path) => ({ op: 'add', path: `/${path.join('/')}`, value: valueAt(object, ...path) }));
+  if (patch.length === 0) return answer({ uid, allowed: true });
+  return answer({
+    uid,
+    allowed: true,
+    patchType: 'JSONPatch',
+    patch: Buffer.from(JSON.stringify(patch)).toString('base64'),
+    warnings: kept.map((field) => `kept ${field}, which this update left out; to remove it, use kubectl patch or edit`),
+  });
+}
+
+function answer(response: object): unknown {
   return { apiVersion: 'admission.k8s.io/v1', kind: 'AdmissionReview', response };
 }
 
@@ -63,5 +91,6 @@ function convertAll(body: unknown): unknown {
 /** By path. Each answers a review, and throws if the body is not one. */
 export const webhooks: Record<string, (body: unknown) => unknown> = {
   [VALIDATE_PATH]: validate,
+  [MUTATE_PATH]: mutate,
   [CONVERT_PATH]: convertAll,
 };

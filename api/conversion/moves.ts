@@ -1,5 +1,5 @@
 // Where fields are in each version. The one table serves both directions, and names fields in messages.
-import { fieldOf, isObject, type JsonObject, objectsIn, type Path, put, valueAt } from '../json.js';
+import { fieldOf, type JsonObject, objectsIn, type Path, put, putDeep, valueAt } from '../json.js';
 
 /** A field's name in v1beta1, its path in v1beta2, and whether one is the opposite of the other. */
 type Move = readonly [v1beta1: string, v1beta2: string, negated?: 'negated'];
@@ -69,12 +69,6 @@ function objectsAt(root: JsonObject, at: string): JsonObject[] {
         parents.flatMap((parent) => objectsIn(step.endsWith('[]') ? parent[step.slice(0, -2)] : [parent[step]])),
       [root],
     );
-}
-
-function putDeep(object: JsonObject, [key = '', ...rest]: string[], value: unknown): void {
-  const child = isObject(object[key]) ? object[key] : {};
-  if (rest.length > 0) putDeep(child, rest, value);
-  object[key] = rest.length > 0 ? child : value;
 }
 
 /**

@@ -74,5 +74,6 @@ export const machineTemplateStatus = z.strictObject({
     }),
     'What such a Node runs.',
   ),
+  edits: text('Which fields have been edited, for the controller to pass them on to the machines.'),
   deprecated: deprecatedSeverities,
 });

@@ -8,7 +8,7 @@ export const identityRef = z.strictObject({
     .describe('Whether `name` is a Secret in this namespace or an OpenStackClusterIdentity.'),
   name: nonEmpty.describe('The Secret or identity. The Secret holds `clouds.yaml` and, for a private CA, `cacert`.'),
   cloudName: nonEmpty.describe('The entry of `clouds.yaml` to use.'),
-  region: text("Overrides the entry's `region_name`. Cannot be added, changed or removed later."),
+  region: text("Overrides the entry's `region_name`. Once there are resources, it can only be set to their region."),
 });
 
 const filterTags = setOf(z.string().regex(/^[^,]+$/, 'must not be empty or contain a comma'));

@@ -9,8 +9,23 @@ import type {
 } from '../index.js';
 import { fieldOf, type JsonObject } from '../json.js';
 import { V1BETA1, V1BETA2 } from '../resources.js';
-import { clusterProblems, machineProblems, machineTemplateProblems, type Problem, under } from './contents.js';
-import { clusterEdits, type EditPolicy, machineEdits, poolEdits, refusedEdits } from './edits.js';
+import {
+  clusterProblems,
+  clusterTemplateProblems,
+  machineProblems,
+  machineTemplateProblems,
+  type Problem,
+  under,
+} from './contents.js';
+import {
+  clusterCorrections,
+  clusterTemplateCorrections,
+  machineCorrections,
+  machineTemplateCorrections,
+  poolCorrections,
+} from './corrections.js';
+import { clusterEdits, type EditRules, machineEdits, poolEdits, refusedEdits } from './edits.js';
+import { recordedRegion } from './evidence.js';
 
 type Admitted =
   | (OpenStackCluster & { kind: 'OpenStackCluster' })
@@ -19,11 +34,10 @@ type Admitted =
   | (OpenStackMachineTemplate & { kind: 'OpenStackMachineTemplate' })
   | (OpenStackFloatingIPPool & { kind: 'OpenStackFloatingIPPool' });
 
-interface Subject {
+interface Subject extends EditRules {
   at: string[];
   spec: unknown;
   problems: Problem[];
-  edits: EditPolicy;
 }
 
 function subjectOf(object: JsonObject): Subject | undefined {
@@ -35,20 +49,32 @@ function subjectOf(object: JsonObject): Subject | undefined {
     case 'OpenStackCluster': {
       const { spec, status } = admitted;
       const edits = clusterEdits(spec.apiServer?.enableFloatingIP ?? true, status);
-      return { at: ['spec'], spec, problems: [...clusterProblems(spec)], edits };
+      return {
+        at: ['spec'],
+        spec,
+        problems: [...clusterProblems(spec)],
+        edits,
+        corrections: clusterCorrections(admitted),
+      };
     }
     case 'OpenStackClusterTemplate': {
       const { spec } = admitted.spec.template;
-      return { at: inTemplate, spec, problems: [...clusterProblems(spec)], edits: clusterEdits(true, undefined) };
+      const rules = { edits: clusterEdits(true, undefined), corrections: clusterTemplateCorrections(admitted) };
+      return { at: inTemplate, spec, problems: [...clusterTemplateProblems(spec)], ...rules };
     }
-    case 'OpenStackMachine':
-      return { at: ['spec'], spec: admitted.spec, problems: [...machineProblems(admitted.spec)], edits: machineEdits };
+    case 'OpenStackMachine': {
+      const rules = { edits: machineEdits(admitted), corrections: machineCorrections(admitted) };
+      return { at: ['spec'], spec: admitted.spec, problems: [...machineProblems(admitted.spec)], ...rules };
+    }
     case 'OpenStackMachineTemplate': {
       const { spec } = admitted.spec.template;
-      return { at: inTemplate, spec, problems: [...machineTemplateProblems(spec)], edits: machineEdits };
+      const rules = { edits: machineEdits(), corrections: machineTemplateCorrections(admitted) };
+      return { at: inTemplate, spec, problems: [...machineTemplateProblems(spec)], ...rules };
     }
-    case 'OpenStackFloatingIPPool':
-      return { at: ['spec'], spec: admitted.spec, problems: [], edits: poolEdits };
+    case 'OpenStackFloatingIPPool': {
+      const rules = { edits: poolEdits(recordedRegion(admitted)), corrections: poolCorrections(admitted) };
+      return { at: ['spec'], spec: admitted.spec, problems: [], ...rules };
+    }
     default:
       return undefined;
   }
@@ -66,7 +92,7 @@ export function admit(object: JsonObject, old?: JsonObject, { anyEdit = false } 
   const before = old && subjectOf(old);
   const excused = new Set(before?.problems.map(fingerprint));
   const problems = after.problems.filter((problem) => !excused.has(fingerprint(problem)));
-  const edits = before && !anyEdit ? refusedEdits(before.edits, before.spec, after.spec) : [];
+  const edits = before && !anyEdit ? refusedEdits(before, before.spec, after.spec) : [];
   return [...under(after.at, [...problems, ...edits])].map(({ path, message }) => ({
     path: object.apiVersion === V1BETA1 ? pathInV1beta1(String(object.kind), path) : path,
     message,

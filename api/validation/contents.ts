@@ -83,3 +83,11 @@ export function* clusterProblems(spec: ClusterSpec): Iterable<Problem> {
   }
   if (spec.bastion?.enabled && spec.bastion.spec) yield* under(['bastion', 'spec'], machineProblems(spec.bastion.spec));
 }
+
+/** A ClusterClass may patch the range, so text that is no address at all is taken for a placeholder. */
+export function clusterTemplateProblems(spec: ClusterSpec): Iterable<Problem> {
+  const managedSubnets = spec.managedSubnets?.map((subnet) =>
+    isIP(subnet.cidr.split('/', 1).join()) ? subnet : { ...subnet, cidr: '0.0.0.0/0' },
+  );
+  return clusterProblems({ ...spec, managedSubnets });
+}

@@ -1,7 +1,9 @@
 // Which edits are allowed. This is not CEL, because CEL cannot tell a ClusterClass dry run from a real edit.
-import type { ClusterStatus } from '../index.js';
+import type { ClusterStatus, OpenStackMachine } from '../index.js';
 import { fieldOf, isList, isObject, type Path, valueAt } from '../json.js';
 import type { Problem } from './contents.js';
+import type { Corrections } from './corrections.js';
+import { recordedRegion } from './evidence.js';
 
 /** `true` allows an edit and a string refuses it; with `false` the field must stay as it is, or its parts decide. */
 type Verdict = boolean | string;
@@ -12,7 +14,7 @@ export type EditPolicy = Record<string, true | ((before: unknown, after: unknown
 const isBlank = (value: unknown) => value === undefined || value === '' || value === 0;
 const setOnce = (before: unknown) => isBlank(before);
 
-/** `kubectl replace` clears what the controller filled in, and the controller puts it back. */
+/** `kubectl replace` clears what the controller filled in, and it is put back. */
 const setOrCleared = (before: unknown, after: unknown) => isBlank(before) || isBlank(after);
 
 /** For a flag whose absence means neither true nor false. */
@@ -20,33 +22,58 @@ const exact = (before: unknown, after: unknown) => before === after || 'cannot b
 
 const trueByDefault = (before: unknown, after: unknown) => exact(before ?? true, after ?? true);
 
-const identity: EditPolicy = {
-  identityRef: (before, after) => before === undefined || after === undefined,
-  'identityRef.type': true,
-  'identityRef.name': true,
-  'identityRef.cloudName': true,
-};
+/** `region` is the one that the object's resources are in. Naming it changes nothing, however that is reached. */
+function identityEdits(region: string | undefined): EditPolicy {
+  return {
+    identityRef: (before, after) =>
+      after === undefined || (before === undefined && (!region || isBlank(valueAt(after, 'region')))),
+    'identityRef.type': true,
+    'identityRef.name': true,
+    'identityRef.cloudName': true,
+    'identityRef.region': (_, after) => Boolean(region) && after === region,
+  };
+}
 
-export const machineEdits: EditPolicy = {
-  ...identity,
-  providerID: setOrCleared,
-  tags: true,
-  serverMetadata: true,
-  'ports[].tags': true,
-  'ports[].allowedAddressPairs': true,
-  'ports[].trunk': exact,
-  'ports[].adminStateUp': exact,
-  'ports[].enablePortSecurity': exact,
-  'ports[].propagateUplinkStatus': exact,
-};
+/** Whatever it was cleared to meanwhile, a providerID names the server in status. */
+function providerIdEdit(machine: OpenStackMachine) {
+  const { spec, status } = machine;
+  // A server that never finished building may have been replaced.
+  const id = status?.instanceState === 'BUILD' ? undefined : status?.instanceID;
+  if (!id) return setOrCleared;
+  const regions = ['', spec.identityRef?.region ?? '', recordedRegion(machine) ?? ''];
+  const right: unknown[] = regions.map((region) => `openstack://${region}/${id}`);
+  return (before: unknown, after: unknown) => {
+    if (before === after || isBlank(after)) return true;
+    if (right.includes(before)) return false;
+    return right.includes(after) || `must be ${String(right[1])}, which names this machine's server`;
+  };
+}
 
-export const poolEdits: EditPolicy = {
-  ...identity,
-  reclaimPolicy: true,
-  floatingIPNetwork: true,
-  maxIPs: true,
-  preAllocatedFloatingIPs: true,
-};
+/** For a template, without a machine. */
+export function machineEdits(machine?: OpenStackMachine): EditPolicy {
+  return {
+    ...identityEdits(machine && recordedRegion(machine)),
+    providerID: machine ? providerIdEdit(machine) : setOrCleared,
+    tags: true,
+    serverMetadata: true,
+    'ports[].tags': true,
+    'ports[].allowedAddressPairs': true,
+    'ports[].trunk': exact,
+    'ports[].adminStateUp': exact,
+    'ports[].enablePortSecurity': exact,
+    'ports[].propagateUplinkStatus': exact,
+  };
+}
+
+export function poolEdits(region: string | undefined): EditPolicy {
+  return {
+    ...identityEdits(region),
+    reclaimPolicy: true,
+    floatingIPNetwork: true,
+    maxIPs: true,
+    preAllocatedFloatingIPs: true,
+  };
+}
 
 export function clusterEdits(floatingIPEnabled: boolean, status: ClusterStatus | undefined): EditPolicy {
   const floatingIPs: unknown[] = [
@@ -58,7 +85,7 @@ export function clusterEdits(floatingIPEnabled: boolean, status: ClusterStatus |
   const filterName = (ref: unknown) => valueAt(ref, 'filter', 'name');
   const setOnceWithoutFloatingIP = (before: unknown) => !floatingIPEnabled && isBlank(before);
   return {
-    ...identity,
+    ...identityEdits(status?.ownership?.region),
     tags: true,
     bastion: true,
     primarySubnet: true,
@@ -72,7 +99,7 @@ export function clusterEdits(floatingIPEnabled: boolean, status: ClusterStatus |
     'subnets[]': (before, after) =>
       valueAt(before, 'filter') !== undefined &&
       (namesOneOf(after, status?.network?.subnets) ||
-        (!isBlank(filterName(before)) && filterName(before) === filterName(after))),
+        (valueAt(after, 'filter') !== undefined && filterName(before) === filterName(after))),
     enableExternalNetwork: trueByDefault,
     'managedNetwork.enablePortSecurity': exact,
     'managedSubnets[].dnsNameservers': true,
@@ -80,7 +107,7 @@ export function clusterEdits(floatingIPEnabled: boolean, status: ClusterStatus |
     'managedServerGroups.controlPlane': setOnce,
     'managedServerGroups.workers': setOnce,
     'apiServer.enableFloatingIP': trueByDefault,
-    'apiServer.floatingIP': (_, after) => !isBlank(after) && floatingIPs.includes(after),
+    'apiServer.floatingIP': (_, after) => floatingIPs.includes(after ?? ''),
     'apiServer.fixedIP': setOnceWithoutFloatingIP,
     'apiServer.port': setOnceWithoutFloatingIP,
     'apiServer.managedLoadBalancer.allowedCIDRs': true,
@@ -92,21 +119,39 @@ export function clusterEdits(floatingIPEnabled: boolean, status: ClusterStatus |
 /** Go clients drop empty values when they write an object back, so these equal no value at all. */
 const isEmpty = (value: unknown) => isBlank(value) || value === false;
 
-export function* refusedEdits(policy: EditPolicy, before: unknown, after: unknown, path: Path = []): Iterable<Problem> {
-  const rule = policy[fieldOf(path)] ?? false;
+export interface EditRules {
+  edits: EditPolicy;
+  corrections: Corrections;
+}
+
+/** `obstacle` is why it is too late to correct the reference that the path is in. */
+export function* refusedEdits(
+  rules: EditRules,
+  before: unknown,
+  after: unknown,
+  path: Path = [],
+  obstacle?: string,
+): Iterable<Problem> {
+  const correction = rules.corrections[fieldOf(path)];
+  const why = correction ? correction(path, after) : obstacle;
+  if (correction && why === undefined) return;
+  const refusal = (message: string) => ({ path, message: why ? `${message}, since ${why}` : message });
+
+  const rule = rules.edits[fieldOf(path)] ?? false;
   const verdict = typeof rule === 'function' ? rule(before, after) : rule;
   if (verdict === true) return;
   if (verdict !== false) {
     yield { path, message: verdict };
   } else if (isObject(before) || isObject(after)) {
     for (const key of Object.keys({ ...(isObject(before) && before), ...(isObject(after) && after) })) {
-      yield* refusedEdits(policy, valueAt(before, key), valueAt(after, key), [...path, key]);
+      yield* refusedEdits(rules, valueAt(before, key), valueAt(after, key), [...path, key], why);
     }
   } else if (isList(before) || isList(after)) {
     const [old, items] = [isList(before) ? before : [], isList(after) ? after : []];
-    if (old.length !== items.length) yield { path, message: 'cannot gain or lose items' };
-    else for (const [index, item] of items.entries()) yield* refusedEdits(policy, old[index], item, [...path, index]);
+    if (old.length !== items.length) yield refusal('cannot gain or lose items');
+    else
+      for (const [index, item] of items.entries()) yield* refusedEdits(rules, old[index], item, [...path, index], why);
   } else if (before !== after && !(isEmpty(before) && isEmpty(after))) {
-    yield { path, message: 'cannot be changed' };
+    yield refusal('cannot be changed');
   }
 }

@@ -97,7 +97,7 @@ spec:
                       minLength: 1
                       description: The entry of `clouds.yaml` to use.
                     region:
-                      description: Overrides the entry's `region_name`. Cannot be added, changed or removed later.
+                      description: Overrides the entry's `region_name`. Once there are resources, it can only be set to their region.
                       type: string
                   required:
                     - name
@@ -1094,7 +1094,7 @@ spec:
                               minLength: 1
                               description: The entry of `clouds.yaml` to use.
                             region:
-                              description: Overrides the entry's `region_name`. Cannot be added, changed or removed later.
+                              description: Overrides the entry's `region_name`. Once there are resources, it can only be set to their region.
                               type: string
                           required:
                             - name
@@ -1738,7 +1738,7 @@ spec:
                           minLength: 1
                           description: The entry of `clouds.yaml` to use.
                         region:
-                          description: Overrides the entry's `region_name`. Cannot be added, changed or removed later.
+                          description: Overrides the entry's `region_name`. Once there are resources, it can only be set to their region.
                           type: string
                       required:
                         - name
@@ -2306,7 +2306,7 @@ spec:
                       minLength: 1
                       description: The entry of `clouds.yaml` to use.
                     region:
-                      description: Overrides the entry's `region_name`. Cannot be added, changed or removed later.
+                      description: Overrides the entry's `region_name`. Once there are resources, it can only be set to their region.
                       type: string
                   required:
                     - name
@@ -2986,7 +2986,7 @@ spec:
                               minLength: 1
                               description: The entry of `clouds.yaml` to use.
                             region:
-                              description: Overrides the entry's `region_name`. Cannot be added, changed or removed later.
+                              description: Overrides the entry's `region_name`. Once there are resources, it can only be set to their region.
                               type: string
                           required:
                             - name
@@ -3924,7 +3924,7 @@ spec:
                           minLength: 1
                           description: The entry of `clouds.yaml` to use.
                         region:
-                          description: Overrides the entry's `region_name`. Cannot be added, changed or removed later.
+                          description: Overrides the entry's `region_name`. Once there are resources, it can only be set to their region.
                           type: string
                       required:
                         - name

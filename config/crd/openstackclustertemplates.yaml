@@ -96,7 +96,7 @@ spec:
                               minLength: 1
                               description: The entry of `clouds.yaml` to use.
                             region:
-                              description: Overrides the entry's `region_name`. Cannot be added, changed or removed later.
+                              description: Overrides the entry's `region_name`. Once there are resources, it can only be set to their region.
                               type: string
                           required:
                             - name
@@ -1093,7 +1093,7 @@ spec:
                                       minLength: 1
                                       description: The entry of `clouds.yaml` to use.
                                     region:
-                                      description: Overrides the entry's `region_name`. Cannot be added, changed or removed later.
+                                      description: Overrides the entry's `region_name`. Once there are resources, it can only be set to their region.
                                       type: string
                                   required:
                                     - name
@@ -1716,7 +1716,7 @@ spec:
                               minLength: 1
                               description: The entry of `clouds.yaml` to use.
                             region:
-                              description: Overrides the entry's `region_name`. Cannot be added, changed or removed later.
+                              description: Overrides the entry's `region_name`. Once there are resources, it can only be set to their region.
                               type: string
                           required:
                             - name
@@ -2396,7 +2396,7 @@ spec:
                                       minLength: 1
                                       description: The entry of `clouds.yaml` to use.
                                     region:
-                                      description: Overrides the entry's `region_name`. Cannot be added, changed or removed later.
+                                      description: Overrides the entry's `region_name`. Once there are resources, it can only be set to their region.
                                       type: string
                                   required:
                                     - name

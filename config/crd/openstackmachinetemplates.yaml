@@ -161,7 +161,7 @@ spec:
                               minLength: 1
                               description: The entry of `clouds.yaml` to use.
                             region:
-                              description: Overrides the entry's `region_name`. Cannot be added, changed or removed later.
+                              description: Overrides the entry's `region_name`. Once there are resources, it can only be set to their region.
                               type: string
                           required:
                             - name
@@ -774,6 +774,9 @@ spec:
                     architecture:
                       description: From the image's architecture, as Kubernetes names it, such as `amd64`.
                       type: string
+                edits:
+                  description: Which fields have been edited, for the controller to pass them on to the machines.
+                  type: string
                 deprecated:
                   description: Kept only so that conversion loses nothing.
                   type: object
@@ -902,7 +905,7 @@ spec:
                               minLength: 1
                               description: The entry of `clouds.yaml` to use.
                             region:
-                              description: Overrides the entry's `region_name`. Cannot be added, changed or removed later.
+                              description: Overrides the entry's `region_name`. Once there are resources, it can only be set to their region.
                               type: string
                           required:
                             - name
@@ -1519,3 +1522,6 @@ spec:
                     architecture:
                       description: From the image's architecture, as Kubernetes names it, such as `amd64`.
                       type: string
+                edits:
+                  description: Which fields have been edited, for the controller to pass them on to the machines.
+                  type: string

@@ -8,11 +8,11 @@ metadata:
   annotations:
     cert-manager.io/inject-ca-from: capo-ts-system/capo-ts-serving-cert
 webhooks:
-  - name: validation.capo-ts.infrastructure.cluster.x-k8s.io
-    admissionReviewVersions:
+  - admissionReviewVersions:
       - v1
     sideEffects: None
     failurePolicy: Fail
+    name: validation.capo-ts.infrastructure.cluster.x-k8s.io
     clientConfig:
       service:
         name: capo-ts-webhook-service

@@ -8,6 +8,7 @@ import type { Plan } from '../reconcile/plan.js';
 import { TAGS_SYNCED } from '../tags.js';
 import { adoptBastion, adoptCluster, beginTakeover } from '../takeover/steps.js';
 import { BASTION_READY, reconcileBastion, removeBastion } from './bastion.js';
+import { forgetUnusedReferences } from './corrections.js';
 import { reconcileEndpoint } from './endpoint.js';
 import { syncListeners } from './listeners.js';
 import { findExternalNetwork, reconcileNetwork } from './network.js';
@@ -43,6 +44,7 @@ export function clusterPlan(caches: Caches, workers: number): Plan<OpenStackClus
     prepare,
     steps: [
       adoptCluster,
+      { run: forgetUnusedReferences },
       { run: reportFailureDomains },
       { condition: NETWORK, run: findExternalNetwork },
       { condition: NETWORK, run: reconcileNetwork },

@@ -1,5 +1,7 @@
 import type { z } from 'zod';
+import { addedFields } from '../../api/added-fields.js';
 import { scopesByKind } from '../../api/conversion/moves.js';
+import { fieldOf } from '../../api/json.js';
 import { type Kind, kinds } from '../../api/kinds.js';
 import { clusterSpec } from '../../api/schema/cluster.js';
 import { resolvedPort } from '../../api/schema/machine-status.js';
@@ -95,10 +97,16 @@ export function fieldReference(): string {
   return `${[
     '# Field reference',
     '<!-- Written by `npm run generate` from api/schema/. -->',
-    'A field of a cluster, a machine or their templates is fixed once the object exists, unless it says otherwise. `kubectl explain` gives the same descriptions.',
+    'A field of a cluster, a machine or their templates is fixed once the object exists, unless it says otherwise or is a [reference that can still be corrected](editing.md#correcting-a-reference). `kubectl explain` gives the same descriptions.',
     ...kinds.flatMap(chapter),
     '## Shared types',
     ...Object.entries(SHARED).flatMap(([title, schema]) => section(title, schema)),
+    '## Added fields',
+    "CAPO lacks these, and an [update by a client built on its types](editing.md#replacing-a-whole-object) keeps them. In `v1beta1` it also lacks a cluster template's `spec.template.metadata`.",
+    table(
+      ['Kind', 'Field'],
+      kinds.flatMap(({ kind, apiVersion }) => addedFields(kind, apiVersion).map((path) => [kind, code(fieldOf(path))])),
+    ),
     '## v1beta1',
     'Clusters, machines and their templates are also served as `v1beta1`, with all of the fields above. These have other names there, in templates and the bastion too:',
     table(['Kind', 'v1beta1', 'v1beta2'], movedFields()),

@@ -8,7 +8,7 @@ import { runMain } from '../lab/processes.js';
 import { crdOf } from './crds.js';
 import { fieldReference } from './fields.js';
 import { rbac } from './rbac.js';
-import { webhookConfiguration } from './webhook.js';
+import { mutatingConfiguration, validatingConfiguration } from './webhook.js';
 
 function yamlOf(...objects: object[]): string {
   const documents = objects.map((object) =>
@@ -33,7 +33,10 @@ function generate({ check }: { check?: boolean }): void {
       Object.fromEntries(kinds.map((kind) => [`${kind.plural}.yaml`, yamlOf(crdOf(kind))])),
     ),
     ...kustomization('config/rbac', { 'manager.yaml': yamlOf(...rbac) }),
-    ...kustomization('config/webhook', { 'validation.yaml': yamlOf(webhookConfiguration) }),
+    ...kustomization('config/webhook', {
+      'mutation.yaml': yamlOf(mutatingConfiguration),
+      'validation.yaml': yamlOf(validatingConfiguration),
+    }),
     ['docs/fields.md', fieldReference()],
   ];
   const stale = files.filter(

@@ -6,7 +6,7 @@ import { validateObject } from '#api/validate.js';
 import { capture } from '#hack/lab/processes.js';
 import { tool } from '#hack/lab/tools.js';
 import { servedVersions, valuesOf } from '../../support/arbitrary-objects.js';
-import { clusterSpec, infrastructure, machineSpec, named } from '../../support/manifests.js';
+import { clusterSpec, infrastructure, machineSpec, machineTemplate, named } from '../../support/manifests.js';
 import { scenario } from '../../support/scenario.js';
 
 const cluster = (spec) => infrastructure('OpenStackCluster', 'demo', clusterSpec(spec));
@@ -79,8 +79,8 @@ describe('validation at apply time', () => {
   scenario('kubectl names the field of a refused edit in the version that was applied', async (t) => {
     const refusalOf = (object) =>
       t.kubectl(['apply', '--server-side', '-f', '-'], JSON.stringify(object)).catch((error) => error.message);
-    await t.kubectl(['apply', '--server-side', '-f', '-'], JSON.stringify(machine()));
-    const edited = machine({ flavor: named('other') });
+    await t.kubectl(['apply', '--server-side', '-f', '-'], JSON.stringify(machineTemplate('demo')));
+    const edited = machineTemplate('demo', { flavor: named('other') });
     expect(await refusalOf(edited)).to.include('spec.flavor.filter.name: cannot be changed');
     expect(await refusalOf(convert(edited, V1BETA1))).to.include('spec.flavor: cannot be changed');
   });

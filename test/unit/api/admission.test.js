@@ -15,17 +15,21 @@ const ID = '8f0c9d1e-52b7-4c3a-9a55-0d6e1f2a3b4c';
 const OTHER_ID = '11111111-52b7-4c3a-9a55-0d6e1f2a3b4c';
 
 const status = {
+  initialization: { provisioned: true },
   network: { id: ID, name: 'net', subnets: [{ id: ID, name: 'sub', cidr: '10.0.0.0/24' }] },
   apiServerManagedLoadBalancer: { id: ID, name: 'api', ip: '192.0.2.7', internalIP: '10.0.0.9' },
 };
 
 const cluster = (spec) => ({ ...infrastructure('OpenStackCluster', 'demo', clusterSpec(spec)), status });
-const machine = (spec) => infrastructure('OpenStackMachine', 'demo', machineSpec(spec));
+const up = { initialization: { provisioned: true } };
+const machine = (spec) => ({ ...infrastructure('OpenStackMachine', 'demo', machineSpec(spec)), status: up });
 const template = (spec) => machineTemplate('demo', spec);
 const clusterTemplate = (spec) =>
   infrastructure('OpenStackClusterTemplate', 'demo', { template: { spec: clusterSpec(spec) } });
-const pool = (spec) =>
-  infrastructure('OpenStackFloatingIPPool', 'demo', { identityRef, reclaimPolicy: 'Delete', ...spec });
+const pool = (spec) => ({
+  ...infrastructure('OpenStackFloatingIPPool', 'demo', { identityRef, reclaimPolicy: 'Delete', ...spec }),
+  status: { floatingIPNetwork: { id: ID, name: 'public' } },
+});
 
 function refusedFields(object, oldObject = null, dryRun = false) {
   const request = JSON.parse(JSON.stringify({ uid: 'u', object, oldObject, dryRun }));
@@ -78,6 +82,7 @@ const EDITS = [
   [cluster, { network: named('net'), subnets: [named('sub')] }, { network: { id: ID }, subnets: [{ id: ID }] }],
   [cluster, { network: { id: ID } }, { network: { id: OTHER_ID } }, 'spec.network.id'],
   [cluster, { subnets: [named('sub')] }, { subnets: [named('other')] }, 'spec.subnets[0].filter.name'],
+  [cluster, { subnets: [{ filter: { cidr: '10.0.0.0/24' } }] }, { subnets: [{ filter: { tags: ['a'] } }] }],
   [cluster, { managedSecurityGroups: undefined }, { managedSecurityGroups: { workerNodesSecurityGroupRules: [rule] } }],
   [cluster, {}, { managedSecurityGroups: undefined }, 'spec.managedSecurityGroups'],
   [cluster, {}, workers('anti-affinity')],
@@ -96,7 +101,8 @@ const EDITS = [
   [template, {}, { tags: ['a'] }],
   [template, {}, { image: named('other') }, 'spec.template.spec.image.filter.name'],
   [clusterTemplate, {}, { tags: ['a'] }],
-  [clusterTemplate, {}, { router: { id: ID } }, 'spec.template.spec.router.id'],
+  [clusterTemplate, {}, { router: { id: ID } }],
+  [clusterTemplate, {}, { managedNetwork: { mtu: 1400 } }, 'spec.template.spec.managedNetwork.mtu'],
   [pool, {}, { reclaimPolicy: 'Retain', maxIPs: 3, preAllocatedFloatingIPs: ['192.0.2.7'] }],
   [pool, {}, region('two'), 'spec.identityRef.region'],
 ];
@@ -123,6 +129,8 @@ const CREATES = [
   [machine, { ports: [{ enablePortSecurity: false, securityGroups: [{ id: ID }] }] }, 'spec.ports[0].securityGroups'],
   [machine, { additionalBlockDevices: [device] }],
   [machine, { additionalBlockDevices: [device], rootVolume: { sizeGiB: 1 } }, 'spec.additionalBlockDevices[0].name'],
+  [clusterTemplate, { managedSubnets: [{ cidr: 'patched-by-the-class' }] }],
+  [clusterTemplate, { managedSubnets: [{ cidr: '10.6.0.0/33' }] }, 'spec.template.spec.managedSubnets[0].cidr'],
   [template, { providerID: 'openstack:///a' }, 'spec.template.spec.providerID'],
 ];
 

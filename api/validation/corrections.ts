@@ -1,0 +1,146 @@
+// A reference can be corrected until the resource that needs it exists. Only the stored object can say whether it does,
+// and where that leaves doubt the edit is refused.
+import type {
+  ClusterSpec,
+  OpenStackCluster,
+  OpenStackClusterTemplate,
+  OpenStackFloatingIPPool,
+  OpenStackMachine,
+  OpenStackMachineTemplate,
+} from '../index.js';
+import type { Path } from '../json.js';
+import { conditionOf, hasRole, isStoppedAt, whyStatusIsNoProof } from './evidence.js';
+
+/** Why it is too late to correct a field. Undefined while it is not. */
+type Obstacle = string | undefined;
+
+/** By field, and for all that is in the field. */
+export type Corrections = Record<string, (path: Path, after: unknown) => Obstacle>;
+
+const exists = (noun: string, ...signs: unknown[]): Obstacle => (signs.some(Boolean) ? `${noun} exists` : undefined);
+
+/** What has been built on each of a cluster's references, going by its status. */
+export function builtOn(cluster: OpenStackCluster) {
+  const { spec, status = {} } = cluster;
+  const recorded = (role: string) => hasRole(cluster, (each) => each === role);
+  const router = exists('the router', recorded('router'));
+  const loadBalancer = exists('the load balancer', recorded('loadbalancer'), status.apiServerManagedLoadBalancer);
+  const address = loadBalancer ?? exists("the API's port", recorded('port.vip'), status.apiServerVIP);
+  const floatingIP = exists(
+    "the API's floating IP",
+    recorded('floatingip.api'),
+    status.apiServerManagedLoadBalancer?.ip,
+    status.apiServerVIP?.floatingIP,
+    status.apiServerFloatingIP,
+  );
+  // Only managed subnets are joined to the router. Otherwise it gives no more than an address to the load balancer.
+  const joined = status.router && !isStoppedAt(cluster, 'RouterReady') ? 'the router is in use' : undefined;
+  return {
+    externalNetwork: router ?? floatingIP,
+    network: exists("the cluster's network", recorded('network')) ?? address,
+    router: router ?? (spec.managedSubnets?.length ? joined : loadBalancer),
+    managedRouter: router,
+    loadBalancer,
+    address,
+    floatingIP,
+  };
+}
+
+/** A move drops the status of a cluster that is up. It leaves the endpoint, if the controller had one to fill in. */
+function mayHaveBeenUp({ controlPlaneEndpoint, apiServer = {} }: ClusterSpec): boolean {
+  const { enableFloatingIP = true, fixedIP, managedLoadBalancer, managedVIP } = apiServer;
+  const getsEndpoint = [enableFloatingIP, fixedIP, managedLoadBalancer?.enabled, managedVIP?.enabled].some(Boolean);
+  return Boolean(controlPlaneEndpoint?.host) || !getsEndpoint;
+}
+
+export function clusterCorrections(cluster: OpenStackCluster): Corrections {
+  const built = builtOn(cluster);
+  const { spec } = cluster;
+  const until = (obstacle: Obstacle, condition: string) => () =>
+    obstacle ?? whyStatusIsNoProof(cluster, mayHaveBeenUp(spec) ? condition : undefined);
+  const network = until(built.network, 'NetworkReady');
+  const loadBalancer = until(built.loadBalancer, 'APIEndpointReady');
+  const hasNoNetwork = !spec.managedSubnets?.length && !spec.network && !spec.subnets?.length;
+  const anything = exists(
+    'a resource in the cloud',
+    hasRole(cluster, () => true),
+  );
+  return {
+    'identityRef.region': until(anything, 'NetworkReady'),
+    externalNetwork: until(built.externalNetwork, 'NetworkReady'),
+    network,
+    subnets: network,
+    ...(hasNoNetwork && { managedSubnets: network }),
+    // A router is also looked up before the network is made.
+    router: until(
+      built.router,
+      isStoppedAt(cluster, 'NetworkReady') && !built.network ? 'NetworkReady' : 'RouterReady',
+    ),
+    managedRouter: until(built.managedRouter, 'RouterReady'),
+    'apiServer.floatingIP': until(built.floatingIP, 'APIEndpointReady'),
+    'apiServer.fixedIP': until(built.address, 'APIEndpointReady'),
+    'apiServer.managedLoadBalancer.provider': loadBalancer,
+    'apiServer.managedLoadBalancer.flavor': loadBalancer,
+    'apiServer.managedLoadBalancer.availabilityZone': loadBalancer,
+    'apiServer.managedLoadBalancer.network': loadBalancer,
+    'apiServer.managedLoadBalancer.subnets': loadBalancer,
+  };
+}
+
+/** Nothing is made from it but OpenStackClusters, each of which judges the edit when Cluster API passes it on. */
+export function clusterTemplateCorrections(template: OpenStackClusterTemplate): Corrections {
+  return clusterCorrections({ ...template, spec: template.spec.template.spec });
+}
+
+export function machineCorrections(machine: OpenStackMachine): Corrections {
+  const { spec, status = {} } = machine;
+  // An id in status may be that of a server that was deleted before it ran, and is to be made again.
+  const serverExists = exists(
+    'the server',
+    spec.providerID,
+    status.ownership ? hasRole(machine, (role) => role === 'server') : status.instanceID,
+  );
+  const server = () => serverExists ?? whyStatusIsNoProof(machine);
+  const until = (noun: string, matches: (role: string) => boolean) =>
+    server() ?? exists(noun, hasRole(machine, matches));
+  const port = ([, index]: Path) => until('the port', (role) => role === `port.${String(index)}`);
+  // The role of a volume with an unusual name has a hash in the name's place.
+  const volume = (name = '') => until('the volume', (role) => role === `volume.${name}` || role.includes('.--'));
+  const awaitsPool =
+    !status.initialization?.provisioned &&
+    conditionOf(machine, 'FloatingAddressFromPoolReady')?.reason === 'WaitingForIPAMProvider';
+  return {
+    'identityRef.region': () => until('a resource in the cloud', () => true),
+    flavor: server,
+    image: () => (spec.rootVolume ? volume('root') : server()),
+    sshKeyName: server,
+    serverGroup: server,
+    schedulerHintAdditionalProperties: server,
+    securityGroups: () => until('a port', (role) => role.startsWith('port.')),
+    'ports[].network': port,
+    'ports[].fixedIPs': port,
+    'ports[].securityGroups': port,
+    'rootVolume.type': () => volume('root'),
+    'rootVolume.availabilityZone': () => volume('root'),
+    'additionalBlockDevices[].storage.volume': ([, index]) =>
+      volume(spec.additionalBlockDevices?.[Number(index)]?.name),
+    // The address is claimed once the server runs.
+    floatingIPPoolRef: (_, after) => (awaitsPool && after !== undefined ? undefined : server()),
+  };
+}
+
+/**
+ * Cluster API replaces no machine for an edit of its template, so an edit is a correction only while the template's
+ * status says that no machine can be made from it.
+ */
+export function machineTemplateCorrections(template: OpenStackMachineTemplate): Corrections {
+  const reason = conditionOf(template, 'Ready')?.reason ?? '';
+  const isUnusable = ['ReferenceNotFound', 'ReferenceAmbiguous'].includes(reason);
+  const obstacle = () => (isUnusable ? undefined : 'no machine would be replaced; create a new template');
+  return { flavor: obstacle, image: obstacle };
+}
+
+export function poolCorrections(pool: OpenStackFloatingIPPool): Corrections {
+  const hasLoggedIn = pool.status?.ownership ?? pool.status?.floatingIPNetwork;
+  return { 'identityRef.region': () => (hasLoggedIn ? 'the pool is in use' : whyStatusIsNoProof(pool)) };
+}

@@ -1,0 +1,73 @@
+// What a stored object tells about its resources in the cloud.
+import { z } from 'zod';
+import type { Condition, KubeObject } from '../../runtime/objects.js';
+import type { Ownership } from '../index.js';
+import { GROUP } from '../resources.js';
+
+export interface Reported extends KubeObject {
+  status?: { conditions?: Condition[]; initialization?: { provisioned?: boolean }; ownership?: Ownership };
+}
+
+const OWNERSHIP_ANNOTATION = `${GROUP}/ownership`;
+
+/** A step gives these only when it is about to make its resource, and so after it has looked for one. */
+const REFUSALS = new Set([
+  'ReferenceNotFound',
+  'ReferenceAmbiguous',
+  'InvalidSpec',
+  'RequestRefused',
+  'Forbidden',
+  'NotSupported',
+  'QuotaExceeded',
+  'FloatingIPError',
+]);
+
+export function conditionOf({ status }: Reported, type: string): Condition | undefined {
+  return status?.conditions?.find((condition) => condition.type === type);
+}
+
+/** Whether the step that reports to this condition could not go on with what the spec gave it. */
+export function isStoppedAt(object: Reported, type: string): boolean {
+  return REFUSALS.has(conditionOf(object, type)?.reason ?? '');
+}
+
+/** Whether a resource with such a role exists, or may yet come of a request that got no clear answer. */
+export function hasRole({ status }: Reported, matches: (role: string) => boolean): boolean {
+  const { resources = {}, unsettled } = status?.ownership ?? {};
+  return [...Object.keys(resources), ...(unsettled?.slots ?? [])].some(matches);
+}
+
+/**
+ * Why a resource may exist although the status names none, if it may. Where the status may have been lost, give the
+ * condition of the step that makes the resource: only that step's own word counts then.
+ */
+export function whyStatusIsNoProof(object: Reported, condition?: string): string | undefined {
+  const { kind, metadata, status = {} } = object;
+  if (status.initialization?.provisioned) return `the ${kind} is provisioned`;
+  const unknown = 'the status does not show yet what exists in the cloud; try again when it reports a fault';
+  if (!status.ownership) {
+    // CAPO and we both add the finalizer before the first create, and a move keeps it.
+    const hasBegun =
+      metadata.finalizers?.includes(`${kind.toLowerCase()}.${GROUP}`) ||
+      metadata.annotations?.[OWNERSHIP_ANNOTATION] !== undefined ||
+      'network' in status;
+    return hasBegun ? unknown : undefined;
+  }
+  const hasLooked =
+    conditionOf(object, 'TakenOver')?.status !== 'False' &&
+    conditionOf(object, 'OpenStackAuthenticationSucceeded')?.status === 'True' &&
+    conditionOf(object, 'Ready')?.reason !== 'OpenStackError';
+  return hasLooked && (!condition || isStoppedAt(object, condition)) ? undefined : unknown;
+}
+
+/** The region that its resources are in, if it has ever logged in. */
+export function recordedRegion({ metadata, status }: Reported): string | undefined {
+  const annotation = metadata.annotations?.[OWNERSHIP_ANNOTATION];
+  if (status?.ownership || annotation === undefined) return status?.ownership?.region;
+  try {
+    return z.object({ region: z.string() }).parse(JSON.parse(annotation)).region;
+  } catch {
+    // The controller reports a damaged annotation, and acts on nothing until it is mended.
+    return undefined;
+  }
+}

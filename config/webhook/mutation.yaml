@@ -1,0 +1,65 @@
+# Written by `npm run generate`.
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  name: capo-ts-mutating-webhook-configuration
+  labels:
+    cluster.x-k8s.io/provider: infrastructure-openstack-ts
+  annotations:
+    cert-manager.io/inject-ca-from: capo-ts-system/capo-ts-serving-cert
+webhooks:
+  - admissionReviewVersions:
+      - v1
+    sideEffects: None
+    failurePolicy: Fail
+    name: mutation.capo-ts.infrastructure.cluster.x-k8s.io
+    clientConfig:
+      service:
+        name: capo-ts-webhook-service
+        namespace: capo-ts-system
+        path: /capo-ts/mutate
+    rules:
+      - apiGroups:
+          - infrastructure.cluster.x-k8s.io
+        apiVersions:
+          - v1beta2
+          - v1beta1
+        resources:
+          - openstackclusters
+        operations:
+          - UPDATE
+      - apiGroups:
+          - infrastructure.cluster.x-k8s.io
+        apiVersions:
+          - v1beta2
+          - v1beta1
+        resources:
+          - openstackclustertemplates
+        operations:
+          - UPDATE
+      - apiGroups:
+          - infrastructure.cluster.x-k8s.io
+        apiVersions:
+          - v1beta2
+          - v1beta1
+        resources:
+          - openstackmachinetemplates
+        operations:
+          - UPDATE
+    matchConditions:
+      - name: loses-a-field
+        expression: |-
+          oldObject.?spec.?apiServer.?managedVIP.hasValue() && !object.?spec.?apiServer.?managedVIP.hasValue() ||
+          oldObject.?spec.?labelNodesWithHostID.hasValue() && !object.?spec.?labelNodesWithHostID.hasValue() ||
+          oldObject.?spec.?labelPropagation.hasValue() && !object.?spec.?labelPropagation.hasValue() ||
+          oldObject.?spec.?managedServerGroups.hasValue() && !object.?spec.?managedServerGroups.hasValue() ||
+          oldObject.?spec.?managedSubnets.orValue([]).exists(item, item.?ipv6Mode.hasValue()) && !object.?spec.?managedSubnets.orValue([]).exists(item, item.?ipv6Mode.hasValue()) ||
+          oldObject.?spec.?apiServerManagedVIP.hasValue() && !object.?spec.?apiServerManagedVIP.hasValue() ||
+          oldObject.?spec.?template.?spec.?apiServer.?managedVIP.hasValue() && !object.?spec.?template.?spec.?apiServer.?managedVIP.hasValue() ||
+          oldObject.?spec.?template.?spec.?labelNodesWithHostID.hasValue() && !object.?spec.?template.?spec.?labelNodesWithHostID.hasValue() ||
+          oldObject.?spec.?template.?spec.?labelPropagation.hasValue() && !object.?spec.?template.?spec.?labelPropagation.hasValue() ||
+          oldObject.?spec.?template.?spec.?managedServerGroups.hasValue() && !object.?spec.?template.?spec.?managedServerGroups.hasValue() ||
+          oldObject.?spec.?template.?spec.?managedSubnets.orValue([]).exists(item, item.?ipv6Mode.hasValue()) && !object.?spec.?template.?spec.?managedSubnets.orValue([]).exists(item, item.?ipv6Mode.hasValue()) ||
+          oldObject.?spec.?template.?spec.?apiServerManagedVIP.hasValue() && !object.?spec.?template.?spec.?apiServerManagedVIP.hasValue() ||
+          oldObject.?spec.?template.?metadata.hasValue() && !object.?spec.?template.?metadata.hasValue() ||
+          oldObject.?spec.?controlPlaneEndpoint.?host.orValue('') != '' && object.?spec.?controlPlaneEndpoint != oldObject.?spec.?controlPlaneEndpoint
