@@ -1,4 +1,3 @@
-import { MOVE_LABEL } from '../../controllers/kubernetes.js';
 import { readCloudConfig, type CloudConfig } from '../../openstack/config.js';
 import { OpenStackError } from '../../openstack/errors.js';
 import { EXIT } from '../exit.js';
@@ -41,7 +40,6 @@ export async function printSecret(name: string, flags: SecretFlags): Promise<num
     metadata: {
       name: secretName,
       namespace: flags.namespace || undefined,
-      labels: { [MOVE_LABEL]: 'true' },
     },
     data: { 'clouds.yaml': base64(cloud.cloudsYaml), cacert: config.cacert && base64(config.cacert) },
   });

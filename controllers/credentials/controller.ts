@@ -1,13 +1,18 @@
 // Releases the finalizers on Secrets and ClusterIdentities that nobody needs any more. It works from the state
-// alone, so a crash between a cluster's end and the release of its credentials leaves nothing stuck.
+// alone, so a crash between a cluster's end and the release of its credentials leaves nothing stuck. It also keeps
+// the label for `clusterctl move` in step with whether a Secret is shared.
 import type { OpenStackClusterIdentity } from '../../api/index.js';
 import type { Informer } from '../../runtime/informer.js';
 import { keyOf, type KubeObject } from '../../runtime/objects.js';
 import { WorkQueue } from '../../runtime/queue.js';
 import type { Caches } from '../caches.js';
+import { MOVE_LABEL, secrets, type Secret } from '../kubernetes.js';
 import { clusterNameOf, editObject, hasMovedAway } from '../metadata.js';
 import type { Controller, World } from '../world.js';
+import { hasMoveLabel, hasUsersMoveLabel, isShared } from './move-label.js';
 import { holdOf, identityKeys, namespaceOfHold, type User } from './users.js';
+
+const SHARED_SECRET_ADVICE = `this Secret has the label ${MOVE_LABEL}, so moving one namespace can delete it while another still uses it; remove the label`;
 
 /** The identity keys that lead to a Secret or an identity. */
 export function waysTo(key: string, identities: Iterable<OpenStackClusterIdentity>): string[] {
@@ -60,6 +65,22 @@ export function credentialsController(world: World, onlyNamespace: string | unde
     return undefined;
   }
 
+  async function syncMoveLabel(key: string, signal: AbortSignal): Promise<void> {
+    const cached = caches.secrets.get(key.slice(key.indexOf(':') + 1));
+    if (!cached || hasMovedAway(cached)) return;
+    const label = (secret: Secret, value: string | null) =>
+      editObject(kube, caches.secrets, secret, { metadata: { labels: { [MOVE_LABEL]: value } } }, signal);
+    if (!isShared(caches, cached.metadata)) {
+      const isUsed = usersIn(caches).some((informer) => informer.count('identity', key) > 0);
+      if (isUsed && !hasMoveLabel(cached)) await label(cached, '');
+    } else if (hasMoveLabel(cached)) {
+      const stored = await kube.get(secrets, cached.metadata, signal);
+      if (!stored) return;
+      if (!hasUsersMoveLabel(stored)) await label(stored, null);
+      else world.narrator.warn(cached, 'SharedSecretWouldMove', SHARED_SECRET_ADVICE);
+    }
+  }
+
   const queue = new WorkQueue({
     name: 'credentials',
     clock: world.clock,
@@ -67,8 +88,11 @@ export function credentialsController(world: World, onlyNamespace: string | unde
     workersPerGroup: 4,
     // By namespace, so that one tenant's Secrets hold up nobody else's. The identities are one group.
     groupOf: (key) => (key.startsWith('Secret:') ? key.split('/', 1).join() : ''),
-    work: (key, { signal }) =>
-      key.startsWith('Secret:') ? release(caches.secrets, key, signal) : release(caches.identities, key, signal),
+    async work(key, { signal }) {
+      if (!key.startsWith('Secret:')) return release(caches.identities, key, signal);
+      await syncMoveLabel(key, signal);
+      return release(caches.secrets, key, signal);
+    },
   });
 
   const addIdentity = (identity: OpenStackClusterIdentity | undefined) => {

@@ -13,11 +13,11 @@ import { keyOf, type KubeObject, type ObjectRef } from '../../runtime/objects.js
 import type { Caches } from '../caches.js';
 import { MOVE_LABEL, secrets, type Secret } from '../kubernetes.js';
 import { editObject, hasFinalizer, hasMovedAway, isDeleting, withFinalizer } from '../metadata.js';
+import { hasMoveLabel, isShared } from './move-label.js';
 import { CLOUDS_KEY, configFromSecret } from './secret.js';
 import { selects } from './selector.js';
 import { CREDENTIALS_LABEL, holdOf } from './users.js';
 
-const LABELS = { [CREDENTIALS_LABEL]: '', [MOVE_LABEL]: '' };
 const HOLD_ATTEMPTS = 5;
 
 export interface Access {
@@ -93,7 +93,7 @@ export class Credentials {
     );
   }
 
-  /** Labelling a Secret brings it into our watch, and has `clusterctl move` take it along. */
+  /** Labelling a Secret brings it into our watch, and has `clusterctl move` take it along unless it is shared. */
   async #secret(ref: ObjectRef): Promise<Secret> {
     const { kube, caches, signal } = this.options;
     const key = keyOf(ref);
@@ -105,7 +105,8 @@ export class Credentials {
       );
     }
     const cached = caches.secrets.get(key);
-    if (cached?.metadata.labels?.[MOVE_LABEL] !== undefined) return cached;
+    const lacksMoveLabel = (secret: Secret) => !hasMoveLabel(secret) && !isShared(caches, ref);
+    if (cached && !lacksMoveLabel(cached)) return cached;
     return this.#reads.get(key, async () => {
       const secret = await kube.get(secrets, ref, signal);
       if (!secret)
@@ -114,7 +115,8 @@ export class Credentials {
         throw new Problem('CredentialsNotFound', `Secret ${key} has no key ${CLOUDS_KEY}; add it`);
       }
       if (hasMovedAway(secret)) return secret;
-      const body = { metadata: { uid: secret.metadata.uid, labels: LABELS } };
+      const labels = { [CREDENTIALS_LABEL]: '', ...(lacksMoveLabel(secret) && { [MOVE_LABEL]: '' }) };
+      const body = { metadata: { uid: secret.metadata.uid, labels } };
       return caches.secrets.observe(await kube.patch(secrets, ref, body, signal));
     });
   }

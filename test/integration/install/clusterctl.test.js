@@ -19,6 +19,8 @@ import { World } from '../../support/world.js';
 const [OLD, NEW] = ['v0.1.0', 'v0.1.1'];
 const PROVIDER = 'infrastructure-openstack-ts';
 const imageOf = (version) => `registry.example.com/capo-ts:${version}`;
+const POOL = 'OpenStackFloatingIPPool';
+const pool = (name, identityRef) => infrastructure(POOL, name, { identityRef, reclaimPolicy: 'Delete' });
 const base64 = (text = '') => Buffer.from(text).toString('base64');
 
 function userData(server) {
@@ -171,6 +173,49 @@ story('clusterctl', { cloud: {} }, (step) => {
       expect(await t.snapshot()).to.deep.equal(emptyProject);
     },
   );
+
+  // In the other direction, so that no other test's identities are moved.
+  stepThere('move of one namespace leaves the Secrets that other namespaces use', async (t) => {
+    const [leaving, staying] = ['leaving', 'staying'].map((name) =>
+      Object.assign(new World({}), { ...there, namespace: `${t.namespace}-${name}` }),
+    );
+    const secrets = { 'of-the-provider': 'capo-ts-system', 'of-the-team': leaving.namespace };
+    for (const each of [leaving, staying])
+      await each.apply({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: each.namespace } });
+    for (const [name, namespace] of Object.entries(secrets)) {
+      await staying.apply(
+        { ...credentials(t.api.account), metadata: { name, namespace } },
+        infrastructure('OpenStackClusterIdentity', name, { secretRef: { name, namespace } }),
+        pool(name, { ...identityRef, type: 'ClusterIdentity', name }),
+      );
+      await staying.condition(POOL, name, 'Ready');
+    }
+    await leaving.apply(credentials(t.api.account), pool('own', identityRef));
+    await leaving.condition(POOL, 'own', 'Ready');
+
+    // clusterctl moves only to where its inventory has the provider.
+    const inventory = { kind: 'Provider', apiVersion: 'clusterctl.cluster.x-k8s.io/v1alpha3' };
+    await t.apply({
+      ...inventory,
+      metadata: { name: PROVIDER },
+      providerName: 'openstack-ts',
+      type: 'InfrastructureProvider',
+      version: NEW,
+    });
+    t.defer(() => t.remove(inventory, PROVIDER));
+
+    await clusterctl(there.plane, ['move', '-n', leaving.namespace, '--to-kubeconfig', t.plane.kubeconfig]);
+
+    await leaving.gone('Secret', identityRef.name);
+    const arrived = Object.assign(new World({}), { kube: t.kube, namespace: leaving.namespace });
+    await arrived.condition(POOL, 'own', 'Ready');
+    await arrived.delete(POOL, 'own');
+    for (const [name, namespace] of Object.entries(secrets)) {
+      expect(await there.kubectl(['get', 'secrets', '-n', namespace, '-o', 'name'])).to.include(`secret/${name}`);
+      await staying.delete(POOL, name);
+      await t.remove('OpenStackClusterIdentity', name);
+    }
+  });
 
   stepThere(
     "every template gives a first control plane server with kubeadm's bootstrap data and the cluster's tags",
