@@ -24,10 +24,7 @@ export function createCaches(
   const watched = { clock, log, namespace };
   const sibling = (object: KubeObject, name: string | undefined) => (name ? [siblingKey(object, name)] : []);
   const cluster = (object: KubeObject) => sibling(object, clusterNameOf(object));
-  const pool = (object: core.IPAddressClaim | core.IPAddress) => {
-    const { apiGroup, kind, name } = object.spec.poolRef;
-    return apiGroup === api.GROUP && kind === api.openStackFloatingIPPools.kind ? sibling(object, name) : [];
-  };
+  const clusterOfClaim = (claim: core.IPAddressClaim) => sibling(claim, clusterNameOfClaim(claim));
 
   return {
     openStackClusters: new Informer(kube, api.openStackClusters, {
@@ -52,8 +49,11 @@ export function createCaches(
     }),
     clusters: new Informer(kube, core.clusters, { ...watched, trim: trimCluster }),
     machines: new Informer(kube, core.machines, { ...watched, trim: trimMachine }),
-    claims: new Informer(kube, core.ipAddressClaims, { ...watched, indexes: { pool } }),
-    addresses: new Informer(kube, core.ipAddresses, { ...watched, indexes: { pool } }),
+    claims: new Informer(kube, core.ipAddressClaims, {
+      ...watched,
+      indexes: { pool: poolKeyOf, cluster: clusterOfClaim },
+    }),
+    addresses: new Informer(kube, core.ipAddresses, { ...watched, indexes: { pool: poolKeyOf } }),
     openStackServers: new Informer(kube, openStackServers, {
       ...watched,
       optional: true,
@@ -82,6 +82,17 @@ function trimMachine({ apiVersion, kind, metadata, spec, status }: core.Machine)
     spec: { clusterName, failureDomain, infrastructureRef, bootstrap: { dataSecretName: bootstrap?.dataSecretName } },
     status: { nodeRef: status?.nodeRef, conditions: status?.conditions?.filter(({ type }) => type === HOST_CONDITION) },
   };
+}
+
+/** Empty for another provider's pool. */
+export function poolKeyOf(object: core.IPAddressClaim | core.IPAddress): string[] {
+  const { apiGroup, kind, name } = object.spec.poolRef;
+  const isOurs = apiGroup === api.GROUP && kind === api.openStackFloatingIPPools.kind;
+  return isOurs && name ? [siblingKey(object, name)] : [];
+}
+
+export function clusterNameOfClaim(claim: core.IPAddressClaim): string | undefined {
+  return claim.spec.clusterName ?? clusterNameOf(claim);
 }
 
 export function isControlPlane({ metadata }: KubeObject): boolean {

@@ -12,6 +12,7 @@ import { Credentials } from './credentials/credentials.js';
 import { machinePlan } from './machine/plan.js';
 import { expose } from './metrics.js';
 import { nodeController } from './node/controller.js';
+import { claimConditionsController } from './pool/claim-conditions.js';
 import { poolPlan } from './pool/plan.js';
 import { controllerFor } from './reconcile/controller.js';
 import { Narrator } from './reconcile/narrator.js';
@@ -68,7 +69,15 @@ export async function startManager(options: ManagerOptions): Promise<Manager> {
   const pool = controllerFor(world, poolPlan(caches, 4));
   const template = templateController(world, workers.template ?? 10);
   const node = nodeController(world);
-  const controllers = [cluster, machine, pool, template, node, credentialsController(world, namespace)];
+  const controllers = [
+    cluster,
+    machine,
+    pool,
+    template,
+    node,
+    claimConditionsController(world),
+    credentialsController(world, namespace),
+  ];
   if (watchFilter) controllers.push(unlabelledPoolsController(world, watchFilter));
   connectTriggers(caches, {
     cluster: cluster.queue,

@@ -1,26 +1,17 @@
 // Cluster API's IPAM contract: each IPAddressClaim is answered with an IPAddress of the same name.
 import { GROUP } from '../../api/resources.js';
 import { EDITS } from '../../cloud/ledger.js';
-import { few, Problem } from '../../cloud/problem.js';
-import { byAge, keyOf, type KubeObject } from '../../runtime/objects.js';
+import { few } from '../../cloud/problem.js';
+import { byAge, keyOf, type KubeObject, type OwnerReference } from '../../runtime/objects.js';
 import { setConditions, writeStatus } from '../../runtime/status.js';
 import type { Informer } from '../../runtime/informer.js';
-import { isPaused } from '../caches.js';
 import { CLUSTER_NAME_LABEL, ipAddresses, type IPAddress, type IPAddressClaim } from '../kubernetes.js';
-import {
-  editObject,
-  hasFinalizer,
-  hasMovedAway,
-  isDeleting,
-  referenceTo,
-  siblingKey,
-  withFinalizer,
-  withoutFinalizer,
-} from '../metadata.js';
-import { outcomeOf } from '../reconcile/failure.js';
+import { editObject, hasFinalizer, hasMovedAway, isDeleting, withFinalizer, withoutFinalizer } from '../metadata.js';
 import { done, waiting, type Outcome } from '../reconcile/outcome.js';
 import { conditionsOf } from '../reconcile/report.js';
 import { CLAIM_FINALIZER } from '../server/pool-address.js';
+import { isActive, missingClusterOf } from './claim-cluster.js';
+import { blockingReferenceTo, completedOwners } from './owners.js';
 import { handedOut, releaseWhere, takeAddress, type PoolScope } from './stock.js';
 
 export const POOL_FINALIZER = `openstackfloatingippool.${GROUP}`;
@@ -30,22 +21,16 @@ function claimsOf({ world: { caches }, pass }: PoolScope): IPAddressClaim[] {
   return caches.claims.byIndex('pool', keyOf(pass.object.metadata)).sort(byAge);
 }
 
-function isActive({ world: { caches } }: PoolScope, claim: IPAddressClaim): boolean {
-  const { clusterName } = claim.spec;
-  return (
-    !hasMovedAway(claim) &&
-    !isPaused(caches, claim) &&
-    !caches.clusters.get(siblingKey(claim, clusterName))?.spec?.paused
-  );
-}
-
 export async function answerClaims(scope: PoolScope): Promise<undefined> {
   const { world, pass, call } = scope;
   const { kube, caches } = world;
-  const open = claimsOf(scope).filter((claim) => isActive(scope, claim) && !isDeleting(claim));
+  const open = claimsOf(scope).filter((claim) => isActive(caches, claim) && !isDeleting(claim));
+  const addressOf = (claim: IPAddressClaim) => caches.addresses.get(keyOf(claim.metadata));
   let existing: IPAddress[] | undefined;
 
-  for (let claim of open) {
+  // Those that have an address come first, so that a failure to allocate holds up none of them.
+  const waitingForAddress = open.filter((claim) => !addressOf(claim) && !missingClusterOf(caches, claim));
+  for (let claim of [...open.filter(addressOf), ...waitingForAddress]) {
     if (!hasFinalizer(claim, POOL_FINALIZER)) {
       claim = await editObject(
         kube,
@@ -55,24 +40,28 @@ export async function answerClaims(scope: PoolScope): Promise<undefined> {
         call.signal,
       );
     }
-    if (!caches.addresses.get(keyOf(claim.metadata))) {
+    const address = addressOf(claim);
+    if (address) {
+      const ownerReferences = completedOwners(address, ownersOfAddress(scope, claim));
+      if (ownerReferences)
+        await editObject(kube, caches.addresses, address, { metadata: { ownerReferences } }, call.signal);
+    } else {
       // Asked of the API server, since a stale cache would hand out one address twice.
       existing ??= await kube.list(ipAddresses, { namespace: pass.object.metadata.namespace }, call.signal);
       const { name } = claim.metadata;
-      try {
-        if (!existing.some(({ metadata }) => metadata.name === name))
-          existing.push(await handOut(scope, claim, existing));
-      } catch (error) {
-        if (error instanceof Problem) await tell(scope, claim, outcomeOf(error, world.log));
-        throw error;
-      }
+      if (!existing.some(({ metadata }) => metadata.name === name))
+        existing.push(await handOut(scope, claim, existing));
     }
-    await tell(scope, claim, done);
+    await reportAddress(scope, claim);
   }
 }
 
+function ownersOfAddress({ pass }: PoolScope, claim: IPAddressClaim): OwnerReference[] {
+  return [blockingReferenceTo(claim, true), blockingReferenceTo(pass.object, false)];
+}
+
 async function handOut(scope: PoolScope, claim: IPAddressClaim, existing: IPAddress[]): Promise<IPAddress> {
-  const { world, pass, call } = scope;
+  const { world, call } = scope;
   const { name, namespace, labels } = claim.metadata;
   const address = await takeAddress(scope, new Set(existing.map(({ spec }) => spec.address)));
   const body = {
@@ -81,22 +70,22 @@ async function handOut(scope: PoolScope, claim: IPAddressClaim, existing: IPAddr
       namespace,
       labels: { [CLUSTER_NAME_LABEL]: labels?.[CLUSTER_NAME_LABEL] },
       finalizers: [ADDRESS_FINALIZER],
-      ownerReferences: [{ ...referenceTo(claim), controller: true }, referenceTo(pass.object)],
+      ownerReferences: ownersOfAddress(scope, claim),
     },
     spec: { address, prefix: 32, claimRef: { name }, poolRef: claim.spec.poolRef },
   };
   return world.caches.addresses.observe(await world.kube.create(ipAddresses, body, call.signal));
 }
 
-async function tell({ world, call }: PoolScope, claim: IPAddressClaim, outcome: Outcome): Promise<void> {
+async function reportAddress({ world, call }: PoolScope, claim: IPAddressClaim): Promise<void> {
   const { name, generation } = claim.metadata;
   const conditions = setConditions(
     claim.status?.conditions,
-    conditionsOf([{ outcome }]),
+    conditionsOf([{ outcome: done }]),
     generation,
     world.clock.now(),
   );
-  const status = { ...claim.status, conditions, addressRef: outcome.state === 'done' ? { name } : undefined };
+  const status = { ...claim.status, conditions, addressRef: { name } };
   await writeStatus(world.kube, world.caches.claims, claim, status, call.signal);
 }
 
@@ -126,7 +115,7 @@ export async function takeBack(scope: PoolScope): Promise<undefined> {
 
   // While a machine holds its claim, its server still has the address.
   for (const claim of claimsOf(scope).filter(
-    (each) => isActive(scope, each) && isDeleting(each) && !hasFinalizer(each, CLAIM_FINALIZER),
+    (each) => isActive(caches, each) && isDeleting(each) && !hasFinalizer(each, CLAIM_FINALIZER),
   )) {
     const address = await kube.get(ipAddresses, claim.metadata, call.signal);
     if (address) await free(address);

@@ -4,7 +4,7 @@ import type { Plan } from '../reconcile/plan.js';
 import { TAGS_SYNCED } from '../tags.js';
 import { adoptPool, beginTakeover } from '../takeover/steps.js';
 import { answerClaims, awaitClaims, POOL_FINALIZER, releaseLatecomers, takeBack } from './claims.js';
-import { findNetwork, releaseWhere, reportStock, syncTags } from './stock.js';
+import { findNetwork, forgetEditedNetwork, releaseNamed, releaseWhere, reportStock, syncTags } from './stock.js';
 
 export function poolPlan(caches: Caches, workers: number): Plan<OpenStackFloatingIPPool, object> {
   return {
@@ -13,9 +13,12 @@ export function poolPlan(caches: Caches, workers: number): Plan<OpenStackFloatin
     workers,
     provisions: false,
     identityOf: ({ spec }) => spec.identityRef,
-    begin: beginTakeover,
+    async begin(pass) {
+      await beginTakeover(pass);
+      forgetEditedNetwork(pass);
+    },
     prepare: () => ({}),
-    steps: [adoptPool, { run: takeBack }, { run: findNetwork }, { run: answerClaims }],
+    steps: [adoptPool, { run: releaseNamed }, { run: takeBack }, { run: findNetwork }, { run: answerClaims }],
     followUps: [{ run: releaseLatecomers }, { run: reportStock }, { condition: TAGS_SYNCED, run: syncTags }],
     teardown: [adoptPool, { run: takeBack }, { run: awaitClaims }, { run: (scope) => releaseWhere(scope, () => true) }],
   };

@@ -5,10 +5,10 @@ import { tagNetworkResource } from '../../cloud/tagging.js';
 import type { FloatingIp } from '../../openstack/neutron.js';
 import { keyOf } from '../../runtime/objects.js';
 import { clusterOf, openStackClusterOf } from '../caches.js';
-import { dropFloatingIp, findAddress } from '../floating-ip.js';
+import { dropFloatingIp, findAddress, releaseIfNamed } from '../floating-ip.js';
 import { siblingKey } from '../metadata.js';
 import { done, type Outcome } from '../reconcile/outcome.js';
-import type { Scope } from '../reconcile/pass.js';
+import type { Pass, Scope } from '../reconcile/pass.js';
 import { labellingOf, tagsOutcome } from '../tags.js';
 
 export type PoolScope = Scope<OpenStackFloatingIPPool>;
@@ -25,6 +25,12 @@ export function nextSlot({ ledger }: PoolScope): string {
   return `floatingip.${index}`;
 }
 
+/** Before anything can fail: a pass that stops early still reports the new generation as observed. */
+export function forgetEditedNetwork({ object, status }: Pass<OpenStackFloatingIPPool>): void {
+  if (status.ownership && status.observedGeneration !== object.metadata.generation)
+    status.floatingIPNetwork = undefined;
+}
+
 export async function findNetwork({ pass, project }: PoolScope): Promise<undefined> {
   const ref = pass.object.spec.floatingIPNetwork;
   if (pass.status.floatingIPNetwork && pass.object.status?.observedGeneration === pass.object.metadata.generation)
@@ -37,6 +43,14 @@ export async function findNetwork({ pass, project }: PoolScope): Promise<undefin
       `project ${project.name} has no external network to allocate from; ask the cloud's operator for one`,
     );
   pass.status.floatingIPNetwork = { id: network.id, name: network.name };
+}
+
+/** An address that `preAllocatedFloatingIPs` has come to name is the user's from now on, even if it leaves the list. */
+export async function releaseNamed(scope: PoolScope): Promise<undefined> {
+  const { preAllocatedFloatingIPs = [] } = scope.pass.object.spec;
+  if (preAllocatedFloatingIPs.length === 0) return;
+  for (const [slot, { floating_ip_address: address }] of await allocated(scope))
+    if (preAllocatedFloatingIPs.includes(address)) await releaseIfNamed(scope, slot, address);
 }
 
 /** An address that nobody has: one of the user's, one that was given back, or else a new one. */

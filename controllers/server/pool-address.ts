@@ -1,11 +1,15 @@
 // A server's floating IP from an IPAM pool, which is asked for with an IPAddressClaim.
-import { GROUP } from '../../api/resources.js';
+import type { MachineSpec } from '../../api/index.js';
+import { GROUP, openStackClusters } from '../../api/resources.js';
 import { claimName } from '../../cloud/names.js';
 import { Problem } from '../../cloud/problem.js';
 import { hasStatus } from '../../runtime/errors.js';
+import { sameJson } from '../../runtime/status.js';
+import { openStackClusterOf } from '../caches.js';
 import { attach, findAddress } from '../floating-ip.js';
 import { CLUSTER_NAME_LABEL, ipAddressClaims, WATCH_FILTER_LABEL, type IPAddressClaim } from '../kubernetes.js';
 import { editObject, hasFinalizer, isDeleting, referenceTo, siblingKey, withoutFinalizer } from '../metadata.js';
+import { blockingReferenceTo, completedOwners, isSameOwner } from '../pool/owners.js';
 import { done, waiting, type Outcome } from '../reconcile/outcome.js';
 import type { Scope } from '../reconcile/pass.js';
 import type { Blueprint } from './blueprint.js';
@@ -20,7 +24,10 @@ function cachedClaim({ world, pass }: Scope, server: string): IPAddressClaim | u
 /** The address that the pool has handed out, if it has. */
 export function poolAddressOf(scope: Scope, server: string): string | undefined {
   const claim = cachedClaim(scope, server);
-  return claim && scope.world.caches.addresses.get(siblingKey(claim, claim.status?.addressRef?.name))?.spec.address;
+  if (!claim) return undefined;
+  // A pool does not answer again a claim that the garbage collector deleted after a restore. Its address is still held.
+  const name = claim.status?.addressRef?.name ?? (isDeleting(claim) ? claim.metadata.name : undefined);
+  return scope.world.caches.addresses.get(siblingKey(claim, name))?.spec.address;
 }
 
 export async function ensurePoolAddress(scope: Scope, blueprint: Blueprint): Promise<Outcome | undefined> {
@@ -29,6 +36,12 @@ export async function ensurePoolAddress(scope: Scope, blueprint: Blueprint): Pro
   if (!pool) return undefined;
   const claim = cachedClaim(scope, name) ?? (await createClaim(scope, blueprint));
   const address = poolAddressOf(scope, name);
+  if (claim && !address && !sameJson(claim.spec.poolRef, poolRefOf(spec))) {
+    // A claim cannot be changed, so a corrected reference needs a new one.
+    await releasePoolAddress(scope, name);
+    return waiting('WaitingForIPAMProvider', `waiting for claim ${claimName(name)} on the earlier pool to be deleted`);
+  }
+  if (claim && isOwnClaim(scope, claim)) await completeOwner(scope, claim);
   if (!address) {
     const why = claim?.status?.conditions?.find(({ type }) => type === 'Ready')?.message;
     return waiting(
@@ -52,6 +65,24 @@ export async function ensurePoolAddress(scope: Scope, blueprint: Blueprint): Pro
   return done;
 }
 
+const poolRefOf = ({ floatingIPPoolRef }: MachineSpec) => ({ apiGroup: GROUP, ...floatingIPPoolRef });
+
+/** A restore may strip a claim of its owners. A copy of an OpenStackCluster has the same name for its bastion's claim. */
+function isOwnClaim({ world, pass: { object } }: Scope, claim: IPAddressClaim): boolean {
+  const owners = claim.metadata.ownerReferences ?? [];
+  if (owners.length > 0) return owners.some((owner) => isSameOwner(owner, referenceTo(object)));
+  const isCopy =
+    object.kind === openStackClusters.kind &&
+    openStackClusterOf(world.caches, object)?.metadata.uid !== object.metadata.uid;
+  return hasFinalizer(claim, CLAIM_FINALIZER) && !isCopy;
+}
+
+async function completeOwner({ world, pass, call }: Scope, claim: IPAddressClaim): Promise<void> {
+  const ownerReferences = completedOwners(claim, [blockingReferenceTo(pass.object, true)]);
+  if (ownerReferences)
+    await editObject(world.kube, world.caches.claims, claim, { metadata: { ownerReferences } }, call.signal);
+}
+
 async function createClaim(
   { world, pass, call }: Scope,
   { name, spec, names }: Blueprint,
@@ -62,10 +93,10 @@ async function createClaim(
       namespace,
       name: claimName(name),
       labels: { [CLUSTER_NAME_LABEL]: names.cluster, [WATCH_FILTER_LABEL]: labels[WATCH_FILTER_LABEL] },
-      ownerReferences: [referenceTo(pass.object)],
+      ownerReferences: [blockingReferenceTo(pass.object, true)],
       finalizers: [CLAIM_FINALIZER],
     },
-    spec: { clusterName: names.cluster, poolRef: { apiGroup: GROUP, ...spec.floatingIPPoolRef } },
+    spec: { clusterName: names.cluster, poolRef: poolRefOf(spec) },
   };
   try {
     return world.caches.claims.observe(await world.kube.create(ipAddressClaims, body, call.signal));
@@ -76,12 +107,13 @@ async function createClaim(
 }
 
 /** For when the ports are gone, so that the pool never hands on an address that is still attached. */
-export async function releasePoolAddress({ world, pass, call }: Scope, server: string): Promise<void> {
+export async function releasePoolAddress(scope: Scope, server: string): Promise<void> {
+  const { world, pass, call } = scope;
   const { kube, caches } = world;
-  const { namespace, uid } = pass.object.metadata;
+  const { namespace } = pass.object.metadata;
   // Asked of the API server: a claim that the cache has yet to show would keep its finalizer for ever.
   const claim = await kube.get(ipAddressClaims, { namespace, name: claimName(server) }, call.signal);
-  if (!claim?.metadata.ownerReferences?.some((owner) => owner.uid === uid)) return;
+  if (!claim || !isOwnClaim(scope, claim)) return;
   if (hasFinalizer(claim, CLAIM_FINALIZER)) {
     const finalizers = withoutFinalizer(claim, CLAIM_FINALIZER);
     await editObject(kube, caches.claims, claim, { metadata: { finalizers } }, call.signal);

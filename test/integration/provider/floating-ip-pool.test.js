@@ -70,6 +70,24 @@ describe('a floating IP pool', () => {
     expect(await addressOn(t, 'b')).to.equal(address);
   });
 
+  scenario('never releases an address that it allocated once the spec has named it', async (t) => {
+    const list = async (preAllocatedFloatingIPs) => {
+      const { metadata } = await t.patch(POOL, 'pool', { spec: { preAllocatedFloatingIPs } });
+      await t.eventually(async () =>
+        expect((await t.get(POOL, 'pool')).status.observedGeneration).to.equal(metadata.generation),
+      );
+    };
+    await t.apply(pool({ reclaimPolicy: 'Delete' }));
+    await t.cluster(INTERNAL_API);
+    await t.machine('a', fromPool);
+    const address = await addressOn(t, 'a');
+    await list([address]);
+    await list(null);
+    await t.delete('Machine', 'a');
+    await t.delete(POOL, 'pool');
+    await expectHeld(t, [address]);
+  });
+
   scenario('can be deleted although a late create left an IPAddress whose claim is gone', async (t) => {
     await t.apply(pool({ reclaimPolicy: 'Delete' }));
     await t.condition(POOL, 'pool', 'Ready');

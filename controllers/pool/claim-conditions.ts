@@ -1,0 +1,84 @@
+// Tells each claim that has no address why not. It works from what is stored, so it also speaks for a pool that cannot
+// log in, or that does not exist.
+import type { OpenStackFloatingIPPool } from '../../api/index.js';
+import { conditionOf } from '../../api/validation/evidence.js';
+import { keyOf, type KubeObject } from '../../runtime/objects.js';
+import { WorkQueue } from '../../runtime/queue.js';
+import { setConditions, writeStatus } from '../../runtime/status.js';
+import { isPaused, poolKeyOf, type Caches } from '../caches.js';
+import type { IPAddressClaim } from '../kubernetes.js';
+import { isDeleting } from '../metadata.js';
+import { isOurs, type Controller, type World } from '../world.js';
+import { isActive, missingClusterOf } from './claim-cluster.js';
+
+interface Obstacle {
+  /** Those that Cluster API defines for a claim's `Ready` condition. */
+  reason: 'AllocationFailed' | 'PoolExhausted' | 'PoolNotReady';
+  message: string;
+}
+
+function obstacleTo(
+  caches: Caches,
+  claim: IPAddressClaim,
+  pool: OpenStackFloatingIPPool | undefined,
+): Obstacle | undefined {
+  const cluster = missingClusterOf(caches, claim);
+  if (cluster) return { reason: 'AllocationFailed', message: `Cluster ${cluster} not found; create it` };
+  if (!pool || isDeleting(pool)) {
+    const state = pool ? 'is being deleted' : 'not found';
+    return {
+      reason: 'PoolNotReady',
+      message: `pool ${claim.spec.poolRef.name ?? ''} ${state}; create it, or name another`,
+    };
+  }
+  const ready = conditionOf(pool, 'Ready');
+  const login = conditionOf(pool, 'OpenStackAuthenticationSucceeded');
+  if (login?.status === 'False') return { reason: 'PoolNotReady', message: login.message };
+  if (ready?.status !== 'False') return undefined;
+  const { message } = ready;
+  if (ready.reason === 'MaxIPsReached') return { reason: 'PoolExhausted', message };
+  return { reason: pool.status?.floatingIPNetwork ? 'AllocationFailed' : 'PoolNotReady', message };
+}
+
+export function claimConditionsController(world: World): Controller {
+  const { kube, caches, clock, log } = world;
+
+  async function explain(claim: IPAddressClaim, signal: AbortSignal): Promise<void> {
+    const [poolKey] = poolKeyOf(claim);
+    if (!poolKey || isDeleting(claim) || !isActive(caches, claim) || caches.addresses.get(keyOf(claim.metadata)))
+      return;
+    const pool = caches.pools.get(poolKey);
+    if (!isOurs(world, pool ?? claim) || (pool && isPaused(caches, pool))) return;
+    const obstacle = obstacleTo(caches, claim, pool);
+    if (!obstacle) return;
+    const ready = { type: 'Ready', status: 'False', ...obstacle } as const;
+    const conditions = setConditions(claim.status?.conditions, [ready], claim.metadata.generation, clock.now());
+    await writeStatus(kube, caches.claims, claim, { ...claim.status, conditions, addressRef: undefined }, signal);
+  }
+
+  const queue = new WorkQueue({
+    name: 'ipaddressclaim',
+    clock,
+    log,
+    workersPerGroup: 4,
+    groupOf: (key) => key.split('/', 1).join(),
+    async work(key, { signal }) {
+      const claim = caches.claims.get(key);
+      if (claim) await explain(claim, signal);
+      return undefined;
+    },
+  });
+
+  const wake = (claims: Iterable<IPAddressClaim>) => {
+    for (const claim of claims) if (poolKeyOf(claim).length > 0) queue.add(keyOf(claim.metadata));
+  };
+  const wakeBy = (index: string) => (before: KubeObject | undefined, after: KubeObject | undefined) => {
+    const object = after ?? before;
+    if (object) wake(caches.claims.byIndex(index, keyOf(object.metadata)));
+  };
+  caches.claims.onChange((_, after) => after && wake([after]));
+  caches.pools.onChange(wakeBy('pool'));
+  caches.clusters.onChange(wakeBy('cluster'));
+
+  return { queue, resync: () => wake(caches.claims.all()) };
+}
