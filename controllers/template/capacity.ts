@@ -19,13 +19,10 @@ const GPU_VENDORS: [resource: string, alias: RegExp][] = [
   ['nvidia.com/gpu', /gpu|nvidia|tesla|quadro|rtx|(^|[^a-z])(t4|l4|l40s?|a(2|10|16|30|40)|[abhpv][12]00)([^0-9]|$)/i],
 ];
 
+type Capacity = NonNullable<MachineTemplateStatus['capacity']>;
+
 /** What a Node made from this spec would offer, for the autoscaler to scale from zero. */
-export function describeNode(
-  spec: MachineSpec,
-  flavor: Flavor,
-  extraSpecs: Record<string, string>,
-  image: Image,
-): Pick<MachineTemplateStatus, 'capacity' | 'nodeInfo'> {
+export function capacityOf(spec: MachineSpec, flavor: Flavor, extraSpecs: Record<string, string>): Capacity {
   const gib = (size: number) => (size > 0 ? `${size}Gi` : undefined);
   const sizes = {
     cpu: String(flavor.vcpus),
@@ -34,14 +31,20 @@ export function describeNode(
     storage: gib(spec.rootVolume?.sizeGiB ?? flavor.disk),
   };
   const known = Object.entries(sizes).flatMap(([name, size]): [string, string][] => (size ? [[name, size]] : []));
-  const architecture = [image.hw_architecture, image.architecture, extraSpecs['capabilities:cpu_arch']]
+  return withEphemeralStorage({ ...Object.fromEntries(known), ...gpusOf(extraSpecs) });
+}
+
+/** With no ephemeral disk, pods' scratch space is on the root disk. Pods that request some wake no group without it. */
+export function withEphemeralStorage(capacity: Capacity): Capacity {
+  return capacity.storage === undefined ? capacity : { 'ephemeral-storage': capacity.storage, ...capacity };
+}
+
+export function nodeInfoOf(extraSpecs: Record<string, string>, image?: Image): MachineTemplateStatus['nodeInfo'] {
+  const architecture = [image?.hw_architecture, image?.architecture, extraSpecs['capabilities:cpu_arch']]
     .map((name) => ARCHITECTURES.get(name?.toLowerCase() ?? ''))
     .find(Boolean);
-  const operatingSystem = image.os_type === '' ? undefined : image.os_type.toLowerCase();
-  return {
-    capacity: { ...Object.fromEntries(known), ...gpusOf(extraSpecs) },
-    nodeInfo: (architecture ?? operatingSystem) ? { architecture, operatingSystem } : undefined,
-  };
+  const operatingSystem = image?.os_type ? image.os_type.toLowerCase() : undefined;
+  return (architecture ?? operatingSystem) ? { architecture, operatingSystem } : undefined;
 }
 
 function gpusOf(extraSpecs: Record<string, string>): Record<string, string> {

@@ -1,39 +1,147 @@
-import type { MachineSpec, OpenStackMachineTemplate } from '../../api/index.js';
+import type { MachineSpec, OpenStackMachine, OpenStackMachineTemplate } from '../../api/index.js';
+import { isObject, type JsonObject } from '../../api/json.js';
 import { GROUP, openStackMachineTemplates } from '../../api/resources.js';
-import { digest } from '../../cloud/mark.js';
+import { admit } from '../../api/validation/admit.js';
+import { machineEdits, refusedEdits } from '../../api/validation/edits.js';
+import { few } from '../../cloud/problem.js';
 import { keyOf } from '../../runtime/objects.js';
-import { editObject, isDeleting } from '../metadata.js';
-import type { Pass } from '../reconcile/pass.js';
+import { sameJson } from '../../runtime/status.js';
+import { clusterOf, isPaused } from '../caches.js';
 import { CLUSTER_GROUP } from '../kubernetes.js';
+import { editObject, hasMovedAway, isDeleting } from '../metadata.js';
+import { done, type Outcome } from '../reconcile/outcome.js';
+import type { Pass } from '../reconcile/pass.js';
+import { digestOf, digestsOf, fieldsOf, type Digests, type Field } from './fields.js';
+import {
+  EDITED,
+  EDITS_ANNOTATION,
+  machineHistoryOf,
+  templateHistoryOf,
+  withEdits,
+  type MachineHistory,
+  type TemplateHistory,
+} from './history.js';
+import { obstacleToCredentials } from './identity.js';
+import { pendingFields } from './pending.js';
 
-/** Stands for the template's values that a machine last got, so that a later edit of the machine itself stays. */
-const APPLIED = `${GROUP}/template-edits`;
+type TemplatePass = Pass<OpenStackMachineTemplate>;
 
-/** Passes on to a template's machines what can be changed in place. */
-export async function pushEdits({ object, world, call }: Pass<OpenStackMachineTemplate>): Promise<void> {
-  if ((object.metadata.generation ?? 1) === 1) return;
-  const { spec } = object.spec.template;
-  const applied = digest(JSON.stringify(editsFor(spec, spec)), 16);
-  const machines = world.caches.openStackMachines;
-  for (const { metadata } of machines.byIndex('template', keyOf(object.metadata))) {
-    const machine = machines.get(keyOf(metadata));
-    const annotations = machine?.metadata.annotations ?? {};
-    const isClone =
-      annotations[`${CLUSTER_GROUP}/cloned-from-groupkind`] === `${openStackMachineTemplates.kind}.${GROUP}`;
-    if (!machine || !isClone || isDeleting(machine) || annotations[APPLIED] === applied) continue;
-    const edit = { metadata: { annotations: { [APPLIED]: applied } }, spec: editsFor(spec, machine.spec) };
-    await editObject(world.kube, machines, machine, edit, call.signal);
+/** Passes on to a template's machines the fields that have changed. The result says who could not be given them. */
+export async function pushEdits(pass: TemplatePass): Promise<Outcome> {
+  const { world, object } = pass;
+  if (!clusterOf(world.caches, object) && clonesOf(pass).length === 0) return done;
+  const current = digestsOf(object.spec.template.spec);
+  const history = withEdits(templateHistoryOf(object) ?? (await beginHistory(pass, current)), current);
+  await storeHistory(pass, history);
+
+  const held: { name: string; outcome: Outcome }[] = [];
+  for (const { metadata } of clonesOf(pass)) {
+    // Read again, since the writes to those before it took time.
+    const machine = world.caches.openStackMachines.get(keyOf(metadata));
+    if (!machine || isPaused(world.caches, machine)) continue;
+    const own = machineHistoryOf(machine);
+    if ((own && 'earlierTemplate' in own) || (history.uid === object.metadata.uid && isOlder(machine, object)))
+      continue;
+    const outcome = await update(pass, machine, own?.fields ?? history.fields, current);
+    if (outcome) held.push({ name: metadata.name, outcome });
   }
+  const outcome = held[0]?.outcome;
+  if (!outcome) return done;
+  const names = held.filter((each) => each.outcome.reason === outcome.reason).map(({ name }) => name);
+  return { ...outcome, message: `identityRef is not passed on to ${few(names.sort())}: ${outcome.message}` };
 }
 
-function editsFor(template: MachineSpec, machine: MachineSpec) {
-  return {
-    tags: template.tags ?? null,
-    serverMetadata: template.serverMetadata ?? null,
-    identityRef: template.identityRef ?? null,
-    ports: machine.ports?.map((port, index) => {
-      const { tags, allowedAddressPairs } = template.ports?.[index] ?? port;
-      return { ...port, tags, allowedAddressPairs };
+/** The machines that were cloned from a template of this name. */
+function clonesOf({ world, object }: TemplatePass): OpenStackMachine[] {
+  const kind = `${openStackMachineTemplates.kind}.${GROUP}`;
+  return world.caches.openStackMachines
+    .byIndex('template', keyOf(object.metadata))
+    .filter(({ metadata }) => metadata.annotations?.[`${CLUSTER_GROUP}/cloned-from-groupkind`] === kind)
+    .filter((machine) => !isDeleting(machine) && !hasMovedAway(machine));
+}
+
+function isOlder({ metadata }: OpenStackMachine, template: OpenStackMachineTemplate): boolean {
+  return (metadata.creationTimestamp ?? '') < (template.metadata.creationTimestamp ?? '');
+}
+
+/** Whether it differs from the template in what neither can change. */
+function isOfOtherShape({ spec }: OpenStackMachine, template: MachineSpec): boolean {
+  const rules = { edits: { ...machineEdits(), identityRef: true as const }, corrections: {} };
+  return [...refusedEdits(rules, template, spec)].length > 0;
+}
+
+/** Notes on each machine that is here already what the template's history cannot say of it. */
+async function beginHistory(pass: TemplatePass, current: Digests): Promise<TemplateHistory> {
+  const { object } = pass;
+  for (const machine of clonesOf(pass)) {
+    const own = machineHistoryOf(machine);
+    if (own && 'earlierTemplate' in own) continue;
+    if (isOlder(machine, object) || (!own && isOfOtherShape(machine, object.spec.template.spec))) {
+      await write(pass, machine, { earlierTemplate: true });
+    } else if (!own) {
+      const pending = (await pendingFields(pass, machine)).map(({ name }): [string, string] => [name, EDITED]);
+      if (pending.length > 0) await write(pass, machine, { fields: { ...current, ...Object.fromEntries(pending) } });
+    }
+  }
+  return { uid: object.metadata.uid, fields: current };
+}
+
+async function storeHistory(pass: TemplatePass, history: TemplateHistory): Promise<void> {
+  const text = JSON.stringify(history);
+  pass.status.edits = text;
+  // The status wins, so it must not be left behind the annotation.
+  if (pass.object.status?.edits !== undefined) await pass.save();
+  if (pass.object.metadata.annotations?.[EDITS_ANNOTATION] !== text)
+    await pass.edit({ metadata: { annotations: { [EDITS_ANNOTATION]: text } } });
+}
+
+/** Gives a machine the fields in which `current` differs from what it `got`, and returns what held one back. */
+async function update(
+  pass: TemplatePass,
+  machine: OpenStackMachine,
+  got: Digests,
+  current: Digests,
+): Promise<Outcome | undefined> {
+  if (sameJson(got, current)) return undefined;
+  const template = pass.object.spec.template.spec;
+  const fields = { ...current };
+  let { spec } = machine;
+  let obstacle;
+  for (const field of fieldsOf(template)) {
+    const { name } = field;
+    const before = got[name] ?? current[name] ?? EDITED;
+    if (before === current[name] || digestOf(field, spec) === current[name]) continue;
+    if (name === 'identityRef') obstacle = await obstacleToCredentials(pass, machine, template.identityRef);
+    if (!(name === 'identityRef' && obstacle) && canTake(machine, field, template)) spec = field.copy(template, spec);
+    else fields[name] = before;
+  }
+  if (!sameJson(fields, got)) await write(pass, machine, { fields }, spec);
+  return obstacle;
+}
+
+/** A corrected flavor or image is only for a machine that has no server. */
+function canTake(machine: OpenStackMachine, field: Field, template: MachineSpec): boolean {
+  return admit({ ...machine, spec: field.copy(template, machine.spec) }, { ...machine }).length === 0;
+}
+
+async function write(
+  { world, call }: TemplatePass,
+  machine: OpenStackMachine,
+  history: MachineHistory,
+  spec = machine.spec,
+): Promise<void> {
+  const annotations = { [EDITS_ANNOTATION]: JSON.stringify(history) };
+  const edit = { metadata: { annotations }, spec: mergePatch(machine.spec, spec) };
+  await editObject(world.kube, world.caches.openStackMachines, machine, edit, call.signal);
+}
+
+/** What turns one object into the other. A key that has gone has to be named, or the merge would keep it. */
+function mergePatch(before: JsonObject, after: JsonObject): JsonObject {
+  const changed = Object.keys({ ...before, ...after }).filter((key) => !sameJson(before[key], after[key]));
+  return Object.fromEntries(
+    changed.map((key) => {
+      const [old, value] = [before[key], after[key]];
+      return [key, isObject(old) && isObject(value) ? mergePatch(old, value) : (value ?? null)];
     }),
-  };
+  );
 }

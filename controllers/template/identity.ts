@@ -1,0 +1,35 @@
+import type { IdentityRef, OpenStackMachine, OpenStackMachineTemplate } from '../../api/index.js';
+import { isSameProject, recordOf } from '../../cloud/record.js';
+import { openStackClusterOf } from '../caches.js';
+import { outcomeOf } from '../reconcile/failure.js';
+import { blocked, waiting, type Outcome } from '../reconcile/outcome.js';
+import type { Pass } from '../reconcile/pass.js';
+
+const POLL_MS = 10_000;
+
+/**
+ * Why a machine must keep its credentials, if it must. With those of another project or region it could neither be
+ * looked after nor deleted. `wanted` is undefined for the cluster's.
+ */
+export async function obstacleToCredentials(
+  { object, world, call }: Pass<OpenStackMachineTemplate>,
+  machine: OpenStackMachine,
+  wanted: IdentityRef | undefined,
+): Promise<Outcome | undefined> {
+  try {
+    const record = recordOf(machine);
+    if (!record && !machine.spec.providerID) return undefined;
+    const identityRef = wanted ?? openStackClusterOf(world.caches, machine)?.spec.identityRef;
+    if (!record) return waiting('TakingOver', 'waiting for the takeover to record their project', POLL_MS);
+    if (!identityRef) return waiting('WaitingForClusterInfrastructure', 'waiting for the OpenStackCluster', POLL_MS);
+
+    const { project } = await world.credentials.open(object, identityRef, call);
+    if (isSameProject(record, project)) return undefined;
+    return blocked(
+      'ProjectMismatch',
+      `the credentials are for project ${project.name} (${project.id}), region ${project.region}, and the machines are elsewhere; replace the machines to move them`,
+    );
+  } catch (error) {
+    return outcomeOf(error, world.log);
+  }
+}
