@@ -7,7 +7,7 @@ import { scenario } from '../support/scenario.js';
 const KILLS = { up: 12, down: 8 };
 
 /** Longer than any request takes on a loaded lab. The default would only add to the wait. */
-const options = { manager: { args: ['--settle-time=15s'] } };
+const options = { manager: { args: ['--settle-time=45s'] } };
 
 const isWrite = ({ service, method }) => service !== 'identity' && method !== 'GET';
 const isCreate = (request) =>
