@@ -27,6 +27,8 @@ export class Cluster {
   machines = new Map();
   /** Every machine there has been. */
   machineNames = [];
+  /** From the first of a prune's deletes, which the manager may act on before the last. */
+  pruning = false;
   pruned = false;
 
   #rig;
@@ -138,6 +140,7 @@ export class Cluster {
   /** Deletes every object at once, the credentials first, as a GitOps prune may. */
   prune() {
     return this.#edit(async () => {
+      this.pruning = true;
       if (!this.features.credentialsLast) await this.#rig.remove('Secret', manifests.identityRef.name);
       if (this.features.pool) await this.#rig.remove('OpenStackFloatingIPPool', POOL);
       await this.#removePair('Cluster', 'demo');

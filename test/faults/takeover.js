@@ -47,7 +47,7 @@ export async function buildWithCapo(run) {
   await capo.claim(t, machine, address);
   await capo.pool(t, {}, { claimedIPs: [address.floating_ip_address] });
   run.restoreVolumes();
-  run.forbid = (request, write) => (cluster.pruned ? undefined : trespass(run, request, write));
+  run.forbid = (request, write) => (cluster.pruning ? undefined : trespass(run, request, write));
 }
 
 function trespass(run, { service, method, path, body }, { isCreate, ids }) {
