@@ -2,6 +2,7 @@ import type { ClusterSpec, SecurityGroupRuleSpec } from '../api/index.js';
 import type { SecurityGroupRule } from '../openstack/neutron.js';
 import { familyOf, normalCidr } from './ip.js';
 import type { Role } from './names.js';
+import { canonicalUuid } from './uuid.js';
 
 export type Rule = Omit<SecurityGroupRule, 'id'> & { description?: string };
 
@@ -104,6 +105,6 @@ function keyOf(rule: Rule): string {
   const protocol = rule.ethertype === 'IPv6' && ICMP_V6.has(number) ? '58' : number;
   const ports = `${rule.port_range_min ?? ''}-${rule.port_range_max ?? ''}`.replace(/^1-65535$/, '-');
   const prefix = rule.remote_ip_prefix ? normalCidr(rule.remote_ip_prefix).replace(/.*\/0$/, '') : '';
-  const remote = rule.remote_group_id ?? rule.remote_address_group_id ?? prefix;
+  const remote = canonicalUuid(rule.remote_group_id ?? rule.remote_address_group_id ?? prefix);
   return [rule.direction, rule.ethertype, protocol, ports, remote].join(' ');
 }

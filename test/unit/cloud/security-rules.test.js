@@ -49,6 +49,9 @@ describe('the difference between security rules', () => {
     'every address and no address': [{ remote_ip_prefix: '0.0.0.0/0' }, { remote_ip_prefix: null }],
     'a range with and without host bits': [{ remote_ip_prefix: '10.0.0.7/8' }, { remote_ip_prefix: '10.0.0.0/8' }],
     'the names of ICMP for IPv6': ['icmp', 'ipv6-icmp'].map((protocol) => ({ ethertype: 'IPv6', protocol })),
+    "a group's id in two spellings": ['0A1B2C3D00004000800000000000ABCD', '0a1b2c3d-0000-4000-8000-00000000abcd'].map(
+      (id) => ({ remote_group_id: id }),
+    ),
     'two descriptions': [{ description: 'a' }, { description: 'b' }],
   };
   for (const [what, pair] of Object.entries(SAME)) {
