@@ -18,7 +18,7 @@ import {
   wasCapos,
   type OpenStackServer,
 } from '../../controllers/takeover/capo.js';
-import { surveyCluster } from '../../controllers/takeover/cluster.js';
+import { isCopy, surveyCluster } from '../../controllers/takeover/cluster.js';
 import { surveyPool } from '../../controllers/takeover/pool.js';
 import { surveyBastion, surveyMachine } from '../../controllers/takeover/server.js';
 import { nameOf, Survey, type Remark } from '../../controllers/takeover/survey.js';
@@ -79,8 +79,9 @@ export async function findAll(management: Management, projects: Projects): Promi
         const bastion = byOwner.get(cluster.metadata.uid);
         const key = siblingKey(cluster, nameOfCluster(cluster));
         const inhabited = machines.some((machine) => machine.spec.providerID && clusterKey(machine) === key);
+        const owner = owners.find(({ metadata }) => keyOf(metadata) === key);
         async function look(survey: Survey) {
-          if (isDue(cluster)) await surveyCluster(survey, { cluster, bastion, inhabited });
+          if (isDue(cluster) && !isCopy(cluster, owner)) await surveyCluster(survey, { cluster, bastion, inhabited });
           if (bastion) await surveyBastion(survey, cluster, bastion, namesakes(bastion));
         }
         return { object: cluster, identityRef: cluster.spec.identityRef, look };

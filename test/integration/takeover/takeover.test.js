@@ -215,8 +215,14 @@ story('takeover from CAPO', world, (step) => {
       );
       await capo.serverRecord(t, 'copy', await t.get('OpenStackMachine', 'copy'), {}, { instanceID: leader.id });
 
+      const original = await t.get('OpenStackCluster', 'named');
+      const { labels, finalizers } = original.metadata;
+      await t.apply(manifests.infrastructure('OpenStackCluster', 'named-copy', original.spec, { labels, finalizers }));
+      await t.remove('OpenStackCluster', 'named-copy');
+
       const { code, stdout } = await dryRun(t);
       expect(code).to.equal(1);
+      expect(stdout).not.to.include('named-copy');
       expect(stdout)
         .to.include('blocked: server precious: CAPO would have named it renamed')
         .and.include('blocked: server locked: it is locked')
