@@ -12,6 +12,7 @@ import type { LoadBalancer, Member } from '../../openstack/octavia.js';
 import {
   awaitingBalancer,
   balancedPorts,
+  balancerInError,
   loadBalancerSpec,
   unlessMarked,
   withBalancer,
@@ -105,16 +106,22 @@ export async function leaveBalancer(scope: Scope<OpenStackMachine>): Promise<Out
   if (!recordedId && !object.spec.providerID) return undefined;
 
   const names = namesOf(object.metadata.namespace ?? '', clusterNameOf(object) ?? '');
-  const leave = async ({ api: { octavia } }: Project, { id }: LoadBalancer, edit: EditBalancer) => {
-    for (const { protocol_port, default_pool_id } of await octavia.listeners.list({ loadbalancer_id: id }, call)) {
+  const leave = async ({ api: { octavia } }: Project, balancer: LoadBalancer, edit: EditBalancer) => {
+    const listeners = await octavia.listeners.list({ loadbalancer_id: balancer.id }, call);
+    for (const { protocol_port, default_pool_id } of listeners) {
       if (!default_pool_id) continue;
       const name = names.member(protocol_port, object.metadata.name);
       const members = octavia.members(default_pool_id);
       const member = (await members.list({}, call)).find((each) => each.name === name);
       if (!member) continue;
+      // The deletion must not depend on a load balancer that is closed to us. The cluster clears up once it may.
+      if (balancer.provisioning_status === 'ERROR') {
+        const { message } = balancerInError(balancer);
+        world.narrator.warn(object, 'LoadBalancerError', `member ${name} stays for now: ${message}`);
+        continue;
+      }
       const outcome = await edit(`member ${name} to be removed`, () => members.remove(member.id, call));
       if (outcome.reason === 'WaitingForLoadBalancer') return outcome;
-      // The deletion must not depend on a load balancer that is closed to us. The cluster clears up once it may.
       world.narrator.warn(object, 'NotOurs', `member ${name} stays for now: ${outcome.message}`);
     }
     return undefined;

@@ -72,6 +72,20 @@ describe("a load balancer's member", () => {
     await expectMembers(t, {});
     await t.condition(CLUSTER, 'demo', SYNCED);
   });
+
+  scenario("holds up no machine's deletion while the load balancer is in ERROR, and goes afterwards", async (t) => {
+    await t.cluster(BALANCED);
+    await t.machine('m', {}, CONTROL_PLANE);
+    await t.condition(CLUSTER, 'demo', SYNCED);
+    const balancer = t.cloud.state.loadBalancers.get((await t.one('loadBalancers')).id);
+    balancer.provisioning_status = 'ERROR';
+    await t.delete('Machine', 'm');
+    await warned(t, `member ${nameOf(t, 'm')} stays for now`);
+
+    balancer.provisioning_status = 'ACTIVE';
+    await nudge(t, CLUSTER, 'demo');
+    await expectMembers(t, {});
+  });
 });
 
 story('a load balancer that has lost its mark', (step) => {
