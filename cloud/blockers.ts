@@ -6,6 +6,7 @@ import type { Call } from '../openstack/session.js';
 import { few, Problem } from './problem.js';
 
 const MOST_NAMED = 5;
+/** Octavia's providers name a VIP's port after its load balancer. */
 const VIP_PORT_NAME = /^(?:octavia-lb|ovn-lb-vip)-([0-9a-f-]{36})$/;
 
 export interface Blocker {
@@ -48,11 +49,10 @@ export async function portBlockers(api: OpenStack, ports: Port[], call: Call): P
 }
 
 async function portBlocker(api: OpenStack, port: Port, call: Call): Promise<Blocker> {
-  const { id, name, device_id, device_owner } = port;
+  const { id, device_id, device_owner } = port;
   const what = describe('port', port);
   if (isRouterInterface(port)) return { what, command: `openstack router remove port ${device_id} ${id}` };
-  const balancerId = VIP_PORT_NAME.exec(name)?.[1];
-  const balancer = balancerId && (await findBalancer(api, balancerId, call));
+  const balancer = await balancerOf(api, port, call);
   if (balancer) {
     return {
       what: `${what} of ${describe('load balancer', balancer)}`,
@@ -63,8 +63,14 @@ async function portBlocker(api: OpenStack, port: Port, call: Call): Promise<Bloc
   return { what: what + holder, command: deleteCommand('port', id) };
 }
 
-/** Undefined where Octavia refused a create and left the port behind. */
-async function findBalancer({ octavia }: OpenStack, id: string, call: Call) {
+/** Whether Octavia left this port behind when it refused to create a load balancer. */
+export async function isAbandonedVipPort(api: OpenStack, port: Port, call: Call): Promise<boolean> {
+  return VIP_PORT_NAME.test(port.name) && !(await balancerOf(api, port, call));
+}
+
+async function balancerOf({ octavia }: OpenStack, { name }: Port, call: Call) {
+  const id = VIP_PORT_NAME.exec(name)?.[1];
+  if (!id) return undefined;
   try {
     const balancer = await octavia.loadBalancers.get(id, call);
     return balancer?.provisioning_status === 'DELETED' ? undefined : balancer;

@@ -1,6 +1,6 @@
 // The request that creates the API's load balancer, and what its refusal means.
 import { chooseFlavor, chooseProvider } from '../../cloud/balancer-options.js';
-import { deleteCommand, describe } from '../../cloud/blockers.js';
+import { deleteCommand, describe, isAbandonedVipPort } from '../../cloud/blockers.js';
 import { NEUTRON_TAGS } from '../../cloud/encoding.js';
 import { Problem } from '../../cloud/problem.js';
 import { planTagSet } from '../../cloud/tag-plan.js';
@@ -10,9 +10,6 @@ import { loadBalancerSpec } from '../balancer.js';
 import { wantedFixedIp } from './api-address.js';
 import type { ClusterScope } from './scope.js';
 import { apiSubnetId } from './virtual-ip.js';
-
-/** Octavia's providers name a VIP's port after its load balancer. */
-const VIP_PORT_NAME = /^(?:ovn-lb-vip|octavia-lb)-([\da-f-]{36})$/;
 
 export type BalancerRequest = Awaited<ReturnType<typeof balancerRequest>>;
 
@@ -68,12 +65,10 @@ export async function diagnoseRefusal(
 }
 
 async function reportLeakedPort({ project, call }: ClusterScope, request: BalancerRequest, address: string) {
-  const { neutron, octavia } = project.api;
   const { vip_network_id: network_id, vip_subnet_id: subnetId } = request;
   const fixed_ips = [`ip_address=${address}`, ...(subnetId ? [`subnet_id=${subnetId}`] : [])];
-  const [port] = await neutron.ports.list({ network_id, fixed_ips }, call);
-  const balancerId = VIP_PORT_NAME.exec(port?.name ?? '')?.[1];
-  if (!port || !balancerId || (await octavia.loadBalancers.get(balancerId, call))) return;
+  const [port] = await project.api.neutron.ports.list({ network_id, fixed_ips }, call);
+  if (!port || !(await isAbandonedVipPort(project.api, port, call))) return;
   throw new Problem(
     'ResourceInUse',
     `address ${address} is held by ${describe('port', port)}, which Octavia left behind when it refused a load balancer; remove it with: ${deleteCommand('port', port.id)}`,

@@ -9,8 +9,6 @@ import { syncParts } from './listeners.js';
 import { networkStatus } from './network.js';
 import { isInhabited, summaryOf, type ClusterScope } from './scope.js';
 
-export { BALANCER_SLOT };
-
 /** Returns the API's address, once the load balancer can take members. */
 export async function ensureLoadBalancer(scope: ClusterScope): Promise<string | Outcome> {
   const { pass } = scope;

@@ -3,8 +3,8 @@ import { deleteCommand, describe, inUse, portBlockers } from '../../cloud/blocke
 import { parseMark } from '../../cloud/mark.js';
 import { detachSubnet } from '../../cloud/routers.js';
 import { isMonitorPort, isRouterInterface, type Network, type Port } from '../../openstack/neutron.js';
+import { BALANCER_SLOT } from '../balancer.js';
 import type { Scope } from '../reconcile/pass.js';
-import { BALANCER_SLOT } from './load-balancer.js';
 
 export async function removeNetwork(scope: Scope<OpenStackCluster>): Promise<undefined> {
   const { engine, project } = scope;

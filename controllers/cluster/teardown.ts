@@ -2,14 +2,13 @@ import type { OpenStackCluster } from '../../api/index.js';
 import { openStackMachines } from '../../api/resources.js';
 import { few } from '../../cloud/problem.js';
 import type { KubeObject } from '../../runtime/objects.js';
-import { awaitingBalancer, isImmutable, loadBalancerSpec } from '../balancer.js';
+import { awaitingBalancer, BALANCER_SLOT, isImmutable, loadBalancerSpec } from '../balancer.js';
 import { clusterOf } from '../caches.js';
 import { dropFloatingIp } from '../floating-ip.js';
 import { CLUSTER_NAME_LABEL } from '../kubernetes.js';
 import { waiting, type Outcome } from '../reconcile/outcome.js';
 import type { Scope } from '../reconcile/pass.js';
 import { API_ADDRESS_SLOT } from './api-address.js';
-import { BALANCER_SLOT } from './load-balancer.js';
 import { machinesOf, nameOfCluster } from './scope.js';
 
 type Teardown = Scope<OpenStackCluster>;
