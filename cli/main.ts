@@ -1,16 +1,16 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
-import { register as registerCheck } from './check.js';
-import { register as registerDescribe } from './describe.js';
-import { EXIT } from './exit.js';
-import { register as registerHosts } from './hosts.js';
-import { register as registerManifests } from './manifests.js';
-import { register as registerOrphans } from './orphans.js';
-import { register as registerRun } from './run.js';
-import { register as registerSecret } from './secret.js';
-import { register as registerTakeover } from './takeover.js';
-import { printable } from './terminal.js';
+import { register as registerCheck } from './check/command.js';
+import { register as registerDescribe } from './describe/command.js';
+import { EXIT } from './shared/exit.js';
+import { register as registerHosts } from './hosts/command.js';
+import { register as registerManifests } from './manifests/command.js';
+import { register as registerOrphans } from './orphans/command.js';
+import { register as registerRun } from './run/command.js';
+import { register as registerSecret } from './secret/command.js';
+import { register as registerTakeover } from './takeover/command.js';
+import { printable } from './shared/terminal.js';
 
 // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- our own package.json
 const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };

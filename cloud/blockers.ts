@@ -3,7 +3,7 @@ import type { OpenStack } from '../openstack/client.js';
 import { OpenStackError } from '../openstack/errors.js';
 import { isRouterInterface, type Port } from '../openstack/neutron.js';
 import type { Call } from '../openstack/session.js';
-import { few, Problem } from './problem.js';
+import { few, Problem } from './user-error.js';
 
 const MOST_NAMED = 5;
 /** Octavia's providers name a VIP's port after its load balancer. */

@@ -2,11 +2,11 @@ import { openStack, type OpenStack } from '../openstack/client.js';
 import type { Session } from '../openstack/session.js';
 import type { Clock } from '../runtime/clock.js';
 import type { Tenant } from '../runtime/tenant.js';
-import { NEUTRON_TAGS } from './encoding.js';
-import { Inventory } from './inventory.js';
-import { kindsOf, type CloudResource, type Kind } from './kinds.js';
-import { references, type References } from './references.js';
-import { ServerInventory } from './server-inventory.js';
+import { NEUTRON_TAGS } from './tags/encode.js';
+import { Inventory } from './cache/resource-cache.js';
+import { kindsOf, type CloudResource, type Kind } from './kinds/kinds.js';
+import { references, type References } from './lookup/references.js';
+import { ServerInventory } from './cache/server-cache.js';
 
 export interface ProjectOptions {
   clock: Clock;

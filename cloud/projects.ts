@@ -4,7 +4,7 @@ import { Session, type Call } from '../openstack/session.js';
 import { messageOf } from '../runtime/errors.js';
 import type { Logger } from '../runtime/log.js';
 import type { Tenant, Tenants } from '../runtime/tenant.js';
-import { digest } from './mark.js';
+import { digest } from './ownership/mark.js';
 import { Project, type ProjectOptions } from './project.js';
 
 /** What a login takes before it has listed anything. A CA is kept as text and as parsed certificates. */

@@ -1,5 +1,5 @@
 import { gzipSync } from 'node:zlib';
-import { Problem } from './problem.js';
+import { Problem } from './user-error.js';
 
 /** Nova takes 65,535 characters of base64. */
 const MAX_BYTES = 49_149;

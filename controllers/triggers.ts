@@ -5,14 +5,14 @@ import type { Informer } from '../runtime/informer.js';
 import { keyOf, type KubeObject } from '../runtime/objects.js';
 import type { WorkQueue } from '../runtime/queue.js';
 import { sameJson } from '../runtime/status.js';
-import { isControlPlane, machineOf, openStackClusterOf, type Caches } from './caches.js';
+import { isControlPlane, machineOf, openStackClusterOf, type Caches } from './kubernetes/informers.js';
 import { wantedGroupOf } from './cluster/server-groups.js';
 import { waysTo } from './credentials/controller.js';
-import { PAUSED_ANNOTATION, type IPAddress, type IPAddressClaim, type Machine } from './kubernetes.js';
-import { clusterNameOf, isDeleting, siblingKey } from './metadata.js';
-import { urgencyOf } from './reconcile/controller.js';
-import type { Reconciled } from './reconcile/reconciled.js';
-import { isUnderWay } from './takeover/capo.js';
+import { PAUSED_ANNOTATION, type IPAddress, type IPAddressClaim, type Machine } from './kubernetes/other-kinds.js';
+import { clusterNameOf, isDeleting, siblingKey } from './kubernetes/metadata.js';
+import { urgencyOf } from './framework/controller.js';
+import type { Reconciled } from './kubernetes/managed-object.js';
+import { isUnderWay } from './kubernetes/capo.js';
 
 export type Queues = Record<'cluster' | 'machine' | 'pool' | 'template' | 'node', WorkQueue>;
 

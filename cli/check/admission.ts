@@ -3,7 +3,7 @@ import { pathInV1beta1 } from '../../api/conversion/moves.js';
 import { isList, isObject, type Path } from '../../api/json.js';
 import { V1BETA1 } from '../../api/resources.js';
 import { readManifest, validateObject, type StoredManifest } from '../../api/validate.js';
-import type { Source } from '../manifest-files.js';
+import type { Source } from './manifest-files.js';
 import { whereIn, type Findings, type Where } from './findings.js';
 import { applyEdit, startsWith } from './json-patch.js';
 

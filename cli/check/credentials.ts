@@ -1,7 +1,7 @@
 import type { IdentityRef } from '../../api/index.js';
 import { valueAt } from '../../api/json.js';
 import { readManifest } from '../../api/validate.js';
-import { Problem } from '../../cloud/problem.js';
+import { Problem } from '../../cloud/user-error.js';
 import { CLOUDS_KEY, configFromSecret } from '../../controllers/credentials/secret.js';
 import { selects } from '../../controllers/credentials/selector.js';
 import type { CloudConfig } from '../../openstack/config.js';

@@ -2,7 +2,7 @@
 import type { ClusterSpec } from '../../api/index.js';
 import type { Role } from '../../cloud/names.js';
 import { diffRules, rulesFor } from '../../cloud/security-rules.js';
-import { portSpecsOf, volumeSpecsOf } from '../../controllers/server/blueprint.js';
+import { portSpecsOf, volumeSpecsOf } from '../../controllers/resources/server/spec.js';
 import type { Flavor } from '../../openstack/nova.js';
 import type { Located } from './admission.js';
 import type { Where } from './findings.js';

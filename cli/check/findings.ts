@@ -1,5 +1,5 @@
 import { formatPath, valueAt, type Path } from '../../api/json.js';
-import type { Place, Source } from '../manifest-files.js';
+import type { Place, Source } from './manifest-files.js';
 
 /** A field of a manifest. */
 export interface Where extends Place {

@@ -1,10 +1,10 @@
 // What the clusters under check have in the project already. Without this, an edit to a running cluster would be
 // refused for the quota that the cluster itself is using.
 import { z } from 'zod';
-import { withMark } from '../../cloud/mark.js';
+import { withMark } from '../../cloud/ownership/mark.js';
 import { namesOf } from '../../cloud/names.js';
 import type { Project } from '../../cloud/project.js';
-import { call } from '../session.js';
+import { call } from '../shared/session.js';
 import { sum, type Amounts, type Resource } from './demand.js';
 import type { ClusterPlan } from './plan.js';
 

@@ -2,10 +2,10 @@
 import type { SecurityGroupRef, SubnetRef } from '../../api/index.js';
 import type { Path } from '../../api/json.js';
 import { normalCidr } from '../../cloud/ip.js';
-import { problemOf } from '../../cloud/lookup.js';
+import { problemOf } from '../../cloud/lookup/failures.js';
 import { namesOf } from '../../cloud/names.js';
-import { findPortSubnet, requireExtension } from '../../controllers/server/port-request.js';
-import { zonePart } from '../../controllers/server/volume-request.js';
+import { findPortSubnet, requireExtension } from '../../controllers/resources/server/port-request.js';
+import { zonePart } from '../../controllers/resources/server/volume-request.js';
 import type { Flavor } from '../../openstack/nova.js';
 import type { ClusterPlan, Group } from './plan.js';
 import { attempt, findersOf, unlessClosed, type Context } from './references.js';

@@ -1,8 +1,8 @@
 import { isObject, valueAt, type Path } from '../../api/json.js';
 import { GROUP } from '../../api/resources.js';
-import { nearMisses } from '../../cloud/choice.js';
-import type { Labels } from '../../cloud/labels.js';
-import type { Source } from '../manifest-files.js';
+import { nearMisses } from '../../cloud/lookup/choice.js';
+import type { Labels } from '../../cloud/tags/select.js';
+import type { Source } from './manifest-files.js';
 import { whereIn, type Findings } from './findings.js';
 
 /** A manifest of any kind, with the namespace that it would be applied to. */

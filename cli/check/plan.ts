@@ -2,8 +2,8 @@
 import type { ClusterSpec, MachineSpec, PoolSpec } from '../../api/index.js';
 import { valueAt } from '../../api/json.js';
 import { metadata } from '../../api/schema/metadata.js';
-import { selectLabels, type Labels } from '../../cloud/labels.js';
-import { MANAGED_BY } from '../../controllers/kubernetes.js';
+import { selectLabels, type Labels } from '../../cloud/tags/select.js';
+import { MANAGED_BY } from '../../controllers/kubernetes/other-kinds.js';
 import { admit, within, type Admitted, type Located, type Written } from './admission.js';
 import { whereIn, type Findings, type Where } from './findings.js';
 import { isOurs, labelsOf, type Entry, type Objects } from './objects.js';

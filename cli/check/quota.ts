@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Project } from '../../cloud/project.js';
 import { OpenStackError } from '../../openstack/errors.js';
-import { call } from '../session.js';
+import { call } from '../shared/session.js';
 import { managedServerGroups, RESOURCES, sum, type Demand, type Resource } from './demand.js';
 import { holdingsOf } from './holdings.js';
 import type { ClusterPlan } from './plan.js';

@@ -2,12 +2,12 @@
 // manager is an error.
 import type { ClusterSpec, SubnetRef } from '../../api/index.js';
 import { valueAt, type Path } from '../../api/json.js';
-import { chooseFlavor, chooseProvider } from '../../cloud/balancer-options.js';
-import { problemOf, unlessForbidden } from '../../cloud/lookup.js';
-import { Problem } from '../../cloud/problem.js';
+import { chooseFlavor, chooseProvider } from '../../cloud/lookup/load-balancer-options.js';
+import { problemOf, unlessForbidden } from '../../cloud/lookup/failures.js';
+import { Problem } from '../../cloud/user-error.js';
 import type { Project } from '../../cloud/project.js';
 import { OpenStackError } from '../../openstack/errors.js';
-import { call } from '../session.js';
+import { call } from '../shared/session.js';
 import { within, type Located } from './admission.js';
 import type { Findings, Where } from './findings.js';
 import type { Plan } from './plan.js';

@@ -1,5 +1,5 @@
-import { paint, plural, table, type Screen } from '../table.js';
-import { printable } from '../terminal.js';
+import { paint, plural, table, type Screen } from '../shared/table.js';
+import { printable } from '../shared/terminal.js';
 import { RESOURCES } from './demand.js';
 import type { Finding } from './findings.js';
 import type { QuotaRow } from './quota.js';

@@ -1,11 +1,11 @@
 import type { CloudConfig } from '../../openstack/config.js';
 import type { KubeClient } from '../../runtime/client.js';
-import { EXIT } from '../exit.js';
-import { localConfigs, storedConfig, withManagement } from '../management.js';
-import { readManifests } from '../manifest-files.js';
-import type { CloudFlags, Format, KubeFlags } from '../options.js';
-import { printResult } from '../output.js';
-import { withProjects } from '../session.js';
+import { EXIT } from '../shared/exit.js';
+import { localConfigs, storedConfig, withManagement } from '../shared/management.js';
+import { readManifests } from './manifest-files.js';
+import type { CloudFlags, Format, KubeFlags } from '../shared/options.js';
+import { printResult } from '../shared/output.js';
+import { withProjects } from '../shared/session.js';
 import { configAmong } from './credentials.js';
 import { Findings } from './findings.js';
 import { isClusterApi, isOurs, Objects } from './objects.js';

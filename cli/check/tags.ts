@@ -1,7 +1,7 @@
-import { encodeTags, NOVA_TAGS } from '../../cloud/encoding.js';
-import { MARK_KEY } from '../../cloud/mark.js';
-import { planItems } from '../../cloud/tag-plan.js';
-import { serverLabelling } from '../../controllers/server/blueprint.js';
+import { encodeTags, NOVA_TAGS } from '../../cloud/tags/encode.js';
+import { MARK_KEY } from '../../cloud/ownership/mark.js';
+import { planItems } from '../../cloud/tags/plan.js';
+import { serverLabelling } from '../../controllers/resources/server/spec.js';
 import type { Findings } from './findings.js';
 import type { ClusterPlan } from './plan.js';
 

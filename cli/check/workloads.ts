@@ -1,6 +1,6 @@
 // The objects of Cluster API that make machines.
 import { objectsIn, valueAt, type Path } from '../../api/json.js';
-import { CONTROL_PLANE_LABEL, DEPLOYMENT_LABEL } from '../../controllers/kubernetes.js';
+import { CONTROL_PLANE_LABEL, DEPLOYMENT_LABEL } from '../../controllers/kubernetes/other-kinds.js';
 import type { Written } from './admission.js';
 import { whereIn, type Findings, type Where } from './findings.js';
 import { fieldAt, labelsOf, textAt, type Entry, type Objects } from './objects.js';

@@ -1,6 +1,6 @@
-import { few } from '../../cloud/problem.js';
-import { paint, table, type Cell, type Screen, type Style } from '../table.js';
-import { printable } from '../terminal.js';
+import { few } from '../../cloud/user-error.js';
+import { paint, table, type Cell, type Screen, type Style } from '../shared/table.js';
+import { printable } from '../shared/terminal.js';
 import type { Obstacle } from './blockers.js';
 import { MISSING, type Node } from './tree.js';
 

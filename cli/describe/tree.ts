@@ -1,9 +1,9 @@
 // The cloud resources of a cluster's objects, as the cloud has them now.
 import type { OpenStackCluster } from '../../api/index.js';
 import type { Project } from '../../cloud/project.js';
-import { ownerOf, recordOf, type Owner } from '../../cloud/record.js';
-import { nameOf, stateOf, type Marked } from '../marked.js';
-import { call } from '../session.js';
+import { ownerOf, recordOf, type Owner } from '../../cloud/ownership/record.js';
+import { nameOf, stateOf, type Marked } from '../shared/marked.js';
+import { call } from '../shared/session.js';
 
 export interface Node {
   kind: string;

@@ -1,4 +1,4 @@
-import { paint, table, type Cell, type Screen, type Style } from '../table.js';
+import { paint, table, type Cell, type Screen, type Style } from '../shared/table.js';
 import type { Loss, PlacedMachine, Placement } from './placement.js';
 
 const STYLES: Record<Loss['severity'], Style> = { quorum: 'red', outage: 'yellow', degraded: 'dim' };

@@ -1,7 +1,7 @@
 // Which machines share a hypervisor, and what that puts at risk. Pure.
 import { fatalHosts, quorumOf, SMALLEST_REDUNDANT_CONTROL_PLANE } from '../../cloud/spread.js';
-import { groupBy } from '../group-by.js';
-import { plural } from '../table.js';
+import { groupBy } from '../shared/group-by.js';
+import { plural } from '../shared/table.js';
 
 export interface PlacedMachine {
   /** `namespace/name`, as `cluster` is. */

@@ -6,17 +6,17 @@ import {
   DEPLOYMENT_LABEL,
   machines,
   type Machine,
-} from '../../controllers/kubernetes.js';
+} from '../../controllers/kubernetes/other-kinds.js';
 import { sleep, systemClock } from '../../runtime/clock.js';
 import { Informer } from '../../runtime/informer.js';
 import { createLogger } from '../../runtime/log.js';
 import { keyOf } from '../../runtime/objects.js';
-import { EXIT } from '../exit.js';
-import { scopeOf, withManagement, type Management } from '../management.js';
-import type { Format, KubeFlags } from '../options.js';
-import { printResult, progress } from '../output.js';
-import { call } from '../session.js';
-import { printable } from '../terminal.js';
+import { EXIT } from '../shared/exit.js';
+import { scopeOf, withManagement, type Management } from '../shared/management.js';
+import type { Format, KubeFlags } from '../shared/options.js';
+import { printResult, progress } from '../shared/output.js';
+import { call } from '../shared/session.js';
+import { printable } from '../shared/terminal.js';
 import { drawPlacement, shortHost } from './draw.js';
 import { placementOf, type PlacedMachine } from './placement.js';
 

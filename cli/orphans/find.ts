@@ -1,21 +1,21 @@
 import type { IdentityRef } from '../../api/index.js';
 import { openStackClusters, openStackFloatingIPPools, openStackMachines } from '../../api/resources.js';
-import { few } from '../../cloud/problem.js';
+import { few } from '../../cloud/user-error.js';
 import type { Project } from '../../cloud/project.js';
-import { ownerOf, recordOf } from '../../cloud/record.js';
+import { ownerOf, recordOf } from '../../cloud/ownership/record.js';
 import { CLOUDS_KEY, configFromSecret } from '../../controllers/credentials/secret.js';
-import { CREDENTIALS_LABEL, identityKey, type User } from '../../controllers/credentials/users.js';
-import { secrets, secretValue } from '../../controllers/kubernetes.js';
-import type { Reconciled } from '../../controllers/reconcile/reconciled.js';
+import { CREDENTIALS_LABEL, identityKey, type User } from '../../controllers/kubernetes/credential-users.js';
+import { secrets, secretValue } from '../../controllers/kubernetes/other-kinds.js';
+import type { Reconciled } from '../../controllers/kubernetes/managed-object.js';
 import { readClouds } from '../../openstack/clouds-yaml.js';
 import type { CloudConfig } from '../../openstack/config.js';
 import type { KubeClient } from '../../runtime/client.js';
 import { messageOf } from '../../runtime/errors.js';
 import { keyOf } from '../../runtime/objects.js';
-import { storedConfig, type Management } from '../management.js';
-import { listMarked, type Marked } from '../marked.js';
-import { progress } from '../output.js';
-import { call } from '../session.js';
+import { storedConfig, type Management } from '../shared/management.js';
+import { listMarked, type Marked } from '../shared/marked.js';
+import { progress } from '../shared/output.js';
+import { call } from '../shared/session.js';
 
 export interface Orphan extends Marked {
   project: Project;

@@ -1,12 +1,12 @@
-import { Problem } from '../../cloud/problem.js';
+import { Problem } from '../../cloud/user-error.js';
 import type { Project } from '../../cloud/project.js';
-import { detachSubnet } from '../../cloud/routers.js';
+import { detachSubnet } from '../../controllers/cluster/detach-subnet.js';
 import { OpenStackError } from '../../openstack/errors.js';
 import { isMonitorPort, isRouterInterface } from '../../openstack/neutron.js';
 import { sleep, systemClock } from '../../runtime/clock.js';
-import { nameOf, type Marked } from '../marked.js';
-import { progress } from '../output.js';
-import { call } from '../session.js';
+import { nameOf, type Marked } from '../shared/marked.js';
+import { progress } from '../shared/output.js';
+import { call } from '../shared/session.js';
 
 const PATIENCE_MS = 10 * 60_000;
 const POLL_MS = 1000;

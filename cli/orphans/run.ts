@@ -1,15 +1,15 @@
-import { few } from '../../cloud/problem.js';
+import { few } from '../../cloud/user-error.js';
 import type { Project } from '../../cloud/project.js';
 import type { Projects } from '../../cloud/projects.js';
 import { messageOf } from '../../runtime/errors.js';
-import { EXIT } from '../exit.js';
-import { localConfigs, scopeOf, withManagement, type Management } from '../management.js';
-import { nameOf, stateOf } from '../marked.js';
-import type { CloudFlags, Format, KubeFlags } from '../options.js';
-import { printData, printResult, progress } from '../output.js';
-import { ask } from '../prompt.js';
-import { call, withProjects } from '../session.js';
-import { plural, table, type Screen } from '../table.js';
+import { EXIT } from '../shared/exit.js';
+import { localConfigs, scopeOf, withManagement, type Management } from '../shared/management.js';
+import { nameOf, stateOf } from '../shared/marked.js';
+import type { CloudFlags, Format, KubeFlags } from '../shared/options.js';
+import { printData, printResult, progress } from '../shared/output.js';
+import { ask } from '../shared/prompt.js';
+import { call, withProjects } from '../shared/session.js';
+import { plural, table, type Screen } from '../shared/table.js';
 import { findOrphans, knownCredentials, type Orphan } from './find.js';
 import { removeOrphans } from './remove.js';
 

@@ -1,11 +1,11 @@
 import { readCloudConfig, type CloudConfig } from '../../openstack/config.js';
 import { OpenStackError } from '../../openstack/errors.js';
-import { EXIT } from '../exit.js';
-import { loadFromEnvironment, loadLocalCloud, loadOpenrc, type LocalCloud } from '../local-cloud.js';
-import type { Format } from '../options.js';
-import { printData, progress } from '../output.js';
-import { askPassword } from '../prompt.js';
-import { call, withProjects } from '../session.js';
+import { EXIT } from '../shared/exit.js';
+import { loadFromEnvironment, loadLocalCloud, loadOpenrc, type LocalCloud } from '../shared/local-cloud.js';
+import type { Format } from '../shared/options.js';
+import { printData, progress } from '../shared/output.js';
+import { askPassword } from '../shared/prompt.js';
+import { call, withProjects } from '../shared/session.js';
 
 export interface SecretFlags {
   openrc?: string;

@@ -1,13 +1,13 @@
 import type { IdentityRef } from '../../api/index.js';
 import * as api from '../../api/resources.js';
-import { Problem } from '../../cloud/problem.js';
+import { Problem } from '../../cloud/user-error.js';
 import type { Projects } from '../../cloud/projects.js';
-import { assertSameProject, ownerOf, recordOf } from '../../cloud/record.js';
-import { isExternallyManaged } from '../../controllers/cluster/plan.js';
+import { assertSameProject, ownerOf, recordOf } from '../../cloud/ownership/record.js';
+import { isExternallyManaged } from '../../controllers/cluster/reconciler.js';
 import { nameOfCluster } from '../../controllers/cluster/scope.js';
-import { clusters as coreClusters, ipAddresses, PAUSED_ANNOTATION } from '../../controllers/kubernetes.js';
-import { clusterNameOf, hasAnnotation, isDeleting, siblingKey } from '../../controllers/metadata.js';
-import type { Reconciled } from '../../controllers/reconcile/reconciled.js';
+import { clusters as coreClusters, ipAddresses, PAUSED_ANNOTATION } from '../../controllers/kubernetes/other-kinds.js';
+import { clusterNameOf, hasAnnotation, isDeleting, siblingKey } from '../../controllers/kubernetes/metadata.js';
+import type { Reconciled } from '../../controllers/kubernetes/managed-object.js';
 import {
   isUnderWay,
   isUnreleased,
@@ -17,15 +17,15 @@ import {
   strays,
   wasCapos,
   type OpenStackServer,
-} from '../../controllers/takeover/capo.js';
+} from '../../controllers/kubernetes/capo.js';
 import { isCopy, surveyCluster } from '../../controllers/takeover/cluster.js';
 import { surveyPool } from '../../controllers/takeover/pool.js';
 import { surveyBastion, surveyMachine } from '../../controllers/takeover/server.js';
-import { nameOf, Survey, type Remark } from '../../controllers/takeover/survey.js';
+import { nameOf, Survey, type Remark } from '../../controllers/takeover/adoption-plan.js';
 import { OpenStackError } from '../../openstack/errors.js';
 import { keyOf, type KubeObject } from '../../runtime/objects.js';
-import { storedConfig, type Management } from '../management.js';
-import { call } from '../session.js';
+import { storedConfig, type Management } from '../shared/management.js';
+import { call } from '../shared/session.js';
 import { listStored, retiredVersions } from './stored.js';
 
 const AT_ONCE = 8;

@@ -1,13 +1,13 @@
-import { few } from '../../cloud/problem.js';
+import { few } from '../../cloud/user-error.js';
 import { IF_IT_IS_CAPO, listSigns, REMOVE_CAPO } from '../../controllers/takeover/signs.js';
 import { systemClock } from '../../runtime/clock.js';
-import { EXIT } from '../exit.js';
-import { groupBy } from '../group-by.js';
-import { scopeOf, withManagement } from '../management.js';
-import type { Format, KubeFlags } from '../options.js';
-import { printResult } from '../output.js';
-import { call, withProjects } from '../session.js';
-import { paint, plural, table, type Screen, type Style } from '../table.js';
+import { EXIT } from '../shared/exit.js';
+import { groupBy } from '../shared/group-by.js';
+import { scopeOf, withManagement } from '../shared/management.js';
+import type { Format, KubeFlags } from '../shared/options.js';
+import { printResult } from '../shared/output.js';
+import { call, withProjects } from '../shared/session.js';
+import { paint, plural, table, type Screen, type Style } from '../shared/table.js';
 import { findAll, titleOf, type Finding } from './findings.js';
 
 export interface TakeoverFlags extends KubeFlags {

@@ -5,8 +5,8 @@ import { kinds } from '../../api/kinds.js';
 import { GROUP } from '../../api/resources.js';
 import type { KubeClient } from '../../runtime/client.js';
 import type { KubeObject, Resource } from '../../runtime/objects.js';
-import type { Management } from '../management.js';
-import { call } from '../session.js';
+import type { Management } from '../shared/management.js';
+import { call } from '../shared/session.js';
 
 interface Definition extends KubeObject {
   spec: { versions: { name: string; storage: boolean }[] };

@@ -1,9 +1,9 @@
 // The floating IP in front of a load balancer or a reserved port.
 import { isIP } from 'node:net';
 import type { ClusterSpec } from '../../api/index.js';
-import { Problem } from '../../cloud/problem.js';
+import { Problem } from '../../cloud/user-error.js';
 import { LimitError } from '../../runtime/quota.js';
-import { attach, ensureFloatingIp, type AddressWish } from '../floating-ip.js';
+import { attach, ensureFloatingIp, type AddressWish } from '../resources/floating-ip.js';
 import type { ClusterScope } from './scope.js';
 
 export const API_ADDRESS_SLOT = 'floatingip.api';

@@ -3,8 +3,8 @@ import { isIP } from 'node:net';
 import type { OpenStackMachine } from '../../api/index.js';
 import type { FloatingIp } from '../../openstack/neutron.js';
 import { byAge } from '../../runtime/objects.js';
-import { attach, ensureFloatingIp, findAddress, isAnothers } from '../floating-ip.js';
-import { isDeleting } from '../metadata.js';
+import { attach, ensureFloatingIp, findAddress, isAnothers } from '../resources/floating-ip.js';
+import { isDeleting } from '../kubernetes/metadata.js';
 import { apiAddressWish, wantsFloatingIp } from './api-address.js';
 import { machinesOf, type ClusterScope } from './scope.js';
 

@@ -3,12 +3,12 @@
 import type { ClusterSpec, MachineSpec, OpenStackCluster } from '../../api/index.js';
 import { isObject } from '../../api/json.js';
 import { MARK_PREFIX } from '../../api/mark.js';
-import { digest } from '../../cloud/mark.js';
-import { isEditable } from '../../cloud/tagging.js';
+import { digest } from '../../cloud/ownership/mark.js';
+import { isEditable } from '../../cloud/tags/apply.js';
 import type { Server } from '../../openstack/nova.js';
 import { sameJson } from '../../runtime/status.js';
-import type { Scope } from '../reconcile/pass.js';
-import { fixedPartOf } from '../server/blueprint.js';
+import type { Scope } from '../framework/context.js';
+import { fixedPartOf } from '../resources/server/spec.js';
 
 /** On a server whose marks have a hash that took in empty values: the generation that it stands for. A stored format. */
 const GENERATION_KEY = `${MARK_PREFIX}generation`;

@@ -1,5 +1,5 @@
-import { apiPortOf, loadBalancerSpec } from '../balancer.js';
-import { done, waiting, type Outcome } from '../reconcile/outcome.js';
+import { apiPortOf, loadBalancerSpec } from '../resources/load-balancer.js';
+import { done, waiting, type Outcome } from '../framework/result.js';
 import { ensureApiFloatingIp } from './api-floating-ip.js';
 import { ensureLoadBalancer } from './load-balancer.js';
 import type { ClusterScope } from './scope.js';

@@ -3,8 +3,8 @@ import { isIP } from 'node:net';
 import ipaddr from 'ipaddr.js';
 import type { ClusterSpec, OpenStackCluster } from '../../api/index.js';
 import { familyOf, normalCidr } from '../../cloud/ip.js';
-import { loadBalancerSpec } from '../balancer.js';
-import type { Pass } from '../reconcile/pass.js';
+import { loadBalancerSpec } from '../resources/load-balancer.js';
+import type { Pass } from '../framework/context.js';
 
 export const listenerBody = (name: string, port: number) => ({ name, protocol: 'TCP', protocol_port: port });
 

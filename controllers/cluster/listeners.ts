@@ -1,8 +1,8 @@
-import { NEUTRON_TAGS } from '../../cloud/encoding.js';
+import { NEUTRON_TAGS } from '../../cloud/tags/encode.js';
 import { normalCidr } from '../../cloud/ip.js';
-import { isPending } from '../../cloud/kinds.js';
-import { few } from '../../cloud/problem.js';
-import { planTagSet } from '../../cloud/tag-plan.js';
+import { isPending } from '../../cloud/kinds/kinds.js';
+import { few } from '../../cloud/user-error.js';
+import { planTagSet } from '../../cloud/tags/plan.js';
 import type { Collection, Described } from '../../openstack/collection.js';
 import { OpenStackError } from '../../openstack/errors.js';
 import type { Listener, LoadBalancer, Pool } from '../../openstack/octavia.js';
@@ -14,8 +14,8 @@ import {
   ownBalancer,
   withBalancer,
   type EditBalancer,
-} from '../balancer.js';
-import { blocked, done, type Outcome } from '../reconcile/outcome.js';
+} from '../resources/load-balancer.js';
+import { blocked, done, type Outcome } from '../framework/result.js';
 import {
   allowedCidrsOf,
   invalidCidrsOf,

@@ -1,10 +1,10 @@
-import { throwExplained, unlessForbidden } from '../../cloud/lookup.js';
-import { UnconfirmedReferences } from '../../cloud/unconfirmed.js';
+import { throwExplained, unlessForbidden } from '../../cloud/lookup/failures.js';
+import { UnconfirmedReferences } from '../../cloud/lookup/unconfirmed.js';
 import type { LoadBalancer } from '../../openstack/octavia.js';
-import { awaitingBalancer, BALANCER_SLOT, balancerInError, loadBalancerSpec } from '../balancer.js';
-import type { Outcome } from '../reconcile/outcome.js';
+import { awaitingBalancer, BALANCER_SLOT, balancerInError, loadBalancerSpec } from '../resources/load-balancer.js';
+import type { Outcome } from '../framework/result.js';
 import { frontPort } from './api-address.js';
-import { balancerRequest, diagnoseRefusal, type BalancerRequest } from './balancer-request.js';
+import { balancerRequest, diagnoseRefusal, type BalancerRequest } from './load-balancer-request.js';
 import { syncParts } from './listeners.js';
 import { networkStatus } from './network.js';
 import { isInhabited, summaryOf, type ClusterScope } from './scope.js';

@@ -1,10 +1,10 @@
 import type { OpenStackCluster } from '../../api/index.js';
 import { deleteCommand, describe, inUse, portBlockers } from '../../cloud/blockers.js';
-import { parseMark } from '../../cloud/mark.js';
-import { detachSubnet } from '../../cloud/routers.js';
+import { parseMark } from '../../cloud/ownership/mark.js';
+import { detachSubnet } from './detach-subnet.js';
 import { isMonitorPort, isRouterInterface, type Network, type Port } from '../../openstack/neutron.js';
-import { BALANCER_SLOT } from '../balancer.js';
-import type { Scope } from '../reconcile/pass.js';
+import { BALANCER_SLOT } from '../resources/load-balancer.js';
+import type { Scope } from '../framework/context.js';
 
 export async function removeNetwork(scope: Scope<OpenStackCluster>): Promise<undefined> {
   const { engine, project } = scope;

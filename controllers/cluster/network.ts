@@ -1,9 +1,9 @@
 import type { ClusterSpec } from '../../api/index.js';
 import { familyOf, normalCidr } from '../../cloud/ip.js';
-import { Problem } from '../../cloud/problem.js';
+import { Problem } from '../../cloud/user-error.js';
 import type { Subnet } from '../../openstack/neutron.js';
-import { done, type Outcome } from '../reconcile/outcome.js';
-import { portSecurityField } from '../server/port-request.js';
+import { done, type Outcome } from '../framework/result.js';
+import { portSecurityField } from '../resources/server/port-request.js';
 import { isInhabited, summaryOf, type ClusterScope } from './scope.js';
 
 type ManagedSubnet = NonNullable<ClusterSpec['managedSubnets']>[number];

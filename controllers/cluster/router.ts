@@ -1,6 +1,6 @@
-import { UnconfirmedReferences } from '../../cloud/unconfirmed.js';
+import { UnconfirmedReferences } from '../../cloud/lookup/unconfirmed.js';
 import { isRouterInterface, type Router } from '../../openstack/neutron.js';
-import { done, type Outcome } from '../reconcile/outcome.js';
+import { done, type Outcome } from '../framework/result.js';
 import { summaryOf, type ClusterScope } from './scope.js';
 
 export async function reconcileRouter(scope: ClusterScope): Promise<Outcome | undefined> {

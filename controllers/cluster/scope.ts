@@ -1,12 +1,12 @@
 import type { OpenStackCluster, OpenStackMachine } from '../../api/index.js';
-import type { Labelling } from '../../cloud/labels.js';
+import type { Labelling } from '../../cloud/tags/select.js';
 import { namesOf, type ClusterNames } from '../../cloud/names.js';
-import { clusterOf } from '../caches.js';
-import type { Cluster } from '../kubernetes.js';
-import { clusterNameOf, ownerName, siblingKey } from '../metadata.js';
-import { briefly, waiting, type Outcome } from '../reconcile/outcome.js';
-import type { Pass, Scope } from '../reconcile/pass.js';
-import { labellingOf } from '../tags.js';
+import { clusterOf } from '../kubernetes/informers.js';
+import type { Cluster } from '../kubernetes/other-kinds.js';
+import { clusterNameOf, ownerName, siblingKey } from '../kubernetes/metadata.js';
+import { briefly, waiting, type Outcome } from '../framework/result.js';
+import type { Pass, Scope } from '../framework/context.js';
+import { labellingOf } from '../resources/tags.js';
 
 export interface ClusterContext {
   cluster: Cluster;

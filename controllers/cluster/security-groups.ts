@@ -1,8 +1,8 @@
 import type { Role } from '../../cloud/names.js';
 import { diffRules, rulesFor, type RuleInputs } from '../../cloud/security-rules.js';
 import type { SecurityGroup } from '../../openstack/neutron.js';
-import { apiPortOf, loadBalancerSpec } from '../balancer.js';
-import { done, type Outcome } from '../reconcile/outcome.js';
+import { apiPortOf, loadBalancerSpec } from '../resources/load-balancer.js';
+import { done, type Outcome } from '../framework/result.js';
 import { summaryOf, type ClusterScope } from './scope.js';
 
 export const groupSlot = (role: Role) => `securitygroup.${role}`;

@@ -1,8 +1,8 @@
 import type { ClusterSpec, ClusterStatus, OpenStackMachine } from '../../api/index.js';
-import { slotPart } from '../../cloud/mark.js';
-import { isControlPlane } from '../caches.js';
-import { DEPLOYMENT_LABEL } from '../kubernetes.js';
-import { done, type Outcome } from '../reconcile/outcome.js';
+import { slotPart } from '../../cloud/ownership/mark.js';
+import { isControlPlane } from '../kubernetes/informers.js';
+import { DEPLOYMENT_LABEL } from '../kubernetes/other-kinds.js';
+import { done, type Outcome } from '../framework/result.js';
 import { machinesOf, type ClusterScope } from './scope.js';
 
 type Group = NonNullable<ClusterStatus['serverGroups']>[number];

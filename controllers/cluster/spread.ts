@@ -1,6 +1,6 @@
 import { fatalHosts, SMALLEST_REDUNDANT_CONTROL_PLANE } from '../../cloud/spread.js';
-import { isDeleting } from '../metadata.js';
-import { blocked, done, type Outcome } from '../reconcile/outcome.js';
+import { isDeleting } from '../kubernetes/metadata.js';
+import { blocked, done, type Outcome } from '../framework/result.js';
 import { machinesOf, type ClusterScope } from './scope.js';
 
 export function reportSpread(scope: ClusterScope): Outcome {

@@ -1,11 +1,11 @@
 // Members whose machine has gone without removing them: its finalizer was taken off, or a backup was restored.
-import { unlessForbidden } from '../../cloud/lookup.js';
-import { few } from '../../cloud/problem.js';
+import { unlessForbidden } from '../../cloud/lookup/failures.js';
+import { few } from '../../cloud/user-error.js';
 import type { Port } from '../../openstack/neutron.js';
 import type { LoadBalancer, Member } from '../../openstack/octavia.js';
-import { balancedPorts, ownBalancer, withBalancer } from '../balancer.js';
-import { isDeleting } from '../metadata.js';
-import { blocked, type Outcome } from '../reconcile/outcome.js';
+import { balancedPorts, ownBalancer, withBalancer } from '../resources/load-balancer.js';
+import { isDeleting } from '../kubernetes/metadata.js';
+import { blocked, type Outcome } from '../framework/result.js';
 import { machinesOf, type ClusterScope } from './scope.js';
 
 /** No event tells us that a server without a machine has been deleted. */

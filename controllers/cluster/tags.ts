@@ -1,11 +1,11 @@
-import type { Losses } from '../../cloud/encoding.js';
-import type { Inventory } from '../../cloud/inventory.js';
-import type { TaggedKind } from '../../cloud/kinds.js';
-import { tagNetworkResource } from '../../cloud/tagging.js';
+import type { Losses } from '../../cloud/tags/encode.js';
+import type { Inventory } from '../../cloud/cache/resource-cache.js';
+import type { TaggedKind } from '../../cloud/kinds/kinds.js';
+import { tagNetworkResource } from '../../cloud/tags/apply.js';
 import type { Described } from '../../openstack/collection.js';
-import type { Outcome } from '../reconcile/outcome.js';
-import { labelServer } from '../server/labels.js';
-import { tagsOutcome } from '../tags.js';
+import type { Outcome } from '../framework/result.js';
+import { labelServer } from '../resources/server/tags.js';
+import { tagsOutcome } from '../resources/tags.js';
 import { bastionBlueprint } from './bastion.js';
 import type { ClusterScope } from './scope.js';
 import { VIP_SLOT } from './virtual-ip.js';

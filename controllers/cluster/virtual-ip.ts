@@ -1,5 +1,5 @@
 import { familyOf, isInCidr } from '../../cloud/ip.js';
-import { isSecuredByDefault } from '../server/port-request.js';
+import { isSecuredByDefault } from '../resources/server/port-request.js';
 import { frontPort, wantedFixedIp } from './api-address.js';
 import { isInhabited, type ClusterScope } from './scope.js';
 

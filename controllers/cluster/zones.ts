@@ -1,4 +1,4 @@
-import { problemOf, unlessForbidden } from '../../cloud/lookup.js';
+import { problemOf, unlessForbidden } from '../../cloud/lookup/failures.js';
 import type { ClusterScope } from './scope.js';
 
 /** Cluster API takes no more. */

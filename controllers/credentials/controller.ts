@@ -5,12 +5,12 @@ import type { OpenStackClusterIdentity } from '../../api/index.js';
 import type { Informer } from '../../runtime/informer.js';
 import { keyOf, type KubeObject } from '../../runtime/objects.js';
 import { WorkQueue } from '../../runtime/queue.js';
-import type { Caches } from '../caches.js';
-import { MOVE_LABEL, secrets, type Secret } from '../kubernetes.js';
-import { clusterNameOf, editObject, hasMovedAway } from '../metadata.js';
-import type { Controller, World } from '../world.js';
+import type { Caches } from '../kubernetes/informers.js';
+import { MOVE_LABEL, secrets, type Secret } from '../kubernetes/other-kinds.js';
+import { clusterNameOf, editObject, hasMovedAway } from '../kubernetes/metadata.js';
+import type { Controller, World } from '../framework/dependencies.js';
 import { hasMoveLabel, hasUsersMoveLabel, isShared } from './move-label.js';
-import { holdOf, identityKeys, namespaceOfHold, type User } from './users.js';
+import { holdOf, identityKeys, namespaceOfHold, type User } from '../kubernetes/credential-users.js';
 
 const SHARED_SECRET_ADVICE = `this Secret has the label ${MOVE_LABEL}, so moving one namespace can delete it while another still uses it; remove the label`;
 

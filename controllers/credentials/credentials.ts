@@ -1,6 +1,6 @@
 import type { IdentityRef, OpenStackClusterIdentity } from '../../api/index.js';
-import { Memo } from '../../cloud/memo.js';
-import { Problem } from '../../cloud/problem.js';
+import { Memo } from '../../cloud/cache/memo.js';
+import { Problem } from '../../cloud/user-error.js';
 import type { Project } from '../../cloud/project.js';
 import type { Projects } from '../../cloud/projects.js';
 import type { CloudConfig } from '../../openstack/config.js';
@@ -10,13 +10,13 @@ import type { Clock } from '../../runtime/clock.js';
 import { hasStatus } from '../../runtime/errors.js';
 import type { Informer } from '../../runtime/informer.js';
 import { keyOf, type KubeObject, type ObjectRef } from '../../runtime/objects.js';
-import type { Caches } from '../caches.js';
-import { MOVE_LABEL, secrets, type Secret } from '../kubernetes.js';
-import { editObject, hasFinalizer, hasMovedAway, isDeleting, withFinalizer } from '../metadata.js';
+import type { Caches } from '../kubernetes/informers.js';
+import { MOVE_LABEL, secrets, type Secret } from '../kubernetes/other-kinds.js';
+import { editObject, hasFinalizer, hasMovedAway, isDeleting, withFinalizer } from '../kubernetes/metadata.js';
 import { hasMoveLabel, isShared } from './move-label.js';
 import { CLOUDS_KEY, configFromSecret } from './secret.js';
 import { selects } from './selector.js';
-import { CREDENTIALS_LABEL, holdOf } from './users.js';
+import { CREDENTIALS_LABEL, holdOf } from '../kubernetes/credential-users.js';
 
 const HOLD_ATTEMPTS = 5;
 

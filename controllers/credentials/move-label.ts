@@ -3,9 +3,9 @@
 import type { JsonObject } from '../../api/json.js';
 import { isByManager, managedFieldsOf, owns } from '../../api/mutation/managed-fields.js';
 import { keyOf, type ObjectRef } from '../../runtime/objects.js';
-import type { Caches } from '../caches.js';
-import { CLUSTER_GROUP, MOVE_LABEL, type Secret } from '../kubernetes.js';
-import { CREDENTIALS_LABEL } from './users.js';
+import type { Caches } from '../kubernetes/informers.js';
+import { CLUSTER_GROUP, MOVE_LABEL, type Secret } from '../kubernetes/other-kinds.js';
+import { CREDENTIALS_LABEL } from '../kubernetes/credential-users.js';
 
 export const hasMoveLabel = ({ metadata }: Secret) => metadata.labels?.[MOVE_LABEL] !== undefined;
 

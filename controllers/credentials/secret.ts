@@ -1,8 +1,8 @@
 import type { IdentityRef } from '../../api/index.js';
-import { Problem } from '../../cloud/problem.js';
+import { Problem } from '../../cloud/user-error.js';
 import { CloudConfigError, readCloudConfig, type CloudConfig } from '../../openstack/config.js';
 import { keyOf } from '../../runtime/objects.js';
-import { secretValue, type Secret } from '../kubernetes.js';
+import { secretValue, type Secret } from '../kubernetes/other-kinds.js';
 
 export const CLOUDS_KEY = 'clouds.yaml';
 

@@ -1,7 +1,7 @@
 import type { MachineStatus } from '../../api/index.js';
 import type { Server } from '../../openstack/nova.js';
-import { poolAddressOf } from '../server/pool-address.js';
-import { addressesOf } from '../server/state.js';
+import { poolAddressOf } from '../resources/server/pool-address.js';
+import { addressesOf } from '../resources/server/state.js';
 import type { MachineScope } from './scope.js';
 
 /** Nova learns late of floating IPs and does not list them as a change, so those that we attach are taken from us. */

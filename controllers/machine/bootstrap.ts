@@ -1,7 +1,7 @@
-import { Problem } from '../../cloud/problem.js';
+import { Problem } from '../../cloud/user-error.js';
 import { encodeUserData } from '../../cloud/user-data.js';
-import { secrets, secretValue } from '../kubernetes.js';
-import { waiting, type Outcome } from '../reconcile/outcome.js';
+import { secrets, secretValue } from '../kubernetes/other-kinds.js';
+import { waiting, type Outcome } from '../framework/result.js';
 import type { MachineScope } from './scope.js';
 
 const POLL_MS = 2000;

@@ -1,10 +1,10 @@
 import type { Server } from '../../openstack/nova.js';
 import type { KubeObject } from '../../runtime/objects.js';
 import { timestamp } from '../../runtime/status.js';
-import { machines } from '../kubernetes.js';
-import { hostChanges } from '../metrics.js';
-import { isRunning } from '../server/state.js';
-import { HOST_CONDITION, HOST_LABELS } from './host-labels.js';
+import { machines } from '../kubernetes/other-kinds.js';
+import { hostChanges } from '../framework/metrics.js';
+import { isRunning } from '../resources/server/state.js';
+import { HOST_CONDITION, HOST_LABELS } from '../kubernetes/host-labels.js';
 import { providerIdFor } from './provider-id.js';
 import type { MachineScope } from './scope.js';
 

@@ -1,4 +1,4 @@
-import { done, waiting, type Outcome } from '../reconcile/outcome.js';
+import { done, waiting, type Outcome } from '../framework/result.js';
 import type { MachineScope } from './scope.js';
 
 /** The cluster moves the API's floating IP between machines. This only reports on it. */

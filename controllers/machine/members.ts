@@ -2,11 +2,11 @@
 // would empty the pool just after a move, when the other machines have yet to arrive.
 import type { OpenStackCluster, OpenStackMachine } from '../../api/index.js';
 import { familyOf, isSameAddress } from '../../cloud/ip.js';
-import { parseMark } from '../../cloud/mark.js';
+import { parseMark } from '../../cloud/ownership/mark.js';
 import { namesOf } from '../../cloud/names.js';
-import { Problem } from '../../cloud/problem.js';
+import { Problem } from '../../cloud/user-error.js';
 import type { Project } from '../../cloud/project.js';
-import { assertSameProject, ownerOf, recordOf } from '../../cloud/record.js';
+import { assertSameProject, ownerOf, recordOf } from '../../cloud/ownership/record.js';
 import type { Collection } from '../../openstack/collection.js';
 import type { LoadBalancer, Member } from '../../openstack/octavia.js';
 import {
@@ -18,14 +18,14 @@ import {
   withBalancer,
   type BalancerAccess,
   type EditBalancer,
-} from '../balancer.js';
-import { clusterOf, isControlPlane, openStackClusterOf } from '../caches.js';
-import { isExternallyManaged } from '../cluster/plan.js';
-import { clusterNameOf, isDeleting } from '../metadata.js';
-import { blocked, done, waiting, type Outcome } from '../reconcile/outcome.js';
-import type { Scope } from '../reconcile/pass.js';
-import { findPorts, mainPort } from '../server/ports.js';
-import { isUnderWay } from '../takeover/capo.js';
+} from '../resources/load-balancer.js';
+import { clusterOf, isControlPlane, openStackClusterOf } from '../kubernetes/informers.js';
+import { isExternallyManaged } from '../cluster/reconciler.js';
+import { clusterNameOf, isDeleting } from '../kubernetes/metadata.js';
+import { blocked, done, waiting, type Outcome } from '../framework/result.js';
+import type { Scope } from '../framework/context.js';
+import { findPorts, mainPort } from '../resources/server/ports.js';
+import { isUnderWay } from '../kubernetes/capo.js';
 import type { MachineScope } from './scope.js';
 
 export async function joinBalancer(scope: MachineScope): Promise<Outcome | undefined> {

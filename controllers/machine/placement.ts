@@ -1,7 +1,7 @@
-import { Problem } from '../../cloud/problem.js';
+import { Problem } from '../../cloud/user-error.js';
 import { OpenStackError } from '../../openstack/errors.js';
 import { wantedGroupOf } from '../cluster/server-groups.js';
-import { blocked, waiting, type Outcome } from '../reconcile/outcome.js';
+import { blocked, waiting, type Outcome } from '../framework/result.js';
 import type { MachineScope } from './scope.js';
 
 /** The cluster's managed server group for this machine, if it is to have one. */

@@ -1,6 +1,6 @@
 import type { OpenStackMachine } from '../../api/index.js';
 import type { Server } from '../../openstack/nova.js';
-import type { Scope } from '../reconcile/pass.js';
+import type { Scope } from '../framework/context.js';
 import { MACHINE_SLOTS } from './scope.js';
 
 /** The region is the machine's own and never the cluster's, as the kubelets in people's templates expect. */

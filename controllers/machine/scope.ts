@@ -1,14 +1,14 @@
 import type { OpenStackCluster, OpenStackMachine } from '../../api/index.js';
 import { namesOf } from '../../cloud/names.js';
-import { clusterOf, isControlPlane, machineOf, openStackClusterOf } from '../caches.js';
-import { isExternallyManaged } from '../cluster/plan.js';
-import type { Machine } from '../kubernetes.js';
-import { briefly, waiting, type Outcome } from '../reconcile/outcome.js';
-import type { Pass, Scope } from '../reconcile/pass.js';
-import { slotsOf, type Blueprint } from '../server/blueprint.js';
-import { lacksManagedGroup } from '../server/port-request.js';
-import { labellingOf } from '../tags.js';
-import { isDeleting } from '../metadata.js';
+import { clusterOf, isControlPlane, machineOf, openStackClusterOf } from '../kubernetes/informers.js';
+import { isExternallyManaged } from '../cluster/reconciler.js';
+import type { Machine } from '../kubernetes/other-kinds.js';
+import { briefly, waiting, type Outcome } from '../framework/result.js';
+import type { Pass, Scope } from '../framework/context.js';
+import { slotsOf, type Blueprint } from '../resources/server/spec.js';
+import { lacksManagedGroup } from '../resources/server/port-request.js';
+import { labellingOf } from '../resources/tags.js';
+import { isDeleting } from '../kubernetes/metadata.js';
 
 export const MACHINE_SLOTS = slotsOf();
 

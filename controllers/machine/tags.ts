@@ -1,8 +1,8 @@
-import { planItems } from '../../cloud/tag-plan.js';
-import type { Outcome } from '../reconcile/outcome.js';
-import { serverLabelling } from '../server/blueprint.js';
-import { labelServer } from '../server/labels.js';
-import { tagsOutcome } from '../tags.js';
+import { planItems } from '../../cloud/tags/plan.js';
+import type { Outcome } from '../framework/result.js';
+import { serverLabelling } from '../resources/server/spec.js';
+import { labelServer } from '../resources/server/tags.js';
+import { tagsOutcome } from '../resources/tags.js';
 import type { MachineScope } from './scope.js';
 
 /** Reports what the create call carried, in the same write as `provisioned`, so that the follow-up need make none. */

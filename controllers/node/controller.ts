@@ -5,10 +5,10 @@ import { messageOf } from '../../runtime/errors.js';
 import { parseUntrustedKubeconfig } from '../../runtime/kubeconfig.js';
 import { keyOf } from '../../runtime/objects.js';
 import { WorkQueue } from '../../runtime/queue.js';
-import { isPaused, machineOf } from '../caches.js';
-import { secrets, secretValue } from '../kubernetes.js';
-import { isDeleting } from '../metadata.js';
-import { isOurs, type Controller, type World } from '../world.js';
+import { isPaused, machineOf } from '../kubernetes/informers.js';
+import { secrets, secretValue } from '../kubernetes/other-kinds.js';
+import { isDeleting } from '../kubernetes/metadata.js';
+import { isOurs, type Controller, type World } from '../framework/dependencies.js';
 import { readHosts, writeHost, type Hosts } from './hosts.js';
 
 const TIMEOUT_MS = 10_000;

@@ -1,7 +1,7 @@
 import type { KubeClient } from '../../runtime/client.js';
 import { hasStatus } from '../../runtime/errors.js';
-import { nodes } from '../kubernetes.js';
-import { TOPOLOGY_HOST_LABEL } from '../machine/host-labels.js';
+import { nodes } from '../kubernetes/other-kinds.js';
+import { TOPOLOGY_HOST_LABEL } from '../kubernetes/host-labels.js';
 
 /** The label's value by Node name. */
 export type Hosts = Map<string, string | undefined>;

@@ -1,7 +1,7 @@
 // What Cluster API's IPAM contract makes of the Cluster that a claim names.
-import { clusterNameOfClaim, type Caches } from '../caches.js';
-import { PAUSED_ANNOTATION, type IPAddressClaim } from '../kubernetes.js';
-import { hasAnnotation, hasMovedAway, siblingKey } from '../metadata.js';
+import { clusterNameOfClaim, type Caches } from '../kubernetes/informers.js';
+import { PAUSED_ANNOTATION, type IPAddressClaim } from '../kubernetes/other-kinds.js';
+import { hasAnnotation, hasMovedAway, siblingKey } from '../kubernetes/metadata.js';
 
 /** Whether we may touch it. Unlike for a machine, the Cluster's annotation pauses it too. */
 export function isActive(caches: Caches, claim: IPAddressClaim): boolean {

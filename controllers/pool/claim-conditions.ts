@@ -5,10 +5,10 @@ import { conditionOf } from '../../api/validation/evidence.js';
 import { keyOf, type KubeObject } from '../../runtime/objects.js';
 import { WorkQueue } from '../../runtime/queue.js';
 import { setConditions, writeStatus } from '../../runtime/status.js';
-import { isPaused, poolKeyOf, type Caches } from '../caches.js';
-import type { IPAddressClaim } from '../kubernetes.js';
-import { isDeleting } from '../metadata.js';
-import { isOurs, type Controller, type World } from '../world.js';
+import { isPaused, poolKeyOf, type Caches } from '../kubernetes/informers.js';
+import type { IPAddressClaim } from '../kubernetes/other-kinds.js';
+import { isDeleting } from '../kubernetes/metadata.js';
+import { isOurs, type Controller, type World } from '../framework/dependencies.js';
 import { isActive, missingClusterOf } from './claim-cluster.js';
 
 interface Obstacle {

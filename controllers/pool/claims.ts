@@ -1,18 +1,25 @@
 // Cluster API's IPAM contract: each IPAddressClaim is answered with an IPAddress of the same name.
 import { GROUP } from '../../api/resources.js';
-import { EDITS } from '../../cloud/ledger.js';
-import { few } from '../../cloud/problem.js';
+import { EDITS } from '../../cloud/ownership/owned-resources.js';
+import { few } from '../../cloud/user-error.js';
 import { byAge, keyOf, type KubeObject, type OwnerReference } from '../../runtime/objects.js';
 import { setConditions, writeStatus } from '../../runtime/status.js';
 import type { Informer } from '../../runtime/informer.js';
-import { CLUSTER_NAME_LABEL, ipAddresses, type IPAddress, type IPAddressClaim } from '../kubernetes.js';
-import { editObject, hasFinalizer, hasMovedAway, isDeleting, withFinalizer, withoutFinalizer } from '../metadata.js';
-import { done, waiting, type Outcome } from '../reconcile/outcome.js';
-import { conditionsOf } from '../reconcile/report.js';
-import { CLAIM_FINALIZER } from '../server/pool-address.js';
+import { CLUSTER_NAME_LABEL, ipAddresses, type IPAddress, type IPAddressClaim } from '../kubernetes/other-kinds.js';
+import {
+  editObject,
+  hasFinalizer,
+  hasMovedAway,
+  isDeleting,
+  withFinalizer,
+  withoutFinalizer,
+} from '../kubernetes/metadata.js';
+import { done, waiting, type Outcome } from '../framework/result.js';
+import { conditionsOf } from '../framework/conditions.js';
+import { CLAIM_FINALIZER } from '../resources/server/pool-address.js';
 import { isActive, missingClusterOf } from './claim-cluster.js';
-import { blockingReferenceTo, completedOwners } from './owners.js';
-import { handedOut, releaseWhere, takeAddress, type PoolScope } from './stock.js';
+import { blockingReferenceTo, completedOwners } from '../kubernetes/owner-references.js';
+import { handedOut, releaseWhere, takeAddress, type PoolScope } from './addresses.js';
 
 export const POOL_FINALIZER = `openstackfloatingippool.${GROUP}`;
 const ADDRESS_FINALIZER = `${POOL_FINALIZER}/delete-floating-ip`;

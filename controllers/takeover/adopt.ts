@@ -1,12 +1,12 @@
 // Acts on a survey. Every write can be repeated, and CAPO's own records go last, so a crash at any point loses nothing.
 import { claimName } from '../../cloud/names.js';
-import { few } from '../../cloud/problem.js';
-import { ipAddressClaims } from '../kubernetes.js';
-import { editObject, hasFinalizer, isDeleting, referenceTo, withoutFinalizer } from '../metadata.js';
-import { failed, waiting, type Outcome } from '../reconcile/outcome.js';
-import type { Scope } from '../reconcile/pass.js';
-import { openStackServers, ownerUids, SERVER_FINALIZER, type OpenStackServer } from './capo.js';
-import { subjectOf, type Remark, type Survey } from './survey.js';
+import { few } from '../../cloud/user-error.js';
+import { ipAddressClaims } from '../kubernetes/other-kinds.js';
+import { editObject, hasFinalizer, isDeleting, referenceTo, withoutFinalizer } from '../kubernetes/metadata.js';
+import { failed, waiting, type Outcome } from '../framework/result.js';
+import type { Scope } from '../framework/context.js';
+import { openStackServers, ownerUids, SERVER_FINALIZER, type OpenStackServer } from '../kubernetes/capo.js';
+import { subjectOf, type Remark, type Survey } from './adoption-plan.js';
 
 const POLL_MS = 2000;
 

@@ -1,21 +1,21 @@
 import type { OpenStackCluster } from '../../api/index.js';
-import type { Inventory } from '../../cloud/inventory.js';
+import type { Inventory } from '../../cloud/cache/resource-cache.js';
 import { normalCidr } from '../../cloud/ip.js';
-import { isPending, type CloudResource } from '../../cloud/kinds.js';
-import { withMark } from '../../cloud/mark.js';
+import { isPending, type CloudResource } from '../../cloud/kinds/kinds.js';
+import { withMark } from '../../cloud/ownership/mark.js';
 import { namesOf, type ClusterNames } from '../../cloud/names.js';
 import type { Collection } from '../../openstack/collection.js';
 import type { FloatingIp } from '../../openstack/neutron.js';
 import type { LoadBalancer } from '../../openstack/octavia.js';
-import { BALANCER_SLOT, loadBalancerSpec } from '../balancer.js';
+import { BALANCER_SLOT, loadBalancerSpec } from '../resources/load-balancer.js';
 import { API_ADDRESS_SLOT, wantsFloatingIp } from '../cluster/api-address.js';
 import { BASTION_ADDRESS_SLOT } from '../cluster/bastion.js';
 import { subnetSlot } from '../cluster/network.js';
 import { nameOfCluster } from '../cluster/scope.js';
 import { groupSlot } from '../cluster/security-groups.js';
-import type { Cluster } from '../kubernetes.js';
-import type { OpenStackServer } from './capo.js';
-import type { Hindrance, Survey } from './survey.js';
+import type { Cluster } from '../kubernetes/other-kinds.js';
+import type { OpenStackServer } from '../kubernetes/capo.js';
+import type { Hindrance, Survey } from './adoption-plan.js';
 
 export interface ClusterSubject {
   cluster: OpenStackCluster;

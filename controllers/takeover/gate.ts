@@ -1,6 +1,6 @@
 // Two providers that serve the same kinds would undo each other's work, so ours runs only while CAPO is away.
 import { setMaxListeners } from 'node:events';
-import { few } from '../../cloud/problem.js';
+import { few } from '../../cloud/user-error.js';
 import { onAbort } from '../../runtime/abort.js';
 import type { KubeClient } from '../../runtime/client.js';
 import { sleep, type Clock } from '../../runtime/clock.js';

@@ -1,9 +1,9 @@
 import type { OpenStackFloatingIPPool } from '../../api/index.js';
-import { withMark } from '../../cloud/mark.js';
+import { withMark } from '../../cloud/ownership/mark.js';
 import { poolDescription, poolTag } from '../../cloud/names.js';
 import type { FloatingIp } from '../../openstack/neutron.js';
-import type { IPAddress } from '../kubernetes.js';
-import type { Survey } from './survey.js';
+import type { IPAddress } from '../kubernetes/other-kinds.js';
+import type { Survey } from './adoption-plan.js';
 
 /** `pools` and `addresses` are those of every namespace: pools of one name describe their floating IPs alike. */
 export async function surveyPool(

@@ -1,18 +1,18 @@
 import type { MachineSpec, OpenStackCluster, OpenStackMachine } from '../../api/index.js';
-import { isBeingDeleted } from '../../cloud/kinds.js';
+import { isBeingDeleted } from '../../cloud/kinds/kinds.js';
 import { portName, volumeDescription, volumeName } from '../../cloud/names.js';
-import { isEditable } from '../../cloud/tagging.js';
-import { originOf } from '../../cloud/volumes.js';
+import { isEditable } from '../../cloud/tags/apply.js';
+import { originOf } from '../../cloud/kinds/volumes.js';
 import type { Volume } from '../../openstack/cinder.js';
 import type { Port } from '../../openstack/neutron.js';
 import type { Server } from '../../openstack/nova.js';
 import { bastionGeneration } from '../cluster/bastion-generation.js';
 import { serverIdOf } from '../machine/provider-id.js';
 import { MACHINE_SLOTS } from '../machine/scope.js';
-import { isDeleting } from '../metadata.js';
-import { hasTrunk, portSpecsOf, slotsOf, volumeSpecsOf, type Slots } from '../server/blueprint.js';
-import { recordedIds, type OpenStackServer } from './capo.js';
-import type { Hindrance, Survey } from './survey.js';
+import { isDeleting } from '../kubernetes/metadata.js';
+import { hasTrunk, portSpecsOf, slotsOf, volumeSpecsOf, type Slots } from '../resources/server/spec.js';
+import { recordedIds, type OpenStackServer } from '../kubernetes/capo.js';
+import type { Hindrance, Survey } from './adoption-plan.js';
 
 /** A generation that no spec has, so the cluster's controller removes what is in its slots. */
 const OUTGOING_BASTION = 'bastion-00000000';

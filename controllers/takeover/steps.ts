@@ -1,13 +1,13 @@
 // The takeover's part in each plan. For an object that was never CAPO's, each step only looks in the caches.
 import type { OpenStackCluster, OpenStackFloatingIPPool, OpenStackMachine } from '../../api/index.js';
 import { setConditions } from '../../runtime/status.js';
-import { clusterOf } from '../caches.js';
+import { clusterOf } from '../kubernetes/informers.js';
 import { machinesOf } from '../cluster/scope.js';
-import { hasAnnotation, isDeleting } from '../metadata.js';
-import { done, type Outcome, type Step } from '../reconcile/outcome.js';
-import type { Pass, Scope } from '../reconcile/pass.js';
-import type { Reconciled } from '../reconcile/reconciled.js';
-import type { World } from '../world.js';
+import { hasAnnotation, isDeleting } from '../kubernetes/metadata.js';
+import { done, type Outcome, type Step } from '../framework/result.js';
+import type { Pass, Scope } from '../framework/context.js';
+import type { Reconciled } from '../kubernetes/managed-object.js';
+import type { World } from '../framework/dependencies.js';
 import { adopt, release } from './adopt.js';
 import {
   isUnderWay,
@@ -20,11 +20,11 @@ import {
   TAKEOVER_ANNOTATION,
   wasCapos,
   type OpenStackServer,
-} from './capo.js';
+} from '../kubernetes/capo.js';
 import { isCopy, surveyCluster } from './cluster.js';
 import { surveyPool } from './pool.js';
 import { isOutgoingBastion, surveyBastion, surveyMachine } from './server.js';
-import { Survey } from './survey.js';
+import { Survey } from './adoption-plan.js';
 
 /** All but `Ready`, which stays until we know better. We set again those that apply. */
 const CAPO_CONDITIONS = new Set([

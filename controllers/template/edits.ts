@@ -3,14 +3,14 @@ import { isObject, type JsonObject } from '../../api/json.js';
 import { GROUP, openStackMachineTemplates } from '../../api/resources.js';
 import { admit } from '../../api/validation/admit.js';
 import { machineEdits, refusedEdits } from '../../api/validation/edits.js';
-import { few } from '../../cloud/problem.js';
+import { few } from '../../cloud/user-error.js';
 import { keyOf } from '../../runtime/objects.js';
 import { sameJson } from '../../runtime/status.js';
-import { clusterOf, isPaused } from '../caches.js';
-import { CLUSTER_GROUP } from '../kubernetes.js';
-import { editObject, hasMovedAway, isDeleting } from '../metadata.js';
-import { done, type Outcome } from '../reconcile/outcome.js';
-import type { Pass } from '../reconcile/pass.js';
+import { clusterOf, isPaused } from '../kubernetes/informers.js';
+import { CLUSTER_GROUP } from '../kubernetes/other-kinds.js';
+import { editObject, hasMovedAway, isDeleting } from '../kubernetes/metadata.js';
+import { done, type Outcome } from '../framework/result.js';
+import type { Pass } from '../framework/context.js';
 import { digestOf, digestsOf, fieldsOf, type Digests, type Field } from './fields.js';
 import {
   EDITED,

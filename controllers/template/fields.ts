@@ -1,7 +1,7 @@
 // The fields of a template that can change while it has machines, each of which is passed on by itself.
 import type { MachineSpec } from '../../api/index.js';
 import { isList } from '../../api/json.js';
-import { digest } from '../../cloud/mark.js';
+import { digest } from '../../cloud/ownership/mark.js';
 
 export interface Field {
   /** Its key in a `Digests`. A stored format. */

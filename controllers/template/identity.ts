@@ -1,9 +1,9 @@
 import type { IdentityRef, OpenStackMachine, OpenStackMachineTemplate } from '../../api/index.js';
-import { isSameProject, recordOf } from '../../cloud/record.js';
-import { openStackClusterOf } from '../caches.js';
-import { outcomeOf } from '../reconcile/failure.js';
-import { blocked, waiting, type Outcome } from '../reconcile/outcome.js';
-import type { Pass } from '../reconcile/pass.js';
+import { isSameProject, recordOf } from '../../cloud/ownership/record.js';
+import { openStackClusterOf } from '../kubernetes/informers.js';
+import { outcomeOf } from '../framework/errors.js';
+import { blocked, waiting, type Outcome } from '../framework/result.js';
+import type { Pass } from '../framework/context.js';
 
 const POLL_MS = 10_000;
 

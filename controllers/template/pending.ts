@@ -3,8 +3,8 @@
 import type { MachineSpec, OpenStackMachine, OpenStackMachineTemplate } from '../../api/index.js';
 import { isByManager, managedFieldsOf, owns } from '../../api/mutation/managed-fields.js';
 import { openStackMachines } from '../../api/resources.js';
-import { digest } from '../../cloud/mark.js';
-import type { Pass } from '../reconcile/pass.js';
+import { digest } from '../../cloud/ownership/mark.js';
+import type { Pass } from '../framework/context.js';
 import { digestOf, fieldsOf, type Field } from './fields.js';
 import { EDITS_ANNOTATION } from './history.js';
 

@@ -1,7 +1,7 @@
 import { accessSync, constants, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Command, Option } from 'commander';
-import { parseDuration } from '../../cli/run-values.js';
+import { parseDuration } from '../../cli/shared/flag-values.js';
 import { messageOf } from '../../runtime/errors.js';
 import { useOpenStackLab } from '../lab/openstack-lab.js';
 import { runMain } from '../lab/processes.js';

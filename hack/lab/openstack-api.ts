@@ -1,7 +1,7 @@
 import { Agent, request } from 'undici';
 import { parse } from 'yaml';
 import { z } from 'zod';
-import { loadLocalCloud } from '../../cli/local-cloud.js';
+import { loadLocalCloud } from '../../cli/shared/local-cloud.js';
 import { readCloudConfig, type CloudConfig } from '../../openstack/config.js';
 
 // The tests look at the cloud through this client, and not through ours, so that they share none of its faults.

@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
 import { z } from 'zod';
-import { components } from '../../cli/components.js';
+import { components } from '../../cli/manifests/components.js';
 import { ROOT } from '../lab/paths.js';
 import { run } from '../lab/processes.js';
 import { tool } from '../lab/tools.js';

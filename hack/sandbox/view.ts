@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { MARK_PREFIX } from '../../api/mark.js';
 import { openStackClusters, openStackMachines } from '../../api/resources.js';
-import { currentScreen, table } from '../../cli/table.js';
-import { printable } from '../../cli/terminal.js';
+import { currentScreen, table } from '../../cli/shared/table.js';
+import { printable } from '../../cli/shared/terminal.js';
 import type { KubeClient } from '../../runtime/client.js';
 import type { KubeObject } from '../../runtime/objects.js';
 import { resourceOf } from '../lab/kinds.js';

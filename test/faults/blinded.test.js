@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { Inventory } from '#cloud/inventory.js';
+import { Inventory } from '#cloud/cache/resource-cache.js';
 import { WITH_FAULTS } from './lives.js';
 import { playSeed } from './random.js';
 import { sweep } from './sweep.js';

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { RECORD_ANNOTATION } from '#cloud/record.js';
+import { RECORD_ANNOTATION } from '#cloud/ownership/record.js';
 import * as manifests from '../support/manifests.js';
 import { createsAndDeletes, life, restore, up } from './life.js';
 import { buildWithCapo, CAPO_FEATURES, renameUnmarked } from './takeover.js';

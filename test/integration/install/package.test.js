@@ -1,7 +1,7 @@
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect } from 'chai';
-import { components } from '#cli/components.js';
+import { components } from '#cli/manifests/components.js';
 import { ROOT } from '#hack/lab/paths.js';
 import { capture, run, scratchDirectory } from '#hack/lab/processes.js';
 import { cluster, clusterSpec, infrastructure } from '../../support/manifests.js';

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect } from 'chai';
 import { webhooks } from '#api/webhooks.js';
-import { parseCipherSuites } from '#cli/run-values.js';
+import { parseCipherSuites } from '#cli/shared/flag-values.js';
 import { freePort } from '#hack/lab/ports.js';
 import { scratchDirectory } from '#hack/lab/processes.js';
 import { eventually } from '#hack/lab/wait.js';

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { Command } from 'commander';
-import { capoNamespacesOption } from '#cli/capo-namespaces.js';
+import { capoNamespacesOption } from '#cli/shared/capo-namespaces.js';
 import { judge } from '#controllers/takeover/signs.js';
 
 const deployment = (namespace) => ({ kind: 'Deployment', metadata: { name: 'capo', namespace } });

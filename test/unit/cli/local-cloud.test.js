@@ -3,8 +3,8 @@ import { dirname, join } from 'node:path';
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { parse } from 'yaml';
-import { loadFromEnvironment, loadLocalCloud, loadOpenrc } from '#cli/local-cloud.js';
-import { readOpenrc } from '#cli/openrc.js';
+import { loadFromEnvironment, loadLocalCloud, loadOpenrc } from '#cli/shared/local-cloud.js';
+import { readOpenrc } from '#cli/shared/openrc.js';
 import { scratchDirectory } from '#hack/lab/processes.js';
 import { CloudConfigError } from '#openstack/config.js';
 

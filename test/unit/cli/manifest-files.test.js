@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect } from 'chai';
-import { readManifests } from '#cli/manifest-files.js';
+import { readManifests } from '#cli/check/manifest-files.js';
 import { scratchDirectory } from '#hack/lab/processes.js';
 
 const object = (name) => `apiVersion: v1\nkind: Thing\nmetadata:\n  name: ${name}\n`;

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { table } from '#cli/table.js';
+import { table } from '#cli/shared/table.js';
 
 describe('a table', () => {
   const pipe = { colour: false, columns: Infinity };

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect } from 'chai';
-import { batchedReads } from '#cloud/batch.js';
+import { batchedReads } from '#cloud/cache/batch.js';
 
 const background = { priority: 'background' };
 

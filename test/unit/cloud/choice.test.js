@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { exactlyOne } from '#cloud/choice.js';
+import { exactlyOne } from '#cloud/lookup/choice.js';
 
 const FLAVORS = ['m1.small', 'm1.large', 'm1.xlarge'];
 

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { encodeMetadata, encodeTags, NEUTRON_TAGS, NOVA_TAGS } from '#cloud/encoding.js';
-import { selectLabels } from '#cloud/labels.js';
+import { encodeMetadata, encodeTags, NEUTRON_TAGS, NOVA_TAGS } from '#cloud/tags/encode.js';
+import { selectLabels } from '#cloud/tags/select.js';
 import { fold, storable, storableTogether } from '#hack/sim/collation.js';
 import { metadataInput, tagsInput } from '#hack/sim/nova/labels.js';
 import { check, foreignNames, labelling, labels } from './arbitrary.js';

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { Rush } from '#cloud/rush.js';
+import { Rush } from '#cloud/cache/rush.js';
 import { ManualClock } from '../../support/clock.js';
 
 describe('a rush of builds', () => {

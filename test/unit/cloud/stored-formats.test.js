@@ -3,15 +3,15 @@
 
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { NEUTRON_TAGS } from '#cloud/encoding.js';
-import { kindsOf } from '#cloud/kinds.js';
-import { formatMark, MARK_KEY, parseMark, slotPart, withMark } from '#cloud/mark.js';
-import { assertSameProject, formatRecord, newRecord, ownerOf, recordOf } from '#cloud/record.js';
-import { planItems, planTagSet } from '#cloud/tag-plan.js';
-import { originOf } from '#cloud/volumes.js';
+import { NEUTRON_TAGS } from '#cloud/tags/encode.js';
+import { kindsOf } from '#cloud/kinds/kinds.js';
+import { formatMark, MARK_KEY, parseMark, slotPart, withMark } from '#cloud/ownership/mark.js';
+import { assertSameProject, formatRecord, newRecord, ownerOf, recordOf } from '#cloud/ownership/record.js';
+import { planItems, planTagSet } from '#cloud/tags/plan.js';
+import { originOf } from '#cloud/kinds/volumes.js';
 import { bastionGeneration } from '#controllers/cluster/bastion-generation.js';
-import { holdOf } from '#controllers/credentials/users.js';
-import { slotsOf } from '#controllers/server/blueprint.js';
+import { holdOf } from '#controllers/kubernetes/credential-users.js';
+import { slotsOf } from '#controllers/resources/server/spec.js';
 import { openStack } from '#openstack/client.js';
 import { check } from './arbitrary.js';
 

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { NEUTRON_TAGS } from '#cloud/encoding.js';
-import { hasEdits, planItems, planTagSet } from '#cloud/tag-plan.js';
+import { NEUTRON_TAGS } from '#cloud/tags/encode.js';
+import { hasEdits, planItems, planTagSet } from '#cloud/tags/plan.js';
 import { fold, storableTogether } from '#hack/sim/collation.js';
 import { metadataInput, tagsInput } from '#hack/sim/nova/labels.js';
 import { metadataOf, tagsOf } from '../../support/inspect.js';

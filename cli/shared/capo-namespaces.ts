@@ -1,0 +1,14 @@
+import { Option } from 'commander';
+import { parseNamespaces } from './flag-values.js';
+
+const USUAL = 'capo-system';
+
+/** The manager and `takeover` take the same flag, so that they agree on whether CAPO is there. */
+export function capoNamespacesOption(): Option {
+  return new Option(
+    '--capo-namespaces <names>',
+    "where a Deployment or Lease of CAPO's counts, besides where its ClusterRoleBinding points; separated by commas",
+  )
+    .argParser(parseNamespaces)
+    .default([USUAL], USUAL);
+}

@@ -1,0 +1,40 @@
+// What a project holds that has our mark, for the commands that show it.
+import type { CloudResource, Kind } from '../../cloud/kinds/kinds.js';
+import { withMark, type Mark } from '../../cloud/ownership/mark.js';
+import type { Project } from '../../cloud/project.js';
+import { OpenStackError } from '../../openstack/errors.js';
+import { progress } from './output.js';
+import { call } from './session.js';
+
+export interface Marked extends Mark {
+  kind: Kind<CloudResource>;
+  resource: CloudResource;
+}
+
+/** In an order in which they can be deleted. A service that the cloud lacks holds nothing. */
+export async function listMarked(project: Project): Promise<Marked[]> {
+  const lists = project.everyInventory().map(async ({ kind }) => {
+    try {
+      return (await kind.list(call)).flatMap((resource) => {
+        const mark = kind.markOf(resource);
+        return mark ? [{ ...mark, kind, resource }] : [];
+      });
+    } catch (error) {
+      if (!(error instanceof OpenStackError) || !['noService', 'notFound', 'forbidden'].includes(error.kind))
+        throw error;
+      if (error.kind === 'forbidden') progress(`warning: ${kind.noun}s are not shown: ${error.message}`);
+      return [];
+    }
+  });
+  return (await Promise.all(lists)).flat();
+}
+
+/** The name to show: a floating IP has none but its address, and a server group's ends in the mark. */
+export function nameOf(resource: CloudResource): string {
+  return 'floating_ip_address' in resource ? String(resource.floating_ip_address) : withMark(resource.name, undefined);
+}
+
+export function stateOf(resource: object): string {
+  if ('provisioning_status' in resource) return String(resource.provisioning_status);
+  return 'status' in resource ? String(resource.status) : '';
+}

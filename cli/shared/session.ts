@@ -1,0 +1,20 @@
+import { Projects } from '../../cloud/projects.js';
+import type { Call } from '../../openstack/session.js';
+import { systemClock } from '../../runtime/clock.js';
+import { createLogger } from '../../runtime/log.js';
+
+/** A command is never cancelled: Ctrl-C ends the process. */
+export const call: Call = { signal: new AbortController().signal };
+
+/** A command reports its errors itself. */
+export const log = createLogger('silent');
+
+/** The controllers' own access to projects, for the length of `work`. */
+export async function withProjects<T>(work: (projects: Projects) => Promise<T>): Promise<T> {
+  const projects = new Projects({ clock: systemClock, log, signal: call.signal, pollIntervalMs: Infinity });
+  try {
+    return await work(projects);
+  } finally {
+    await projects.close();
+  }
+}

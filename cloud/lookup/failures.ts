@@ -1,0 +1,53 @@
+// A look-up may explain why the cloud refuses a request, but it must not refuse one that the cloud would accept.
+import { OpenStackError } from '../../openstack/errors.js';
+import { Problem } from '../user-error.js';
+
+/** Undefined where policy forbids the look-up, which says nothing about using what was looked for. */
+export async function unlessForbidden<T>(lookUp: Promise<T>): Promise<T | undefined> {
+  try {
+    return await lookUp;
+  } catch (error) {
+    if (error instanceof OpenStackError && error.kind === 'forbidden') return undefined;
+    throw error;
+  }
+}
+
+/** For a look-up that the request can do without: only a clear "there is no such thing" is thrown. */
+export async function unlessUnanswered<T>(lookUp: Promise<T>): Promise<T | undefined> {
+  try {
+    return await lookUp;
+  } catch (error) {
+    if (error instanceof OpenStackError && error.kind !== 'authentication') return undefined;
+    throw error;
+  }
+}
+
+/** An id is used as given unless the cloud says that it does not exist. Only a filter depends on the look-up. */
+export async function idOf<Ref extends { id?: string | undefined }>(
+  ref: Ref,
+  lookUp: (ref: Ref) => Promise<{ id: string }>,
+): Promise<string> {
+  return ref.id ? ((await unlessUnanswered(lookUp(ref)))?.id ?? ref.id) : (await lookUp(ref)).id;
+}
+
+/** The Problem that a look-up throws, if it does. */
+export async function problemOf(lookUp: Promise<unknown>): Promise<Problem | undefined> {
+  try {
+    await lookUp;
+    return undefined;
+  } catch (error) {
+    if (error instanceof Problem) return error;
+    throw error;
+  }
+}
+
+/** Throws the Problem that `lookUp` finds behind the cloud's refusal, or else the refusal itself. */
+export async function throwExplained(error: unknown, lookUp: (refusal: OpenStackError) => unknown): Promise<never> {
+  if (!(error instanceof OpenStackError) || error.status === undefined) throw error;
+  try {
+    await lookUp(error);
+  } catch (found) {
+    if (!(found instanceof OpenStackError)) throw found;
+  }
+  throw error;
+}

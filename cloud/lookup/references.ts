@@ -1,0 +1,35 @@
+import type { OpenStack } from '../../openstack/client.js';
+import type { Call } from '../../openstack/session.js';
+import type { Clock } from '../../runtime/clock.js';
+import { finder, namesOf } from './finder.js';
+import { networkReferences } from './network-references.js';
+import { serverReferences } from './server-references.js';
+
+export type References = ReturnType<typeof references>;
+
+/**
+ * Finds what users' manifests refer to, or throws a Problem that helps to correct it. lookup.ts and unconfirmed.ts say
+ * when a create may go ahead regardless. Answers are shared between all who ask, so each call takes no signal.
+ */
+export function references(api: OpenStack, project: Parameters<typeof finder>[1], clock: Clock, call: Call) {
+  const { cinder, octavia } = api;
+  const tools = finder(api, project, clock, call);
+  const { shared, byName } = tools;
+  const enabled = async (from: typeof octavia.flavors) =>
+    (await from.list({}, call)).filter((each) => each.enabled !== false);
+
+  return {
+    ...serverReferences(tools),
+    ...networkReferences(tools),
+
+    volumeType: byName('volume type', () => cinder.types.list({}, call)),
+    volumeZone: byName('volume availability zone', async () =>
+      (await cinder.zones(call)).filter((zone) => zone.available),
+    ),
+
+    loadBalancerProviders: shared(async () => namesOf(await octavia.providers.list({}, call))),
+    loadBalancerProvider: byName('load balancer provider', () => octavia.providers.list({}, call)),
+    loadBalancerFlavor: byName('load balancer flavor', () => enabled(octavia.flavors)),
+    loadBalancerZone: byName('load balancer availability zone', () => enabled(octavia.zones)),
+  };
+}

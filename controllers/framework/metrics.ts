@@ -1,0 +1,112 @@
+import { Counter, Gauge, Histogram } from 'prom-client';
+import type { OpenStackMachine } from '../../api/index.js';
+import type { Projects } from '../../cloud/projects.js';
+import { onAbort } from '../../runtime/abort.js';
+import { registry } from '../../runtime/metrics.js';
+import type { Caches } from '../kubernetes/informers.js';
+import { clusterNameOf, isDeleting } from '../kubernetes/metadata.js';
+import type { Reconciled } from '../kubernetes/managed-object.js';
+
+const registers = [registry];
+const managers = new Set<{ caches: Caches; projects: Projects }>();
+
+/** Has the gauges report on this manager's objects until it stops. */
+export function expose(caches: Caches, projects: Projects, signal: AbortSignal): void {
+  const manager = { caches, projects };
+  managers.add(manager);
+  onAbort(signal, () => managers.delete(manager));
+}
+
+export const timeToProvision = new Histogram({
+  name: 'capo_time_to_provision_seconds',
+  help: 'Time from the creation of an object until it was provisioned.',
+  labelNames: ['kind'],
+  buckets: [2, 5, 10, 20, 30, 60, 120, 300, 600, 1800],
+  registers,
+});
+
+// A series that starts at zero lets `rate` see the first of them.
+for (const kind of ['OpenStackCluster', 'OpenStackMachine']) timeToProvision.zero({ kind });
+
+export const hostChanges = new Counter({
+  name: 'capo_host_changes_total',
+  help: 'Servers seen to move to another hypervisor.',
+  registers,
+});
+
+new Gauge({
+  name: 'capo_inventory_age_seconds',
+  help: "Time since a project's servers were last listed.",
+  labelNames: ['project', 'region'],
+  registers,
+  collect() {
+    this.reset();
+    const all = [...managers].flatMap(({ projects }) => projects.all());
+    const aged = all.flatMap((project) => {
+      const { ageMs } = project.inventories.servers;
+      return ageMs === undefined ? [] : { project, ageMs };
+    });
+    // Where several credentials share a project, the oldest view is set last.
+    for (const { project, ageMs } of aged.sort((a, b) => a.ageMs - b.ageMs)) {
+      this.set({ project: project.name, region: project.region }, ageMs / 1000);
+    }
+  },
+});
+
+/** A gauge for each cluster, summed over objects at each scrape. */
+function perCluster<T extends Reconciled>(
+  { name, help, labelNames = [] }: { name: string; help: string; labelNames?: string[] },
+  objectsOf: (caches: Caches) => Iterable<T>,
+  shareOf: (object: T) => { labels?: Record<string, string>; value: number },
+): void {
+  new Gauge({
+    name,
+    help,
+    labelNames: ['cluster_namespace', 'cluster_name', ...labelNames],
+    registers,
+    collect() {
+      this.reset();
+      for (const { caches } of managers) {
+        for (const object of objectsOf(caches)) {
+          const share = shareOf(object);
+          const cluster = {
+            cluster_namespace: object.metadata.namespace ?? '',
+            cluster_name: clusterNameOf(object) ?? '',
+          };
+          this.inc({ ...cluster, ...share.labels }, share.value);
+        }
+      }
+    },
+  });
+}
+
+function statusOf(object: Reconciled, type: string): string | undefined {
+  return object.status?.conditions?.find((condition) => condition.type === type)?.status;
+}
+
+function stateOf(machine: OpenStackMachine): string {
+  if (isDeleting(machine)) return 'deleting';
+  if (!machine.status?.initialization?.provisioned) return 'provisioning';
+  return statusOf(machine, 'Ready') === 'True' ? 'ready' : 'unready';
+}
+
+perCluster(
+  { name: 'capo_machines', help: 'Machines that are provisioning, ready, unready or deleting.', labelNames: ['state'] },
+  (caches) => caches.openStackMachines.all(),
+  (machine) => ({ labels: { state: stateOf(machine) }, value: 1 }),
+);
+
+perCluster(
+  { name: 'capo_machines_tags_unsynced', help: 'Machines whose TagsSynced condition is False.' },
+  (caches) => caches.openStackMachines.all(),
+  (machine) => ({ value: Number(statusOf(machine, 'TagsSynced') === 'False') }),
+);
+
+perCluster(
+  {
+    name: 'capo_control_plane_spread',
+    help: '0 when the loss of one hypervisor would cost the control plane its quorum, otherwise 1.',
+  },
+  (caches) => caches.openStackClusters.all(),
+  (cluster) => ({ value: Number(statusOf(cluster, 'ControlPlaneSpread') !== 'False') }),
+);

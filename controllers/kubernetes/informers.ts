@@ -1,0 +1,130 @@
+import type { IdentityRef, OpenStackCluster, OpenStackMachine } from '../../api/index.js';
+import * as api from '../../api/resources.js';
+import type { KubeClient } from '../../runtime/client.js';
+import type { Clock } from '../../runtime/clock.js';
+import { Informer } from '../../runtime/informer.js';
+import type { Logger } from '../../runtime/log.js';
+import { keyOf, type KubeObject } from '../../runtime/objects.js';
+import { CREDENTIALS_LABEL, identityKeys } from './credential-users.js';
+import * as core from './other-kinds.js';
+import { HOST_CONDITION, HOST_LABELS } from './host-labels.js';
+import { clusterNameOf, hasAnnotation, ownerName, siblingKey } from './metadata.js';
+import { openStackServers, ownerUids } from './capo.js';
+
+export type Caches = ReturnType<typeof createCaches>;
+
+export const CLONED_FROM = `${core.CLUSTER_GROUP}/cloned-from-name`;
+
+export function createCaches(
+  kube: KubeClient,
+  options: { clock: Clock; log: Logger; namespace?: string; watchFilter?: string },
+) {
+  const { clock, log, namespace, watchFilter } = options;
+  const everywhere = { clock, log };
+  const watched = { clock, log, namespace };
+  const sibling = (object: KubeObject, name: string | undefined) => (name ? [siblingKey(object, name)] : []);
+  const cluster = (object: KubeObject) => sibling(object, clusterNameOf(object));
+  const clusterOfClaim = (claim: core.IPAddressClaim) => sibling(claim, clusterNameOfClaim(claim));
+
+  return {
+    openStackClusters: new Informer(kube, api.openStackClusters, {
+      ...watched,
+      indexes: { cluster, identity: identityKeys },
+    }),
+    openStackMachines: new Informer(kube, api.openStackMachines, {
+      ...watched,
+      labelSelector: watchFilter ? `${core.WATCH_FILTER_LABEL}=${watchFilter}` : undefined,
+      indexes: {
+        cluster,
+        identity: identityKeys,
+        controlPlane: (machine) => (isControlPlane(machine) ? cluster(machine) : []),
+        template: (machine) => sibling(machine, machine.metadata.annotations?.[CLONED_FROM]),
+      },
+    }),
+    templates: new Informer(kube, api.openStackMachineTemplates, { ...watched, indexes: { cluster } }),
+    pools: new Informer(kube, api.openStackFloatingIPPools, { ...watched, indexes: { identity: identityKeys } }),
+    identities: new Informer(kube, api.openStackClusterIdentities, {
+      ...everywhere,
+      indexes: { secret: ({ spec }) => [keyOf(spec.secretRef)] },
+    }),
+    clusters: new Informer(kube, core.clusters, { ...watched, trim: trimCluster }),
+    machines: new Informer(kube, core.machines, { ...watched, trim: trimMachine }),
+    claims: new Informer(kube, core.ipAddressClaims, {
+      ...watched,
+      indexes: { pool: poolKeyOf, cluster: clusterOfClaim },
+    }),
+    addresses: new Informer(kube, core.ipAddresses, { ...watched, indexes: { pool: poolKeyOf } }),
+    openStackServers: new Informer(kube, openStackServers, {
+      ...watched,
+      optional: true,
+      indexes: { owner: ownerUids, name: ({ metadata }) => [metadata.name] },
+    }),
+    // Only those that we have labelled. A ClusterIdentity may name one in any namespace.
+    secrets: new Informer(kube, core.secrets, { ...everywhere, labelSelector: CREDENTIALS_LABEL }),
+    namespaces: new Informer(kube, core.namespaces, { ...everywhere, metadataOnly: true }),
+  };
+}
+
+function trimCluster({ apiVersion, kind, metadata, spec = {} }: core.Cluster): core.Cluster {
+  const { paused, infrastructureRef, controlPlaneEndpoint } = spec;
+  return { apiVersion, kind, metadata, spec: { paused, infrastructureRef, controlPlaneEndpoint } };
+}
+
+function trimMachine({ apiVersion, kind, metadata, spec, status }: core.Machine): core.Machine {
+  const { name, namespace, uid, resourceVersion } = metadata;
+  const { clusterName, failureDomain, bootstrap, infrastructureRef } = spec;
+  const kept = new Set([...HOST_LABELS, core.CONTROL_PLANE_LABEL]);
+  const labels = Object.fromEntries(Object.entries(metadata.labels ?? {}).filter(([key]) => kept.has(key)));
+  return {
+    apiVersion,
+    kind,
+    metadata: { name, namespace, uid, resourceVersion, labels },
+    spec: { clusterName, failureDomain, infrastructureRef, bootstrap: { dataSecretName: bootstrap?.dataSecretName } },
+    status: { nodeRef: status?.nodeRef, conditions: status?.conditions?.filter(({ type }) => type === HOST_CONDITION) },
+  };
+}
+
+/** Empty for another provider's pool. */
+export function poolKeyOf(object: core.IPAddressClaim | core.IPAddress): string[] {
+  const { apiGroup, kind, name } = object.spec.poolRef;
+  const isOurs = apiGroup === api.GROUP && kind === api.openStackFloatingIPPools.kind;
+  return isOurs && name ? [siblingKey(object, name)] : [];
+}
+
+export function clusterNameOfClaim(claim: core.IPAddressClaim): string | undefined {
+  return claim.spec.clusterName ?? clusterNameOf(claim);
+}
+
+export function isControlPlane({ metadata }: KubeObject): boolean {
+  return metadata.labels?.[core.CONTROL_PLANE_LABEL] !== undefined;
+}
+
+export function clusterOf(caches: Caches, object: KubeObject): core.Cluster | undefined {
+  return caches.clusters.get(siblingKey(object, clusterNameOf(object)));
+}
+
+export function machineOf(caches: Caches, object: OpenStackMachine): core.Machine | undefined {
+  return caches.machines.get(siblingKey(object, ownerName(object, 'Machine')));
+}
+
+/** The OpenStackCluster of the object's cluster, which may outlast the Cluster. */
+export function openStackClusterOf(caches: Caches, object: KubeObject): OpenStackCluster | undefined {
+  const ref = clusterOf(caches, object)?.spec?.infrastructureRef;
+  if (!ref) return caches.openStackClusters.byIndex('cluster', siblingKey(object, clusterNameOf(object)))[0];
+  return ref.kind === api.openStackClusters.kind
+    ? caches.openStackClusters.get(siblingKey(object, ref.name))
+    : undefined;
+}
+
+/** A machine's own credentials, or else its cluster's, or else those that it last used. */
+export function identityOfMachine(caches: Caches, machine: OpenStackMachine): IdentityRef | undefined {
+  return (
+    machine.spec.identityRef ??
+    openStackClusterOf(caches, machine)?.spec.identityRef ??
+    machine.status?.ownership?.identityRef
+  );
+}
+
+export function isPaused(caches: Caches, object: KubeObject): boolean {
+  return hasAnnotation(object, core.PAUSED_ANNOTATION) || clusterOf(caches, object)?.spec?.paused === true;
+}

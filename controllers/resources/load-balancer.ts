@@ -1,0 +1,104 @@
+// What the cluster and its machines share about the API's load balancer.
+import type { ClusterSpec } from '../../api/index.js';
+import { isPending } from '../../cloud/kinds/kinds.js';
+import { formatMark, parseMark } from '../../cloud/ownership/mark.js';
+import { Problem } from '../../cloud/user-error.js';
+import type { Project } from '../../cloud/project.js';
+import { OpenStackError } from '../../openstack/errors.js';
+import type { LoadBalancer } from '../../openstack/octavia.js';
+import type { Call } from '../../openstack/session.js';
+import { failed, waiting, type Outcome } from '../framework/result.js';
+import type { Scope } from '../framework/context.js';
+
+export const BALANCER_SLOT = 'loadbalancer';
+
+const DEFAULT_API_PORT = 6443;
+const POLL_MS = 1000;
+
+export function loadBalancerSpec({ apiServer }: ClusterSpec) {
+  return apiServer?.managedLoadBalancer?.enabled ? apiServer.managedLoadBalancer : undefined;
+}
+
+export function apiPortOf({ controlPlaneEndpoint, apiServer }: ClusterSpec): number {
+  return [controlPlaneEndpoint?.port, apiServer?.port].find(Boolean) ?? DEFAULT_API_PORT;
+}
+
+export function balancedPorts(spec: ClusterSpec): number[] {
+  return [...new Set([apiPortOf(spec), ...(loadBalancerSpec(spec)?.additionalPorts ?? [])])];
+}
+
+export function awaitingBalancer(what: string): Outcome {
+  return waiting('WaitingForLoadBalancer', `waiting for ${what}`, POLL_MS);
+}
+
+export function balancerInError({ id }: LoadBalancer): Problem {
+  return new Problem(
+    'LoadBalancerError',
+    `load balancer ${id} is in ERROR; ask the cloud's operator to fail it over, or delete it if the cluster has no machines yet`,
+  );
+}
+
+/** A load balancer that is to be looked at, and perhaps edited. */
+export interface BalancerAccess {
+  project: Project;
+  id: string;
+  call: Call;
+  /** Why we may not edit it, going by what Octavia has just said of it. */
+  obstacle: (balancer: LoadBalancer) => Outcome | undefined;
+}
+
+/** Makes one change, and gives the wait for it. */
+export type EditBalancer = (awaited: string, request: () => Promise<unknown>) => Promise<Outcome>;
+
+export function ownBalancer({ project, call, ledger }: Scope, { id }: LoadBalancer): BalancerAccess {
+  return { project, id, call, obstacle: (balancer) => unlessMarked(balancer, ledger.owner) };
+}
+
+/** An id in status proves nothing: it may have been copied, or have been left there by CAPO. */
+export function unlessMarked({ id, description }: LoadBalancer, owner: string): Outcome | undefined {
+  if (parseMark(description)?.owner === owner) return undefined;
+  const mark = formatMark({ owner, slot: BALANCER_SLOT });
+  return failed(
+    'NotOurs',
+    `load balancer ${id} does not have the cluster's mark, so it is left alone; if it is this cluster's, end its description with "${mark}"`,
+  );
+}
+
+/**
+ * Every edit of a load balancer's parts goes through here. Octavia takes one change at a time, and answers 409 until
+ * that has finished. Both are waits.
+ */
+export async function withBalancer(
+  { project, id, call, obstacle }: BalancerAccess,
+  work: (balancer: LoadBalancer, edit: EditBalancer) => Promise<Outcome | undefined>,
+  whenGone?: Outcome,
+): Promise<Outcome | undefined> {
+  const busy = awaitingBalancer(`load balancer ${id} to finish another change`);
+  if (project.busyBalancers.has(id)) return busy;
+  project.busyBalancers.add(id);
+  try {
+    const balancer = await project.inventories.loadBalancers.read(id, call);
+    if (!balancer) return whenGone;
+    const refusal = obstacle(balancer);
+    if (refusal) {
+      // The cluster must not go by this sight of it once the mark is back.
+      project.inventories.loadBalancers.expire(id);
+      return await work(balancer, () => Promise.resolve(refusal));
+    }
+    if (isPending(balancer)) return busy;
+    return await work(balancer, async (awaited, request) => {
+      if (balancer.provisioning_status === 'ERROR') throw balancerInError(balancer);
+      await request();
+      return awaitingBalancer(awaited);
+    });
+  } catch (error) {
+    if (isImmutable(error)) return busy;
+    throw error;
+  } finally {
+    project.busyBalancers.delete(id);
+  }
+}
+
+export function isImmutable(error: unknown): boolean {
+  return error instanceof OpenStackError && error.status === 409 && /immutable|PENDING/.test(error.message);
+}

@@ -1,0 +1,86 @@
+import type { MachineStatus } from '../../../api/index.js';
+import { normalCidr } from '../../../cloud/ip.js';
+import type { Port } from '../../../openstack/neutron.js';
+import type { Scope } from '../../framework/context.js';
+import { portSpecsOf, type Blueprint } from './spec.js';
+import { addressPairsOf, pairBody, type AddressPair } from './port-request.js';
+import { findPorts } from './ports.js';
+
+type Holder = Pick<MachineStatus, 'resolved'>;
+
+/**
+ * Brings each port's address pairs in line with the spec. `resolved` lists those that are ours: the cloud controller
+ * adds pairs for pod routes, and they have to stay.
+ */
+export async function syncAddressPairs(scope: Scope, blueprint: Blueprint, holder: Holder): Promise<undefined> {
+  const { spec, status } = blueprint.cluster;
+  if (spec.apiServer?.managedVIP?.enabled && !status.apiServerVIP) return;
+  const { api, inventories } = scope.project;
+  const specs = portSpecsOf(blueprint.spec);
+
+  for (const [index, known] of (await findPorts(scope, blueprint)).entries()) {
+    if (!known || known.port_security_enabled === false) continue;
+    const noted = holder.resolved?.ports?.find(({ name }) => name === known.name)?.allowedAddressPairs ?? [];
+    const wanted = addressPairsOf(blueprint, specs[index] ?? {}, known.network_id);
+    if (pairsFor(known, noted, wanted)) {
+      note(holder, known, uniqueOn(known, [...noted, ...wanted]));
+      const port = await inventories.ports.read(known.id, scope.call);
+      const pairs = port && pairsFor(port, noted, wanted);
+      if (pairs)
+        inventories.ports.put(
+          await api.neutron.ports.update(port.id, { allowed_address_pairs: pairs.map(pairBody) }, scope.call),
+        );
+    }
+    note(holder, known, wanted);
+  }
+}
+
+/** The port's new list, or undefined if it is right as it is. */
+function pairsFor(port: Port, noted: AddressPair[], wanted: AddressPair[]): AddressPair[] | undefined {
+  const present = port.allowed_address_pairs.map((pair) => ({
+    ipAddress: pair.ip_address,
+    macAddress: pair.mac_address,
+  }));
+  const keys = (pairs: AddressPair[]) => pairs.map((pair) => keyOn(port, pair));
+  const others = present.filter((pair) => !keys(noted).includes(keyOn(port, pair)));
+  const pairs = uniqueOn(port, [...others, ...wanted]);
+  return keys(pairs).sort().join() === keys(present).sort().join() ? undefined : pairs;
+}
+
+function keyOn(port: Port, pair: AddressPair): string {
+  return `${normalCidr(pair.ipAddress)} ${(pairBody(pair).mac_address ?? port.mac_address).toLowerCase()}`;
+}
+
+function uniqueOn(port: Port, pairs: AddressPair[]): AddressPair[] {
+  return [...new Map(pairs.map((pair) => [keyOn(port, pair), pair])).values()];
+}
+
+function note(holder: Holder, { name }: Port, pairs: AddressPair[]): void {
+  const allowedAddressPairs = pairs.length > 0 ? pairs : undefined;
+  const ports = holder.resolved?.ports?.map((port) => (port.name === name ? { ...port, allowedAddressPairs } : port));
+  holder.resolved = { ...holder.resolved, ports };
+}
+
+/** `resolved.ports` and `resources` for a status. Pairs that are already noted stay until they have been synced. */
+export function describePorts(
+  blueprint: Blueprint,
+  ports: (Port | undefined)[],
+  { resolved }: Holder,
+): Pick<MachineStatus, 'resolved' | 'resources'> {
+  const specs = portSpecsOf(blueprint.spec);
+  const described = ports.flatMap((port, index) => {
+    if (!port) return [];
+    const pairs =
+      port.port_security_enabled === false ? [] : addressPairsOf(blueprint, specs[index] ?? {}, port.network_id);
+    const first = {
+      name: port.name,
+      networkID: port.network_id,
+      allowedAddressPairs: pairs.length > 0 ? pairs : undefined,
+    };
+    return { ...(resolved?.ports?.find(({ name }) => name === port.name) ?? first), networkID: port.network_id };
+  });
+  return {
+    resolved: { ...resolved, ports: described },
+    resources: { ports: ports.flatMap((port) => (port ? { id: port.id } : [])) },
+  };
+}

@@ -1,0 +1,189 @@
+// Turns a port's spec into the body that creates it, looking up what it refers to.
+import type { PortSpec, SecurityGroupRef, SubnetRef } from '../../../api/index.js';
+import { isSameAddress } from '../../../cloud/ip.js';
+import type { DescribedBody } from '../../../cloud/kinds/kinds.js';
+import { problemOf, unlessForbidden, unlessUnanswered } from '../../../cloud/lookup/failures.js';
+import { portName } from '../../../cloud/names.js';
+import { Problem } from '../../../cloud/user-error.js';
+import type { Project } from '../../../cloud/project.js';
+import type { References } from '../../../cloud/lookup/references.js';
+import { UnconfirmedReferences } from '../../../cloud/lookup/unconfirmed.js';
+import { canonicalUuid } from '../../../cloud/uuid.js';
+import type { Subnet } from '../../../openstack/neutron.js';
+import { hasTrunk, portSpecsOf, type Blueprint } from './spec.js';
+
+export type AddressPair = NonNullable<PortSpec['allowedAddressPairs']>[number];
+
+const GROUP_OF = {
+  controlplane: 'controlPlaneSecurityGroup',
+  worker: 'workerSecurityGroup',
+  bastion: 'bastionSecurityGroup',
+} as const;
+
+export async function portRequest(
+  project: Project,
+  blueprint: Blueprint,
+  port: PortSpec,
+  index: number,
+): Promise<{ body: DescribedBody; unconfirmed: UnconfirmedReferences }> {
+  const unconfirmed = new UnconfirmedReferences();
+  if (hasTrunk(blueprint.spec, port)) await requireExtension(project, 'trunk', 'trunk');
+  const portSecurity = await portSecurityField(project, port.enablePortSecurity);
+  const { networkId, fixedIps } = await placeOf(project, blueprint, port, unconfirmed);
+  const secured = port.enablePortSecurity ?? (await isSecuredByDefault(project, blueprint.cluster, networkId));
+  const groups = secured ? await securityGroupsOf(project, blueprint, port, unconfirmed) : [];
+  const pairs = secured ? addressPairsOf(blueprint, port, networkId) : [];
+  const body = {
+    ...Object.fromEntries(port.valueSpecs?.map(({ key, value }) => [key, value]) ?? []),
+    ...withoutUndefined({
+      name: portName(blueprint.name, index, port.nameSuffix),
+      description: port.description ?? blueprint.names.portDescription,
+      network_id: networkId,
+      fixed_ips: unlessEmpty(fixedIps),
+      security_groups: unlessEmpty(groups),
+      allowed_address_pairs: unlessEmpty(pairs.map(pairBody)),
+      admin_state_up: port.adminStateUp,
+      mac_address: port.macAddress,
+      port_security_enabled: portSecurity,
+      propagate_uplink_status: port.propagateUplinkStatus,
+      'binding:host_id': port.hostID,
+      'binding:vnic_type': port.vnicType,
+      ...(await profileOf(project, port)),
+    }),
+  };
+  return { body, unconfirmed };
+}
+
+/** What to send for `enablePortSecurity`. Without the extension, every port is secured and the field is refused. */
+export async function portSecurityField(project: Project, enabled: boolean | undefined): Promise<boolean | undefined> {
+  if (enabled === false) await requireExtension(project, 'port-security', 'enablePortSecurity');
+  return enabled && (await lacksExtension(project, 'port-security')) ? undefined : enabled;
+}
+
+async function lacksExtension({ references }: Project, alias: string): Promise<boolean> {
+  return (await unlessForbidden(references.extensions()))?.has(alias) === false;
+}
+
+export async function requireExtension(project: Project, alias: string, field: string): Promise<void> {
+  if (!(await lacksExtension(project, alias))) return;
+  throw new Problem(
+    'NotSupported',
+    `${field} needs Neutron's ${alias} extension, which this cloud lacks; remove the field`,
+  );
+}
+
+/** Whether a port is to have the cluster's managed security group, which its status does not name yet. */
+export function lacksManagedGroup({ spec, role, cluster }: Blueprint): boolean {
+  if (!cluster.spec.managedSecurityGroups || cluster.status[GROUP_OF[role]]) return false;
+  return portSpecsOf(spec).some((port) => port.enablePortSecurity !== false && !port.securityGroups?.length);
+}
+
+/** The spec's, and on a control plane port the cluster's reserved address. */
+export function addressPairsOf(
+  { role, cluster: { status } }: Blueprint,
+  port: PortSpec,
+  networkId: string,
+): AddressPair[] {
+  const own = port.allowedAddressPairs ?? [];
+  const vip = role === 'controlplane' && networkId === status.network?.id ? status.apiServerVIP?.ip : undefined;
+  return vip && !own.some(({ ipAddress }) => isSameAddress(ipAddress, vip)) ? [...own, { ipAddress: vip }] : own;
+}
+
+export function pairBody({ ipAddress, macAddress }: AddressPair) {
+  return { ip_address: ipAddress, mac_address: macAddress === '' ? undefined : macAddress };
+}
+
+async function placeOf(
+  { references }: Project,
+  { cluster: { spec, status } }: Blueprint,
+  port: PortSpec,
+  unconfirmed: UnconfirmedReferences,
+) {
+  const home = status.network?.id;
+  let networkId = port.network && (await unconfirmed.idOf(port.network, references.network));
+  const fixedIps = [];
+  for (const { subnet: ref, ipAddress } of port.fixedIPs ?? []) {
+    const find = async (wanted: SubnetRef) => {
+      const subnet = await findPortSubnet(references, wanted, { named: networkId, home });
+      networkId ??= subnet.network_id;
+      return subnet;
+    };
+    fixedIps.push({ subnet_id: ref && (await unconfirmed.idOf(ref, find)), ip_address: ipAddress });
+  }
+  networkId ??= home;
+  if (!networkId) throw new Problem('InvalidSpec', "the cluster's status has no network; name one in ports[].network");
+  if (fixedIps.length > 0 || port.network) return { networkId, fixedIps };
+
+  const subnets = spec.primarySubnet
+    ? [await references.subnet(spec.primarySubnet, networkId)]
+    : spec.subnets?.length
+      ? (status.network?.subnets ?? [])
+      : [];
+  return { networkId, fixedIps: subnets.map(({ id }) => ({ subnet_id: id, ip_address: undefined })) };
+}
+
+/** With no network named, the cluster's own subnet wins over a namesake elsewhere. */
+export async function findPortSubnet(
+  references: References,
+  ref: SubnetRef,
+  networks: { named: string | undefined; home: string | undefined },
+): Promise<Subnet> {
+  try {
+    return await references.subnet(ref, networks.named ?? networks.home);
+  } catch (error) {
+    if (networks.named || !(error instanceof Problem)) throw error;
+    return references.subnet(ref);
+  }
+}
+
+/** A network that we cannot see is taken to have port security, as nearly all do. */
+export async function isSecuredByDefault(
+  { references }: Project,
+  { spec, status }: Blueprint['cluster'],
+  networkId: string,
+): Promise<boolean> {
+  if (networkId === status.network?.id && spec.managedSubnets?.length)
+    return spec.managedNetwork?.enablePortSecurity !== false;
+  const network = unlessUnanswered(references.network({ id: networkId }));
+  return (await problemOf(network)) !== undefined || (await network)?.port_security_enabled !== false;
+}
+
+async function securityGroupsOf(
+  { references, region }: Project,
+  blueprint: Blueprint,
+  port: PortSpec,
+  unconfirmed: UnconfirmedReferences,
+): Promise<string[]> {
+  const { spec, role, cluster } = blueprint;
+  const matching = async (ref: SecurityGroupRef) => {
+    if (!ref.id) return (await references.securityGroups(ref)).map(({ id }) => id);
+    const id = canonicalUuid(ref.id);
+    await unconfirmed.lookUp(id, references.securityGroups(ref));
+    return [id];
+  };
+  const idsOf = async (refs: SecurityGroupRef[] = []) => (await Promise.all(refs.map(matching))).flat();
+  const inReach = (cluster.status.ownership?.region ?? region) === region;
+  const managed = inReach && cluster.spec.managedSecurityGroups ? cluster.status[GROUP_OF[role]]?.id : undefined;
+  const base = port.securityGroups?.length ? await idsOf(port.securityGroups) : managed ? [managed] : [];
+  return [...new Set([...base, ...(await idsOf(spec.securityGroups))])];
+}
+
+async function profileOf({ references }: Project, { profile }: PortSpec) {
+  const asField = profile?.trustedVF && (await unlessForbidden(references.extensions()))?.has('port-trusted-vif');
+  const binding = withoutUndefined({
+    capabilities: profile?.ovsHWOffload ? ['switchdev'] : undefined,
+    trusted: profile?.trustedVF && !asField ? true : undefined,
+  });
+  return {
+    'binding:profile': Object.keys(binding).length > 0 ? binding : undefined,
+    trusted: asField ? true : undefined,
+  };
+}
+
+function unlessEmpty<T>(list: T[]): T[] | undefined {
+  return list.length > 0 ? list : undefined;
+}
+
+function withoutUndefined(fields: Record<string, unknown>): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined && value !== ''));
+}

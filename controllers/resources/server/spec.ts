@@ -1,0 +1,59 @@
+import type { ClusterSpec, ClusterStatus, MachineSpec, PortSpec } from '../../../api/index.js';
+import type { Labelling } from '../../../cloud/tags/select.js';
+import { slotPart } from '../../../cloud/ownership/mark.js';
+import type { ClusterNames, Role } from '../../../cloud/names.js';
+
+/** A server and all that goes with it, for a machine or for a bastion. */
+export interface Blueprint {
+  name: string;
+  spec: MachineSpec;
+  role: Role;
+  zone: string | undefined;
+  slots: Slots;
+  /** The cluster's. */
+  labelling: Labelling;
+  names: ClusterNames;
+  cluster: { spec: ClusterSpec; status: Partial<ClusterStatus> };
+}
+
+export type Slots = ReturnType<typeof slotsOf>;
+
+/** `qualifier` tells apart the servers of an owner that may have several. */
+export function slotsOf(qualifier?: string) {
+  const slot = (kind: string, ...rest: (string | number)[]) =>
+    [kind, ...(qualifier ? [qualifier] : []), ...rest].join('.');
+  return {
+    server: slot('server'),
+    port: (index: number) => slot('port', index),
+    trunk: (index: number) => slot('trunk', index),
+    volume: (device: string) => slot('volume', slotPart(device)),
+  };
+}
+
+export function portSpecsOf({ ports }: MachineSpec): PortSpec[] {
+  return ports?.length ? ports : [{}];
+}
+
+export function hasTrunk(spec: MachineSpec, port: PortSpec): boolean {
+  return port.trunk ?? spec.trunk ?? false;
+}
+
+/** The Cinder volumes, the root first. */
+export function volumeSpecsOf({ rootVolume, additionalBlockDevices = [] }: MachineSpec) {
+  return [
+    ...(rootVolume ? [{ ...rootVolume, name: 'root', root: true }] : []),
+    ...additionalBlockDevices
+      .filter(({ storage }) => storage.type === 'Volume')
+      .map(({ name, sizeGiB, storage }) => ({ ...storage.volume, name, sizeGiB, root: false })),
+  ];
+}
+
+export function serverLabelling({ labelling, spec }: Pick<Blueprint, 'labelling' | 'spec'>): Labelling {
+  return { labels: labelling.labels, tags: [...(spec.tags ?? []), ...labelling.tags], metadata: spec.serverMetadata };
+}
+
+/** The spec without what is changed in place. */
+export function fixedPartOf(spec: MachineSpec): object {
+  const ports = spec.ports?.map((port) => ({ ...port, tags: undefined, allowedAddressPairs: undefined }));
+  return { ...spec, ports, tags: undefined, serverMetadata: undefined, identityRef: undefined, providerID: undefined };
+}

@@ -1,0 +1,61 @@
+import type { MachineStatus } from '../../../api/index.js';
+import type { Project } from '../../../cloud/project.js';
+import type { Server } from '../../../openstack/nova.js';
+import { blocked, briefly, done, waiting, type Outcome } from '../../framework/result.js';
+
+/** A down cell's servers are in no list of changes, so their return has to be asked after. */
+const DOWN_CELL_POLL_MS = 30_000;
+
+export const isRunning = ({ status }: Server) => status === 'ACTIVE' || status === 'MIGRATING';
+
+/** The inventory wakes the owner when the state changes. */
+export function stateOutcome(project: Project, server: Server): Outcome {
+  const { id, status } = server;
+  if (isRunning(server)) return done;
+  switch (status) {
+    case 'BUILD':
+      return briefly(waiting('InstanceNotReady', `waiting for Nova to build server ${id}`));
+    case 'ERROR':
+      return serverInError(id, faultOf(project, server));
+    case 'SOFT_DELETED':
+      return serverDeleted(id);
+    case 'UNKNOWN':
+      return waiting(
+        'InstanceNotReady',
+        `server ${id} is UNKNOWN; waiting for Nova to reach its cell or host`,
+        DOWN_CELL_POLL_MS,
+      );
+    default:
+      return waiting('InstanceNotReady', `server ${id} is ${status}; waiting for it to be ACTIVE`);
+  }
+}
+
+/** Nova's words, without the credentials or any of `secrets`. */
+export function faultOf({ session }: Project, { fault }: Server, secrets?: string[]): string {
+  return session.redact(fault || 'Nova gives no reason', secrets).replace(/\.$/, '');
+}
+
+export function serverInError(id: string, fault: string): Outcome {
+  return blocked(
+    'InstanceStateError',
+    `server ${id} is in ERROR: ${fault}; remove the cause, then repair the server or replace the machine`,
+  );
+}
+
+export function serverDeleted(id: string): Outcome {
+  return blocked(
+    'InstanceDeleted',
+    `server ${id} has been deleted, and is not made again; delete the Machine to replace it`,
+  );
+}
+
+/** In CAPO's order: networks by name, IPv4 first, and the server's name last. */
+export function addressesOf({ addresses, name }: Server): NonNullable<MachineStatus['addresses']> {
+  const sorted = addresses.toSorted((a, b) =>
+    a.network === b.network ? a.version - b.version : a.network < b.network ? -1 : 1,
+  );
+  return [
+    ...sorted.map(({ ip, floating }) => ({ type: floating ? 'ExternalIP' : 'InternalIP', address: ip })),
+    { type: 'InternalDNS', address: name },
+  ];
+}

@@ -1,0 +1,42 @@
+// Turns a machine's volumes into the bodies that create them, looking up what they refer to.
+import type { Labelling } from '../../../cloud/tags/select.js';
+import { volumeDescription, volumeName } from '../../../cloud/names.js';
+import type { Project } from '../../../cloud/project.js';
+import { planItems } from '../../../cloud/tags/plan.js';
+import { VOLUME_METADATA_QUOTA } from '../../../cloud/tags/apply.js';
+import { UnconfirmedReferences } from '../../../cloud/lookup/unconfirmed.js';
+import { volumeSpecsOf, type Blueprint } from './spec.js';
+
+export type VolumeRequest = Awaited<ReturnType<typeof volumeRequests>>[number];
+
+export function volumeLabelling({ labelling }: Blueprint): Labelling {
+  return { labels: labelling.labels, tags: [] };
+}
+
+/** Nova reads a failure domain as zone:host:node, each part of which may be left out. */
+export function zonePart(failureDomain: string | undefined): string | undefined {
+  return /^[^:]+/.exec(failureDomain ?? '')?.[0];
+}
+
+export async function volumeRequests({ references }: Project, blueprint: Blueprint, imageId: string) {
+  const { name: server, spec, zone: machineZone } = blueprint;
+  const metadata = planItems({ metadata: {} }, volumeLabelling(blueprint), VOLUME_METADATA_QUOTA - 1).setMetadata;
+  return Promise.all(
+    volumeSpecsOf(spec).map(async ({ name, root, sizeGiB, type, availabilityZone }) => {
+      const zone = availabilityZone?.from === 'Machine' ? zonePart(machineZone) : availabilityZone?.name;
+      const unconfirmed = new UnconfirmedReferences();
+      if (type) await unconfirmed.lookUp('volume type', references.volumeType(type));
+      if (zone) await unconfirmed.lookUp('availability zone', references.volumeZone(zone));
+      const body = {
+        name: volumeName(server, name),
+        description: volumeDescription(server, root),
+        size: sizeGiB,
+        volume_type: type === '' ? undefined : type,
+        availability_zone: zone,
+        imageRef: root ? imageId : undefined,
+        metadata,
+      };
+      return { device: name, body, unconfirmed };
+    }),
+  );
+}

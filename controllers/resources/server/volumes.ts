@@ -1,0 +1,97 @@
+import { Problem } from '../../../cloud/user-error.js';
+import {
+  attachedElsewhere,
+  isAttached,
+  originOf,
+  removeStaleAttachments,
+  VOLUME_ID_KEY,
+} from '../../../cloud/kinds/volumes.js';
+import type { Volume } from '../../../openstack/cinder.js';
+import type { Server } from '../../../openstack/nova.js';
+import { waiting, type Outcome } from '../../framework/result.js';
+import type { Scope } from '../../framework/context.js';
+import type { Blueprint } from './spec.js';
+import type { VolumeRequest } from './volume-request.js';
+
+export const VOLUME_POLL_MS = 2000;
+
+/** The id of each device's volume, once all are ready to be attached. */
+export async function ensureVolumes(
+  scope: Scope,
+  { slots }: Blueprint,
+  requests: VolumeRequest[],
+): Promise<Map<string, string> | Outcome> {
+  const { engine, ledger, project } = scope;
+  const ids = new Map<string, string>();
+  let wait: Outcome | undefined;
+  for (const { device, body } of requests) {
+    let volume = await engine.ensure(project.inventories.volumes, slots.volume(device), { body: () => body });
+    // While a create of the server may yet land, the attachment may be that server's.
+    if (isAttached(volume) && !ledger.suspects(slots.server)) volume = await free(scope, volume);
+    const { id, name, status } = volume;
+    if (status.startsWith('error')) {
+      throw new Problem(
+        'VolumeError',
+        `volume ${name} (${id}) is in state ${status}; check its type, zone and size, then delete it to have it made again`,
+      );
+    }
+    if (status === 'available') {
+      await writeOwnId(scope, volume);
+    } else {
+      project.inventories.volumes.expire(id);
+      wait ??= waiting('WaitingForVolume', `waiting for volume ${name} (${id}) to be available`, VOLUME_POLL_MS);
+    }
+    ids.set(device, id);
+  }
+  return wait ?? ids;
+}
+
+async function free({ project, call }: Scope, volume: Volume): Promise<Volume> {
+  const [server] = await removeStaleAttachments(project.api, volume.id, call);
+  if (server) throw attachedElsewhere(volume, server.id);
+  return (await project.inventories.volumes.read(volume.id, call)) ?? volume;
+}
+
+/** From then on a copy of the volume can be told from it. Only for a volume that is recorded. */
+export async function writeOwnId({ project, call }: Scope, volume: Volume): Promise<Volume> {
+  const { id } = volume;
+  if (volume.metadata[VOLUME_ID_KEY] === id) return volume;
+  await project.api.cinder.volumes.mergeMetadata(id, { [VOLUME_ID_KEY]: id }, call);
+  const metadata = { ...volume.metadata, [VOLUME_ID_KEY]: id };
+  project.inventories.volumes.amend(id, { metadata });
+  return { ...volume, metadata };
+}
+
+/** Records the marked volumes that the server was created with. One that somebody attached later is not among them. */
+export async function recordVolumes({ ledger, project, call }: Scope, server: Server): Promise<void> {
+  const { volumes } = project.inventories;
+  for (const id of server.volumeIds) {
+    if (ledger.slots().some(([, recorded]) => recorded === id)) continue;
+    const volume = await volumes.get(id, call);
+    const mark = volume && originOf(volume) !== 'copy' ? volumes.kind.markOf(volume) : undefined;
+    if (mark?.owner === ledger.owner && !ledger.idOf(mark.slot)) ledger.set(mark.slot, id);
+  }
+}
+
+export function blockDevicesOf(
+  { spec }: Blueprint,
+  imageId: string,
+  volumeIds: Map<string, string>,
+): object[] | undefined {
+  const { rootVolume, additionalBlockDevices = [] } = spec;
+  if (!rootVolume && additionalBlockDevices.length === 0) return undefined;
+  const volume = (device: string) => ({
+    source_type: 'volume',
+    destination_type: 'volume',
+    uuid: volumeIds.get(device),
+  });
+  const root = rootVolume ? volume('root') : { source_type: 'image', destination_type: 'local', uuid: imageId };
+  const others = additionalBlockDevices.map(({ name, sizeGiB, storage }) => ({
+    ...(storage.type === 'Volume'
+      ? volume(name)
+      : { source_type: 'blank', destination_type: 'local', volume_size: sizeGiB }),
+    boot_index: -1,
+    tag: name,
+  }));
+  return [{ ...root, boot_index: 0 }, ...others].map((device) => ({ ...device, delete_on_termination: true }));
+}
