@@ -14,9 +14,9 @@ import { kinds } from './kinds.js';
 import { GROUP } from './resources.js';
 import { metadata } from './schema/metadata.js';
 import { admit } from './validation/admit.js';
-import type { Problem } from './validation/contents.js';
+import type { UserError } from './validation/contents.js';
 
-export type { Problem };
+export type { UserError };
 
 /** Far deeper than any of our schemas. */
 const MAX_DEPTH = 32;
@@ -49,14 +49,14 @@ function explain(issue: z.core.$ZodRawIssue): string | undefined {
   return undefined;
 }
 
-function problemsOf(issue: z.core.$ZodIssue): Problem[] {
+function problemsOf(issue: z.core.$ZodIssue): UserError[] {
   const path: Path = issue.path.filter((step) => typeof step !== 'symbol');
   if (issue.code !== 'unrecognized_keys') return [{ path, message: issue.message }];
   const messages = issue.message.split('\n');
   return issue.keys.map((key, index) => ({ path: [...path, key], message: messages[index] ?? issue.message }));
 }
 
-function parse(object: unknown): { problems: Problem[]; stored?: JsonObject } {
+function parse(object: unknown): { problems: UserError[]; stored?: JsonObject } {
   const refuse = (path: Path, message: string) => ({ problems: [{ path, message }] });
   if (!isObject(object)) return refuse([], 'must be an object');
   const kind = kinds.find((known) => known.kind === object.kind);
@@ -74,7 +74,7 @@ function parse(object: unknown): { problems: Problem[]; stored?: JsonObject } {
 }
 
 /** All that the API server and the webhook would refuse on create, in either version, found without them. */
-export function validateObject(object: unknown): Problem[] {
+export function validateObject(object: unknown): UserError[] {
   return parse(object).problems;
 }
 

@@ -3,7 +3,7 @@ import type { OpenStack } from '../openstack/client.js';
 import { OpenStackError } from '../openstack/errors.js';
 import { isRouterInterface, type Port } from '../openstack/neutron.js';
 import type { Call } from '../openstack/session.js';
-import { few, Problem } from './user-error.js';
+import { few, UserError } from './user-error.js';
 
 const MOST_NAMED = 5;
 /** Octavia's providers name a VIP's port after its load balancer. */
@@ -27,14 +27,14 @@ export function deleteCommand(noun: string, id: string): string {
   return `openstack ${DELETE_COMMANDS[noun] ?? `${noun.toLowerCase()} delete`} ${id}`;
 }
 
-export function inUse(subject: string, blockers: Blocker[]): Problem {
+export function inUse(subject: string, blockers: Blocker[]): UserError {
   const sorted = blockers.toSorted((a, b) => (a.what < b.what ? -1 : 1));
   const commands = new Set(sorted.slice(0, MOST_NAMED).map(({ command }) => command));
   const names = few(
     sorted.map(({ what }) => what),
     MOST_NAMED,
   );
-  return new Problem(
+  return new UserError(
     'ResourceInUse',
     `${subject} still has ${names}, which this cluster did not create; if you can do without that, run: ${[...commands].join(' && ')}`,
   );

@@ -3,10 +3,10 @@ import type { Session } from '../openstack/session.js';
 import type { Clock } from '../runtime/clock.js';
 import type { Tenant } from '../runtime/tenant.js';
 import { NEUTRON_TAGS } from './tags/encode.js';
-import { Inventory } from './cache/resource-cache.js';
+import { ResourceCache } from './cache/resource-cache.js';
 import { kindsOf, type CloudResource, type Kind } from './kinds/kinds.js';
 import { references, type References } from './lookup/references.js';
-import { ServerInventory } from './cache/server-cache.js';
+import { ServerCache } from './cache/server-cache.js';
 
 export interface ProjectOptions {
   clock: Clock;
@@ -24,7 +24,7 @@ export class Project {
   readonly tenant: Tenant | undefined;
   readonly api: OpenStack;
   readonly references: References;
-  readonly inventories: ReturnType<typeof inventoriesOf>;
+  readonly caches: ReturnType<typeof cachesOf>;
   /** Lowered once an older Neutron has refused a long tag. */
   neutronTags = NEUTRON_TAGS;
   /** The ids of the load balancers that a pass is changing now. */
@@ -41,25 +41,25 @@ export class Project {
     this.tenant = options.tenant;
     this.api = openStack(session);
     this.references = references(this.api, this, options.clock, { signal: options.signal });
-    this.inventories = inventoriesOf(this.api, this.id, options);
+    this.caches = cachesOf(this.api, this.id, options);
   }
 
-  everyInventory(): Inventory<CloudResource>[] {
-    return Object.values(this.inventories);
+  allCaches(): ResourceCache<CloudResource>[] {
+    return Object.values(this.caches);
   }
 
   /** The inventory of the kind that a slot holds. */
-  inventoryOf(slot: string): Inventory<CloudResource> | undefined {
-    return this.everyInventory().find(({ kind }) => kind.name === slot.split('.', 1)[0]);
+  cacheOf(slot: string): ResourceCache<CloudResource> | undefined {
+    return this.allCaches().find(({ kind }) => kind.name === slot.split('.', 1)[0]);
   }
 }
 
-function inventoriesOf(api: OpenStack, projectId: string, options: ProjectOptions) {
+function cachesOf(api: OpenStack, projectId: string, options: ProjectOptions) {
   const kinds = kindsOf(api, projectId, options.clock);
   const of = <R extends CloudResource, K extends Kind<R>>(kind: K & Kind<R>) =>
-    new Inventory<R, K>(kind, options.clock, options.tenant);
+    new ResourceCache<R, K>(kind, options.clock, options.tenant);
   return {
-    servers: new ServerInventory(kinds.server, api.nova.servers, options),
+    servers: new ServerCache(kinds.server, api.nova.servers, options),
     serverGroups: of(kinds.serverGroup),
     volumes: of(kinds.volume),
     loadBalancers: of(kinds.loadBalancer),

@@ -43,7 +43,7 @@ export class Projects {
     const identity = await login.session.identity(call);
     // A project that is named in the credentials may have been deleted and made again.
     if (login.project?.id !== identity.projectId) {
-      login.project?.inventories.servers.stop();
+      login.project?.caches.servers.stop();
       login.project = new Project(login.session, identity, { ...this.options, tenant: login.tenant });
     }
     return login.project;
@@ -60,7 +60,7 @@ export class Projects {
         if (used) namespaces.set(namespace, false);
         else namespaces.delete(namespace);
       }
-      for (const inventory of project?.everyInventory() ?? []) inventory.expireAll();
+      for (const cache of project?.allCaches() ?? []) cache.expireAll();
     }
     await this.close([...this.#logins].filter(([, { namespaces }]) => namespaces.size === 0).map(([key]) => key));
   }
@@ -70,7 +70,7 @@ export class Projects {
       keys.map(async (key) => {
         const login = this.#logins.get(key);
         this.#logins.delete(key);
-        login?.project?.inventories.servers.stop();
+        login?.project?.caches.servers.stop();
         login?.tenant?.close();
         await login?.session.close();
       }),

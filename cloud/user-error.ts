@@ -59,7 +59,7 @@ export const REASONS = [
 export type Reason = (typeof REASONS)[number];
 
 /** Something that only a person can put right. The message says what is wrong, with what, and what to do. */
-export class Problem extends Error {
+export class UserError extends Error {
   constructor(
     readonly reason: Reason,
     message: string,

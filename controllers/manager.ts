@@ -5,22 +5,22 @@ import { sleep, type Clock } from '../runtime/clock.js';
 import { EventRecorder } from '../runtime/events.js';
 import type { Logger } from '../runtime/log.js';
 import { Tenants } from '../runtime/tenant.js';
-import { createCaches } from './kubernetes/informers.js';
-import { clusterPlan } from './cluster/reconciler.js';
+import { createInformers } from './kubernetes/informers.js';
+import { clusterReconciler } from './cluster/reconciler.js';
 import { credentialsController } from './credentials/controller.js';
 import { Credentials } from './credentials/credentials.js';
-import { machinePlan } from './machine/reconciler.js';
+import { machineReconciler } from './machine/reconciler.js';
 import { expose } from './framework/metrics.js';
 import { nodeController } from './node/controller.js';
 import { claimConditionsController } from './pool/claim-conditions.js';
-import { poolPlan } from './pool/reconciler.js';
+import { poolReconciler } from './pool/reconciler.js';
 import { controllerFor } from './framework/controller.js';
 import { Narrator } from './framework/events.js';
-import { reportStrays } from './takeover/steps.js';
+import { reportOrphanedRecords } from './takeover/steps.js';
 import { templateController } from './template/controller.js';
 import { connectTriggers } from './triggers.js';
 import { unlabelledPoolsController } from './pool/unlabelled.js';
-import type { World } from './framework/dependencies.js';
+import type { Dependencies } from './framework/dependencies.js';
 
 export interface ManagerOptions {
   kube: KubeClient;
@@ -54,46 +54,57 @@ const EVENT_BUDGET = { perSecond: 100, burst: 1000 };
 export async function startManager(options: ManagerOptions): Promise<Manager> {
   const { kube, clock, log, signal, beforeWrite, namespace, watchFilter, caCerts } = options;
   const { syncPeriodMs = 600_000, pollIntervalMs = 10_000, settleMs = 60_000, workers = {} } = options;
-  const caches = createCaches(kube, options);
+  const informers = createInformers(kube, options);
   const tenants = new Tenants(options);
   const timeoutMs = options.cloudTimeoutMs;
   const projects = new Projects({ clock, log, signal, beforeWrite, pollIntervalMs, timeoutMs, tenants });
-  const credentials = new Credentials({ kube, caches, projects, clock, signal, caCerts });
-  const events = new EventRecorder(kube, { clock, log, signal, budget: new Budget(clock, EVENT_BUDGET) });
-  const narrator = new Narrator(events, clock, log);
-  const world: World = { kube, clock, log, caches, credentials, narrator, tenants, settleMs, watchFilter, beforeWrite };
+  const credentials = new Credentials({ kube, informers, projects, clock, signal, caCerts });
+  const recorder = new EventRecorder(kube, { clock, log, signal, budget: new Budget(clock, EVENT_BUDGET) });
+  const events = new Narrator(recorder, clock, log);
+  const deps: Dependencies = {
+    kube,
+    clock,
+    log,
+    informers,
+    credentials,
+    events,
+    tenants,
+    settleMs,
+    watchFilter,
+    beforeWrite,
+  };
 
-  await Promise.all(Object.values(caches).map((informer) => informer.start(signal)));
-  const cluster = controllerFor(world, clusterPlan(caches, workers.cluster ?? 10));
-  const machine = controllerFor(world, machinePlan(caches, workers.machine ?? 32));
-  const pool = controllerFor(world, poolPlan(caches, 4));
-  const template = templateController(world, workers.template ?? 10);
-  const node = nodeController(world);
+  await Promise.all(Object.values(informers).map((informer) => informer.start(signal)));
+  const cluster = controllerFor(deps, clusterReconciler(informers, workers.cluster ?? 10));
+  const machine = controllerFor(deps, machineReconciler(informers, workers.machine ?? 32));
+  const pool = controllerFor(deps, poolReconciler(informers, 4));
+  const template = templateController(deps, workers.template ?? 10);
+  const node = nodeController(deps);
   const controllers = [
     cluster,
     machine,
     pool,
     template,
     node,
-    claimConditionsController(world),
-    credentialsController(world, namespace),
+    claimConditionsController(deps),
+    credentialsController(deps, namespace),
   ];
-  if (watchFilter) controllers.push(unlabelledPoolsController(world, watchFilter));
-  connectTriggers(caches, {
+  if (watchFilter) controllers.push(unlabelledPoolsController(deps, watchFilter));
+  connectTriggers(informers, {
     cluster: cluster.queue,
     machine: machine.queue,
     pool: pool.queue,
     template: template.queue,
     node: node.queue,
   });
-  expose(caches, projects, signal);
+  expose(informers, projects, signal);
 
   async function repairDrift(): Promise<void> {
     while (!signal.aborted) {
       for (const controller of controllers) controller.resync();
-      reportStrays(world);
+      reportOrphanedRecords(deps);
       await sleep(clock, syncPeriodMs, signal);
-      narrator.reset();
+      events.reset();
       await projects.expire();
     }
   }
@@ -101,6 +112,6 @@ export async function startManager(options: ManagerOptions): Promise<Manager> {
   const running = [...controllers.map(({ queue }) => queue.start(signal)), repairDrift()];
   return {
     stopped: Promise.all(running).then(() => projects.close()),
-    idle: () => events.idle && controllers.every(({ queue }) => queue.idle),
+    idle: () => recorder.idle && controllers.every(({ queue }) => queue.idle),
   };
 }

@@ -5,14 +5,14 @@ import type { Informer } from '../runtime/informer.js';
 import { keyOf, type KubeObject } from '../runtime/objects.js';
 import type { WorkQueue } from '../runtime/queue.js';
 import { sameJson } from '../runtime/status.js';
-import { isControlPlane, machineOf, openStackClusterOf, type Caches } from './kubernetes/informers.js';
+import { isControlPlane, machineOf, openStackClusterOf, type Informers } from './kubernetes/informers.js';
 import { wantedGroupOf } from './cluster/server-groups.js';
 import { waysTo } from './credentials/controller.js';
 import { PAUSED_ANNOTATION, type IPAddress, type IPAddressClaim, type Machine } from './kubernetes/other-kinds.js';
 import { clusterNameOf, isDeleting, siblingKey } from './kubernetes/metadata.js';
 import { urgencyOf } from './framework/controller.js';
-import type { Reconciled } from './kubernetes/managed-object.js';
-import { isUnderWay } from './kubernetes/capo.js';
+import type { ManagedObject } from './kubernetes/managed-object.js';
+import { isBeingTakenOver } from './kubernetes/capo.js';
 
 export type Queues = Record<'cluster' | 'machine' | 'pool' | 'template' | 'node', WorkQueue>;
 
@@ -30,38 +30,38 @@ function when<T extends KubeObject>(
 
 const clusterKey = (object: KubeObject) => siblingKey(object, clusterNameOf(object));
 
-export function connectTriggers(caches: Caches, queues: Queues): void {
-  const wake = (queue: WorkQueue, objects: Iterable<Reconciled>) => {
+export function connectTriggers(informers: Informers, queues: Queues): void {
+  const wake = (queue: WorkQueue, objects: Iterable<ManagedObject>) => {
     for (const object of objects) queue.add(keyOf(object.metadata), urgencyOf(object));
   };
   const inNamespace = <T extends KubeObject>(informer: Informer<T>, namespace: string | undefined) =>
     [...informer.all()].filter(({ metadata }) => metadata.namespace === namespace);
   const wakeMembers = (cluster: string) => {
-    wake(queues.machine, caches.openStackMachines.byIndex('cluster', cluster));
-    wake(queues.template, caches.templates.byIndex('cluster', cluster));
-    wake(queues.pool, inNamespace(caches.pools, cluster.split('/')[0]));
+    wake(queues.machine, informers.openStackMachines.byIndex('cluster', cluster));
+    wake(queues.template, informers.templates.byIndex('cluster', cluster));
+    wake(queues.pool, inNamespace(informers.pools, cluster.split('/')[0]));
     queues.node.add(cluster);
   };
 
   when(
-    caches.clusters,
+    informers.clusters,
     ({ metadata, spec }) => [metadata.labels, spec, metadata.annotations?.[PAUSED_ANNOTATION]],
     ({ metadata }) => {
-      wake(queues.cluster, caches.openStackClusters.byIndex('cluster', keyOf(metadata)));
+      wake(queues.cluster, informers.openStackClusters.byIndex('cluster', keyOf(metadata)));
       wakeMembers(keyOf(metadata));
     },
   );
-  when(caches.openStackClusters, whatMachinesRead, (cluster) => wakeMembers(clusterKey(cluster)));
-  when(caches.openStackClusters, whatControlPlanesRead, (cluster) =>
-    wake(queues.machine, caches.openStackMachines.byIndex('controlPlane', clusterKey(cluster))),
+  when(informers.openStackClusters, whatMachinesRead, (cluster) => wakeMembers(clusterKey(cluster)));
+  when(informers.openStackClusters, whatControlPlanesRead, (cluster) =>
+    wake(queues.machine, informers.openStackMachines.byIndex('controlPlane', clusterKey(cluster))),
   );
 
   const infrastructureOf = (machine: Machine) => {
     const { kind, name } = machine.spec.infrastructureRef;
-    return kind === openStackMachines.kind ? caches.openStackMachines.get(siblingKey(machine, name)) : undefined;
+    return kind === openStackMachines.kind ? informers.openStackMachines.get(siblingKey(machine, name)) : undefined;
   };
   when(
-    caches.machines,
+    informers.machines,
     (machine) => [isControlPlane(machine), machine.spec, machine.status?.nodeRef],
     (machine, before) => {
       const ours = infrastructureOf(machine);
@@ -71,7 +71,7 @@ export function connectTriggers(caches: Caches, queues: Queues): void {
   );
   // What we publish there: nearly always our own write, and otherwise drift.
   when(
-    caches.machines,
+    informers.machines,
     ({ metadata, status }) => [metadata.labels, status?.conditions],
     (machine) => {
       const ours = infrastructureOf(machine);
@@ -79,54 +79,54 @@ export function connectTriggers(caches: Caches, queues: Queues): void {
     },
   );
 
-  when(caches.openStackMachines, whatClustersRead, (machine, before) => {
-    const cluster = openStackClusterOf(caches, machine);
+  when(informers.openStackMachines, whatClustersRead, (machine, before) => {
+    const cluster = openStackClusterOf(informers, machine);
     if (!cluster) return;
     const group = wantedGroupOf(cluster.spec, machine)?.name;
-    const gone = !caches.openStackMachines.get(keyOf(machine.metadata));
+    const gone = !informers.openStackMachines.get(keyOf(machine.metadata));
     const lacksGroup = group && !cluster.status?.serverGroups?.some(({ name }) => name === group);
     if (isControlPlane(machine) || lacksGroup || (gone && (group ?? isDeleting(cluster))))
       queues.cluster.add(keyOf(cluster.metadata));
-    if (machine.status?.hostID !== before?.status?.hostID && hasNode(caches, machine))
+    if (machine.status?.hostID !== before?.status?.hostID && hasNode(informers, machine))
       queues.node.add(clusterKey(machine));
   });
 
   const onAddress = (object: IPAddress | IPAddressClaim) => {
     queues.pool.add(siblingKey(object, object.spec.poolRef.name));
-    for (const { kind, name } of caches.claims.get(keyOf(object.metadata))?.metadata.ownerReferences ??
+    for (const { kind, name } of informers.claims.get(keyOf(object.metadata))?.metadata.ownerReferences ??
       object.metadata.ownerReferences ??
       []) {
       if (kind === openStackMachines.kind) queues.machine.add(siblingKey(object, name));
       if (kind === openStackClusters.kind) queues.cluster.add(siblingKey(object, name));
     }
   };
-  when(caches.claims, (claim) => claim, onAddress);
-  when(caches.addresses, (address) => address, onAddress);
+  when(informers.claims, (claim) => claim, onAddress);
+  when(informers.addresses, (address) => address, onAddress);
 
   const wakeUsers = (identity: string, namespace?: string) => {
     const usersIn = <T extends KubeObject>(informer: Informer<T>) =>
-      waysTo(identity, caches.identities.all())
+      waysTo(identity, informers.identities.all())
         .flatMap((way) => informer.byIndex('identity', way))
         .filter(({ metadata }) => !namespace || metadata.namespace === namespace);
-    const clusters = usersIn(caches.openStackClusters);
+    const clusters = usersIn(informers.openStackClusters);
     wake(queues.cluster, clusters);
-    wake(queues.machine, usersIn(caches.openStackMachines));
-    wake(queues.pool, usersIn(caches.pools));
+    wake(queues.machine, usersIn(informers.openStackMachines));
+    wake(queues.pool, usersIn(informers.pools));
     for (const cluster of clusters) wakeMembers(clusterKey(cluster));
   };
   // A finalizer that has gone may have to be put back. One that has come is no news to the others.
   const onCredentials = (type: string) => (object: KubeObject) => wakeUsers(`${type}:${keyOf(object.metadata)}`);
-  when(caches.secrets, ({ data, metadata }) => [data, metadata.labels], onCredentials('Secret'));
-  when(caches.identities, ({ spec }) => spec, onCredentials('ClusterIdentity'));
-  caches.secrets.onChange((before, after) => lostFinalizer(before, after) && onCredentials('Secret')(after));
-  caches.identities.onChange(
+  when(informers.secrets, ({ data, metadata }) => [data, metadata.labels], onCredentials('Secret'));
+  when(informers.identities, ({ spec }) => spec, onCredentials('ClusterIdentity'));
+  informers.secrets.onChange((before, after) => lostFinalizer(before, after) && onCredentials('Secret')(after));
+  informers.identities.onChange(
     (before, after) => lostFinalizer(before, after) && onCredentials('ClusterIdentity')(after),
   );
   when(
-    caches.namespaces,
+    informers.namespaces,
     ({ metadata }) => metadata.labels,
     ({ metadata }) => {
-      for (const identity of caches.identities.all())
+      for (const identity of informers.identities.all())
         wakeUsers(`ClusterIdentity:${identity.metadata.name}`, metadata.name);
     },
   );
@@ -139,8 +139,8 @@ function lostFinalizer(before: KubeObject | undefined, after: KubeObject | undef
   );
 }
 
-function hasNode(caches: Caches, machine: OpenStackMachine): boolean {
-  return machineOf(caches, machine)?.status?.nodeRef !== undefined;
+function hasNode(informers: Informers, machine: OpenStackMachine): boolean {
+  return machineOf(informers, machine)?.status?.nodeRef !== undefined;
 }
 
 function whatMachinesRead(cluster: OpenStackCluster): unknown {
@@ -168,7 +168,7 @@ function whatControlPlanesRead(cluster: OpenStackCluster): unknown {
     status.apiServerFloatingIP,
     status.conditions?.find(({ type }) => type === 'APIEndpointReady')?.message,
     status.ownership?.nonce,
-    isUnderWay(cluster),
+    isBeingTakenOver(cluster),
   ];
 }
 

@@ -20,7 +20,7 @@ export interface ErrorDetails {
   type?: string;
   requestId?: string;
   retryAfterMs?: number;
-  unclear?: boolean;
+  ambiguous?: boolean;
 }
 
 /** A failed call. Its message holds no secret and no request id, so it can go into a condition as it is. */
@@ -36,7 +36,7 @@ export class OpenStackError extends Error {
   readonly requestId?: string;
   readonly retryAfterMs?: number;
   /** A write that may have been applied, or may yet be. */
-  readonly unclear: boolean;
+  readonly ambiguous: boolean;
 
   constructor(message: string, details: ErrorDetails) {
     super(message);
@@ -47,7 +47,7 @@ export class OpenStackError extends Error {
     this.type = details.type;
     this.requestId = details.requestId;
     this.retryAfterMs = details.retryAfterMs;
-    this.unclear = details.unclear ?? false;
+    this.ambiguous = details.ambiguous ?? false;
   }
 }
 

@@ -54,8 +54,8 @@ export function refusal({ service, operation, url, write, secrets }: Asked, repl
   if (status === 404 && !own)
     message = `${url.origin} answered 404, but not as ${name} does; check the address and any proxy`;
 
-  const unclear = write && (status === 408 || (status >= 500 && status !== 501));
-  return new OpenStackError(message, { service, operation, kind, status, type, requestId, retryAfterMs, unclear });
+  const ambiguous = write && (status === 408 || (status >= 500 && status !== 501));
+  return new OpenStackError(message, { service, operation, kind, status, type, requestId, retryAfterMs, ambiguous });
 }
 
 /** The error for a request that got no whole reply. */
@@ -64,7 +64,7 @@ export function silence({ service, operation, url, write, secrets }: Asked, { de
   // OpenSSL's messages start with the address of a thread.
   const said = redact(detail.replace(/\b[\dA-F]{16}:error:/, ''), secrets);
   const message = `${PROJECT_NAMES[service]} at ${url.origin}: ${said}${hint}`;
-  return new OpenStackError(message, { service, operation, kind: 'unavailable', unclear: write && sent });
+  return new OpenStackError(message, { service, operation, kind: 'unavailable', ambiguous: write && sent });
 }
 
 /** The body of a successful reply, or the error that says why it cannot be used. */
@@ -84,7 +84,7 @@ export function parseReply<T>(asked: Asked, reply: Reply, schema: z.ZodType<T>):
     kind: 'unavailable',
     status: reply.status,
     requestId: requestIdOf(reply),
-    unclear: write,
+    ambiguous: write,
   });
 }
 

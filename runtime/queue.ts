@@ -8,7 +8,7 @@ import { QueueMetrics } from './queue-metrics.js';
 
 const MAX_BACKOFF_MS = 60_000;
 
-export interface Pass {
+export interface ReconcileRequest {
   signal: AbortSignal;
   priority: Priority;
   /** How many passes in a row have failed for this key. */
@@ -17,10 +17,10 @@ export interface Pass {
   makeWay: () => boolean;
 }
 
-export interface PassOutcome {
+export interface QueueResult {
   failed?: boolean;
   /** When to run again. After a failure, the least delay. */
-  againMs?: number;
+  requeueAfterMs?: number;
 }
 
 export interface WorkQueueOptions {
@@ -29,7 +29,7 @@ export interface WorkQueueOptions {
   log: Logger;
   workersPerGroup: number;
   groupOf: (key: string) => string;
-  work: (key: string, pass: Pass) => Promise<PassOutcome | undefined>;
+  work: (key: string, request: ReconcileRequest) => Promise<QueueResult | undefined>;
 }
 
 /** A place in a line. One that `#waiting` no longer points to is skipped, which makes moving a key O(1). */
@@ -76,9 +76,9 @@ export class WorkQueue {
 
   add(key: string, priority: Priority = 'normal'): void {
     if (this.#signal?.aborted) return;
-    const pass = this.#running.get(key);
-    if (pass) {
-      pass.again = higher(priority, pass.again);
+    const request = this.#running.get(key);
+    if (request) {
+      request.again = higher(priority, request.again);
       return;
     }
     const name = this.options.groupOf(key);
@@ -169,21 +169,21 @@ export class WorkQueue {
 
   async #run({ key, group, priority, since }: Ticket, signal: AbortSignal): Promise<void> {
     const { clock } = this.options;
-    const pass: { since: number; again?: Priority } = { since: clock.now() };
-    this.#metrics.waited(pass.since - since);
+    const request: { since: number; again?: Priority } = { since: clock.now() };
+    this.#metrics.waited(request.since - since);
     this.#waiting.delete(key);
     const replaced = this.#timers.get(key);
     replaced?.cancel();
     this.#timers.delete(key);
-    this.#running.set(key, pass);
+    this.#running.set(key, request);
     group[priority].running++;
 
     const failures = this.#failures.get(key) ?? 0;
     const makeWay = (): boolean => {
-      if (group.normal.first) pass.again ??= 'background';
+      if (group.normal.first) request.again ??= 'background';
       return group.normal.first !== undefined;
     };
-    const { failed, againMs } = await this.#work(key, { signal, priority, failures, makeWay });
+    const { failed, requeueAfterMs } = await this.#work(key, { signal, priority, failures, makeWay });
 
     group[priority].running--;
     this.#running.delete(key);
@@ -192,23 +192,23 @@ export class WorkQueue {
       return;
     }
     this.#metrics.finished(
-      failed ? 'error' : againMs === undefined ? 'success' : 'requeue_after',
-      clock.now() - pass.since,
+      failed ? 'error' : requeueAfterMs === undefined ? 'success' : 'requeue_after',
+      clock.now() - request.since,
     );
     if (failed) this.#failures.set(key, failures + 1);
     else this.#failures.delete(key);
-    const delay = failed ? Math.max(againMs ?? 0, backoffMs(failures + 1, MAX_BACKOFF_MS)) : againMs;
+    const delay = failed ? Math.max(requeueAfterMs ?? 0, backoffMs(failures + 1, MAX_BACKOFF_MS)) : requeueAfterMs;
     if (delay !== undefined) this.addAfter(key, delay, higher(priority, replaced?.priority));
-    if (pass.again) this.add(key, pass.again);
+    if (request.again) this.add(key, request.again);
     this.#dispatchSoon(group);
   }
 
-  async #work(key: string, pass: Pass): Promise<PassOutcome> {
+  async #work(key: string, request: ReconcileRequest): Promise<QueueResult> {
     const { name: controller, log, work } = this.options;
     try {
-      return (await work(key, pass)) ?? {};
+      return (await work(key, request)) ?? {};
     } catch (error) {
-      if (pass.signal.aborted) return {};
+      if (request.signal.aborted) return {};
       if (error instanceof KubeError) {
         // A conflict only means that somebody else wrote first.
         log[error.status === 409 ? 'debug' : 'warn']({ controller, key, error: error.message }, 'reconcile failed');

@@ -14,7 +14,7 @@ import {
   clusterTemplateProblems,
   machineProblems,
   machineTemplateProblems,
-  type Problem,
+  type UserError,
   under,
 } from './contents.js';
 import {
@@ -37,7 +37,7 @@ type Admitted =
 interface Subject extends EditRules {
   at: string[];
   spec: unknown;
-  problems: Problem[];
+  problems: UserError[];
 }
 
 function subjectOf(object: JsonObject): Subject | undefined {
@@ -80,13 +80,13 @@ function subjectOf(object: JsonObject): Subject | undefined {
   }
 }
 
-const fingerprint = ({ path, message }: Problem) => `${fieldOf(path)} ${message}`;
+const fingerprint = ({ path, message }: UserError) => `${fieldOf(path)} ${message}`;
 
 /**
  * Why an object that fits its schema is refused, with paths in the object's own version. What was already wrong with
  * the old object is excused, so that it can still be edited and deleted.
  */
-export function admit(object: JsonObject, old?: JsonObject, { anyEdit = false } = {}): Problem[] {
+export function admit(object: JsonObject, old?: JsonObject, { anyEdit = false } = {}): UserError[] {
   const after = subjectOf(object);
   if (!after) return [];
   const before = old && subjectOf(old);

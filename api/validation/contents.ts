@@ -5,32 +5,32 @@ import type { ClusterSpec, MachineSpec, SecurityGroupRuleSpec } from '../index.j
 import type { Path } from '../json.js';
 import { MARK_PREFIX } from '../mark.js';
 
-export interface Problem {
+export interface UserError {
   path: Path;
   message: string;
 }
 
-export function* under(path: Path, problems: Iterable<Problem>): Iterable<Problem> {
+export function* under(path: Path, problems: Iterable<UserError>): Iterable<UserError> {
   for (const problem of problems) yield { ...problem, path: [...path, ...problem.path] };
 }
 
-function* each<T>(key: string, items: T[] | undefined, check: (item: T) => Iterable<Problem>): Iterable<Problem> {
+function* each<T>(key: string, items: T[] | undefined, check: (item: T) => Iterable<UserError>): Iterable<UserError> {
   for (const [index, item] of (items ?? []).entries()) yield* under([key, index], check(item));
 }
 
 // Nova's database ignores case, so `CAPO-TS:owner` would overwrite the mark.
-function* unmarked(text: string | undefined, ...path: Path): Iterable<Problem> {
+function* unmarked(text: string | undefined, ...path: Path): Iterable<UserError> {
   if (text?.toLowerCase().includes(MARK_PREFIX)) {
     yield { path, message: `${JSON.stringify(text)} contains "${MARK_PREFIX}", which is reserved for ownership marks` };
   }
 }
 
-function* unmarkedPair({ key, value }: { key: string; value: string }): Iterable<Problem> {
+function* unmarkedPair({ key, value }: { key: string; value: string }): Iterable<UserError> {
   yield* unmarked(key, 'key');
   yield* unmarked(value, 'value');
 }
 
-export function* machineProblems(spec: MachineSpec): Iterable<Problem> {
+export function* machineProblems(spec: MachineSpec): Iterable<UserError> {
   yield* each('tags', spec.tags, unmarked);
   yield* each('serverMetadata', spec.serverMetadata, unmarkedPair);
   yield* each('ports', spec.ports, function* (port) {
@@ -47,14 +47,14 @@ export function* machineProblems(spec: MachineSpec): Iterable<Problem> {
   });
 }
 
-export function* machineTemplateProblems(spec: MachineSpec): Iterable<Problem> {
+export function* machineTemplateProblems(spec: MachineSpec): Iterable<UserError> {
   yield* machineProblems(spec);
   if (spec.providerID !== undefined) {
     yield { path: ['providerID'], message: 'is not allowed in a template: each machine gets its own' };
   }
 }
 
-function* ruleProblems(rule: SecurityGroupRuleSpec): Iterable<Problem> {
+function* ruleProblems(rule: SecurityGroupRuleSpec): Iterable<UserError> {
   yield* unmarked(rule.description, 'description');
   if (
     [rule.remoteGroupID, rule.remoteIPPrefix, rule.remoteManagedGroups].filter((remote) => remote?.length).length > 1
@@ -72,7 +72,7 @@ function isCidr(cidr: string): boolean {
   return family !== 0 && Number(length) <= (family === 4 ? 32 : 128);
 }
 
-export function* clusterProblems(spec: ClusterSpec): Iterable<Problem> {
+export function* clusterProblems(spec: ClusterSpec): Iterable<UserError> {
   yield* each('tags', spec.tags, unmarked);
   yield* each('managedSubnets', spec.managedSubnets, function* ({ cidr }) {
     if (!isCidr(cidr)) yield { path: ['cidr'], message: `${JSON.stringify(cidr)} is not a CIDR such as 10.6.0.0/24` };
@@ -85,7 +85,7 @@ export function* clusterProblems(spec: ClusterSpec): Iterable<Problem> {
 }
 
 /** A ClusterClass may patch the range, so text that is no address at all is taken for a placeholder. */
-export function clusterTemplateProblems(spec: ClusterSpec): Iterable<Problem> {
+export function clusterTemplateProblems(spec: ClusterSpec): Iterable<UserError> {
   const managedSubnets = spec.managedSubnets?.map((subnet) =>
     isIP(subnet.cidr.split('/', 1).join()) ? subnet : { ...subnet, cidr: '0.0.0.0/0' },
   );

@@ -1,7 +1,7 @@
 // Which edits are allowed. This is not CEL, because CEL cannot tell a ClusterClass dry run from a real edit.
 import type { ClusterStatus, OpenStackMachine } from '../index.js';
 import { fieldOf, isList, isObject, type Path, valueAt } from '../json.js';
-import type { Problem } from './contents.js';
+import type { UserError } from './contents.js';
 import type { Corrections } from './corrections.js';
 import { recordedRegion } from './evidence.js';
 
@@ -131,7 +131,7 @@ export function* refusedEdits(
   after: unknown,
   path: Path = [],
   obstacle?: string,
-): Iterable<Problem> {
+): Iterable<UserError> {
   const correction = rules.corrections[fieldOf(path)];
   const why = correction ? correction(path, after) : obstacle;
   if (correction && why === undefined) return;

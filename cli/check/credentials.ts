@@ -1,7 +1,7 @@
 import type { IdentityRef } from '../../api/index.js';
 import { valueAt } from '../../api/json.js';
 import { readManifest } from '../../api/validate.js';
-import { Problem } from '../../cloud/user-error.js';
+import { UserError } from '../../cloud/user-error.js';
 import { CLOUDS_KEY, configFromSecret } from '../../controllers/credentials/secret.js';
 import { selects } from '../../controllers/credentials/selector.js';
 import type { CloudConfig } from '../../openstack/config.js';
@@ -20,7 +20,7 @@ export function configAmong(objects: Objects, namespace: string, ref: IdentityRe
   });
   const unencoded = data.find(([, value]) => !/^[A-Za-z0-9+/=\s]*$/.test(value));
   if (unencoded) {
-    throw new Problem(
+    throw new UserError(
       'CredentialsInvalid',
       `data.${unencoded[0]} of Secret ${secretRef.name} is not base64; plain text goes under stringData`,
     );
@@ -39,7 +39,7 @@ function throughIdentity(
   const written = objects.get('Namespace', '', namespace);
   const labels = { ...labelsOf(written?.object), 'kubernetes.io/metadata.name': namespace };
   if (!written || selects(identity.spec.namespaceSelector, labels)) return identity.spec.secretRef;
-  throw new Problem(
+  throw new UserError(
     'CredentialsNotAllowed',
     `the namespaceSelector of OpenStackClusterIdentity ${name} does not select namespace ${namespace}`,
   );

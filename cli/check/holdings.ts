@@ -13,7 +13,7 @@ const sized = z.object({ id: z.string(), flavor: z.object({ id: z.string() }).op
 
 /** A mark does not name its cluster, so these go by the names and descriptions that a cluster gives. */
 export async function holdingsOf(project: Project, clusters: ClusterPlan[], wanted: Set<Resource>): Promise<Amounts> {
-  const { inventories, api, session } = project;
+  const { caches, api, session } = project;
   const names = clusters.map(({ namespace, name }) => namesOf(namespace, name));
   const described = ({ description }: { description: string }): boolean =>
     names.some((each) => [each.description, each.portDescription].includes(withMark(description, undefined)));
@@ -21,14 +21,14 @@ export async function holdingsOf(project: Project, clusters: ClusterPlan[], want
     names.some((each) => [each.network, each.loadBalancer].includes(name));
 
   const [allPorts, networks, subnets, routers, floatingIps, groups, serverGroups, balancers] = await Promise.all([
-    inventories.ports.kind.list(call),
-    inventories.networks.kind.list(call),
-    inventories.subnets.kind.list(call),
-    inventories.routers.kind.list(call),
-    inventories.floatingIps.kind.list(call),
-    inventories.securityGroups.kind.list(call),
-    wanted.has('serverGroups') ? inventories.serverGroups.kind.list(call) : [],
-    wanted.has('loadBalancers') ? inventories.loadBalancers.kind.list(call) : [],
+    caches.ports.kind.list(call),
+    caches.networks.kind.list(call),
+    caches.subnets.kind.list(call),
+    caches.routers.kind.list(call),
+    caches.floatingIps.kind.list(call),
+    caches.securityGroups.kind.list(call),
+    wanted.has('serverGroups') ? caches.serverGroups.kind.list(call) : [],
+    wanted.has('loadBalancers') ? caches.loadBalancers.kind.list(call) : [],
   ]);
   const ownNetworks = new Set(networks.filter(named).map(({ id }) => id));
   const ownGroups = groups.filter(({ name }) =>
@@ -52,19 +52,19 @@ export async function holdingsOf(project: Project, clusters: ClusterPlan[], want
       ? session.list(request, 'servers', sized, call).then(({ items }) => items.filter(({ id }) => devices.has(id)))
       : [],
     devices.size > 0 ? api.nova.flavors.list({}, call) : [],
-    devices.size > 0 && wanted.has('volumes') ? inventories.volumes.kind.list(call) : [],
+    devices.size > 0 && wanted.has('volumes') ? caches.volumes.kind.list(call) : [],
   ]);
   const sizes = servers.flatMap((server) => flavors.find(({ id }) => id === server.flavor?.id) ?? []);
   const attached = volumes.filter(
     (volume) =>
-      inventories.volumes.kind.markOf(volume) && volume.attachments.some(({ server_id }) => devices.has(server_id)),
+      caches.volumes.kind.markOf(volume) && volume.attachments.some(({ server_id }) => devices.has(server_id)),
   );
   const members = ({ members }: { members: string[] }): boolean => members.some((id) => devices.has(id));
   return {
     instances: servers.length,
     cores: sum(sizes.map(({ vcpus }) => vcpus)),
     ram: sum(sizes.map(({ ram }) => ram)),
-    serverGroups: serverGroups.filter((group) => inventories.serverGroups.kind.markOf(group) && members(group)).length,
+    serverGroups: serverGroups.filter((group) => caches.serverGroups.kind.markOf(group) && members(group)).length,
     volumes: attached.length,
     gigabytes: sum(attached.map(({ size }) => size)),
     networks: ownNetworks.size,

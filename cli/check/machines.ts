@@ -2,7 +2,7 @@
 import type { SecurityGroupRef, SubnetRef } from '../../api/index.js';
 import type { Path } from '../../api/json.js';
 import { normalCidr } from '../../cloud/ip.js';
-import { problemOf } from '../../cloud/lookup/failures.js';
+import { userErrorOf } from '../../cloud/lookup/failures.js';
 import { namesOf } from '../../cloud/names.js';
 import { findPortSubnet, requireExtension } from '../../controllers/resources/server/port-request.js';
 import { zonePart } from '../../controllers/resources/server/volume-request.js';
@@ -89,7 +89,7 @@ async function networkIdOf({ infrastructure }: ClusterPlan, { project: { referen
   const id = network
     ? references.network(network).then((found) => found.id)
     : subnet && references.subnet(subnet).then((found) => found.network_id);
-  return id && !(await problemOf(id)) ? id : undefined;
+  return id && !(await userErrorOf(id)) ? id : undefined;
 }
 
 async function checkVolumes({ machine, zone }: Group, context: Context): Promise<void> {

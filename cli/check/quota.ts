@@ -66,7 +66,7 @@ const READERS: { resources: Resource[]; read: (project: Project) => Promise<Usag
   },
   {
     resources: ['loadBalancers'],
-    async read({ session, inventories, id }) {
+    async read({ session, caches, id }) {
       const request = {
         service: 'load-balancer',
         operation: 'quota_get',
@@ -75,7 +75,7 @@ const READERS: { resources: Resource[]; read: (project: Project) => Promise<Usag
       } as const;
       const [{ quota }, all] = await Promise.all([
         session.fetch(request, balancerQuota, call),
-        inventories.loadBalancers.kind.list(call),
+        caches.loadBalancers.kind.list(call),
       ]);
       return { loadBalancers: { limit: quota.loadbalancer ?? quota.load_balancer, used: all.length } };
     },

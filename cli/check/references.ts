@@ -3,8 +3,8 @@
 import type { ClusterSpec, SubnetRef } from '../../api/index.js';
 import { valueAt, type Path } from '../../api/json.js';
 import { chooseFlavor, chooseProvider } from '../../cloud/lookup/load-balancer-options.js';
-import { problemOf, unlessForbidden } from '../../cloud/lookup/failures.js';
-import { Problem } from '../../cloud/user-error.js';
+import { userErrorOf, unlessForbidden } from '../../cloud/lookup/failures.js';
+import { UserError } from '../../cloud/user-error.js';
 import type { Project } from '../../cloud/project.js';
 import { OpenStackError } from '../../openstack/errors.js';
 import { call } from '../shared/session.js';
@@ -23,7 +23,7 @@ export async function attempt<T>(findings: Findings, where: Where, lookUp: () =>
     return await lookUp();
   } catch (error) {
     const refused = error instanceof OpenStackError && !['unavailable', 'rateLimited'].includes(error.kind);
-    if (!refused && !(error instanceof Problem)) throw error;
+    if (!refused && !(error instanceof UserError)) throw error;
     findings.error(where, error.message);
     return undefined;
   }
@@ -48,7 +48,7 @@ export function findersOf(located: Located<unknown>, { findings }: Context) {
   const unconfirmed: Find = (path, reference, lookUp) =>
     existing(path, reference, async (given) => {
       const answer = lookUp(given);
-      const problem = await problemOf(answer);
+      const problem = await userErrorOf(answer);
       if (problem) findings.warning(located.at(...path), problem.message);
       return problem ? undefined : answer;
     });

@@ -1,7 +1,7 @@
 import { encodeTags, NOVA_TAGS } from '../../cloud/tags/encode.js';
 import { MARK_KEY } from '../../cloud/ownership/mark.js';
 import { planItems } from '../../cloud/tags/plan.js';
-import { serverLabelling } from '../../controllers/resources/server/spec.js';
+import { desiredServerTags } from '../../controllers/resources/server/spec.js';
 import type { Findings } from './findings.js';
 import type { ClusterPlan } from './plan.js';
 
@@ -18,9 +18,9 @@ export interface TagRow {
 /** The tag that each of a cluster's labels becomes. What would not arrive as written, on any server, is a warning. */
 export function checkTags(cluster: ClusterPlan, findings: Findings, metadataQuota = USUAL_METADATA_QUOTA): TagRow[] {
   const { labels, infrastructure } = cluster;
-  const labelling = { labels, tags: infrastructure?.spec.tags ?? [] };
+  const desiredTags = { labels, tags: infrastructure?.spec.tags ?? [] };
   for (const machine of [undefined, ...cluster.groups.map((group) => group.machine)]) {
-    const wanted = machine ? serverLabelling({ labelling, spec: machine.spec }) : labelling;
+    const wanted = machine ? desiredServerTags({ desiredTags, spec: machine.spec }) : desiredTags;
     const { shortened, omitted } = planItems({ tags: [], metadata: { [MARK_KEY]: '' } }, wanted, metadataQuota);
     const warn = (source: string, problem: string): void => {
       const ofCluster = infrastructure?.spec.tags?.includes(source) ? infrastructure.at('tags') : undefined;
@@ -34,7 +34,7 @@ export function checkTags(cluster: ClusterPlan, findings: Findings, metadataQuot
       warn(source, 'is too long, collides or has a character that Nova refuses, and gets a hash suffix');
     for (const source of omitted) warn(source, "is left out of a server's tags or metadata, which have no more room");
   }
-  const { bySource } = encodeTags(labelling, NOVA_TAGS);
+  const { bySource } = encodeTags(desiredTags, NOVA_TAGS);
   return Object.entries(labels)
     .sort(([a], [b]) => (a < b ? -1 : 1))
     .map(([label, value]) => ({ label, value, tag: bySource.get(label) }));

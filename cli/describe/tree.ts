@@ -46,7 +46,7 @@ export async function resourcesOf(object: Owner, view: View | undefined): Promis
   const unseen = Object.entries(record.resources ?? {}).filter(([, id]) => !found.some((node) => node.id === id));
   const recorded = await Promise.all(
     unseen.map(async ([slot, id]): Promise<Slotted> => {
-      const kind = view?.project.inventoryOf(slot)?.kind;
+      const kind = view?.project.cacheOf(slot)?.kind;
       // Absence from a list proves nothing.
       const resource = await kind?.get(id, call);
       if (kind && resource) return nodeOf({ slot, kind, resource }, view);
@@ -76,7 +76,7 @@ export function borrowedBy({ status }: OpenStackCluster, own: Node[]): Node[] {
 async function nodeOf({ slot, kind, resource }: Omit<Marked, 'owner'>, view: View | undefined): Promise<Slotted> {
   const address = 'cidr' in resource ? resource.cidr : 'vip_address' in resource ? resource.vip_address : undefined;
   const name = typeof address === 'string' ? `${nameOf(resource)} (${address})` : nameOf(resource);
-  const isBalancer = view && kind === view.project.inventories.loadBalancers.kind;
+  const isBalancer = view && kind === view.project.caches.loadBalancers.kind;
   const children = isBalancer ? await listenersOf(view.project, resource.id) : [];
   return { slot, kind: kind.noun, name, id: resource.id, state: stateOf(resource), children };
 }

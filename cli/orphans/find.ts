@@ -6,7 +6,7 @@ import { ownerOf, recordOf } from '../../cloud/ownership/record.js';
 import { CLOUDS_KEY, configFromSecret } from '../../controllers/credentials/secret.js';
 import { CREDENTIALS_LABEL, identityKey, type User } from '../../controllers/kubernetes/credential-users.js';
 import { secrets, secretValue } from '../../controllers/kubernetes/other-kinds.js';
-import type { Reconciled } from '../../controllers/kubernetes/managed-object.js';
+import type { ManagedObject } from '../../controllers/kubernetes/managed-object.js';
 import { readClouds } from '../../openstack/clouds-yaml.js';
 import type { CloudConfig } from '../../openstack/config.js';
 import type { KubeClient } from '../../runtime/client.js';
@@ -23,7 +23,7 @@ export interface Orphan extends Marked {
   object: string | undefined;
 }
 
-type Owner = User & Reconciled;
+type Owner = User & ManagedObject;
 
 async function listOwners(kube: KubeClient, namespace?: string): Promise<Owner[]> {
   const kinds = [openStackClusters, openStackMachines, openStackFloatingIPPools];

@@ -1,4 +1,4 @@
-import { Problem } from '../../cloud/user-error.js';
+import { UserError } from '../../cloud/user-error.js';
 import type { Project } from '../../cloud/project.js';
 import { detachSubnet } from '../../controllers/cluster/detach-subnet.js';
 import { OpenStackError } from '../../openstack/errors.js';
@@ -18,12 +18,12 @@ export async function removeOrphans(project: Project, doomed: Marked[]): Promise
     try {
       await work();
     } catch (error) {
-      if (!(error instanceof OpenStackError || error instanceof Problem)) throw error;
+      if (!(error instanceof OpenStackError || error instanceof UserError)) throw error;
       failures.set(resource.id, error.message);
     }
   };
-  const { routers, subnets } = project.inventories;
-  for (const { kind } of project.everyInventory()) {
+  const { routers, subnets } = project.caches;
+  for (const { kind } of project.allCaches()) {
     if (kind === routers.kind) {
       for (const subnet of doomed.filter((each) => each.kind === subnets.kind))
         await attempt(subnet, () => detach(project, subnet.resource.id));

@@ -1,7 +1,7 @@
 // The commands' read-only view of the management cluster.
 import type { IdentityRef } from '../../api/index.js';
 import { openStackClusterIdentities } from '../../api/resources.js';
-import { Problem } from '../../cloud/user-error.js';
+import { UserError } from '../../cloud/user-error.js';
 import { configFromSecret } from '../../controllers/credentials/secret.js';
 import { secrets } from '../../controllers/kubernetes/other-kinds.js';
 import { readCloudConfig, type CloudConfig } from '../../openstack/config.js';
@@ -43,7 +43,7 @@ export async function storedConfig(
 ): Promise<CloudConfig> {
   const need = async <T extends KubeObject>(resource: Resource<T>, wanted: ObjectRef): Promise<T> => {
     const found = await kube.get(resource, wanted, call.signal);
-    if (!found) throw new Problem('CredentialsNotFound', `${resource.kind} ${keyOf(wanted)} not found`);
+    if (!found) throw new UserError('CredentialsNotFound', `${resource.kind} ${keyOf(wanted)} not found`);
     return found;
   };
   const { name } = ref;

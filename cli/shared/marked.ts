@@ -13,7 +13,7 @@ export interface Marked extends Mark {
 
 /** In an order in which they can be deleted. A service that the cloud lacks holds nothing. */
 export async function listMarked(project: Project): Promise<Marked[]> {
-  const lists = project.everyInventory().map(async ({ kind }) => {
+  const lists = project.allCaches().map(async ({ kind }) => {
     try {
       return (await kind.list(call)).flatMap((resource) => {
         const mark = kind.markOf(resource);

@@ -1,27 +1,27 @@
 import type { IdentityRef } from '../../api/index.js';
 import * as api from '../../api/resources.js';
-import { Problem } from '../../cloud/user-error.js';
+import { UserError } from '../../cloud/user-error.js';
 import type { Projects } from '../../cloud/projects.js';
 import { assertSameProject, ownerOf, recordOf } from '../../cloud/ownership/record.js';
 import { isExternallyManaged } from '../../controllers/cluster/reconciler.js';
 import { nameOfCluster } from '../../controllers/cluster/scope.js';
 import { clusters as coreClusters, ipAddresses, PAUSED_ANNOTATION } from '../../controllers/kubernetes/other-kinds.js';
 import { clusterNameOf, hasAnnotation, isDeleting, siblingKey } from '../../controllers/kubernetes/metadata.js';
-import type { Reconciled } from '../../controllers/kubernetes/managed-object.js';
+import type { ManagedObject } from '../../controllers/kubernetes/managed-object.js';
 import {
-  isUnderWay,
+  isBeingTakenOver,
   isUnreleased,
   openStackServers,
   ownerUids,
-  STRAY_ADVICE,
-  strays,
+  ORPHAN_ADVICE,
+  orphanedRecords,
   wasCapos,
   type OpenStackServer,
 } from '../../controllers/kubernetes/capo.js';
-import { isCopy, surveyCluster } from '../../controllers/takeover/cluster.js';
-import { surveyPool } from '../../controllers/takeover/pool.js';
-import { surveyBastion, surveyMachine } from '../../controllers/takeover/server.js';
-import { nameOf, Survey, type Remark } from '../../controllers/takeover/adoption-plan.js';
+import { isCopy, planCluster } from '../../controllers/takeover/cluster.js';
+import { planPool } from '../../controllers/takeover/pool.js';
+import { planBastion, planMachine } from '../../controllers/takeover/server.js';
+import { nameOf, AdoptionPlan, type Finding } from '../../controllers/takeover/adoption-plan.js';
 import { OpenStackError } from '../../openstack/errors.js';
 import { keyOf, type KubeObject } from '../../runtime/objects.js';
 import { storedConfig, type Management } from '../shared/management.js';
@@ -30,7 +30,7 @@ import { listStored, retiredVersions } from './stored.js';
 
 const AT_ONCE = 8;
 
-export interface Finding {
+export interface Entry {
   /** `Kind namespace/name`. */
   object: string;
   verdict: 'adopt' | 'delete' | 'wait' | 'left' | 'gone' | 'blocked';
@@ -40,23 +40,23 @@ export interface Finding {
 }
 
 interface Job {
-  object: Reconciled;
+  object: ManagedObject;
   identityRef: IdentityRef | undefined;
-  look: (survey: Survey) => Promise<void>;
+  look: (plan: AdoptionPlan) => Promise<void>;
 }
 
 export const titleOf = ({ kind, metadata }: KubeObject) => `${kind} ${keyOf(metadata)}`;
-const isDue = (object: Reconciled) => wasCapos(object) || isUnderWay(object);
+const isDue = (object: ManagedObject) => wasCapos(object) || isBeingTakenOver(object);
 const clusterKey = (object: KubeObject) => siblingKey(object, clusterNameOf(object));
 
-export async function findAll(management: Management, projects: Projects): Promise<Finding[]> {
+export async function findAll(management: Management, projects: Projects): Promise<Entry[]> {
   const { kube, namespace } = management;
-  const findings = (await retiredVersions(kube)).map(({ definition, versions }): Finding => ({
+  const entries = (await retiredVersions(kube)).map(({ definition, versions }): Entry => ({
     object: titleOf(definition),
     verdict: 'blocked',
     why: `objects may still be stored as ${versions.join(' and ')}; upgrade CAPO to v0.14, which migrates them`,
   }));
-  if (findings.length > 0) return findings;
+  if (entries.length > 0) return entries;
 
   const [clusters, machines, pools, records, addresses, owners] = await Promise.all([
     listStored(management, api.openStackClusters),
@@ -78,11 +78,11 @@ export async function findAll(management: Management, projects: Projects): Promi
       .map((cluster): Job => {
         const bastion = byOwner.get(cluster.metadata.uid);
         const key = siblingKey(cluster, nameOfCluster(cluster));
-        const inhabited = machines.some((machine) => machine.spec.providerID && clusterKey(machine) === key);
+        const hasMachines = machines.some((machine) => machine.spec.providerID && clusterKey(machine) === key);
         const owner = owners.find(({ metadata }) => keyOf(metadata) === key);
-        async function look(survey: Survey) {
-          if (isDue(cluster) && !isCopy(cluster, owner)) await surveyCluster(survey, { cluster, bastion, inhabited });
-          if (bastion) await surveyBastion(survey, cluster, bastion, namesakes(bastion));
+        async function look(plan: AdoptionPlan) {
+          if (isDue(cluster) && !isCopy(cluster, owner)) await planCluster(plan, { cluster, bastion, hasMachines });
+          if (bastion) await planBastion(plan, cluster, bastion, namesakes(bastion));
         }
         return { object: cluster, identityRef: cluster.spec.identityRef, look };
       }),
@@ -93,20 +93,20 @@ export async function findAll(management: Management, projects: Projects): Promi
       return {
         object: machine,
         identityRef,
-        look: (survey) => surveyMachine(survey, machine, record, namesakes(record)),
+        look: (plan) => planMachine(plan, machine, record, namesakes(record)),
       };
     }),
     ...pools.map((pool): Job => ({
       object: pool,
       identityRef: pool.spec.identityRef,
-      look: (survey) => surveyPool(survey, pool, pools, addresses),
+      look: (plan) => planPool(plan, pool, pools, addresses),
     })),
   ].filter(({ object }) => isDue(object) || byOwner.has(object.metadata.uid));
 
   const paused = new Set(owners.filter(({ spec }) => spec?.paused).map(({ metadata }) => keyOf(metadata)));
-  const examine = async (job: Job): Promise<Finding[]> => {
+  const examine = async (job: Job): Promise<Entry[]> => {
     const { object } = job;
-    const found = await surveyOf(management, projects, job);
+    const found = await planFor(management, projects, job);
     if (!hasAnnotation(object, PAUSED_ANNOTATION) && !paused.has(clusterKey(object))) return found;
     return [
       { object: titleOf(object), verdict: 'wait', why: 'it is paused, and is taken over once it is not' },
@@ -114,51 +114,47 @@ export async function findAll(management: Management, projects: Projects): Promi
     ];
   };
   for (let start = 0; start < jobs.length; start += AT_ONCE)
-    findings.push(...(await Promise.all(jobs.slice(start, start + AT_ONCE).map(examine))).flat());
+    entries.push(...(await Promise.all(jobs.slice(start, start + AT_ONCE).map(examine))).flat());
 
-  const unowned = strays(records, [...clusters, ...machines]);
+  const unowned = orphanedRecords(records, [...clusters, ...machines]);
   return [
-    ...findings,
-    ...unowned.map((record): Finding => ({ object: titleOf(record), verdict: 'left', why: STRAY_ADVICE })),
+    ...entries,
+    ...unowned.map((record): Entry => ({ object: titleOf(record), verdict: 'left', why: ORPHAN_ADVICE })),
   ];
 }
 
-async function surveyOf(
-  { kube }: Management,
-  projects: Projects,
-  { object, identityRef, look }: Job,
-): Promise<Finding[]> {
+async function planFor({ kube }: Management, projects: Projects, { object, identityRef, look }: Job): Promise<Entry[]> {
   try {
-    if (!identityRef) throw new Problem('CredentialsNotFound', 'it has no OpenStackCluster to name its credentials');
+    if (!identityRef) throw new UserError('CredentialsNotFound', 'it has no OpenStackCluster to name its credentials');
     const project = await projects.open(await storedConfig(kube, object.metadata.namespace, identityRef), call);
     const record = recordOf(object);
     if (record) assertSameProject(record, project);
-    const survey = new Survey(project, call, record && ownerOf(object, record));
-    await look(survey);
-    return findingsOf(object, survey);
+    const plan = new AdoptionPlan(project, call, record && ownerOf(object, record));
+    await look(plan);
+    return entriesOf(object, plan);
   } catch (error) {
-    if (!(error instanceof Problem || error instanceof OpenStackError)) throw error;
+    if (!(error instanceof UserError || error instanceof OpenStackError)) throw error;
     return [{ object: titleOf(object), verdict: 'blocked', why: error.message }];
   }
 }
 
-function findingsOf(owner: KubeObject, { adoptions, remarks }: Survey): Finding[] {
+function entriesOf(owner: KubeObject, { adoptions, findings }: AdoptionPlan): Entry[] {
   const object = titleOf(owner);
   const outgoing = isDeleting(owner);
-  const verdicts: Record<Remark['verdict'], Finding['verdict']> = {
+  const verdicts: Record<Finding['verdict'], Entry['verdict']> = {
     left: 'left',
     gone: 'gone',
     undecided: 'wait',
     blocked: outgoing ? 'left' : 'blocked',
   };
   return [
-    ...adoptions.map(({ inventory, resource, hindrance }): Finding => {
-      const about = { object, resource: { kind: inventory.kind.noun, id: resource.id, name: nameOf(resource) } };
-      if (outgoing && (!hindrance || hindrance.removable)) return { ...about, verdict: 'delete' };
-      if (!hindrance) return { ...about, verdict: 'adopt' };
-      return { ...about, verdict: hindrance.lasting ? 'blocked' : 'wait', why: hindrance.why };
+    ...adoptions.map(({ cache, resource, blocker }): Entry => {
+      const about = { object, resource: { kind: cache.kind.noun, id: resource.id, name: nameOf(resource) } };
+      if (outgoing && (!blocker || blocker.removable)) return { ...about, verdict: 'delete' };
+      if (!blocker) return { ...about, verdict: 'adopt' };
+      return { ...about, verdict: blocker.lasting ? 'blocked' : 'wait', why: blocker.why };
     }),
-    ...remarks.map(({ verdict, noun, id, name, why }) => ({
+    ...findings.map(({ verdict, noun, id, name, why }) => ({
       object,
       resource: { kind: noun, id, name },
       verdict: verdicts[verdict],

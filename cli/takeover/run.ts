@@ -8,7 +8,7 @@ import type { Format, KubeFlags } from '../shared/options.js';
 import { printResult } from '../shared/output.js';
 import { call, withProjects } from '../shared/session.js';
 import { paint, plural, table, type Screen, type Style } from '../shared/table.js';
-import { findAll, titleOf, type Finding } from './findings.js';
+import { findAll, titleOf, type Entry } from './findings.js';
 
 export interface TakeoverFlags extends KubeFlags {
   dryRun?: boolean;
@@ -16,7 +16,7 @@ export interface TakeoverFlags extends KubeFlags {
   output?: Format;
 }
 
-const STYLES: Record<Finding['verdict'], Style> = {
+const STYLES: Record<Entry['verdict'], Style> = {
   adopt: 'green',
   delete: 'yellow',
   wait: 'cyan',
@@ -36,10 +36,10 @@ export function previewTakeover(flags: TakeoverFlags): Promise<number> {
     const signs = await listSigns(management.kube, flags.capoNamespaces, systemClock, call.signal);
     const capo = signs.counted.map(titleOf);
     const ignored = signs.ignored.map(titleOf);
-    const findings = await withProjects((projects) => findAll(management, projects));
-    printResult(flags.output, { capo, ignored, findings }, (screen) => [
-      ...[...groupBy(findings, ({ object }) => object)].flatMap(([object, own]) => drawObject(screen, object, own)),
-      findings.length > 0 ? summaryOf(findings) : `Nothing to take over ${scopeOf(management)}.`,
+    const entries = await withProjects((projects) => findAll(management, projects));
+    printResult(flags.output, { capo, ignored, entries }, (screen) => [
+      ...[...groupBy(entries, ({ object }) => object)].flatMap(([object, own]) => drawObject(screen, object, own)),
+      entries.length > 0 ? summaryOf(entries) : `Nothing to take over ${scopeOf(management)}.`,
       ...(capo.length > 0
         ? [
             paint(screen, undefined, `The manager changes nothing while these exist: ${capo.join(', ')}.`),
@@ -50,16 +50,16 @@ export function previewTakeover(flags: TakeoverFlags): Promise<number> {
         ? [paint(screen, 'yellow', `The manager ignores ${few(ignored)}; ${IF_IT_IS_CAPO}.`)]
         : []),
     ]);
-    return findings.some(({ verdict }) => verdict === 'blocked') ? EXIT.foundProblems : EXIT.ok;
+    return entries.some(({ verdict }) => verdict === 'blocked') ? EXIT.foundProblems : EXIT.ok;
   });
 }
 
 /** Reasons go below the table, where they are never shortened. */
-function drawObject(screen: Screen, object: string, findings: Finding[]): string[] {
-  const rows = findings.flatMap(({ verdict, resource }) =>
+function drawObject(screen: Screen, object: string, entries: Entry[]): string[] {
+  const rows = entries.flatMap(({ verdict, resource }) =>
     resource ? [[{ text: verdict, style: STYLES[verdict] }, resource.kind, resource.name, resource.id]] : [],
   );
-  const reasons = findings.flatMap(({ verdict, resource, why }) =>
+  const reasons = entries.flatMap(({ verdict, resource, why }) =>
     why
       ? paint(screen, STYLES[verdict], `${verdict}: ${resource ? `${resource.kind} ${resource.name}: ` : ''}${why}`)
       : [],
@@ -71,8 +71,8 @@ function drawObject(screen: Screen, object: string, findings: Finding[]): string
   return [paint(screen, 'bold', object), ...[...lines, ...reasons].map((line) => `  ${line}`), ''];
 }
 
-function summaryOf(findings: Finding[]): string {
-  const count = (wanted: Finding['verdict']) => findings.filter(({ verdict }) => verdict === wanted).length;
+function summaryOf(entries: Entry[]): string {
+  const count = (wanted: Entry['verdict']) => entries.filter(({ verdict }) => verdict === wanted).length;
   const parts = TOTALS.flatMap(([verdict, words]) => (count(verdict) > 0 ? `${count(verdict)} ${words}` : []));
   return `${[`${plural(count('adopt'), 'resource')} to adopt`, ...parts, `${count('blocked') || 'nothing'} in the way`].join(', ')}.`;
 }

@@ -18,7 +18,7 @@ interface Entry<R> {
 }
 
 /** What we know of one kind of marked resource in one project. One list serves every owner. */
-export class Inventory<R extends CloudResource, K extends Kind<R> = Kind<R>> {
+export class ResourceCache<R extends CloudResource, K extends Kind<R> = Kind<R>> {
   readonly #entries = new Map<string, Entry<R>>();
   /** Nearly every owner has one id here, and a Set of one is several times an array's size. */
   readonly #byOwner = new Map<string, string[]>();

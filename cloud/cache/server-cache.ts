@@ -5,7 +5,7 @@ import type { Call } from '../../openstack/session.js';
 import type { Clock } from '../../runtime/clock.js';
 import { sameJson } from '../../runtime/status.js';
 import type { Tenant } from '../../runtime/tenant.js';
-import { Inventory } from './resource-cache.js';
+import { ResourceCache } from './resource-cache.js';
 import type { Kind } from '../kinds/kinds.js';
 import { Rush, type Wake } from './rush.js';
 
@@ -23,7 +23,7 @@ interface Options {
 }
 
 /** The servers of one project, kept current by one poller for as long as anybody watches. */
-export class ServerInventory extends Inventory<Server, Kind<Server, NewServer>> {
+export class ServerCache extends ResourceCache<Server, Kind<Server, NewServer>> {
   readonly rush = new Rush(this.clock);
   readonly #watchers = new Map<string, Wake>();
   readonly #inFlight = new Set<string>();

@@ -12,7 +12,7 @@ import { RecentSet } from '../../runtime/recent.js';
 import { batchedReads } from '../cache/batch.js';
 import { describe, explainRefusal, portBlockers } from '../blockers.js';
 import { formatMark, MARK_KEY, parseMark, withMark, type Mark } from '../ownership/mark.js';
-import { Problem } from '../user-error.js';
+import { UserError } from '../user-error.js';
 import { originOf, removeVolume, VOLUME_ID_KEY, type Origin } from './volumes.js';
 
 export interface CloudResource {
@@ -153,7 +153,7 @@ function serverKind({ nova: { servers } }: OpenStack, clock: Clock): Kind<Server
       const exists = await servers.remove(id, call).catch((error: unknown) => {
         if (!(error instanceof OpenStackError) || !error.message.includes('is locked')) throw error;
         const advice = `if it may be deleted, run: openstack server unlock ${id}`;
-        throw new Problem('ResourceInUse', `${describe('server', server)} is locked; ${advice}`);
+        throw new UserError('ResourceInUse', `${describe('server', server)} is locked; ${advice}`);
       });
       if (!exists) return undefined;
       deleted.add(id);

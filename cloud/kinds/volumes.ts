@@ -5,7 +5,7 @@ import type { OpenStack } from '../../openstack/client.js';
 import type { Server } from '../../openstack/nova.js';
 import type { Call } from '../../openstack/session.js';
 import { deleteCommand, describe, explainRefusal } from '../blockers.js';
-import { Problem } from '../user-error.js';
+import { UserError } from '../user-error.js';
 
 /**
  * The metadata item in which a volume has its own id, from before any server uses it. A copy inherits the item with
@@ -46,8 +46,8 @@ export async function removeStaleAttachments({ cinder, nova }: OpenStack, id: st
   return servers;
 }
 
-export function attachedElsewhere(volume: Volume, serverId: string): Problem {
-  return new Problem(
+export function attachedElsewhere(volume: Volume, serverId: string): UserError {
+  return new UserError(
     'ResourceInUse',
     `${describe('volume', volume)} is attached to server ${serverId}; if that server can do without it, run: openstack server remove volume ${serverId} ${volume.id}`,
   );
@@ -68,7 +68,7 @@ export async function removeVolume(api: OpenStack, id: string, call: Call): Prom
   if (!volume) return undefined;
   const subject = describe('volume', volume);
   if (volume.status === 'error_deleting') {
-    throw new Problem(
+    throw new UserError(
       'VolumeError',
       `Cinder could not delete ${subject}; ask the cloud's operator to run: openstack volume delete --force ${id}`,
     );

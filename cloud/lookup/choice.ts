@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 import { unlessUnanswered } from './failures.js';
-import { few, Problem } from '../user-error.js';
+import { few, UserError } from '../user-error.js';
 
 interface Named {
   id?: string;
@@ -24,7 +24,7 @@ export async function exactlyOne<T extends Named>(matches: T[], search: Search):
   const [first] = await atLeastOne(matches, search);
   if (matches.length === 1) return first;
   const candidates = few(matches.map(({ id, name }) => `${JSON.stringify(name)} (${id ?? 'no id'})`).sort());
-  throw new Problem(
+  throw new UserError(
     'ReferenceAmbiguous',
     `${subjectOf(search)} has ${matches.length} matches ${search.where}: ${candidates}; use an id or a narrower filter`,
   );
@@ -32,7 +32,7 @@ export async function exactlyOne<T extends Named>(matches: T[], search: Search):
 
 export async function atLeastOne<T>([first, ...rest]: T[], search: Search): Promise<[T, ...T[]]> {
   if (first !== undefined) return [first, ...rest];
-  throw new Problem('ReferenceNotFound', `${subjectOf(search)} not found ${search.where}; ${await advice(search)}`);
+  throw new UserError('ReferenceNotFound', `${subjectOf(search)} not found ${search.where}; ${await advice(search)}`);
 }
 
 async function advice(search: Search): Promise<string> {

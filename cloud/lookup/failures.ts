@@ -1,6 +1,6 @@
 // A look-up may explain why the cloud refuses a request, but it must not refuse one that the cloud would accept.
 import { OpenStackError } from '../../openstack/errors.js';
-import { Problem } from '../user-error.js';
+import { UserError } from '../user-error.js';
 
 /** Undefined where policy forbids the look-up, which says nothing about using what was looked for. */
 export async function unlessForbidden<T>(lookUp: Promise<T>): Promise<T | undefined> {
@@ -31,12 +31,12 @@ export async function idOf<Ref extends { id?: string | undefined }>(
 }
 
 /** The Problem that a look-up throws, if it does. */
-export async function problemOf(lookUp: Promise<unknown>): Promise<Problem | undefined> {
+export async function userErrorOf(lookUp: Promise<unknown>): Promise<UserError | undefined> {
   try {
     await lookUp;
     return undefined;
   } catch (error) {
-    if (error instanceof Problem) return error;
+    if (error instanceof UserError) return error;
     throw error;
   }
 }

@@ -1,5 +1,5 @@
 // Octavia's providers and flavors. As under CAPO, one that the cloud does not offer gives way to the default.
-import { idOf, problemOf, unlessForbidden } from './failures.js';
+import { idOf, userErrorOf, unlessForbidden } from './failures.js';
 import type { References } from './references.js';
 import { isUuid } from '../uuid.js';
 
@@ -25,10 +25,10 @@ export async function chooseProvider(references: References, name: string | unde
 export async function chooseFlavor(references: References, name: string | undefined): Promise<BalancerOption> {
   if (!name) return {};
   const found = idOf({ id: isUuid(name) ? name : undefined }, () => references.loadBalancerFlavor(name));
-  return (await problemOf(found)) ? fallBack('flavor', found) : { value: await found };
+  return (await userErrorOf(found)) ? fallBack('flavor', found) : { value: await found };
 }
 
 async function fallBack(noun: string, lookUp: Promise<unknown>): Promise<BalancerOption> {
-  const problem = await problemOf(lookUp);
+  const problem = await userErrorOf(lookUp);
   return { warning: problem && `the default ${noun} is used, since ${problem.message}` };
 }

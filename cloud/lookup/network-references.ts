@@ -6,7 +6,7 @@ import type { Query } from '../../openstack/session.js';
 import { atLeastOne, exactlyOne, type Search } from './choice.js';
 import { CAPABILITY_MS, namesOf, type Finder } from './finder.js';
 import { normalCidr } from '../ip.js';
-import { few, Problem } from '../user-error.js';
+import { few, UserError } from '../user-error.js';
 import { canonicalUuid } from '../uuid.js';
 
 export function networkReferences({ api: { neutron }, call, projectId, where, shared }: Finder) {
@@ -30,7 +30,7 @@ export function networkReferences({ api: { neutron }, call, projectId, where, sh
       if (ref) return exactlyOne(matches, search);
       if (matches.length <= 1) return matches[0];
       const names = few(matches.map(({ name }) => JSON.stringify(name)).sort());
-      throw new Problem('ReferenceAmbiguous', `there are several external networks ${where}: ${names}; name one`);
+      throw new UserError('ReferenceAmbiguous', `there are several external networks ${where}: ${names}; name one`);
     }),
     subnet: shared(async (ref: SubnetRef, networkId?: string) =>
       exactlyOne(...(await matching('subnet', neutron.subnets, ref, { network_id: networkId }))),

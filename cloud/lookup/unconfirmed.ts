@@ -1,6 +1,6 @@
 import { OpenStackError } from '../../openstack/errors.js';
 import { unlessUnanswered } from './failures.js';
-import { Problem } from '../user-error.js';
+import { UserError } from '../user-error.js';
 import { canonicalUuid } from '../uuid.js';
 
 /**
@@ -9,9 +9,9 @@ import { canonicalUuid } from '../uuid.js';
  * it over one of them, the failed look-up supplies the message.
  */
 export class UnconfirmedReferences {
-  readonly #problems = new Map<string, Problem>();
+  readonly #problems = new Map<string, UserError>();
 
-  get problems(): Problem[] {
+  get problems(): UserError[] {
     return [...this.#problems.values()];
   }
 
@@ -20,7 +20,7 @@ export class UnconfirmedReferences {
     try {
       return await unlessUnanswered(lookUp);
     } catch (error) {
-      if (!(error instanceof Problem)) throw error;
+      if (!(error instanceof UserError)) throw error;
       this.#problems.set(clue, error);
       return undefined;
     }

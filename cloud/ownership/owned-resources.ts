@@ -7,7 +7,7 @@ import type { OwnershipRecord } from './record.js';
 /** The slot that stands for writes that create nothing: tags, rules, members and the like. */
 export const EDITS = 'edits';
 
-export interface LedgerOptions {
+export interface OwnedResourcesOptions {
   clock: Clock;
   /** How long a request that got no clear answer may still take effect. */
   settleMs: number;
@@ -24,7 +24,7 @@ export interface LedgerOptions {
  * Until an object is provisioned, its creates are not announced in status, which saves writes; so whoever inherits it
  * suspects every empty slot for one settle time. Afterwards each create is announced first.
  */
-export class Ledger {
+export class OwnedResources {
   readonly #ids: Map<string, string>;
   /** Until when a request for each slot may still land. */
   readonly #doubted: Map<string, number>;
@@ -40,7 +40,7 @@ export class Ledger {
   constructor(
     readonly owner: string,
     readonly record: OwnershipRecord & Pick<Ownership, 'resources' | 'unsettled'>,
-    private readonly options: LedgerOptions,
+    private readonly options: OwnedResourcesOptions,
   ) {
     const settledAt = options.clock.now() + options.settleMs;
     this.#ids = new Map(Object.entries(record.resources ?? {}));

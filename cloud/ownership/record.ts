@@ -4,7 +4,7 @@ import { z } from 'zod';
 import type { Ownership } from '../../api/index.js';
 import type { KubeObject } from '../../runtime/objects.js';
 import { ownerHash } from './mark.js';
-import { Problem } from '../user-error.js';
+import { UserError } from '../user-error.js';
 
 export const RECORD_ANNOTATION = 'infrastructure.cluster.x-k8s.io/ownership';
 
@@ -36,7 +36,7 @@ export function recordOf(object: Owner): Ownership | undefined {
   const inAnnotation = annotatedRecordOf(object);
   if (inAnnotation === 'damaged') {
     if (inStatus) return inStatus;
-    throw new Problem(
+    throw new UserError(
       'InvalidOwnershipRecord',
       `the annotation ${RECORD_ANNOTATION} is damaged; restore it from a backup, or remove it if this object is new`,
     );
@@ -45,7 +45,7 @@ export function recordOf(object: Owner): Ownership | undefined {
     (key) => inStatus && inAnnotation && inStatus[key] !== inAnnotation[key],
   );
   if (!differing) return inStatus ?? inAnnotation;
-  throw new Problem(
+  throw new UserError(
     'InvalidOwnershipRecord',
     `status.ownership and the annotation ${RECORD_ANNOTATION} have different values for ${differing}, so nothing is changed; remove the one that is wrong, and it is written again from the other`,
   );
@@ -83,7 +83,7 @@ export function assertSameProject(
   project: { id: string; name: string; region: string },
 ): void {
   if (isSameProject(record, project)) return;
-  throw new Problem(
+  throw new UserError(
     'ProjectMismatch',
     `its resources are in project ${record.projectName ?? ''} (${record.projectID}), region ${record.region}, ` +
       `but the credentials are for project ${project.name} (${project.id}), region ${project.region}; restore them`,

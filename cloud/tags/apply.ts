@@ -5,18 +5,18 @@ import { OpenStackError } from '../../openstack/errors.js';
 import type { Server } from '../../openstack/nova.js';
 import type { Call } from '../../openstack/session.js';
 import { NEUTRON_TAGS, type Losses } from './encode.js';
-import type { Engine } from '../ownership/resource-manager.js';
-import type { Inventory } from '../cache/resource-cache.js';
+import type { ResourceManager } from '../ownership/resource-manager.js';
+import type { ResourceCache } from '../cache/resource-cache.js';
 import type { TaggedKind } from '../kinds/kinds.js';
-import type { Labelling } from './select.js';
-import { EDITS, type Ledger } from '../ownership/owned-resources.js';
+import type { DesiredTags } from './select.js';
+import { EDITS, type OwnedResources } from '../ownership/owned-resources.js';
 import type { Project } from '../project.js';
 import { hasEdits, planItems, planTagSet, type ItemEdits } from './plan.js';
 
 export interface Tagger {
   project: Project;
-  ledger: Ledger;
-  engine: Engine;
+  owned: OwnedResources;
+  resources: ResourceManager;
   call: Call;
   /** Asked before a write to Neutron or Cinder. True leaves the write to a later pass, which the caller sees to. */
   postpone?: () => boolean;
@@ -30,17 +30,17 @@ const EDITABLE = new Set(['ACTIVE', 'SHUTOFF', 'PAUSED', 'SUSPENDED']);
 /** Whether Nova takes tags and metadata in the server's present state. */
 export const isEditable = ({ status, task }: Server) => EDITABLE.has(status) && !task;
 
-const cautionOf = ({ ledger }: Tagger) => ({ remember: ledger.doubts().includes(EDITS) });
+const cautionOf = ({ owned }: Tagger) => ({ remember: owned.doubts().includes(EDITS) });
 const inBackground = ({ call }: Tagger): Call => ({ ...call, priority: 'background' });
 
 /** `pending` when there is something to write, and Nova takes no edit in the server's present state. */
 export async function tagServer(
   tagger: Tagger,
   server: Server,
-  labelling: Labelling,
+  desiredTags: DesiredTags,
 ): Promise<Losses & { pending?: true }> {
-  const { api, inventories, references } = tagger.project;
-  const edits = planItems(server, labelling, await references.metadataQuota(), cautionOf(tagger));
+  const { api, caches, references } = tagger.project;
+  const edits = planItems(server, desiredTags, await references.metadataQuota(), cautionOf(tagger));
   if (!hasEdits(edits)) return edits;
   if (!isEditable(server)) return { ...edits, pending: true };
 
@@ -49,16 +49,16 @@ export async function tagServer(
   const metadata = await editMetadata(api.nova.servers, server, edits, call);
   for (const tag of edits.addTags) await api.nova.servers.addTag(server.id, tag, call);
   const tags = [...server.tags.filter((tag) => !edits.removeTags.includes(tag)), ...edits.addTags];
-  inventories.servers.amend(server.id, { tags, metadata });
+  caches.servers.amend(server.id, { tags, metadata });
   return edits;
 }
 
-export async function tagVolume(tagger: Tagger, volume: Volume, labelling: Labelling): Promise<Losses> {
-  const { api, inventories } = tagger.project;
-  const edits = planItems(volume, labelling, VOLUME_METADATA_QUOTA, cautionOf(tagger));
+export async function tagVolume(tagger: Tagger, volume: Volume, desiredTags: DesiredTags): Promise<Losses> {
+  const { api, caches } = tagger.project;
+  const edits = planItems(volume, desiredTags, VOLUME_METADATA_QUOTA, cautionOf(tagger));
   if (hasEdits(edits) && !tagger.postpone?.()) {
     const metadata = await editMetadata(api.cinder.volumes, volume, edits, inBackground(tagger));
-    inventories.volumes.amend(volume.id, { metadata });
+    caches.volumes.amend(volume.id, { metadata });
   }
   return edits;
 }
@@ -78,33 +78,33 @@ async function editMetadata(
 /** Neutron replaces the whole set, so the resource is read again just before. */
 export async function tagNetworkResource<R extends Described>(
   tagger: Tagger,
-  inventory: Inventory<R, TaggedKind<R>>,
+  cache: ResourceCache<R, TaggedKind<R>>,
   known: R,
-  labelling: Labelling,
+  desiredTags: DesiredTags,
 ): Promise<Losses> {
-  const { project, engine } = tagger;
+  const { project, resources } = tagger;
   const limits = project.neutronTags;
-  const planFor = ({ tags }: R) => planTagSet(tags, labelling, limits, cautionOf(tagger));
+  const planFor = ({ tags }: R) => planTagSet(tags, desiredTags, limits, cautionOf(tagger));
   const first = planFor(known);
   if (!first.changed) return first;
   if (!(await project.references.extensions()).has('standard-attr-tag')) {
-    return { shortened: [], omitted: [`all on each ${inventory.kind.noun}, since Neutron has no tags here`] };
+    return { shortened: [], omitted: [`all on each ${cache.kind.noun}, since Neutron has no tags here`] };
   }
 
   if (tagger.postpone?.()) return first;
 
   const call = inBackground(tagger);
-  const current = engine.isNew(known) ? known : await inventory.read(known.id, call);
+  const current = resources.isNew(known) ? known : await cache.read(known.id, call);
   const plan = current && planFor(current);
   if (!plan?.changed) return plan ?? first;
   try {
-    await inventory.kind.setTags(known.id, plan.tags, call);
+    await cache.kind.setTags(known.id, plan.tags, call);
   } catch (error) {
     const tooLong = error instanceof OpenStackError && error.message.includes(`length of ${OLD_NEUTRON_TAG_LENGTH}`);
     if (!tooLong || limits.length === OLD_NEUTRON_TAG_LENGTH) throw error;
     project.neutronTags = { ...NEUTRON_TAGS, length: OLD_NEUTRON_TAG_LENGTH };
-    return tagNetworkResource(tagger, inventory, known, labelling);
+    return tagNetworkResource(tagger, cache, known, desiredTags);
   }
-  if (current) inventory.put({ ...current, tags: plan.tags });
+  if (current) cache.put({ ...current, tags: plan.tags });
   return plan;
 }

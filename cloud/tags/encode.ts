@@ -1,7 +1,7 @@
 // Turns labels into tags and metadata that the cloud is sure to take. Nova accepts a create call with colliding
 // or four-byte tags and then leaves the server in BUILD for ever, so nothing doubtful may pass.
 import { MARK_PREFIX } from '../../api/mark.js';
-import type { Labelling, Labels } from './select.js';
+import type { DesiredTags, Labels } from './select.js';
 import { digest } from '../ownership/mark.js';
 
 export interface TagLimits {
@@ -27,7 +27,7 @@ export interface Losses {
 
 /** `others` are the tags of other people: they take up room, and ours must not collide with them. */
 export function encodeTags(
-  { tags, labels }: Labelling,
+  { tags, labels }: DesiredTags,
   limits: TagLimits,
   others: readonly string[] = [],
 ): Losses & { tags: string[]; bySource: Map<string, string> } {
@@ -45,7 +45,7 @@ export function encodeTags(
 
 /** `present` are keys that stay whatever we choose. Room for them is already taken off `count`. */
 export function encodeMetadata(
-  { metadata = [], labels }: Labelling,
+  { metadata = [], labels }: DesiredTags,
   count: number,
   otherKeys: readonly string[] = [],
   present: readonly string[] = [],

@@ -4,7 +4,7 @@
 // move or a restore, and a label edit costs no write to Kubernetes. Like the mark, it is a stored format.
 import { MARK_PREFIX } from '../../api/mark.js';
 import { encodeMetadata, encodeTags, fold, mergeLosses, NOVA_TAGS, type Losses, type TagLimits } from './encode.js';
-import type { Labelling } from './select.js';
+import type { DesiredTags } from './select.js';
 import { digest } from '../ownership/mark.js';
 
 const NOTE = `${MARK_PREFIX}ours:`;
@@ -36,16 +36,16 @@ interface Caution {
 /** For Neutron and Octavia, which replace the whole set at once. */
 export function planTagSet(
   current: readonly string[],
-  labelling: Labelling,
+  desiredTags: DesiredTags,
   limits: TagLimits,
   { remember }: Caution = {},
 ): Losses & { tags: string[]; changed: boolean } {
   const noted = unpack(current.filter((tag) => tag.startsWith(NOTE)).map((tag) => tag.slice(NOTE.length)));
   const others = current.filter((tag) => !tag.startsWith(NOTE) && !noted.has(tagHash(tag)));
   const noteLength = limits.length - NOTE.length;
-  const most = Math.min(limits.count, labelling.tags.length + Object.keys(labelling.labels).length);
+  const most = Math.min(limits.count, desiredTags.tags.length + Object.keys(desiredTags.labels).length);
   const count = limits.count - packedCount(most + (remember ? noted.size : 0), noteLength);
-  const { tags: ours, shortened, omitted } = encodeTags(labelling, { ...limits, count }, others);
+  const { tags: ours, shortened, omitted } = encodeTags(desiredTags, { ...limits, count }, others);
   const note = pack([...ours.map(tagHash), ...(remember ? noted : [])], noteLength).map((text) => NOTE + text);
   const tags = [...new Set([...others, ...ours, ...note])];
   const changed = tags.length !== current.length || tags.some((tag) => !current.includes(tag));
@@ -63,7 +63,7 @@ export interface ItemEdits extends Losses {
 /** For servers, and for volumes, which have no `tags`. Both are edited an item at a time. */
 export function planItems(
   current: { tags?: readonly string[]; metadata: Record<string, string> },
-  labelling: Labelling,
+  desiredTags: DesiredTags,
   metadataQuota: number,
   { remember }: Caution = {},
 ): ItemEdits {
@@ -75,9 +75,9 @@ export function planItems(
   const ourKeys = keys.filter((key) => noted.has(keyHash(key)));
 
   const otherTags = tags.filter((tag) => !ourTags.includes(tag));
-  const wanted = encodeTags(current.tags ? labelling : { labels: {}, tags: [] }, NOVA_TAGS, otherTags);
+  const wanted = encodeTags(current.tags ? desiredTags : { labels: {}, tags: [] }, NOVA_TAGS, otherTags);
 
-  const most = Math.min(metadataQuota, Object.keys(labelling.labels).length + (labelling.metadata?.length ?? 0));
+  const most = Math.min(metadataQuota, Object.keys(desiredTags.labels).length + (desiredTags.metadata?.length ?? 0));
   const hashCount = wanted.tags.length + most + (remember ? noted.size : 0);
   const noteItems = Math.max(noteKeys.length, packedCount(hashCount, METADATA_VALUE_LENGTH));
   const reserved = keys.filter(isReserved).length - noteKeys.length + noteItems;
@@ -87,7 +87,7 @@ export function planItems(
   const twinned = ourKeys.filter((key) => isTwin(key, otherKeys));
   const unrelated = otherKeys.filter((key) => !isTwin(key, twinned));
   const room = metadataQuota - reserved - (otherKeys.length - unrelated.length) - twinned.length;
-  const items = encodeMetadata(labelling, room, unrelated, twinned);
+  const items = encodeMetadata(desiredTags, room, unrelated, twinned);
   items.metadata = { ...Object.fromEntries(twinned.map((key) => [key, ''])), ...items.metadata };
 
   const hashes = [...wanted.tags.map(tagHash), ...Object.keys(items.metadata).map(keyHash), ...(remember ? noted : [])];

@@ -3,7 +3,7 @@ import type { ClusterSpec } from '../../api/index.js';
 export type Labels = Record<string, string>;
 
 /** What should be written on a resource. Each service takes the parts that it has room for. */
-export interface Labelling {
+export interface DesiredTags {
   labels: Labels;
   /** From `spec.tags`. */
   tags: readonly string[];

@@ -1,9 +1,9 @@
 // The floating IP in front of a load balancer or a reserved port.
 import { isIP } from 'node:net';
 import type { ClusterSpec } from '../../api/index.js';
-import { Problem } from '../../cloud/user-error.js';
+import { UserError } from '../../cloud/user-error.js';
 import { LimitError } from '../../runtime/quota.js';
-import { attach, ensureFloatingIp, type AddressWish } from '../resources/floating-ip.js';
+import { attach, ensureFloatingIp, type DesiredFloatingIp } from '../resources/floating-ip.js';
 import type { ClusterScope } from './scope.js';
 
 export const API_ADDRESS_SLOT = 'floatingip.api';
@@ -12,52 +12,53 @@ export function wantsFloatingIp({ apiServer }: ClusterSpec): boolean {
   return apiServer?.enableFloatingIP !== false;
 }
 
-export function apiAddressWish({ pass, names }: ClusterScope): AddressWish {
+export function desiredApiFloatingIp({ context, names }: ClusterScope): DesiredFloatingIp {
   return {
     slot: API_ADDRESS_SLOT,
-    networkId: pass.status.externalNetwork?.id,
+    networkId: context.status.externalNetwork?.id,
     description: names.description,
-    named: pass.object.spec.apiServer?.floatingIP,
+    named: context.object.spec.apiServer?.floatingIP,
   };
 }
 
 /** The address that an endpoint given beforehand leads to. */
-async function presetAddress({ pass, world }: ClusterScope): Promise<string | undefined> {
-  const { metadata, spec } = pass.object;
+async function presetAddress({ context, deps }: ClusterScope): Promise<string | undefined> {
+  const { metadata, spec } = context.object;
   const host = spec.controlPlaneEndpoint?.host;
   if (!host || isIP(host)) return host === '' ? undefined : host;
   try {
-    const [address] = await world.tenants.of(() => [metadata.namespace ?? '']).resolve(host);
+    const [address] = await deps.tenants.of(() => [metadata.namespace ?? '']).resolve(host);
     return address;
   } catch (error) {
     const advice =
       error instanceof LimitError ? error.message : 'add it to DNS, or set apiServer.floatingIP or apiServer.fixedIP';
-    throw new Problem('InvalidSpec', `controlPlaneEndpoint.host ${JSON.stringify(host)} does not resolve; ${advice}`);
+    throw new UserError('InvalidSpec', `controlPlaneEndpoint.host ${JSON.stringify(host)} does not resolve; ${advice}`);
   }
 }
 
 /** The fixed IP to ask for: the spec's, or with no floating IP, the one that the endpoint leads to. */
 export async function wantedFixedIp(scope: ClusterScope): Promise<string | undefined> {
-  const { spec } = scope.pass.object;
+  const { spec } = scope.context.object;
   if (spec.apiServer?.fixedIP) return spec.apiServer.fixedIP;
   return wantsFloatingIp(spec) ? undefined : presetAddress(scope);
 }
 
 /** Returns the floating IP that leads to the port. `known` is what status says. */
-export async function frontPort(
+export async function attachApiFloatingIp(
   scope: ClusterScope,
   portId: string,
   known: string | undefined,
 ): Promise<string | undefined> {
-  const { pass, engine, project } = scope;
-  const { spec } = pass.object;
+  const { context, resources, project } = scope;
+  const { spec } = context.object;
   if (!wantsFloatingIp(spec)) return undefined;
-  const wish = apiAddressWish(scope);
+  const desired = desiredApiFloatingIp(scope);
   let address = known;
-  await engine.routine('api-address', [portId, wish.named], async () => {
-    const settled = wish.named ?? (await engine.find(project.inventories.floatingIps, wish.slot));
+  await resources.routine('api-address', [portId, desired.named], async () => {
+    const settled = desired.named ?? (await resources.find(project.caches.floatingIps, desired.slot));
     const expected = settled ? undefined : (known ?? (await presetAddress(scope)));
-    address = (await attach(scope, await ensureFloatingIp(scope, { ...wish, expected }), [portId])).floating_ip_address;
+    address = (await attach(scope, await ensureFloatingIp(scope, { ...desired, expected }), [portId]))
+      .floating_ip_address;
     return undefined;
   });
   return address;

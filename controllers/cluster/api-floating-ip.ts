@@ -5,13 +5,13 @@ import type { FloatingIp } from '../../openstack/neutron.js';
 import { byAge } from '../../runtime/objects.js';
 import { attach, ensureFloatingIp, findAddress, isAnothers } from '../resources/floating-ip.js';
 import { isDeleting } from '../kubernetes/metadata.js';
-import { apiAddressWish, wantsFloatingIp } from './api-address.js';
+import { desiredApiFloatingIp, wantsFloatingIp } from './api-address.js';
 import { machinesOf, type ClusterScope } from './scope.js';
 
 export async function ensureApiFloatingIp(scope: ClusterScope): Promise<string | undefined> {
-  const { pass, engine, project, call } = scope;
-  const { status } = pass;
-  if (!wantsFloatingIp(pass.object.spec)) return undefined;
+  const { context, resources, project, call } = scope;
+  const { status } = context;
+  if (!wantsFloatingIp(context.object.spec)) return undefined;
 
   const machines = machinesOf(scope, 'controlPlane').sort(byAge);
   const portsOf = (chosen: OpenStackMachine[]) =>
@@ -19,14 +19,15 @@ export async function ensureApiFloatingIp(scope: ClusterScope): Promise<string |
   const live = portsOf(machines.filter((machine) => !isDeleting(machine) && isUp(machine)));
   const down = portsOf(machines).filter((id) => !live.includes(id));
 
-  await engine.routine('api-floating-ip', [live, down, pass.object.spec.apiServer?.floatingIP], async () => {
+  await resources.routine('api-floating-ip', [live, down, context.object.spec.apiServer?.floatingIP], async () => {
     const known = await findOrAllocate(scope);
     if (!known) return undefined;
     const report = ({ id, floating_ip_address: ip, port_id }: FloatingIp) => {
       status.apiServerFloatingIP = { id, ip, portID: port_id === '' ? undefined : port_id };
     };
     // Deleting a port detaches the address, with no word to us.
-    const address = (engine.isNew(known) ? known : await project.api.neutron.floatingIps.get(known.id, call)) ?? known;
+    const address =
+      (resources.isNew(known) ? known : await project.api.neutron.floatingIps.get(known.id, call)) ?? known;
     report(address);
     const movable = !address.port_id || down.includes(address.port_id);
     if (movable && live.length > 0) report(await attach(scope, address, live, down));
@@ -37,14 +38,14 @@ export async function ensureApiFloatingIp(scope: ClusterScope): Promise<string |
 
 /** An endpoint that the user gave needs no address from us, but may be a floating IP for us to attach. */
 async function findOrAllocate(scope: ClusterScope): Promise<FloatingIp | undefined> {
-  const { pass, engine, project, ledger } = scope;
-  const wish = apiAddressWish(scope);
-  const host = pass.object.spec.controlPlaneEndpoint?.host;
-  if (!host || wish.named) return ensureFloatingIp(scope, wish);
-  const ours = await engine.find(project.inventories.floatingIps, wish.slot);
+  const { context, resources, project, owned } = scope;
+  const desired = desiredApiFloatingIp(scope);
+  const host = context.object.spec.controlPlaneEndpoint?.host;
+  if (!host || desired.named) return ensureFloatingIp(scope, desired);
+  const ours = await resources.find(project.caches.floatingIps, desired.slot);
   if (ours) return ours;
-  if (ledger.idOf(wish.slot))
-    return ensureFloatingIp(scope, { ...wish, expected: pass.status.apiServerFloatingIP?.ip ?? host });
+  if (owned.idOf(desired.slot))
+    return ensureFloatingIp(scope, { ...desired, expected: context.status.apiServerFloatingIP?.ip ?? host });
   const given = isIP(host) ? await findAddress(scope, host) : undefined;
   return given && !isAnothers(scope, given) ? given : undefined;
 }

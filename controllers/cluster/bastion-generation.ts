@@ -49,13 +49,13 @@ export function generationIn(slot: string): string | undefined {
 }
 
 /** The spec's generation, unless there is a server for the same spec under a hash that took in empty values. */
-export async function currentGeneration({ pass, engine, project }: Scope<OpenStackCluster>) {
-  const { spec } = pass.object;
+export async function currentGeneration({ context, resources, project }: Scope<OpenStackCluster>) {
+  const { spec } = context.object;
   const wanted = bastionGeneration(spec);
   if (!wanted || !spec.bastion?.spec) return undefined;
   const withEmptyValues = hashOf(fixedPartOf(spec.bastion.spec), spec.bastion.availabilityZone);
-  for (const [slot, { metadata }] of await engine.findAll(
-    project.inventories.servers,
+  for (const [slot, { metadata }] of await resources.findAll(
+    project.caches.servers,
     (each) => !each.endsWith(wanted),
   )) {
     if (generationIn(slot) === withEmptyValues || metadata[GENERATION_KEY] === wanted) return generationIn(slot);
@@ -65,13 +65,13 @@ export async function currentGeneration({ pass, engine, project }: Scope<OpenSta
 
 /** Has such a server say what it stands for, so that it stays when the empty values go. */
 export async function noteGeneration(
-  { pass, project, call }: Scope<OpenStackCluster>,
+  { context, project, call }: Scope<OpenStackCluster>,
   server: Server,
   slot: string,
 ): Promise<void> {
-  const wanted = bastionGeneration(pass.object.spec);
+  const wanted = bastionGeneration(context.object.spec);
   if (!wanted || [generationIn(slot), server.metadata[GENERATION_KEY]].includes(wanted)) return;
   if (!isEditable(server) || server.locked) return;
   await project.api.nova.servers.mergeMetadata(server.id, { [GENERATION_KEY]: wanted }, call);
-  project.inventories.servers.amend(server.id, { metadata: { ...server.metadata, [GENERATION_KEY]: wanted } });
+  project.caches.servers.amend(server.id, { metadata: { ...server.metadata, [GENERATION_KEY]: wanted } });
 }

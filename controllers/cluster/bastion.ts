@@ -2,15 +2,15 @@ import type { OpenStackCluster } from '../../api/index.js';
 import { namesOf } from '../../cloud/names.js';
 import { unlessMissing } from '../../openstack/collection.js';
 import { attach, dropFloatingIp, ensureFloatingIp, releaseIfNamed } from '../resources/floating-ip.js';
-import { done, isOutcome, waiting, type Outcome } from '../framework/result.js';
+import { done, isResult, waiting, type Result } from '../framework/result.js';
 import type { Scope } from '../framework/context.js';
 import { describePorts, syncAddressPairs } from '../resources/server/address-pairs.js';
-import { slotsOf, type Blueprint } from '../resources/server/spec.js';
-import { dismantle } from '../resources/server/delete.js';
+import { slotsOf, type ServerSpec } from '../resources/server/spec.js';
+import { deleteServers } from '../resources/server/delete.js';
 import { ensureServer } from '../resources/server/create.js';
 import { ensurePoolAddress, poolAddressOf, releasePoolAddress } from '../resources/server/pool-address.js';
 import { findPorts, mainPort } from '../resources/server/ports.js';
-import { stateOutcome } from '../resources/server/state.js';
+import { stateResult } from '../resources/server/state.js';
 import { currentGeneration, generationIn, noteGeneration } from './bastion-generation.js';
 import { nameOfCluster, type ClusterScope } from './scope.js';
 import { groupSlot } from './security-groups.js';
@@ -18,9 +18,9 @@ import { groupSlot } from './security-groups.js';
 export const BASTION_READY = 'BastionReady';
 export const BASTION_ADDRESS_SLOT = 'floatingip.bastion';
 
-export async function bastionBlueprint(scope: ClusterScope): Promise<Blueprint | undefined> {
-  const { pass, names, labelling } = scope;
-  const { spec } = pass.object;
+export async function bastionServerSpec(scope: ClusterScope): Promise<ServerSpec | undefined> {
+  const { context, names, desiredTags } = scope;
+  const { spec } = context.object;
   const generation = await currentGeneration(scope);
   if (!generation || !spec.bastion?.spec) return undefined;
   return {
@@ -29,50 +29,54 @@ export async function bastionBlueprint(scope: ClusterScope): Promise<Blueprint |
     role: 'bastion',
     zone: spec.bastion.availabilityZone === '' ? undefined : spec.bastion.availabilityZone,
     slots: slotsOf(generation),
-    labelling,
+    desiredTags,
     names,
-    cluster: { spec, status: pass.status },
+    cluster: { spec, status: context.status },
   };
 }
 
-export async function reconcileBastion(scope: ClusterScope): Promise<Outcome | undefined> {
-  const { pass, project } = scope;
-  const { status } = pass;
-  const named = pass.object.spec.bastion?.floatingIP;
+export async function reconcileBastion(scope: ClusterScope): Promise<Result | undefined> {
+  const { context, project } = scope;
+  const { status } = context;
+  const named = context.object.spec.bastion?.floatingIP;
   await releaseIfNamed(scope, BASTION_ADDRESS_SLOT, named);
-  const blueprint = await bastionBlueprint(scope);
-  if (!blueprint) return removeBastion(scope);
+  const serverSpec = await bastionServerSpec(scope);
+  if (!serverSpec) return removeBastion(scope);
 
   scope.watchServers();
-  const replacing = await removeOthers(scope, generationIn(blueprint.slots.server));
+  const replacing = await removeOthers(scope, generationIn(serverSpec.slots.server));
   if (replacing) return replacing;
-  if (pass.object.spec.managedSecurityGroups && !status.bastionSecurityGroup) {
+  if (context.object.spec.managedSecurityGroups && !status.bastionSecurityGroup) {
     return waiting('WaitingForClusterInfrastructure', "waiting for the bastion's security group");
   }
 
-  const bastion = (status.bastion = { ...status.bastion, name: blueprint.name, sshKeyName: blueprint.spec.sshKeyName });
-  const server = await ensureServer(scope, blueprint, bastion, () => ({}));
-  if (isOutcome(server)) return server;
-  const ports = await findPorts(scope, blueprint);
-  const port = mainPort(ports, blueprint);
+  const bastion = (status.bastion = {
+    ...status.bastion,
+    name: serverSpec.name,
+    sshKeyName: serverSpec.spec.sshKeyName,
+  });
+  const server = await ensureServer(scope, serverSpec, bastion, () => ({}));
+  if (isResult(server)) return server;
+  const ports = await findPorts(scope, serverSpec);
+  const port = mainPort(ports, serverSpec);
   Object.assign(
     bastion,
     { id: server.id, state: server.status, ip: port?.fixed_ips[0]?.ip_address },
-    describePorts(blueprint, ports, bastion),
+    describePorts(serverSpec, ports, bastion),
   );
-  await noteGeneration(scope, server, blueprint.slots.server);
-  const state = stateOutcome(project, server);
+  await noteGeneration(scope, server, serverSpec.slots.server);
+  const state = stateResult(project, server);
   if (state.state !== 'done') return state;
 
-  await syncAddressPairs(scope, blueprint, bastion);
-  if (blueprint.spec.floatingIPPoolRef) {
+  await syncAddressPairs(scope, serverSpec, bastion);
+  if (serverSpec.spec.floatingIPPoolRef) {
     await dropFloatingIp(scope, BASTION_ADDRESS_SLOT);
-    bastion.floatingIP = poolAddressOf(scope, blueprint.name);
-    return ensurePoolAddress(scope, blueprint);
+    bastion.floatingIP = poolAddressOf(scope, serverSpec.name);
+    return ensurePoolAddress(scope, serverSpec);
   }
   if (!status.externalNetwork || !port) return done;
 
-  await scope.engine.routine('bastion-address', [port.id, named], async () => {
+  await scope.resources.routine('bastion-address', [port.id, named], async () => {
     bastion.floatingIP = await attachAddress(scope, port.id, named);
     return undefined;
   });
@@ -81,12 +85,12 @@ export async function reconcileBastion(scope: ClusterScope): Promise<Outcome | u
 
 /** As under CAPO, an address that is on the port already stays, unless the spec names another. */
 async function attachAddress(scope: ClusterScope, portId: string, named?: string): Promise<string | undefined> {
-  const { pass, project, names, call } = scope;
+  const { context, project, names, call } = scope;
   const { floatingIps } = project.api.neutron;
-  const networkId = pass.status.externalNetwork?.id;
+  const networkId = context.status.externalNetwork?.id;
   const [present] = await floatingIps.list({ port_id: portId, floating_network_id: networkId }, call);
-  const wish = { slot: BASTION_ADDRESS_SLOT, networkId, description: names.description, named };
-  const { id } = await ensureFloatingIp(scope, { ...wish, expected: present?.floating_ip_address });
+  const desired = { slot: BASTION_ADDRESS_SLOT, networkId, description: names.description, named };
+  const { id } = await ensureFloatingIp(scope, { ...desired, expected: present?.floating_ip_address });
   if (present?.id === id) return present.floating_ip_address;
 
   // A port takes one address from each external network. One that the spec used to name is the user's to keep.
@@ -99,35 +103,35 @@ async function attachAddress(scope: ClusterScope, portId: string, named?: string
  * For a cluster that wants no bastion, or is being deleted. It looks even if neither spec nor status tells of one, as
  * after a restore from before there was one. That costs nothing where this process has known the cluster from its start.
  */
-export async function removeBastion(scope: Scope<OpenStackCluster>): Promise<Outcome | undefined> {
-  const { pass, engine, project } = scope;
-  const { status, object } = pass;
+export async function removeBastion(scope: Scope<OpenStackCluster>): Promise<Result | undefined> {
+  const { context, resources, project } = scope;
+  const { status, object } = context;
   const unfinished = await removeOthers(scope, undefined);
   if (unfinished) return unfinished;
   await dropFloatingIp(scope, BASTION_ADDRESS_SLOT, object.spec.bastion?.floatingIP);
   if (object.spec.bastion?.spec?.floatingIPPoolRef && object.metadata.deletionTimestamp) await releaseClaim(scope);
   if (!object.spec.bastion?.enabled)
-    await engine.prune(project.inventories.securityGroups, (slot) => slot === groupSlot('bastion'));
+    await resources.prune(project.caches.securityGroups, (slot) => slot === groupSlot('bastion'));
   status.bastion = undefined;
   status.conditions = status.conditions?.filter(({ type }) => type !== BASTION_READY);
   return undefined;
 }
 
-async function removeOthers(scope: Scope<OpenStackCluster>, kept: string | undefined): Promise<Outcome | undefined> {
-  const { pass, ledger, engine } = scope;
+async function removeOthers(scope: Scope<OpenStackCluster>, kept: string | undefined): Promise<Result | undefined> {
+  const { context, owned, resources } = scope;
   const outdated = (slot: string) => ![undefined, kept].includes(generationIn(slot));
-  const unfinished = await engine.routine('old-bastions', [kept, ledger.doubts()], () =>
-    dismantle(scope, outdated, pass.object.spec.bastion?.spec),
+  const unfinished = await resources.routine('old-bastions', [kept, owned.doubts()], () =>
+    deleteServers(scope, outdated, context.object.spec.bastion?.spec),
   );
-  const slots = ledger.slots().filter(([slot]) => outdated(slot));
+  const slots = owned.slots().filter(([slot]) => outdated(slot));
   if (unfinished ?? slots.length === 0) return unfinished;
   await releaseClaim(scope);
-  for (const [slot] of slots) ledger.forget(slot);
-  pass.status.bastion = undefined;
+  for (const [slot] of slots) owned.forget(slot);
+  context.status.bastion = undefined;
   return undefined;
 }
 
 function releaseClaim(scope: Scope<OpenStackCluster>): Promise<void> {
-  const { object } = scope.pass;
+  const { object } = scope.context;
   return releasePoolAddress(scope, namesOf(object.metadata.namespace ?? '', nameOfCluster(object)).bastion);
 }

@@ -1,14 +1,14 @@
 import { apiPortOf, loadBalancerSpec } from '../resources/load-balancer.js';
-import { done, waiting, type Outcome } from '../framework/result.js';
+import { done, waiting, type Result } from '../framework/result.js';
 import { ensureApiFloatingIp } from './api-floating-ip.js';
 import { ensureLoadBalancer } from './load-balancer.js';
 import type { ClusterScope } from './scope.js';
 import { ensureVirtualIp } from './virtual-ip.js';
 
 /** Provides the API's address, and publishes it unless somebody else has. */
-export async function reconcileEndpoint(scope: ClusterScope): Promise<Outcome> {
-  const { pass, cluster } = scope;
-  const { spec } = pass.object;
+export async function reconcileEndpoint(scope: ClusterScope): Promise<Result> {
+  const { context, cluster } = scope;
+  const { spec } = context.object;
   const provided = loadBalancerSpec(spec)
     ? await ensureLoadBalancer(scope)
     : spec.apiServer?.managedVIP?.enabled
@@ -26,7 +26,7 @@ export async function reconcileEndpoint(scope: ClusterScope): Promise<Outcome> {
     );
   }
   if (!spec.controlPlaneEndpoint?.host || !spec.controlPlaneEndpoint.port) {
-    await pass.edit({ spec: { controlPlaneEndpoint: { host, port: apiPortOf(spec) } } });
+    await context.edit({ spec: { controlPlaneEndpoint: { host, port: apiPortOf(spec) } } });
   }
   return done;
 }

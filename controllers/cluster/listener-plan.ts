@@ -4,7 +4,7 @@ import ipaddr from 'ipaddr.js';
 import type { ClusterSpec, OpenStackCluster } from '../../api/index.js';
 import { familyOf, normalCidr } from '../../cloud/ip.js';
 import { loadBalancerSpec } from '../resources/load-balancer.js';
-import type { Pass } from '../framework/context.js';
+import type { ReconcileContext } from '../framework/context.js';
 
 export const listenerBody = (name: string, port: number) => ({ name, protocol: 'TCP', protocol_port: port });
 
@@ -34,7 +34,7 @@ export function invalidCidrsOf(spec: ClusterSpec): string[] {
 }
 
 /** Empty allows everybody. Otherwise the cluster's own addresses are added, or the nodes would be locked out. */
-export function allowedCidrsOf({ object, status }: Pass<OpenStackCluster>, vip: string): string[] {
+export function allowedCidrsOf({ object, status }: ReconcileContext<OpenStackCluster>, vip: string): string[] {
   const asked = loadBalancerSpec(object.spec)?.allowedCIDRs ?? [];
   if (asked.length === 0) return [];
   const own = [

@@ -15,7 +15,7 @@ import {
   withBalancer,
   type EditBalancer,
 } from '../resources/load-balancer.js';
-import { blocked, done, type Outcome } from '../framework/result.js';
+import { blocked, done, type Result } from '../framework/result.js';
 import {
   allowedCidrsOf,
   invalidCidrsOf,
@@ -35,10 +35,10 @@ interface Change {
 const isUnsupported = (error: unknown) => error instanceof OpenStackError && error.kind === 'unsupported';
 
 /** Keeps the listeners, and all below them, as the spec has them. */
-export async function syncListeners(scope: ClusterScope): Promise<Outcome | undefined> {
-  const { pass, engine, project } = scope;
-  if (!loadBalancerSpec(pass.object.spec)) return undefined;
-  const balancer = await engine.find(project.inventories.loadBalancers, BALANCER_SLOT);
+export async function syncListeners(scope: ClusterScope): Promise<Result | undefined> {
+  const { context, resources, project } = scope;
+  if (!loadBalancerSpec(context.object.spec)) return undefined;
+  const balancer = await resources.find(project.caches.loadBalancers, BALANCER_SLOT);
   if (!balancer) return undefined;
   const parts = await syncParts(scope, balancer);
   if (parts && parts.reason !== 'NotSupported') return parts;
@@ -46,10 +46,10 @@ export async function syncListeners(scope: ClusterScope): Promise<Outcome | unde
 }
 
 /** Makes the next change that the load balancer needs. One that its provider cannot make is reported and passed over. */
-export async function syncParts(scope: ClusterScope, known: LoadBalancer): Promise<Outcome | undefined> {
-  const { pass, world, engine, labelling } = scope;
-  const { spec } = pass.object;
-  const cidrs = allowedCidrsOf(pass, known.vip_address);
+export async function syncParts(scope: ClusterScope, known: LoadBalancer): Promise<Result | undefined> {
+  const { context, deps, resources, desiredTags } = scope;
+  const { spec } = context.object;
+  const cidrs = allowedCidrsOf(context, known.vip_address);
   const invalid = invalidCidrsOf(spec);
 
   const converge = async (balancer: LoadBalancer, edit: EditBalancer) => {
@@ -65,26 +65,26 @@ export async function syncParts(scope: ClusterScope, known: LoadBalancer): Promi
     if (invalid.length > 0) {
       const entries = few(invalid.map((entry) => JSON.stringify(entry)));
       const message = `allowedCIDRs has ${entries}, which is neither an address nor a CIDR and is left out; correct it`;
-      world.narrator.warn(pass.object, 'FailedIPAddressValidation', message);
+      deps.events.warn(context.object, 'FailedIPAddressValidation', message);
     }
     const inForce = cidrs.length > 0 && !refused.some((what) => what.startsWith('allowedCIDRs'));
-    const summary = pass.status.apiServerManagedLoadBalancer;
-    pass.status.apiServerManagedLoadBalancer = summary && { ...summary, allowedCIDRs: inForce ? cidrs : undefined };
+    const summary = context.status.apiServerManagedLoadBalancer;
+    context.status.apiServerManagedLoadBalancer = summary && { ...summary, allowedCIDRs: inForce ? cidrs : undefined };
     if (refused.length === 0) return undefined;
     return blocked(
       'NotSupported',
       `provider ${balancer.provider} does not support ${refused.join(', ')}; do without, or use another provider`,
     );
   };
-  const inputs = [known.id, balancedPorts(spec), cidrs, invalid, monitorSettings(spec), labelling];
-  return engine.routine('listeners', inputs, () => withBalancer(ownBalancer(scope, known), converge));
+  const inputs = [known.id, balancedPorts(spec), cidrs, invalid, monitorSettings(spec), desiredTags];
+  return resources.routine('listeners', inputs, () => withBalancer(ownBalancer(scope, known), converge));
 }
 
 /** The most urgent first. Each is worked out only if the one before was refused. */
 async function* changesFor(scope: ClusterScope, balancer: LoadBalancer, cidrs: string[]): AsyncGenerator<Change> {
-  const { pass, project, call, names, labelling } = scope;
+  const { context, project, call, names, desiredTags } = scope;
   const { listeners, pools, monitors, loadBalancers } = project.api.octavia;
-  const { spec } = pass.object;
+  const { spec } = context.object;
   const loadbalancer_id = balancer.id;
   const ports = balancedPorts(spec);
   const all = await listeners.list({ loadbalancer_id }, call);
@@ -92,7 +92,7 @@ async function* changesFor(scope: ClusterScope, balancer: LoadBalancer, cidrs: s
   // Others may have added listeners to this load balancer.
   const ours = all.filter(({ name, protocol_port }) => name === names.listener(protocol_port));
   const poolOf = (listener: Listener) => allPools.find(({ id }) => id === listener.default_pool_id);
-  const wantedTags = planTagSet([], labelling, NEUTRON_TAGS).tags;
+  const wantedTags = planTagSet([], desiredTags, NEUTRON_TAGS).tags;
   const tags = wantedTags.length > 0 ? wantedTags : undefined;
 
   for (const port of ports) {
@@ -103,7 +103,7 @@ async function* changesFor(scope: ClusterScope, balancer: LoadBalancer, cidrs: s
       yield { what: `a listener on port ${port}`, make: () => createListener(scope, body, cidrs) };
       continue;
     }
-    yield* nudge(scope, listeners, listener);
+    yield* updateIfPending(scope, listeners, listener);
     if (!sameJson(listener.allowed_cidrs.map(normalCidr).sort(), cidrs)) {
       yield {
         what: `allowedCIDRs on port ${port}`,
@@ -118,7 +118,7 @@ async function* changesFor(scope: ClusterScope, balancer: LoadBalancer, cidrs: s
       };
       continue;
     }
-    yield* nudge(scope, pools, pool);
+    yield* updateIfPending(scope, pools, pool);
     const monitor = pool.healthmonitor_id ? await monitors.get(pool.healthmonitor_id, call) : undefined;
     const settings = monitorSettings(spec);
     if (!monitor) {
@@ -160,12 +160,16 @@ async function createListener({ project, call }: ClusterScope, body: object, cid
  * A part can stay PENDING for good under an ACTIVE load balancer: with OVN after an edit of its pool's tags, and in some
  * releases after it was created in one call with the load balancer. An update that changes nothing has it configured.
  */
-function nudge<R extends Listener | Pool>({ call }: ClusterScope, api: Collection<R>, part: R): Change[] {
+function updateIfPending<R extends Listener | Pool>({ call }: ClusterScope, api: Collection<R>, part: R): Change[] {
   return isPending(part) ? [{ what: part.name, make: () => api.update(part.id, { name: part.name }, call) }] : [];
 }
 
-function tagChange<R extends Described>({ labelling, call }: ClusterScope, api: Collection<R>, resource: R): Change[] {
-  const { tags, changed } = planTagSet(resource.tags, labelling, NEUTRON_TAGS);
+function tagChange<R extends Described>(
+  { desiredTags, call }: ClusterScope,
+  api: Collection<R>,
+  resource: R,
+): Change[] {
+  const { tags, changed } = planTagSet(resource.tags, desiredTags, NEUTRON_TAGS);
   return changed
     ? [{ what: 'tags', make: () => api.update(resource.id, { tags }, { ...call, priority: 'background' }) }]
     : [];

@@ -2,7 +2,7 @@
 import { chooseFlavor, chooseProvider } from '../../cloud/lookup/load-balancer-options.js';
 import { deleteCommand, describe, isAbandonedVipPort } from '../../cloud/blockers.js';
 import { NEUTRON_TAGS } from '../../cloud/tags/encode.js';
-import { Problem } from '../../cloud/user-error.js';
+import { UserError } from '../../cloud/user-error.js';
 import { planTagSet } from '../../cloud/tags/plan.js';
 import type { UnconfirmedReferences } from '../../cloud/lookup/unconfirmed.js';
 import type { OpenStackError } from '../../openstack/errors.js';
@@ -15,15 +15,15 @@ export type BalancerRequest = Awaited<ReturnType<typeof balancerRequest>>;
 
 /** It has no listeners: Octavia makes the VIP's port first, and leaves that behind if it then refuses one of them. */
 export async function balancerRequest(scope: ClusterScope, unconfirmed: UnconfirmedReferences) {
-  const { pass, world, project, names, labelling } = scope;
-  const { spec } = pass.object;
+  const { context, deps, project, names, desiredTags } = scope;
+  const { spec } = context.object;
   const wanted = loadBalancerSpec(spec);
   const provider = await chooseProvider(project.references, wanted?.provider);
   const flavor = await chooseFlavor(project.references, wanted?.flavor);
-  if (provider.warning) world.narrator.warn(pass.object, 'OctaviaProviderNotFound', provider.warning);
-  if (flavor.warning) world.narrator.warn(pass.object, 'OctaviaFlavorNotFound', flavor.warning);
+  if (provider.warning) deps.events.warn(context.object, 'OctaviaProviderNotFound', provider.warning);
+  if (flavor.warning) deps.events.warn(context.object, 'OctaviaFlavorNotFound', flavor.warning);
   const address = await wantedFixedIp(scope);
-  const { tags } = planTagSet([], labelling, NEUTRON_TAGS);
+  const { tags } = planTagSet([], desiredTags, NEUTRON_TAGS);
   return {
     name: names.loadBalancer,
     description: names.description,
@@ -38,9 +38,9 @@ export async function balancerRequest(scope: ClusterScope, unconfirmed: Unconfir
 }
 
 async function vipPlace(scope: ClusterScope, address: string | undefined, unconfirmed: UnconfirmedReferences) {
-  const { pass, project } = scope;
+  const { context, project } = scope;
   const { references } = project;
-  const { network, subnets: [subnet] = [] } = loadBalancerSpec(pass.object.spec) ?? {};
+  const { network, subnets: [subnet] = [] } = loadBalancerSpec(context.object.spec) ?? {};
   const networkId = network && (await unconfirmed.idOf(network, references.network));
   if (subnet)
     return {
@@ -49,7 +49,7 @@ async function vipPlace(scope: ClusterScope, address: string | undefined, unconf
     };
   const subnetId = networkId ? undefined : await apiSubnetId(scope, address);
   // Given a network alone, Octavia picks a subnet that fits, even among those that the project cannot list.
-  return subnetId ? { vip_subnet_id: subnetId } : { vip_network_id: networkId ?? pass.status.network?.id };
+  return subnetId ? { vip_subnet_id: subnetId } : { vip_network_id: networkId ?? context.status.network?.id };
 }
 
 /** Throws a Problem if it can say more than Octavia did. */
@@ -69,7 +69,7 @@ async function reportLeakedPort({ project, call }: ClusterScope, request: Balanc
   const fixed_ips = [`ip_address=${address}`, ...(subnetId ? [`subnet_id=${subnetId}`] : [])];
   const [port] = await project.api.neutron.ports.list({ network_id, fixed_ips }, call);
   if (!port || !(await isAbandonedVipPort(project.api, port, call))) return;
-  throw new Problem(
+  throw new UserError(
     'ResourceInUse',
     `address ${address} is held by ${describe('port', port)}, which Octavia left behind when it refused a load balancer; remove it with: ${deleteCommand('port', port.id)}`,
   );

@@ -2,17 +2,17 @@ import { throwExplained, unlessForbidden } from '../../cloud/lookup/failures.js'
 import { UnconfirmedReferences } from '../../cloud/lookup/unconfirmed.js';
 import type { LoadBalancer } from '../../openstack/octavia.js';
 import { awaitingBalancer, BALANCER_SLOT, balancerInError, loadBalancerSpec } from '../resources/load-balancer.js';
-import type { Outcome } from '../framework/result.js';
-import { frontPort } from './api-address.js';
+import type { Result } from '../framework/result.js';
+import { attachApiFloatingIp } from './api-address.js';
 import { balancerRequest, diagnoseRefusal, type BalancerRequest } from './load-balancer-request.js';
 import { syncParts } from './listeners.js';
 import { networkStatus } from './network.js';
-import { isInhabited, summaryOf, type ClusterScope } from './scope.js';
+import { hasBootedMachines, summaryOf, type ClusterScope } from './scope.js';
 
 /** Returns the API's address, once the load balancer can take members. */
-export async function ensureLoadBalancer(scope: ClusterScope): Promise<string | Outcome> {
-  const { pass } = scope;
-  const { status } = pass;
+export async function ensureLoadBalancer(scope: ClusterScope): Promise<string | Result> {
+  const { context } = scope;
+  const { status } = context;
   const balancer = await findOrCreate(scope);
   const { id, vip_address, vip_port_id, vip_subnet_id, provisioning_status } = balancer;
   const before = status.apiServerManagedLoadBalancer?.id === id ? status.apiServerManagedLoadBalancer : undefined;
@@ -26,20 +26,20 @@ export async function ensureLoadBalancer(scope: ClusterScope): Promise<string | 
   if (provisioning_status !== 'ACTIVE' && provisioning_status !== 'PENDING_UPDATE') {
     return awaitingBalancer(`load balancer ${id}, which is ${provisioning_status}`);
   }
-  const floatingIp = await frontPort(scope, vip_port_id, summary.ip === '' ? undefined : summary.ip);
+  const floatingIp = await attachApiFloatingIp(scope, vip_port_id, summary.ip === '' ? undefined : summary.ip);
   summary.ip = floatingIp ?? '';
   // Later edits of the listeners are a follow-up, so that they do not make a working cluster look unready.
-  const parts = pass.provisioned ? undefined : await syncParts(scope, balancer);
+  const parts = context.provisioned ? undefined : await syncParts(scope, balancer);
   return parts?.reason === 'WaitingForLoadBalancer' ? parts : (floatingIp ?? vip_address);
 }
 
 async function findOrCreate(scope: ClusterScope): Promise<LoadBalancer> {
-  const { engine, project } = scope;
+  const { resources, project } = scope;
   const unconfirmed = new UnconfirmedReferences();
   let request: BalancerRequest | undefined;
   try {
-    return await engine.ensure(project.inventories.loadBalancers, BALANCER_SLOT, {
-      irreplaceable: () => isInhabited(scope),
+    return await resources.ensure(project.caches.loadBalancers, BALANCER_SLOT, {
+      irreplaceable: () => hasBootedMachines(scope),
       body: async () => (request = await balancerRequest(scope, unconfirmed)),
     });
   } catch (error) {
@@ -48,10 +48,13 @@ async function findOrCreate(scope: ClusterScope): Promise<LoadBalancer> {
 }
 
 /** The cluster's own network, unless the VIP is somewhere else. */
-async function networkOf({ pass, project, call }: ClusterScope, { vip_network_id: id, vip_subnet_id }: LoadBalancer) {
+async function networkOf(
+  { context, project, call }: ClusterScope,
+  { vip_network_id: id, vip_subnet_id }: LoadBalancer,
+) {
   const { neutron } = project.api;
-  const own = pass.status.network;
-  const { network, subnets } = loadBalancerSpec(pass.object.spec) ?? {};
+  const own = context.status.network;
+  const { network, subnets } = loadBalancerSpec(context.object.spec) ?? {};
   if (!id) return undefined;
   if (!network && !subnets?.length && own?.subnets?.some((subnet) => subnet.id === vip_subnet_id)) return own;
   const name = id === own?.id ? own.name : (await unlessForbidden(neutron.networks.get(id, call)))?.name;

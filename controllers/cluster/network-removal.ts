@@ -7,17 +7,17 @@ import { BALANCER_SLOT } from '../resources/load-balancer.js';
 import type { Scope } from '../framework/context.js';
 
 export async function removeNetwork(scope: Scope<OpenStackCluster>): Promise<undefined> {
-  const { engine, project } = scope;
-  const { networks, subnets, routers } = project.inventories;
-  for (const { resource } of await engine.findWithDuplicates(networks)) await removePorts(scope, resource);
-  await engine.remove(routers);
-  await engine.remove(subnets);
-  await engine.remove(networks);
+  const { resources, project } = scope;
+  const { networks, subnets, routers } = project.caches;
+  for (const { resource } of await resources.findWithDuplicates(networks)) await removePorts(scope, resource);
+  await resources.remove(routers);
+  await resources.remove(subnets);
+  await resources.remove(networks);
 }
 
 /** Removes the last ports of a network, but only once nothing of anybody else's is left that depends on them. */
 async function removePorts(scope: Scope<OpenStackCluster>, network: Network): Promise<void> {
-  const { ledger, project, call } = scope;
+  const { owned, project, call } = scope;
   const { neutron } = project.api;
   const ports = await neutron.ports.list({ network_id: network.id }, call);
   const subnets = await neutron.subnets.list({ network_id: network.id }, call);
@@ -28,10 +28,10 @@ async function removePorts(scope: Scope<OpenStackCluster>, network: Network): Pr
   const othersPorts = ports.filter(
     (port) => !interfaces.includes(port) && !monitorPorts.includes(port) && !goesWithNetwork(port),
   );
-  const othersSubnets = subnets.filter(({ description }) => parseMark(description)?.owner !== ledger.owner);
+  const othersSubnets = subnets.filter(({ description }) => parseMark(description)?.owner !== owned.owner);
   if (othersPorts.length + othersSubnets.length > 0) {
     // A load balancer's port has no mark, so it may be that of a create of ours that landed late.
-    ledger.expectDuplicates(BALANCER_SLOT);
+    owned.expectDuplicates(BALANCER_SLOT);
     throw inUse(`network ${network.id}`, [
       ...(await portBlockers(project.api, othersPorts, call)),
       ...othersSubnets.map((each) => ({
@@ -49,10 +49,10 @@ async function removePorts(scope: Scope<OpenStackCluster>, network: Network): Pr
 }
 
 /** Our own, or the one that the spec names. */
-async function routersOf({ pass, engine, project }: Scope<OpenStackCluster>): Promise<string[]> {
-  const ref = pass.object.spec.router;
-  if (ref) return [(pass.status.router ?? (await project.references.router(ref))).id];
-  return (await engine.findWithDuplicates(project.inventories.routers)).map(({ resource }) => resource.id);
+async function routersOf({ context, resources, project }: Scope<OpenStackCluster>): Promise<string[]> {
+  const ref = context.object.spec.router;
+  if (ref) return [(context.status.router ?? (await project.references.router(ref))).id];
+  return (await resources.findWithDuplicates(project.caches.routers)).map(({ resource }) => resource.id);
 }
 
 /** Neutron deletes its own ports, such as those for DHCP and metadata. */

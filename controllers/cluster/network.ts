@@ -1,10 +1,10 @@
 import type { ClusterSpec } from '../../api/index.js';
 import { familyOf, normalCidr } from '../../cloud/ip.js';
-import { Problem } from '../../cloud/user-error.js';
+import { UserError } from '../../cloud/user-error.js';
 import type { Subnet } from '../../openstack/neutron.js';
-import { done, type Outcome } from '../framework/result.js';
+import { done, type Result } from '../framework/result.js';
 import { portSecurityField } from '../resources/server/port-request.js';
-import { isInhabited, summaryOf, type ClusterScope } from './scope.js';
+import { hasBootedMachines, summaryOf, type ClusterScope } from './scope.js';
 
 type ManagedSubnet = NonNullable<ClusterSpec['managedSubnets']>[number];
 
@@ -12,33 +12,33 @@ export const subnetSlot = (cidr: string) => `subnet.ipv${familyOf(cidr)}`;
 
 /** Chosen once, so that a second external network that appears later breaks nothing. */
 export async function findExternalNetwork(scope: ClusterScope): Promise<undefined> {
-  const { pass, project } = scope;
-  const { status, object } = pass;
+  const { context, project } = scope;
+  const { status, object } = context;
   const { enableExternalNetwork, externalNetwork } = object.spec;
-  if (enableExternalNetwork === false || status.externalNetwork || (pass.provisioned && !externalNetwork)) return;
+  if (enableExternalNetwork === false || status.externalNetwork || (context.provisioned && !externalNetwork)) return;
   const network = await project.references.externalNetwork(externalNetwork ?? (await gatewayNetwork(scope)));
   status.externalNetwork = network && summaryOf(network);
 }
 
 /** After a move, our router still tells which one was chosen. */
-async function gatewayNetwork({ engine, project }: ClusterScope): Promise<{ id: string } | undefined> {
-  const id = (await engine.find(project.inventories.routers, 'router'))?.external_gateway_info?.network_id;
+async function gatewayNetwork({ resources, project }: ClusterScope): Promise<{ id: string } | undefined> {
+  const id = (await resources.find(project.caches.routers, 'router'))?.external_gateway_info?.network_id;
   return id ? { id } : undefined;
 }
 
-export async function reconcileNetwork(scope: ClusterScope): Promise<Outcome> {
-  const { pass, project } = scope;
-  const { managedSubnets, primarySubnet } = pass.object.spec;
+export async function reconcileNetwork(scope: ClusterScope): Promise<Result> {
+  const { context, project } = scope;
+  const { managedSubnets, primarySubnet } = context.object.spec;
   await (managedSubnets?.length ? ensureNetwork(scope, managedSubnets) : findNetwork(scope));
-  if (primarySubnet) await project.references.subnet(primarySubnet, pass.status.network?.id);
+  if (primarySubnet) await project.references.subnet(primarySubnet, context.status.network?.id);
   return done;
 }
 
 async function ensureNetwork(scope: ClusterScope, specs: ManagedSubnet[]): Promise<void> {
-  const { pass, engine, project, names } = scope;
-  const { managedNetwork = {}, router } = pass.object.spec;
-  const irreplaceable = () => isInhabited(scope);
-  const network = await engine.ensure(project.inventories.networks, 'network', {
+  const { context, resources, project, names } = scope;
+  const { managedNetwork = {}, router } = context.object.spec;
+  const irreplaceable = () => hasBootedMachines(scope);
+  const network = await resources.ensure(project.caches.networks, 'network', {
     irreplaceable,
     async body() {
       if (router) await project.references.router(router);
@@ -60,26 +60,24 @@ async function ensureNetwork(scope: ClusterScope, specs: ManagedSubnet[]): Promi
       ipv6_address_mode: spec.ipv6Mode,
       ipv6_ra_mode: spec.ipv6Mode,
     });
-    const subnet = await engine.ensure(project.inventories.subnets, subnetSlot(spec.cidr), { irreplaceable, body });
+    const subnet = await resources.ensure(project.caches.subnets, subnetSlot(spec.cidr), { irreplaceable, body });
     await syncNameservers(scope, subnet, spec.dnsNameservers ?? []);
     subnets.push(subnet);
   }
-  pass.status.network = networkStatus(network, subnets);
+  context.status.network = networkStatus(network, subnets);
 }
 
 async function syncNameservers({ project, call }: ClusterScope, subnet: Subnet, wanted: string[]): Promise<void> {
   if (subnet.dns_nameservers.map(normalCidr).join() === wanted.map(normalCidr).join()) return;
-  project.inventories.subnets.put(
-    await project.api.neutron.subnets.update(subnet.id, { dns_nameservers: wanted }, call),
-  );
+  project.caches.subnets.put(await project.api.neutron.subnets.update(subnet.id, { dns_nameservers: wanted }, call));
 }
 
 /** What was found once stays, even if its filter comes to match something else. */
-async function findNetwork({ pass, project: { references }, engine }: ClusterScope): Promise<void> {
-  const { status } = pass;
-  const { network: networkRef, subnets: subnetRefs = [] } = pass.object.spec;
+async function findNetwork({ context, project: { references }, resources }: ClusterScope): Promise<void> {
+  const { status } = context;
+  const { network: networkRef, subnets: subnetRefs = [] } = context.object.spec;
   if (status.network && subnetRefs.length > 0) return;
-  await engine.routine('network', null, async () => {
+  await resources.routine('network', null, async () => {
     const ref = status.network ? { id: status.network.id } : networkRef;
     let network = ref && (await references.network(ref));
     const subnets = [];
@@ -89,7 +87,7 @@ async function findNetwork({ pass, project: { references }, engine }: ClusterSco
       subnets.push(subnet);
     }
     if (!network)
-      throw new Problem('InvalidSpec', 'the cluster has no network; set managedSubnets, network or subnets');
+      throw new UserError('InvalidSpec', 'the cluster has no network; set managedSubnets, network or subnets');
     const all = subnetRefs.length > 0 ? subnets : await references.subnetsOf(network.id);
     status.network = networkStatus(
       network,

@@ -1,10 +1,10 @@
 import type { OpenStackCluster } from '../../api/index.js';
 import { GROUP } from '../../api/resources.js';
-import type { Caches } from '../kubernetes/informers.js';
+import type { Informers } from '../kubernetes/informers.js';
 import { MANAGED_BY } from '../kubernetes/other-kinds.js';
 import { hasAnnotation } from '../kubernetes/metadata.js';
 import { declareProvisioned } from '../framework/provisioned.js';
-import type { Plan } from '../framework/reconciler.js';
+import type { Reconciler } from '../framework/reconciler.js';
 import { TAGS_SYNCED } from '../resources/tags.js';
 import { adoptBastion, adoptCluster, beginTakeover } from '../takeover/steps.js';
 import { BASTION_READY, reconcileBastion, removeBastion } from './bastion.js';
@@ -14,7 +14,7 @@ import { syncListeners } from './listeners.js';
 import { findExternalNetwork, reconcileNetwork } from './network.js';
 import { removeNetwork } from './network-removal.js';
 import { reconcileRouter } from './router.js';
-import { prepare, type ClusterContext } from './scope.js';
+import { prepare, type RelatedToCluster } from './scope.js';
 import { reconcileSecurityGroups } from './security-groups.js';
 import { reconcileServerGroups } from './server-groups.js';
 import { reportSpread } from './spread.js';
@@ -32,9 +32,12 @@ export function isExternallyManaged(object: OpenStackCluster): boolean {
   return hasAnnotation(object, MANAGED_BY) || object.metadata.labels?.[MANAGED_BY] !== undefined;
 }
 
-export function clusterPlan(caches: Caches, workers: number): Plan<OpenStackCluster, ClusterContext> {
+export function clusterReconciler(
+  informers: Informers,
+  workers: number,
+): Reconciler<OpenStackCluster, RelatedToCluster> {
   return {
-    informer: caches.openStackClusters,
+    informer: informers.openStackClusters,
     finalizer: CLUSTER_FINALIZER,
     workers,
     provisions: true,

@@ -1,17 +1,17 @@
 import { UnconfirmedReferences } from '../../cloud/lookup/unconfirmed.js';
 import { isRouterInterface, type Router } from '../../openstack/neutron.js';
-import { done, type Outcome } from '../framework/result.js';
+import { done, type Result } from '../framework/result.js';
 import { summaryOf, type ClusterScope } from './scope.js';
 
-export async function reconcileRouter(scope: ClusterScope): Promise<Outcome | undefined> {
-  const { pass, engine, project } = scope;
-  const { status } = pass;
-  const { router: ref, managedSubnets } = pass.object.spec;
+export async function reconcileRouter(scope: ClusterScope): Promise<Result | undefined> {
+  const { context, resources, project } = scope;
+  const { status } = context;
+  const { router: ref, managedSubnets } = context.object.spec;
   const managed = Boolean(managedSubnets?.length);
   if (!ref && !(managed && status.externalNetwork)) return undefined;
 
   const ours = ref ? undefined : await ensureRouter(scope);
-  await engine.routine('router', [ours?.id, status.network], async () => {
+  await resources.routine('router', [ours?.id, status.network], async () => {
     const router = ours ?? (await project.references.router(status.router ? { id: status.router.id } : (ref ?? {})));
     const ips = router.external_gateway_info?.external_fixed_ips.map(({ ip_address }) => ip_address);
     status.router = { ...summaryOf(router), ips: ips?.length ? ips : undefined };
@@ -22,7 +22,7 @@ export async function reconcileRouter(scope: ClusterScope): Promise<Outcome | un
 }
 
 async function ensureRouter(scope: ClusterScope): Promise<Router> {
-  const { engine, project, names } = scope;
+  const { resources, project, names } = scope;
   // Older releases of Neutron hide the subnets of an external network.
   const unconfirmed = new UnconfirmedReferences();
   const body = async () => ({
@@ -31,16 +31,16 @@ async function ensureRouter(scope: ClusterScope): Promise<Router> {
     external_gateway_info: await gatewayOf(scope, unconfirmed),
   });
   try {
-    return await engine.ensure(project.inventories.routers, 'router', { body });
+    return await resources.ensure(project.caches.routers, 'router', { body });
   } catch (error) {
     throw unconfirmed.explain(error);
   }
 }
 
-async function gatewayOf({ pass, project }: ClusterScope, unconfirmed: UnconfirmedReferences) {
-  const network_id = pass.status.externalNetwork?.id;
+async function gatewayOf({ context, project }: ClusterScope, unconfirmed: UnconfirmedReferences) {
+  const network_id = context.status.externalNetwork?.id;
   const addresses = await Promise.all(
-    (pass.object.spec.managedRouter?.externalIPs ?? []).map(async ({ subnet, fixedIP }) => ({
+    (context.object.spec.managedRouter?.externalIPs ?? []).map(async ({ subnet, fixedIP }) => ({
       subnet_id: await unconfirmed.idOf(subnet, (ref) => project.references.subnet(ref, network_id)),
       ip_address: fixedIP === '' ? undefined : fixedIP,
     })),
@@ -48,10 +48,10 @@ async function gatewayOf({ pass, project }: ClusterScope, unconfirmed: Unconfirm
   return { network_id, external_fixed_ips: addresses.length > 0 ? addresses : undefined };
 }
 
-async function attachSubnets({ pass, engine, project, call }: ClusterScope, router: Router): Promise<void> {
+async function attachSubnets({ context, resources, project, call }: ClusterScope, router: Router): Promise<void> {
   const { neutron } = project.api;
-  const { network } = pass.status;
-  const ports = engine.isNew(router)
+  const { network } = context.status;
+  const ports = resources.isNew(router)
     ? []
     : await neutron.ports.list({ device_id: router.id, network_id: network?.id }, call);
   const attached = ports

@@ -1,23 +1,23 @@
 import type { OpenStackCluster, OpenStackMachine } from '../../api/index.js';
-import type { Labelling } from '../../cloud/tags/select.js';
+import type { DesiredTags } from '../../cloud/tags/select.js';
 import { namesOf, type ClusterNames } from '../../cloud/names.js';
 import { clusterOf } from '../kubernetes/informers.js';
 import type { Cluster } from '../kubernetes/other-kinds.js';
 import { clusterNameOf, ownerName, siblingKey } from '../kubernetes/metadata.js';
-import { briefly, waiting, type Outcome } from '../framework/result.js';
-import type { Pass, Scope } from '../framework/context.js';
-import { labellingOf } from '../resources/tags.js';
+import { briefly, waiting, type Result } from '../framework/result.js';
+import type { ReconcileContext, Scope } from '../framework/context.js';
+import { desiredTagsOf } from '../resources/tags.js';
 
-export interface ClusterContext {
+export interface RelatedToCluster {
   cluster: Cluster;
   names: ClusterNames;
-  labelling: Labelling;
+  desiredTags: DesiredTags;
 }
 
-export type ClusterScope = Scope<OpenStackCluster> & ClusterContext;
+export type ClusterScope = Scope<OpenStackCluster> & RelatedToCluster;
 
-export function prepare({ object, world }: Pass<OpenStackCluster>): ClusterContext | Outcome {
-  const cluster = ownerName(object, 'Cluster') ? clusterOf(world.caches, object) : undefined;
+export function prepare({ object, deps }: ReconcileContext<OpenStackCluster>): RelatedToCluster | Result {
+  const cluster = ownerName(object, 'Cluster') ? clusterOf(deps.informers, object) : undefined;
   // A copy under another name keeps the original's owner.
   if (cluster?.spec?.infrastructureRef?.name !== object.metadata.name) {
     return briefly(waiting('WaitingForOwner', 'waiting for a Cluster to name it as its infrastructure'));
@@ -25,7 +25,7 @@ export function prepare({ object, world }: Pass<OpenStackCluster>): ClusterConte
   return {
     cluster,
     names: namesOf(object.metadata.namespace ?? '', cluster.metadata.name),
-    labelling: labellingOf(cluster, object),
+    desiredTags: desiredTagsOf(cluster, object),
   };
 }
 
@@ -35,14 +35,14 @@ export function nameOfCluster(object: OpenStackCluster): string {
 }
 
 export function machinesOf(
-  { world, pass }: Scope<OpenStackCluster>,
+  { deps, context }: Scope<OpenStackCluster>,
   which: 'cluster' | 'controlPlane' = 'cluster',
 ): OpenStackMachine[] {
-  return world.caches.openStackMachines.byIndex(which, siblingKey(pass.object, nameOfCluster(pass.object)));
+  return deps.informers.openStackMachines.byIndex(which, siblingKey(context.object, nameOfCluster(context.object)));
 }
 
 /** Whether any machine has booted, after which the network and the load balancer are never made a second time. */
-export function isInhabited(scope: ClusterScope): boolean {
+export function hasBootedMachines(scope: ClusterScope): boolean {
   return machinesOf(scope).some(({ spec }) => spec.providerID);
 }
 

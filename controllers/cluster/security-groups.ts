@@ -2,22 +2,22 @@ import type { Role } from '../../cloud/names.js';
 import { diffRules, rulesFor, type RuleInputs } from '../../cloud/security-rules.js';
 import type { SecurityGroup } from '../../openstack/neutron.js';
 import { apiPortOf, loadBalancerSpec } from '../resources/load-balancer.js';
-import { done, type Outcome } from '../framework/result.js';
+import { done, type Result } from '../framework/result.js';
 import { summaryOf, type ClusterScope } from './scope.js';
 
 export const groupSlot = (role: Role) => `securitygroup.${role}`;
 
-export async function reconcileSecurityGroups(scope: ClusterScope): Promise<Outcome | undefined> {
-  const { pass, engine, project, names } = scope;
-  const { status } = pass;
-  const { spec } = pass.object;
+export async function reconcileSecurityGroups(scope: ClusterScope): Promise<Result | undefined> {
+  const { context, resources, project, names } = scope;
+  const { status } = context;
+  const { spec } = context.object;
   if (!spec.managedSecurityGroups) return undefined;
 
   const roles: Role[] = spec.bastion?.enabled ? ['controlplane', 'worker', 'bastion'] : ['controlplane', 'worker'];
   const groups = new Map<Role, SecurityGroup>();
   for (const role of roles) {
     const body = () => ({ name: names.securityGroup(role), description: 'Cluster API managed group' });
-    groups.set(role, await engine.ensure(project.inventories.securityGroups, groupSlot(role), { body }));
+    groups.set(role, await resources.ensure(project.caches.securityGroups, groupSlot(role), { body }));
   }
   const inputs: RuleInputs = {
     groups: spec.managedSecurityGroups,
@@ -56,5 +56,5 @@ async function syncRules(
       : [];
   for (const { id } of remove) await neutron.rules.remove(id, call);
   const kept = group.security_group_rules.filter((rule) => !remove.includes(rule));
-  project.inventories.securityGroups.amend(group.id, { security_group_rules: [...kept, ...added] });
+  project.caches.securityGroups.amend(group.id, { security_group_rules: [...kept, ...added] });
 }

@@ -2,7 +2,7 @@ import type { ClusterSpec, ClusterStatus, OpenStackMachine } from '../../api/ind
 import { slotPart } from '../../cloud/ownership/mark.js';
 import { isControlPlane } from '../kubernetes/informers.js';
 import { DEPLOYMENT_LABEL } from '../kubernetes/other-kinds.js';
-import { done, type Outcome } from '../framework/result.js';
+import { done, type Result } from '../framework/result.js';
 import { machinesOf, type ClusterScope } from './scope.js';
 
 type Group = NonNullable<ClusterStatus['serverGroups']>[number];
@@ -20,36 +20,37 @@ export function wantedGroupOf(
   return groups?.workers && deployment ? { name: `deployment/${deployment}`, ...groups.workers } : undefined;
 }
 
-export async function reconcileServerGroups(scope: ClusterScope): Promise<Outcome | undefined> {
-  const { pass, engine, project, names, call } = scope;
-  const { spec } = pass.object;
+export async function reconcileServerGroups(scope: ClusterScope): Promise<Result | undefined> {
+  const { context, resources, project, names, call } = scope;
+  const { spec } = context.object;
   if (!spec.managedServerGroups) return undefined;
-  const { serverGroups } = project.inventories;
+  const { serverGroups } = project.caches;
   const wanted = new Map(
     machinesOf(scope)
       .flatMap((machine) => wantedGroupOf(spec, machine) ?? [])
       .map((group) => [group.name, group]),
   );
 
-  const published = pass.object.status?.serverGroups ?? [];
+  const published = context.object.status?.serverGroups ?? [];
   const groups = new Map(published.filter(({ name }) => wanted.has(name)).map((group) => [group.name, group]));
   try {
     for (const { name, policy } of wanted.values()) {
-      const { id } = await engine.ensure(serverGroups, slotOf(name), {
+      const { id } = await resources.ensure(serverGroups, slotOf(name), {
         body: () => ({ name: names.serverGroup(name), policy }),
       });
       groups.set(name, { name, policy, id });
     }
   } finally {
-    pass.status.serverGroups =
+    context.status.serverGroups =
       groups.size > 0 ? [...groups.values()].sort((a, b) => (a.name < b.name ? -1 : 1)) : undefined;
   }
 
   // A group leaves the status a pass before it is deleted, so that no new machine can be about to join it. And only an
   // empty one goes: after a move its machines may have yet to arrive.
   const inUse = new Set([...wanted.keys(), ...published.map(({ name }) => name)].map(slotOf));
-  for (const [slot, { id }] of await engine.findAll(serverGroups, (slot) => !inUse.has(slot))) {
-    if (!(await serverGroups.read(id, call))?.members.length) await engine.prune(serverGroups, (each) => each === slot);
+  for (const [slot, { id }] of await resources.findAll(serverGroups, (slot) => !inUse.has(slot))) {
+    if (!(await serverGroups.read(id, call))?.members.length)
+      await resources.prune(serverGroups, (each) => each === slot);
   }
-  return published.some(({ name }) => !wanted.has(name)) ? { ...done, againMs: 0 } : done;
+  return published.some(({ name }) => !wanted.has(name)) ? { ...done, requeueAfterMs: 0 } : done;
 }

@@ -1,9 +1,9 @@
 import { fatalHosts, SMALLEST_REDUNDANT_CONTROL_PLANE } from '../../cloud/spread.js';
 import { isDeleting } from '../kubernetes/metadata.js';
-import { blocked, done, type Outcome } from '../framework/result.js';
+import { blocked, done, type Result } from '../framework/result.js';
 import { machinesOf, type ClusterScope } from './scope.js';
 
-export function reportSpread(scope: ClusterScope): Outcome {
+export function reportSpread(scope: ClusterScope): Result {
   const members = machinesOf(scope, 'controlPlane')
     .filter((machine) => !isDeleting(machine) && machine.spec.providerID)
     .map(({ metadata, status }) => ({ name: metadata.name, hostId: status?.hostID }));

@@ -5,20 +5,20 @@ import type { Port } from '../../openstack/neutron.js';
 import type { LoadBalancer, Member } from '../../openstack/octavia.js';
 import { balancedPorts, ownBalancer, withBalancer } from '../resources/load-balancer.js';
 import { isDeleting } from '../kubernetes/metadata.js';
-import { blocked, type Outcome } from '../framework/result.js';
+import { blocked, type Result } from '../framework/result.js';
 import { machinesOf, type ClusterScope } from './scope.js';
 
 /** No event tells us that a server without a machine has been deleted. */
 const RECHECK_MS = 30_000;
 
-export async function removeStaleMembers(scope: ClusterScope, balancer: LoadBalancer): Promise<Outcome | undefined> {
-  const { pass, engine, project, call, cluster } = scope;
+export async function removeStaleMembers(scope: ClusterScope, balancer: LoadBalancer): Promise<Result | undefined> {
+  const { context, resources, project, call, cluster } = scope;
   // When the whole cluster goes, the members go with the load balancer.
   if (isDeleting(cluster)) return undefined;
   const machines = machinesOf(scope, 'controlPlane').map(({ metadata }) => metadata.uid);
-  const inputs = [balancer.id, balancedPorts(pass.object.spec), machines.sort()];
+  const inputs = [balancer.id, balancedPorts(context.object.spec), machines.sort()];
 
-  return engine.routine('stale-members', inputs, async () => {
+  return resources.routine('stale-members', inputs, async () => {
     const serving = [];
     for (const { poolId, member } of await membersWithoutMachine(scope, balancer)) {
       if (await mayBeServing(scope, balancer, member)) {
@@ -28,7 +28,7 @@ export async function removeStaleMembers(scope: ClusterScope, balancer: LoadBala
       return withBalancer(ownBalancer(scope, balancer), (_, edit) =>
         edit(`member ${member.name} to be removed`, async () => {
           await project.api.octavia.members(poolId).remove(member.id, call);
-          pass.note('Deleted', `Deleted member ${member.name} (${member.id}), whose machine and server have gone`);
+          context.note('Deleted', `Deleted member ${member.name} (${member.id}), whose machine and server have gone`);
         }),
       );
     }
@@ -62,18 +62,18 @@ async function membersWithoutMachine(scope: ClusterScope, { id }: LoadBalancer) 
 
 /** Just after a move or a restore, machines have yet to arrive, so it is the cloud that must show the server gone. */
 async function mayBeServing(scope: ClusterScope, balancer: LoadBalancer, member: Member): Promise<boolean> {
-  const { pass, project, call } = scope;
+  const { context, project, call } = scope;
   const ports = await unlessForbidden(
     project.api.neutron.ports.list({ fixed_ips: `ip_address=${member.address}` }, call),
   );
   if (!ports) return true;
   // Other networks of the project may use the same addresses.
   const isInReach = ({ network_id, fixed_ips }: Port) =>
-    [balancer.vip_network_id, pass.status.network?.id].includes(network_id) ||
+    [balancer.vip_network_id, context.status.network?.id].includes(network_id) ||
     fixed_ips.some(({ subnet_id }) => subnet_id === member.subnet_id);
   const holders = ports.filter(isInReach);
   // On a network that is not ours we do not see other projects' ports, but the health monitor reaches them.
-  if (holders.length === 0) return !pass.object.spec.managedSubnets?.length && member.operating_status === 'ONLINE';
+  if (holders.length === 0) return !context.object.spec.managedSubnets?.length && member.operating_status === 'ONLINE';
   // Neutron may have given the address to another of the cluster's machines since.
   const known = new Set(machinesOf(scope).map(({ status }) => status?.instanceID));
   return holders.some(({ device_id, device_owner }) => device_owner.startsWith('compute:') && !known.has(device_id));

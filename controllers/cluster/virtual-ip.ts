@@ -1,20 +1,20 @@
 import { familyOf, isInCidr } from '../../cloud/ip.js';
 import { isSecuredByDefault } from '../resources/server/port-request.js';
-import { frontPort, wantedFixedIp } from './api-address.js';
-import { isInhabited, type ClusterScope } from './scope.js';
+import { attachApiFloatingIp, wantedFixedIp } from './api-address.js';
+import { hasBootedMachines, type ClusterScope } from './scope.js';
 
 export const VIP_SLOT = 'port.vip';
 
 /** A port that no server has: it keeps the address for kube-vip or keepalived to announce. */
 export async function ensureVirtualIp(scope: ClusterScope): Promise<string> {
-  const { pass, engine, project, names } = scope;
-  const { status } = pass;
-  const port = await engine.ensure(project.inventories.ports, VIP_SLOT, {
-    irreplaceable: () => isInhabited(scope),
+  const { context, resources, project, names } = scope;
+  const { status } = context;
+  const port = await resources.ensure(project.caches.ports, VIP_SLOT, {
+    irreplaceable: () => hasBootedMachines(scope),
     async body() {
       const ip_address = await wantedFixedIp(scope);
       const group = status.controlPlaneSecurityGroup?.id;
-      const cluster = { spec: pass.object.spec, status };
+      const cluster = { spec: context.object.spec, status };
       const secured = group && (await isSecuredByDefault(project, cluster, status.network?.id ?? ''));
       return {
         name: names.virtualIp,
@@ -27,15 +27,15 @@ export async function ensureVirtualIp(scope: ClusterScope): Promise<string> {
   });
   const ip = port.fixed_ips[0]?.ip_address ?? '';
   status.apiServerVIP = { ...status.apiServerVIP, portID: port.id, ip };
-  const floatingIP = await frontPort(scope, port.id, status.apiServerVIP.floatingIP);
+  const floatingIP = await attachApiFloatingIp(scope, port.id, status.apiServerVIP.floatingIP);
   status.apiServerVIP = { portID: port.id, ip, floatingIP };
   return floatingIP ?? ip;
 }
 
 /** The subnet that holds `address`, if one is given. Otherwise the primary one, or the first with IPv4. */
-export async function apiSubnetId({ pass, project }: ClusterScope, address?: string): Promise<string | undefined> {
-  const { network } = pass.status;
-  const { primarySubnet } = pass.object.spec;
+export async function apiSubnetId({ context, project }: ClusterScope, address?: string): Promise<string | undefined> {
+  const { network } = context.status;
+  const { primarySubnet } = context.object.spec;
   if (address) return network?.subnets?.find(({ cidr }) => isInCidr(address, cidr))?.id;
   if (primarySubnet) return (await project.references.subnet(primarySubnet, network?.id)).id;
   return (network?.subnets?.find(({ cidr }) => familyOf(cidr) === 4) ?? network?.subnets?.[0])?.id;

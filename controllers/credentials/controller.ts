@@ -5,10 +5,10 @@ import type { OpenStackClusterIdentity } from '../../api/index.js';
 import type { Informer } from '../../runtime/informer.js';
 import { keyOf, type KubeObject } from '../../runtime/objects.js';
 import { WorkQueue } from '../../runtime/queue.js';
-import type { Caches } from '../kubernetes/informers.js';
+import type { Informers } from '../kubernetes/informers.js';
 import { MOVE_LABEL, secrets, type Secret } from '../kubernetes/other-kinds.js';
 import { clusterNameOf, editObject, hasMovedAway } from '../kubernetes/metadata.js';
-import type { Controller, World } from '../framework/dependencies.js';
+import type { Controller, Dependencies } from '../framework/dependencies.js';
 import { hasMoveLabel, hasUsersMoveLabel, isShared } from './move-label.js';
 import { holdOf, identityKeys, namespaceOfHold, type User } from '../kubernetes/credential-users.js';
 
@@ -20,33 +20,33 @@ export function waysTo(key: string, identities: Iterable<OpenStackClusterIdentit
   return [key, ...through.map(({ metadata }) => `ClusterIdentity:${metadata.name}`)];
 }
 
-const usersIn = ({ openStackClusters, pools, openStackMachines }: Caches) => [
+const usersIn = ({ openStackClusters, pools, openStackMachines }: Informers) => [
   openStackClusters,
   pools,
   openStackMachines,
 ];
 
-export function credentialsController(world: World, onlyNamespace: string | undefined): Controller {
-  const { kube, caches } = world;
+export function credentialsController(deps: Dependencies, onlyNamespace: string | undefined): Controller {
+  const { kube, informers } = deps;
 
   // `kubectl replace` may have stripped an object of its cluster's name for the moment.
   const needs = (user: User, finalizer: string) =>
     holdOf(user) === finalizer ||
-    (user.kind !== caches.pools.resource.kind &&
+    (user.kind !== informers.pools.resource.kind &&
       !clusterNameOf(user) &&
       user.metadata.namespace === namespaceOfHold(finalizer));
 
   async function isNeeded(key: string, finalizer: string, signal: AbortSignal): Promise<boolean> {
     const namespace = namespaceOfHold(finalizer);
     if (!namespace || (onlyNamespace && namespace !== onlyNamespace)) return true;
-    const cachedWays = waysTo(key, caches.identities.all());
+    const cachedWays = waysTo(key, informers.identities.all());
     const cached = (informer: { byIndex(index: string, value: string): User[] }) =>
       cachedWays.some((way) => informer.byIndex('identity', way).some((user) => needs(user, finalizer)));
-    if (usersIn(caches).some(cached)) return true;
+    if (usersIn(informers).some(cached)) return true;
 
     // The caches may lag, and do not show what another instance of the manager looks after.
-    const ways = waysTo(key, await kube.list(caches.identities.resource, {}, signal));
-    for (const { resource } of usersIn(caches)) {
+    const ways = waysTo(key, await kube.list(informers.identities.resource, {}, signal));
+    for (const { resource } of usersIn(informers)) {
       const users = await kube.list<User>(resource, { namespace }, signal);
       if (users.some((user) => needs(user, finalizer) && identityKeys(user).some((way) => ways.includes(way))))
         return true;
@@ -66,32 +66,32 @@ export function credentialsController(world: World, onlyNamespace: string | unde
   }
 
   async function syncMoveLabel(key: string, signal: AbortSignal): Promise<void> {
-    const cached = caches.secrets.get(key.slice(key.indexOf(':') + 1));
+    const cached = informers.secrets.get(key.slice(key.indexOf(':') + 1));
     if (!cached || hasMovedAway(cached)) return;
     const label = (secret: Secret, value: string | null) =>
-      editObject(kube, caches.secrets, secret, { metadata: { labels: { [MOVE_LABEL]: value } } }, signal);
-    if (!isShared(caches, cached.metadata)) {
-      const isUsed = usersIn(caches).some((informer) => informer.count('identity', key) > 0);
+      editObject(kube, informers.secrets, secret, { metadata: { labels: { [MOVE_LABEL]: value } } }, signal);
+    if (!isShared(informers, cached.metadata)) {
+      const isUsed = usersIn(informers).some((informer) => informer.count('identity', key) > 0);
       if (isUsed && !hasMoveLabel(cached)) await label(cached, '');
     } else if (hasMoveLabel(cached)) {
       const stored = await kube.get(secrets, cached.metadata, signal);
       if (!stored) return;
       if (!hasUsersMoveLabel(stored)) await label(stored, null);
-      else world.narrator.warn(cached, 'SharedSecretWouldMove', SHARED_SECRET_ADVICE);
+      else deps.events.warn(cached, 'SharedSecretWouldMove', SHARED_SECRET_ADVICE);
     }
   }
 
   const queue = new WorkQueue({
     name: 'credentials',
-    clock: world.clock,
-    log: world.log,
+    clock: deps.clock,
+    log: deps.log,
     workersPerGroup: 4,
     // By namespace, so that one tenant's Secrets hold up nobody else's. The identities are one group.
     groupOf: (key) => (key.startsWith('Secret:') ? key.split('/', 1).join() : ''),
     async work(key, { signal }) {
-      if (!key.startsWith('Secret:')) return release(caches.identities, key, signal);
+      if (!key.startsWith('Secret:')) return release(informers.identities, key, signal);
       await syncMoveLabel(key, signal);
-      return release(caches.secrets, key, signal);
+      return release(informers.secrets, key, signal);
     },
   });
 
@@ -105,18 +105,18 @@ export function credentialsController(world: World, onlyNamespace: string | unde
     for (const key of before ? identityKeys(before) : []) {
       if (kept.includes(key)) continue;
       queue.add(key);
-      addIdentity(caches.identities.get(key.replace('ClusterIdentity:', '')));
+      addIdentity(informers.identities.get(key.replace('ClusterIdentity:', '')));
     }
   };
-  for (const informer of usersIn(caches)) informer.onChange(onUser);
-  caches.identities.onChange((before, after) => [before, after].forEach(addIdentity));
-  caches.secrets.onChange((_, after) => after && queue.add(`Secret:${keyOf(after.metadata)}`));
+  for (const informer of usersIn(informers)) informer.onChange(onUser);
+  informers.identities.onChange((before, after) => [before, after].forEach(addIdentity));
+  informers.secrets.onChange((_, after) => after && queue.add(`Secret:${keyOf(after.metadata)}`));
 
   return {
     queue,
     resync() {
-      for (const { metadata } of caches.secrets.all()) queue.add(`Secret:${keyOf(metadata)}`);
-      for (const identity of caches.identities.all()) addIdentity(identity);
+      for (const { metadata } of informers.secrets.all()) queue.add(`Secret:${keyOf(metadata)}`);
+      for (const identity of informers.identities.all()) addIdentity(identity);
     },
   };
 }

@@ -1,6 +1,6 @@
 import type { IdentityRef, OpenStackClusterIdentity } from '../../api/index.js';
 import { Memo } from '../../cloud/cache/memo.js';
-import { Problem } from '../../cloud/user-error.js';
+import { UserError } from '../../cloud/user-error.js';
 import type { Project } from '../../cloud/project.js';
 import type { Projects } from '../../cloud/projects.js';
 import type { CloudConfig } from '../../openstack/config.js';
@@ -10,7 +10,7 @@ import type { Clock } from '../../runtime/clock.js';
 import { hasStatus } from '../../runtime/errors.js';
 import type { Informer } from '../../runtime/informer.js';
 import { keyOf, type KubeObject, type ObjectRef } from '../../runtime/objects.js';
-import type { Caches } from '../kubernetes/informers.js';
+import type { Informers } from '../kubernetes/informers.js';
 import { MOVE_LABEL, secrets, type Secret } from '../kubernetes/other-kinds.js';
 import { editObject, hasFinalizer, hasMovedAway, isDeleting, withFinalizer } from '../kubernetes/metadata.js';
 import { hasMoveLabel, isShared } from './move-label.js';
@@ -29,7 +29,7 @@ export interface Access {
 
 interface Options {
   kube: KubeClient;
-  caches: Caches;
+  informers: Informers;
   projects: Projects;
   clock: Clock;
   signal: AbortSignal;
@@ -48,7 +48,7 @@ export class Credentials {
   }
 
   async open(user: KubeObject, ref: IdentityRef, call: Call): Promise<Access> {
-    const { caches, projects } = this.options;
+    const { informers, projects } = this.options;
     const { namespace = '' } = user.metadata;
     const identity = ref.type === 'ClusterIdentity' ? this.#identity(ref.name, namespace) : undefined;
     const secret = await this.#secret(identity?.spec.secretRef ?? { namespace, name: ref.name });
@@ -57,8 +57,8 @@ export class Credentials {
       project: await projects.open(config, call, namespace),
       config,
       hold: async ({ required }) => {
-        if (identity) await this.#hold(caches.identities, identity, holdOf(user), required);
-        await this.#hold(caches.secrets, secret, holdOf(user), required);
+        if (identity) await this.#hold(informers.identities, identity, holdOf(user), required);
+        await this.#hold(informers.secrets, secret, holdOf(user), required);
       },
     };
   }
@@ -71,7 +71,7 @@ export class Credentials {
     try {
       return await this.open(user, ref, call);
     } catch (error) {
-      if (!(error instanceof Problem) || error.reason !== 'CredentialsNotFound') throw error;
+      if (!(error instanceof UserError) || error.reason !== 'CredentialsNotFound') throw error;
       return {
         project: await this.options.projects.open(last, call, user.metadata.namespace),
         config: last,
@@ -81,13 +81,13 @@ export class Credentials {
   }
 
   #identity(name: string, namespace: string): OpenStackClusterIdentity {
-    const { identities, namespaces } = this.options.caches;
+    const { identities, namespaces } = this.options.informers;
     const identity = identities.get(name);
-    if (!identity) throw new Problem('CredentialsNotFound', `OpenStackClusterIdentity ${name} not found; create it`);
+    if (!identity) throw new UserError('CredentialsNotFound', `OpenStackClusterIdentity ${name} not found; create it`);
     const selector = identity.spec.namespaceSelector;
     const metadata = namespaces.get(namespace)?.metadata;
     if (!selector || (metadata && selects(selector, metadata.labels))) return identity;
-    throw new Problem(
+    throw new UserError(
       'CredentialsNotAllowed',
       `the namespaceSelector of OpenStackClusterIdentity ${name} does not select namespace ${namespace}; label the namespace or use other credentials`,
     );
@@ -95,29 +95,29 @@ export class Credentials {
 
   /** Labelling a Secret brings it into our watch, and has `clusterctl move` take it along unless it is shared. */
   async #secret(ref: ObjectRef): Promise<Secret> {
-    const { kube, caches, signal } = this.options;
+    const { kube, informers, signal } = this.options;
     const key = keyOf(ref);
     if (!/^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$/.test(ref.name)) {
       const advice = "name one in the object's own namespace, or use a ClusterIdentity";
-      throw new Problem(
+      throw new UserError(
         'CredentialsInvalid',
         `${JSON.stringify(ref.name)} is not a valid name for a Secret; ${advice}`,
       );
     }
-    const cached = caches.secrets.get(key);
-    const lacksMoveLabel = (secret: Secret) => !hasMoveLabel(secret) && !isShared(caches, ref);
+    const cached = informers.secrets.get(key);
+    const lacksMoveLabel = (secret: Secret) => !hasMoveLabel(secret) && !isShared(informers, ref);
     if (cached && !lacksMoveLabel(cached)) return cached;
     return this.#reads.get(key, async () => {
       const secret = await kube.get(secrets, ref, signal);
       if (!secret)
-        throw new Problem('CredentialsNotFound', `Secret ${key} not found; create it, with the key ${CLOUDS_KEY}`);
+        throw new UserError('CredentialsNotFound', `Secret ${key} not found; create it, with the key ${CLOUDS_KEY}`);
       if (secret.data?.[CLOUDS_KEY] === undefined) {
-        throw new Problem('CredentialsNotFound', `Secret ${key} has no key ${CLOUDS_KEY}; add it`);
+        throw new UserError('CredentialsNotFound', `Secret ${key} has no key ${CLOUDS_KEY}; add it`);
       }
       if (hasMovedAway(secret)) return secret;
       const labels = { [CREDENTIALS_LABEL]: '', ...(lacksMoveLabel(secret) && { [MOVE_LABEL]: '' }) };
       const body = { metadata: { uid: secret.metadata.uid, labels } };
-      return caches.secrets.observe(await kube.patch(secrets, ref, body, signal));
+      return informers.secrets.observe(await kube.patch(secrets, ref, body, signal));
     });
   }
 
@@ -141,7 +141,7 @@ export class Credentials {
       if (object && hasFinalizer(object, finalizer)) return;
       if (!object || isDeleting(object) || hasMovedAway(object)) {
         if (!required) return;
-        throw new Problem('CredentialsNotFound', `${seen.kind} ${key} is being deleted; name other credentials`);
+        throw new UserError('CredentialsNotFound', `${seen.kind} ${key} is being deleted; name other credentials`);
       }
       try {
         await editObject(

@@ -3,14 +3,14 @@
 import type { JsonObject } from '../../api/json.js';
 import { isByManager, managedFieldsOf, owns } from '../../api/mutation/managed-fields.js';
 import { keyOf, type ObjectRef } from '../../runtime/objects.js';
-import type { Caches } from '../kubernetes/informers.js';
+import type { Informers } from '../kubernetes/informers.js';
 import { CLUSTER_GROUP, MOVE_LABEL, type Secret } from '../kubernetes/other-kinds.js';
 import { CREDENTIALS_LABEL } from '../kubernetes/credential-users.js';
 
 export const hasMoveLabel = ({ metadata }: Secret) => metadata.labels?.[MOVE_LABEL] !== undefined;
 
 /** Whether the move of one namespace could take this Secret from the clusters of another. */
-export function isShared({ identities, namespaces }: Caches, secret: ObjectRef): boolean {
+export function isShared({ identities, namespaces }: Informers, secret: ObjectRef): boolean {
   const provider = namespaces.get(secret.namespace ?? '')?.metadata.labels?.[`${CLUSTER_GROUP}/provider`];
   return identities.count('secret', keyOf(secret)) > 0 || provider?.startsWith('infrastructure-') === true;
 }

@@ -1,5 +1,5 @@
 import type { IdentityRef } from '../../api/index.js';
-import { Problem } from '../../cloud/user-error.js';
+import { UserError } from '../../cloud/user-error.js';
 import { CloudConfigError, readCloudConfig, type CloudConfig } from '../../openstack/config.js';
 import { keyOf } from '../../runtime/objects.js';
 import { secretValue, type Secret } from '../kubernetes/other-kinds.js';
@@ -14,6 +14,6 @@ export function configFromSecret(secret: Secret, { cloudName, region }: Identity
     return readCloudConfig({ cloudsYaml, cloudName, region, cacert: own?.trim() ? own : fallbackCa });
   } catch (error) {
     if (!(error instanceof CloudConfigError)) throw error;
-    throw new Problem('CredentialsInvalid', `Secret ${keyOf(secret.metadata)}: ${error.message}`);
+    throw new UserError('CredentialsInvalid', `Secret ${keyOf(secret.metadata)}: ${error.message}`);
   }
 }

@@ -1,18 +1,18 @@
-import type { Engine } from '../../cloud/ownership/resource-manager.js';
-import type { Ledger } from '../../cloud/ownership/owned-resources.js';
+import type { ResourceManager } from '../../cloud/ownership/resource-manager.js';
+import type { OwnedResources } from '../../cloud/ownership/owned-resources.js';
 import type { Project } from '../../cloud/project.js';
 import type { Call } from '../../openstack/session.js';
 import { KubeError } from '../../runtime/errors.js';
 import type { Informer } from '../../runtime/informer.js';
 import { keyOf } from '../../runtime/objects.js';
-import type { Pass as Turn } from '../../runtime/queue.js';
+import type { ReconcileRequest } from '../../runtime/queue.js';
 import { sameJson, writeStatus } from '../../runtime/status.js';
 import { editObject, type Edit } from '../kubernetes/metadata.js';
-import type { World } from './dependencies.js';
-import type { Reconciled, Status } from '../kubernetes/managed-object.js';
+import type { Dependencies } from './dependencies.js';
+import type { ManagedObject, Status } from '../kubernetes/managed-object.js';
 
 /** One look at one object. Steps change `status`, which is stored at the end if it differs. */
-export class Pass<T extends Reconciled> {
+export class ReconcileContext<T extends ManagedObject> {
   readonly status: Partial<NonNullable<T['status']>> & Status;
   readonly startedAt: number;
   readonly call: Call;
@@ -29,22 +29,22 @@ export class Pass<T extends Reconciled> {
   readonly assertStored: () => void;
 
   constructor(
-    readonly world: World,
+    readonly deps: Dependencies,
     informer: Informer<T>,
     /** As last stored. */
     public object: T,
-    { signal, priority, makeWay }: Turn,
+    { signal, priority, makeWay }: ReconcileRequest,
   ) {
     this.call = { signal, priority };
     this.makeWay = makeWay;
-    this.startedAt = world.clock.now();
+    this.startedAt = deps.clock.now();
     const stored: Partial<NonNullable<T['status']>> = object.status ?? {};
     this.status = { ...stored, deprecated: undefined };
     this.edit = async (edit) => {
-      this.object = await editObject(world.kube, informer, this.object, edit, signal);
+      this.object = await editObject(deps.kube, informer, this.object, edit, signal);
     };
     this.save = async () => {
-      this.object = await writeStatus(world.kube, informer, this.object, this.status, signal);
+      this.object = await writeStatus(deps.kube, informer, this.object, this.status, signal);
     };
     this.assertStored = () => {
       const { kind, metadata } = this.object;
@@ -65,18 +65,18 @@ export class Pass<T extends Reconciled> {
   }
 
   note(reason: string, message: string): void {
-    this.world.narrator.note(this.object, reason, message);
+    this.deps.events.note(this.object, reason, message);
   }
 }
 
 /** A pass that has logged in to the project where its object's resources are. */
-export interface Scope<T extends Reconciled = Reconciled> {
-  pass: Pass<T>;
-  world: World;
+export interface Scope<T extends ManagedObject = ManagedObject> {
+  context: ReconcileContext<T>;
+  deps: Dependencies;
   call: Call;
   project: Project;
-  ledger: Ledger;
-  engine: Engine;
+  owned: OwnedResources;
+  resources: ResourceManager;
   /** Has the object looked at again whenever one of its servers changes. */
   watchServers: () => void;
   /** As the pass's `makeWay`, and also while the cloud is busy building the project's servers. */

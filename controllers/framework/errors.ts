@@ -1,8 +1,8 @@
-import { Problem, type Reason } from '../../cloud/user-error.js';
+import { UserError, type Reason } from '../../cloud/user-error.js';
 import { OpenStackError, type ErrorKind } from '../../openstack/errors.js';
 import { KubeError, messageOf } from '../../runtime/errors.js';
 import type { Logger } from '../../runtime/log.js';
-import { blocked, failed, type Outcome } from './result.js';
+import { blocked, failed, type Result } from './result.js';
 
 const USER_RETRY_MS = 2000;
 const QUOTA_RETRY_MS = 15_000;
@@ -24,8 +24,8 @@ const CLOUD_FAILURES: Record<ErrorKind, { reason: Reason; advice?: string }> = {
 };
 
 /** What a thrown error means to the user. */
-export function outcomeOf(error: unknown, log: Logger): Outcome {
-  if (error instanceof Problem) {
+export function resultOfError(error: unknown, log: Logger): Result {
+  if (error instanceof UserError) {
     const { reason, message } = error;
     return reason === 'CredentialsNotFound'
       ? blocked(reason, message, SECRET_POLL_MS)

@@ -1,5 +1,5 @@
 import { deleteCommand, describe } from '../../cloud/blockers.js';
-import type { EngineOptions } from '../../cloud/ownership/resource-manager.js';
+import type { ResourceManagerOptions } from '../../cloud/ownership/resource-manager.js';
 import { Budget } from '../../runtime/budget.js';
 import type { Clock } from '../../runtime/clock.js';
 import type { EventRecorder } from '../../runtime/events.js';
@@ -40,7 +40,7 @@ export class Narrator {
     this.events.emit(object, 'Warning', reason, message);
   }
 
-  tell(object: KubeObject, ...[what, kind, resource]: Parameters<EngineOptions['tell']>): void {
+  tell(object: KubeObject, ...[what, kind, resource]: Parameters<ResourceManagerOptions['tell']>): void {
     const subject = describe(kind.noun, resource);
     if (what === 'Duplicate' || what === 'Copy') {
       const fate =

@@ -3,16 +3,16 @@ import type { OpenStackMachine } from '../../api/index.js';
 import type { Projects } from '../../cloud/projects.js';
 import { onAbort } from '../../runtime/abort.js';
 import { registry } from '../../runtime/metrics.js';
-import type { Caches } from '../kubernetes/informers.js';
+import type { Informers } from '../kubernetes/informers.js';
 import { clusterNameOf, isDeleting } from '../kubernetes/metadata.js';
-import type { Reconciled } from '../kubernetes/managed-object.js';
+import type { ManagedObject } from '../kubernetes/managed-object.js';
 
 const registers = [registry];
-const managers = new Set<{ caches: Caches; projects: Projects }>();
+const managers = new Set<{ informers: Informers; projects: Projects }>();
 
 /** Has the gauges report on this manager's objects until it stops. */
-export function expose(caches: Caches, projects: Projects, signal: AbortSignal): void {
-  const manager = { caches, projects };
+export function expose(informers: Informers, projects: Projects, signal: AbortSignal): void {
+  const manager = { informers, projects };
   managers.add(manager);
   onAbort(signal, () => managers.delete(manager));
 }
@@ -43,7 +43,7 @@ new Gauge({
     this.reset();
     const all = [...managers].flatMap(({ projects }) => projects.all());
     const aged = all.flatMap((project) => {
-      const { ageMs } = project.inventories.servers;
+      const { ageMs } = project.caches.servers;
       return ageMs === undefined ? [] : { project, ageMs };
     });
     // Where several credentials share a project, the oldest view is set last.
@@ -54,9 +54,9 @@ new Gauge({
 });
 
 /** A gauge for each cluster, summed over objects at each scrape. */
-function perCluster<T extends Reconciled>(
+function perCluster<T extends ManagedObject>(
   { name, help, labelNames = [] }: { name: string; help: string; labelNames?: string[] },
-  objectsOf: (caches: Caches) => Iterable<T>,
+  objectsOf: (informers: Informers) => Iterable<T>,
   shareOf: (object: T) => { labels?: Record<string, string>; value: number },
 ): void {
   new Gauge({
@@ -66,8 +66,8 @@ function perCluster<T extends Reconciled>(
     registers,
     collect() {
       this.reset();
-      for (const { caches } of managers) {
-        for (const object of objectsOf(caches)) {
+      for (const { informers } of managers) {
+        for (const object of objectsOf(informers)) {
           const share = shareOf(object);
           const cluster = {
             cluster_namespace: object.metadata.namespace ?? '',
@@ -80,7 +80,7 @@ function perCluster<T extends Reconciled>(
   });
 }
 
-function statusOf(object: Reconciled, type: string): string | undefined {
+function statusOf(object: ManagedObject, type: string): string | undefined {
   return object.status?.conditions?.find((condition) => condition.type === type)?.status;
 }
 
@@ -92,13 +92,13 @@ function stateOf(machine: OpenStackMachine): string {
 
 perCluster(
   { name: 'capo_machines', help: 'Machines that are provisioning, ready, unready or deleting.', labelNames: ['state'] },
-  (caches) => caches.openStackMachines.all(),
+  (informers) => informers.openStackMachines.all(),
   (machine) => ({ labels: { state: stateOf(machine) }, value: 1 }),
 );
 
 perCluster(
   { name: 'capo_machines_tags_unsynced', help: 'Machines whose TagsSynced condition is False.' },
-  (caches) => caches.openStackMachines.all(),
+  (informers) => informers.openStackMachines.all(),
   (machine) => ({ value: Number(statusOf(machine, 'TagsSynced') === 'False') }),
 );
 
@@ -107,6 +107,6 @@ perCluster(
     name: 'capo_control_plane_spread',
     help: '0 when the loss of one hypervisor would cost the control plane its quorum, otherwise 1.',
   },
-  (caches) => caches.openStackClusters.all(),
+  (informers) => informers.openStackClusters.all(),
   (cluster) => ({ value: Number(statusOf(cluster, 'ControlPlaneSpread') !== 'False') }),
 );

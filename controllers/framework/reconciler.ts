@@ -1,11 +1,11 @@
 import type { IdentityRef } from '../../api/index.js';
 import type { Informer } from '../../runtime/informer.js';
-import type { Outcome, Step } from './result.js';
-import type { Pass, Scope } from './context.js';
-import type { Reconciled } from '../kubernetes/managed-object.js';
+import type { Result, Step } from './result.js';
+import type { ReconcileContext, Scope } from './context.js';
+import type { ManagedObject } from '../kubernetes/managed-object.js';
 
 /** How one kind of object that owns cloud resources is reconciled. */
-export interface Plan<T extends Reconciled, Context> {
+export interface Reconciler<T extends ManagedObject, Context> {
   informer: Informer<T>;
   finalizer: string;
   workers: number;
@@ -17,9 +17,9 @@ export interface Plan<T extends Reconciled, Context> {
   /** Somebody else looks after it: we touch neither it nor its status. */
   ignores?: (object: T) => boolean;
   /** Runs before the object gets its ownership record, whether it is being built or deleted. */
-  begin?: (pass: Pass<T>) => Promise<void>;
+  begin?: (context: ReconcileContext<T>) => Promise<void>;
   /** Gathers the related objects from the caches, or waits for them. */
-  prepare: (pass: Pass<T>) => Context | Outcome;
+  prepare: (context: ReconcileContext<T>) => Context | Result;
   /** In order, as far as the first that is not done. Then the status is stored. */
   steps: Step<Scope<T> & Context>[];
   /** Side concerns. They run once the object is provisioned, each whatever became of the others, and delay nothing. */
@@ -29,6 +29,6 @@ export interface Plan<T extends Reconciled, Context> {
 }
 
 /** A step that has to succeed before the object is provisioned. Afterwards it belongs among the follow-ups. */
-export function untilProvisioned<S extends { pass: { provisioned: boolean } }>(step: Step<S>): Step<S> {
-  return { ...step, run: (scope) => (scope.pass.provisioned ? undefined : step.run(scope)) };
+export function untilProvisioned<S extends { context: { provisioned: boolean } }>(step: Step<S>): Step<S> {
+  return { ...step, run: (scope) => (scope.context.provisioned ? undefined : step.run(scope)) };
 }

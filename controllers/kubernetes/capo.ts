@@ -4,7 +4,7 @@ import { GROUP } from '../../api/resources.js';
 import { RECORD_ANNOTATION } from '../../cloud/ownership/record.js';
 import type { KubeObject, Resource } from '../../runtime/objects.js';
 import { hasAnnotation, hasFinalizer, isDeleting } from './metadata.js';
-import type { Reconciled } from './managed-object.js';
+import type { ManagedObject } from './managed-object.js';
 
 export const TAKEN_OVER = 'TakenOver';
 /** Says that a takeover is under way, as the condition does, and survives a move or a restore. A stored format. */
@@ -41,24 +41,24 @@ export function recordedIds({ status }: OpenStackServer): string[] {
  * Whether CAPO was the last to look after it. The finalizer is the same as ours, but we never write it without the
  * ownership annotation, nor a status that reports on the cloud without `ownership`.
  */
-export function wasCapos(object: Reconciled): boolean {
+export function wasCapos(object: ManagedObject): boolean {
   const { status = {}, kind } = object;
   if (status.ownership) return false;
   if (status.initialization?.provisioned || 'floatingIPNetwork' in status) return true;
   return hasFinalizer(object, `${kind.toLowerCase()}.${GROUP}`) && !hasAnnotation(object, RECORD_ANNOTATION);
 }
 
-export function isUnderWay(object: Reconciled): boolean {
+export function isBeingTakenOver(object: ManagedObject): boolean {
   return hasAnnotation(object, TAKEOVER_ANNOTATION) || reportsTakeover(object);
 }
 
-export function reportsTakeover({ status }: Reconciled): boolean {
+export function reportsTakeover({ status }: ManagedObject): boolean {
   return status?.conditions?.some(({ type, status }) => type === TAKEN_OVER && status !== 'True') ?? false;
 }
 
-export const STRAY_ADVICE = `no OpenStackMachine or OpenStackCluster owns it, so it and its server are left alone; when the server is no longer needed, delete both and remove the finalizer ${SERVER_FINALIZER}`;
+export const ORPHAN_ADVICE = `no OpenStackMachine or OpenStackCluster owns it, so it and its server are left alone; when the server is no longer needed, delete both and remove the finalizer ${SERVER_FINALIZER}`;
 
-export function strays(records: Iterable<OpenStackServer>, owners: Iterable<KubeObject>): OpenStackServer[] {
+export function orphanedRecords(records: Iterable<OpenStackServer>, owners: Iterable<KubeObject>): OpenStackServer[] {
   const uids = new Set([...owners].map(({ metadata }) => metadata.uid));
   return [...records].filter((record) => isUnreleased(record) && !ownerUids(record).some((uid) => uids.has(uid)));
 }

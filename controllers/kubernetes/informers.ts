@@ -11,11 +11,11 @@ import { HOST_CONDITION, HOST_LABELS } from './host-labels.js';
 import { clusterNameOf, hasAnnotation, ownerName, siblingKey } from './metadata.js';
 import { openStackServers, ownerUids } from './capo.js';
 
-export type Caches = ReturnType<typeof createCaches>;
+export type Informers = ReturnType<typeof createInformers>;
 
 export const CLONED_FROM = `${core.CLUSTER_GROUP}/cloned-from-name`;
 
-export function createCaches(
+export function createInformers(
   kube: KubeClient,
   options: { clock: Clock; log: Logger; namespace?: string; watchFilter?: string },
 ) {
@@ -99,32 +99,32 @@ export function isControlPlane({ metadata }: KubeObject): boolean {
   return metadata.labels?.[core.CONTROL_PLANE_LABEL] !== undefined;
 }
 
-export function clusterOf(caches: Caches, object: KubeObject): core.Cluster | undefined {
-  return caches.clusters.get(siblingKey(object, clusterNameOf(object)));
+export function clusterOf(informers: Informers, object: KubeObject): core.Cluster | undefined {
+  return informers.clusters.get(siblingKey(object, clusterNameOf(object)));
 }
 
-export function machineOf(caches: Caches, object: OpenStackMachine): core.Machine | undefined {
-  return caches.machines.get(siblingKey(object, ownerName(object, 'Machine')));
+export function machineOf(informers: Informers, object: OpenStackMachine): core.Machine | undefined {
+  return informers.machines.get(siblingKey(object, ownerName(object, 'Machine')));
 }
 
 /** The OpenStackCluster of the object's cluster, which may outlast the Cluster. */
-export function openStackClusterOf(caches: Caches, object: KubeObject): OpenStackCluster | undefined {
-  const ref = clusterOf(caches, object)?.spec?.infrastructureRef;
-  if (!ref) return caches.openStackClusters.byIndex('cluster', siblingKey(object, clusterNameOf(object)))[0];
+export function openStackClusterOf(informers: Informers, object: KubeObject): OpenStackCluster | undefined {
+  const ref = clusterOf(informers, object)?.spec?.infrastructureRef;
+  if (!ref) return informers.openStackClusters.byIndex('cluster', siblingKey(object, clusterNameOf(object)))[0];
   return ref.kind === api.openStackClusters.kind
-    ? caches.openStackClusters.get(siblingKey(object, ref.name))
+    ? informers.openStackClusters.get(siblingKey(object, ref.name))
     : undefined;
 }
 
 /** A machine's own credentials, or else its cluster's, or else those that it last used. */
-export function identityOfMachine(caches: Caches, machine: OpenStackMachine): IdentityRef | undefined {
+export function identityOfMachine(informers: Informers, machine: OpenStackMachine): IdentityRef | undefined {
   return (
     machine.spec.identityRef ??
-    openStackClusterOf(caches, machine)?.spec.identityRef ??
+    openStackClusterOf(informers, machine)?.spec.identityRef ??
     machine.status?.ownership?.identityRef
   );
 }
 
-export function isPaused(caches: Caches, object: KubeObject): boolean {
-  return hasAnnotation(object, core.PAUSED_ANNOTATION) || clusterOf(caches, object)?.spec?.paused === true;
+export function isPaused(informers: Informers, object: KubeObject): boolean {
+  return hasAnnotation(object, core.PAUSED_ANNOTATION) || clusterOf(informers, object)?.spec?.paused === true;
 }

@@ -10,6 +10,6 @@ export interface Status {
   deprecated?: unknown;
 }
 
-export interface Reconciled extends KubeObject {
+export interface ManagedObject extends KubeObject {
   status?: Status;
 }

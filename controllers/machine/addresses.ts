@@ -6,10 +6,10 @@ import type { MachineScope } from './scope.js';
 
 /** Nova learns late of floating IPs and does not list them as a change, so those that we attach are taken from us. */
 export function machineAddresses(scope: MachineScope, server: Server): MachineStatus['addresses'] {
-  const { blueprint, ledger } = scope;
-  const api = blueprint.cluster.status.apiServerFloatingIP;
-  const holdsApi = ledger.slots().some(([, id]) => id === api?.portID);
-  const fromPool = blueprint.spec.floatingIPPoolRef && poolAddressOf(scope, blueprint.name);
+  const { serverSpec, owned } = scope;
+  const api = serverSpec.cluster.status.apiServerFloatingIP;
+  const holdsApi = owned.slots().some(([, id]) => id === api?.portID);
+  const fromPool = serverSpec.spec.floatingIPPoolRef && poolAddressOf(scope, serverSpec.name);
   const attached = [fromPool, holdsApi && api?.ip].filter((ip) => typeof ip === 'string');
 
   const fromNova = addressesOf(server).filter(({ address }) => address !== api?.ip && !attached.includes(address));

@@ -1,20 +1,20 @@
-import { Problem } from '../../cloud/user-error.js';
+import { UserError } from '../../cloud/user-error.js';
 import { encodeUserData } from '../../cloud/user-data.js';
 import { secrets, secretValue } from '../kubernetes/other-kinds.js';
-import { waiting, type Outcome } from '../framework/result.js';
+import { waiting, type Result } from '../framework/result.js';
 import type { MachineScope } from './scope.js';
 
 const POLL_MS = 2000;
 
 /** Read when needed and never kept. */
 export async function bootstrapData({
-  world,
+  deps,
   machine,
   call,
-}: MachineScope): Promise<{ userData: string; secrets: string[] } | Outcome> {
+}: MachineScope): Promise<{ userData: string; secrets: string[] } | Result> {
   const name = machine.spec.bootstrap?.dataSecretName;
   const secret = name
-    ? await world.kube.get(secrets, { namespace: machine.metadata.namespace, name }, call.signal)
+    ? await deps.kube.get(secrets, { namespace: machine.metadata.namespace, name }, call.signal)
     : undefined;
   if (!secret)
     return waiting(
@@ -24,7 +24,7 @@ export async function bootstrapData({
     );
   const value = secretValue(secret, 'value');
   if (!value)
-    throw new Problem(
+    throw new UserError(
       'InvalidBootstrapData',
       `Secret ${secret.metadata.name} has no key "value"; put the bootstrap data there`,
     );

@@ -1,25 +1,25 @@
 import type { OpenStackMachine } from '../../api/index.js';
-import type { Outcome } from '../framework/result.js';
+import type { Result } from '../framework/result.js';
 import type { Scope } from '../framework/context.js';
-import { dismantle } from '../resources/server/delete.js';
+import { deleteServers } from '../resources/server/delete.js';
 import { releasePoolAddress } from '../resources/server/pool-address.js';
-import { stateOutcome } from '../resources/server/state.js';
+import { stateResult } from '../resources/server/state.js';
 import { recordFromProviderId } from './provider-id.js';
 
-export async function removeServer(scope: Scope<OpenStackMachine>): Promise<Outcome | undefined> {
-  const { pass, project, world } = scope;
+export async function removeServer(scope: Scope<OpenStackMachine>): Promise<Result | undefined> {
+  const { context, project, deps } = scope;
   const unproven = await recordFromProviderId(scope);
-  if (unproven && project.inventories.servers.kind.isStub?.(unproven)) return stateOutcome(project, unproven);
+  if (unproven && project.caches.servers.kind.isStub?.(unproven)) return stateResult(project, unproven);
   if (unproven)
-    world.narrator.warn(
-      pass.object,
+    deps.events.warn(
+      context.object,
       'NotOurs',
       `server ${unproven.id} does not have this machine's mark, and is left alone`,
     );
-  return dismantle(scope, () => true, pass.object.spec);
+  return deleteServers(scope, () => true, context.object.spec);
 }
 
 export async function releaseAddress(scope: Scope<OpenStackMachine>): Promise<undefined> {
-  const { spec, metadata } = scope.pass.object;
+  const { spec, metadata } = scope.context.object;
   if (spec.floatingIPPoolRef) await releasePoolAddress(scope, metadata.name);
 }

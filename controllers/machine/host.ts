@@ -12,49 +12,49 @@ const hostOf = (server: Server | undefined) => (server?.hostId === '' ? undefine
 
 /** The Machine gets its labels before we give the providerID, so that its Node has them before any pod. */
 export async function publishHost(scope: MachineScope, server: Server | undefined): Promise<void> {
-  const { pass } = scope;
+  const { context } = scope;
   const hostId = hostOf(server);
   await labelMachine(scope, hostId);
   await reportToMachine(scope, hostId);
 
-  const labels = labelEdit(pass.object, hostId);
-  const due = server && !pass.object.spec.providerID && (isRunning(server) || pass.provisioned);
+  const labels = labelEdit(context.object, hostId);
+  const due = server && !context.object.spec.providerID && (isRunning(server) || context.provisioned);
   if (labels ?? due) {
-    await pass.edit({
+    await context.edit({
       metadata: { labels },
-      spec: due ? { providerID: providerIdFor(pass.object, server.id) } : undefined,
+      spec: due ? { providerID: providerIdFor(context.object, server.id) } : undefined,
     });
   }
 
-  const before = pass.status.hostID;
-  pass.status.hostID = hostId;
-  if (before === hostId || !pass.provisioned || (!before && !pass.object.status?.instanceState)) return;
+  const before = context.status.hostID;
+  context.status.hostID = hostId;
+  if (before === hostId || !context.provisioned || (!before && !context.object.status?.instanceState)) return;
   if (before && hostId) hostChanges.inc();
-  pass.note('HostChanged', `The server's host changed from ${before ?? 'none'} to ${hostId ?? 'none'}`);
+  context.note('HostChanged', `The server's host changed from ${before ?? 'none'} to ${hostId ?? 'none'}`);
 }
 
 /** Nova names the host early in a build. Labelling the Machine then leaves less to do once the server is up. */
 export async function anticipateHost(scope: MachineScope, server: Server): Promise<void> {
   const hostId = hostOf(server);
-  if (labelEdit(scope.machine, hostId) && !scope.pass.makeWay()) await labelMachine(scope, hostId);
+  if (labelEdit(scope.machine, hostId) && !scope.context.makeWay()) await labelMachine(scope, hostId);
 }
 
-async function labelMachine({ world, machine, call }: MachineScope, hostId: string | undefined): Promise<void> {
+async function labelMachine({ deps, machine, call }: MachineScope, hostId: string | undefined): Promise<void> {
   const labels = labelEdit(machine, hostId);
   if (!labels) return;
   const body = { metadata: { uid: machine.metadata.uid, labels } };
-  world.caches.machines.observe(await world.kube.patch(machines, machine.metadata, body, call.signal));
+  deps.informers.machines.observe(await deps.kube.patch(machines, machine.metadata, body, call.signal));
 }
 
 async function reportToMachine(
-  { world, pass, machine, call }: MachineScope,
+  { deps, context, machine, call }: MachineScope,
   hostId: string | undefined,
 ): Promise<void> {
-  const { kube, caches, clock } = world;
+  const { kube, informers, clock } = deps;
   const { name, namespace } = machine.metadata;
   const shown = machine.status?.conditions?.find(({ type }) => type === HOST_CONDITION)?.message;
   // Nothing waits for the condition, so a first one may come late. A wrong one is corrected at once.
-  if (shown === hostId || (shown === undefined && pass.makeWay())) return;
+  if (shown === hostId || (shown === undefined && context.makeWay())) return;
 
   // Applied server-side, so that we own this one entry of a list that Cluster API writes too.
   const condition = {
@@ -70,7 +70,7 @@ async function reportToMachine(
     metadata: { name, namespace },
     status: hostId ? { conditions: [condition] } : undefined,
   };
-  caches.machines.observe(
+  informers.machines.observe(
     await kube.patch(machines, machine.metadata, body, call.signal, { type: 'apply', subresource: 'status' }),
   );
 }

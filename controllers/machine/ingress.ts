@@ -1,8 +1,8 @@
-import { done, waiting, type Outcome } from '../framework/result.js';
+import { done, waiting, type Result } from '../framework/result.js';
 import type { MachineScope } from './scope.js';
 
 /** The cluster moves the API's floating IP between machines. This only reports on it. */
-export function reportFloatingIp({ blueprint: { role, cluster } }: MachineScope): Outcome | undefined {
+export function reportFloatingIp({ serverSpec: { role, cluster } }: MachineScope): Result | undefined {
   const address = cluster.status.apiServerFloatingIP;
   if (role !== 'controlplane' || !address) return undefined;
   if (address.portID) return done;

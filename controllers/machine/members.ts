@@ -4,7 +4,7 @@ import type { OpenStackCluster, OpenStackMachine } from '../../api/index.js';
 import { familyOf, isSameAddress } from '../../cloud/ip.js';
 import { parseMark } from '../../cloud/ownership/mark.js';
 import { namesOf } from '../../cloud/names.js';
-import { Problem } from '../../cloud/user-error.js';
+import { UserError } from '../../cloud/user-error.js';
 import type { Project } from '../../cloud/project.js';
 import { assertSameProject, ownerOf, recordOf } from '../../cloud/ownership/record.js';
 import type { Collection } from '../../openstack/collection.js';
@@ -22,22 +22,22 @@ import {
 import { clusterOf, isControlPlane, openStackClusterOf } from '../kubernetes/informers.js';
 import { isExternallyManaged } from '../cluster/reconciler.js';
 import { clusterNameOf, isDeleting } from '../kubernetes/metadata.js';
-import { blocked, done, waiting, type Outcome } from '../framework/result.js';
+import { blocked, done, waiting, type Result } from '../framework/result.js';
 import type { Scope } from '../framework/context.js';
 import { findPorts, mainPort } from '../resources/server/ports.js';
-import { isUnderWay } from '../kubernetes/capo.js';
+import { isBeingTakenOver } from '../kubernetes/capo.js';
 import type { MachineScope } from './scope.js';
 
-export async function joinBalancer(scope: MachineScope): Promise<Outcome | undefined> {
-  const { blueprint, openStackCluster, engine, call } = scope;
-  const { spec, status } = blueprint.cluster;
-  if (blueprint.role !== 'controlplane' || !loadBalancerSpec(spec)) return undefined;
+export async function joinBalancer(scope: MachineScope): Promise<Result | undefined> {
+  const { serverSpec, openStackCluster, resources, call } = scope;
+  const { spec, status } = serverSpec.cluster;
+  if (serverSpec.role !== 'controlplane' || !loadBalancerSpec(spec)) return undefined;
   const id = status.apiServerManagedLoadBalancer?.id;
   if (!id) return awaitingBalancer("the cluster's load balancer");
   const ports = balancedPorts(spec);
 
   const gone = blocked('ResourceDeleted', `load balancer ${id} is gone; replace the cluster`);
-  const unfinished = await engine.routine('members', [id, ports], async () => {
+  const unfinished = await resources.routine('members', [id, ports], async () => {
     const project = await projectOf(scope, openStackCluster);
     const { octavia } = project.api;
     const join = async (balancer: LoadBalancer, edit: EditBalancer) => {
@@ -62,10 +62,10 @@ interface PoolAccess {
   members: Collection<Member>;
 }
 
-async function joinPool(scope: MachineScope, pool: PoolAccess): Promise<Outcome | undefined> {
-  const { pass, blueprint, call } = scope;
+async function joinPool(scope: MachineScope, pool: PoolAccess): Promise<Result | undefined> {
+  const { context, serverSpec, call } = scope;
   const { balancer, edit, port, members } = pool;
-  const name = blueprint.names.member(port, blueprint.name);
+  const name = serverSpec.names.member(port, serverSpec.name);
   const all = await members.list({}, call);
   const member = all.find((each) => each.name === name);
   const active = `member ${name} to be ACTIVE`;
@@ -73,7 +73,7 @@ async function joinPool(scope: MachineScope, pool: PoolAccess): Promise<Outcome 
   if (member?.provisioning_status === 'ERROR') {
     return edit(active, async () => {
       await members.remove(member.id, call);
-      throw new Problem(
+      throw new UserError(
         'LoadBalancerMemberError',
         `member ${name} went into ERROR and will be made again; if this lasts, ask the cloud's operator`,
       );
@@ -88,19 +88,19 @@ async function joinPool(scope: MachineScope, pool: PoolAccess): Promise<Outcome 
     member ?? all.find((each) => each.protocol_port === port && isSameAddress(each.address, wanted.address));
   if (!stale) return edit(active, () => members.create({ name, protocol_port: port, ...wanted }, call));
   // Somebody has added this machine under a name of their own.
-  if (!stale.name.startsWith(blueprint.names.member(port, ''))) return undefined;
+  if (!stale.name.startsWith(serverSpec.names.member(port, ''))) return undefined;
   return edit(`member ${stale.name} to be replaced`, async () => {
     await members.remove(stale.id, call);
-    pass.note('Deleted', `Deleted member ${stale.name} at ${stale.address}, to make way for this machine's`);
+    context.note('Deleted', `Deleted member ${stale.name} at ${stale.address}, to make way for this machine's`);
   });
 }
 
-export async function leaveBalancer(scope: Scope<OpenStackMachine>): Promise<Outcome | undefined> {
-  const { pass, world, call, engine } = scope;
-  const { object } = pass;
-  const cluster = openStackClusterOf(world.caches, object);
+export async function leaveBalancer(scope: Scope<OpenStackMachine>): Promise<Result | undefined> {
+  const { context, deps, call, resources } = scope;
+  const { object } = context;
+  const cluster = openStackClusterOf(deps.informers, object);
   // When the whole cluster goes, the members go with the load balancer.
-  const ending = [cluster, clusterOf(world.caches, object)].some((each) => each && isDeleting(each));
+  const ending = [cluster, clusterOf(deps.informers, object)].some((each) => each && isDeleting(each));
   if (!isControlPlane(object) || !cluster || !loadBalancerSpec(cluster.spec) || ending) return undefined;
   const recordedId = cluster.status?.apiServerManagedLoadBalancer?.id;
   if (!recordedId && !object.spec.providerID) return undefined;
@@ -117,16 +117,16 @@ export async function leaveBalancer(scope: Scope<OpenStackMachine>): Promise<Out
       // The deletion must not depend on a load balancer that is closed to us. The cluster clears up once it may.
       if (balancer.provisioning_status === 'ERROR') {
         const { message } = balancerInError(balancer);
-        world.narrator.warn(object, 'LoadBalancerError', `member ${name} stays for now: ${message}`);
+        deps.events.warn(object, 'LoadBalancerError', `member ${name} stays for now: ${message}`);
         continue;
       }
-      const outcome = await edit(`member ${name} to be removed`, () => members.remove(member.id, call));
-      if (outcome.reason === 'WaitingForLoadBalancer') return outcome;
-      world.narrator.warn(object, 'NotOurs', `member ${name} stays for now: ${outcome.message}`);
+      const result = await edit(`member ${name} to be removed`, () => members.remove(member.id, call));
+      if (result.reason === 'WaitingForLoadBalancer') return result;
+      deps.events.warn(object, 'NotOurs', `member ${name} stays for now: ${result.message}`);
     }
     return undefined;
   };
-  return engine.routine('members-removed', [recordedId], async () => {
+  return resources.routine('members-removed', [recordedId], async () => {
     const project = await projectOf(scope, cluster);
     const id = recordedId ?? (await findByMark(scope, project, cluster));
     if (!id) return undefined;
@@ -138,7 +138,7 @@ export async function leaveBalancer(scope: Scope<OpenStackMachine>): Promise<Out
 async function findByMark({ call }: Scope, project: Project, cluster: OpenStackCluster): Promise<string | undefined> {
   const record = recordOf(cluster);
   if (!record) return undefined;
-  const [balancer] = await project.inventories.loadBalancers.marked(ownerOf(cluster, record), Infinity, call);
+  const [balancer] = await project.caches.loadBalancers.marked(ownerOf(cluster, record), Infinity, call);
   return balancer?.id;
 }
 
@@ -147,7 +147,7 @@ function accessTo(cluster: OpenStackCluster, where: Omit<BalancerAccess, 'obstac
     // Nothing of such a cluster's is marked. Its status is how its manager tells us where members belong.
     if (isExternallyManaged(cluster) && !parseMark(balancer.description)) return undefined;
     const record = recordOf(cluster);
-    if (record && !isUnderWay(cluster)) return unlessMarked(balancer, ownerOf(cluster, record));
+    if (record && !isBeingTakenOver(cluster)) return unlessMarked(balancer, ownerOf(cluster, record));
     return waiting(
       'WaitingForClusterInfrastructure',
       `waiting for OpenStackCluster ${cluster.metadata.name} to take over load balancer ${balancer.id}`,
@@ -157,8 +157,8 @@ function accessTo(cluster: OpenStackCluster, where: Omit<BalancerAccess, 'obstac
 }
 
 /** The load balancer is the cluster's, and the machine may have credentials of its own. */
-async function projectOf({ world, call }: Scope, cluster: OpenStackCluster): Promise<Project> {
-  const { project } = await world.credentials.open(cluster, cluster.spec.identityRef, call);
+async function projectOf({ deps, call }: Scope, cluster: OpenStackCluster): Promise<Project> {
+  const { project } = await deps.credentials.open(cluster, cluster.spec.identityRef, call);
   const record = recordOf(cluster);
   if (record) assertSameProject(record, project);
   return project;
@@ -166,28 +166,28 @@ async function projectOf({ world, call }: Scope, cluster: OpenStackCluster): Pro
 
 /** Any of the server's will do, since CAPO may have chosen another than we would. */
 async function hasAddress(scope: MachineScope, address: string): Promise<boolean> {
-  const ports = await findPorts(scope, scope.blueprint);
+  const ports = await findPorts(scope, scope.serverSpec);
   const own = [
     ...ports.flatMap((port) => port?.fixed_ips.map(({ ip_address }) => ip_address) ?? []),
-    ...(scope.pass.status.addresses?.map((each) => each.address) ?? []),
+    ...(scope.context.status.addresses?.map((each) => each.address) ?? []),
   ];
   return own.some((each) => isSameAddress(each, address));
 }
 
 async function memberAddress(scope: MachineScope, balancer: LoadBalancer) {
-  const { blueprint, project } = scope;
-  const { primarySubnet } = blueprint.cluster.spec;
-  const port = mainPort(await findPorts(scope, blueprint), blueprint);
+  const { serverSpec, project } = scope;
+  const { primarySubnet } = serverSpec.cluster.spec;
+  const port = mainPort(await findPorts(scope, serverSpec), serverSpec);
   const addresses = port?.fixed_ips ?? [];
   const primary =
-    primarySubnet && (await project.references.subnet(primarySubnet, blueprint.cluster.status.network?.id));
+    primarySubnet && (await project.references.subnet(primarySubnet, serverSpec.cluster.status.network?.id));
   const chosen =
     addresses.find(({ subnet_id }) => subnet_id === primary?.id) ??
     addresses.find(({ subnet_id }) => subnet_id === balancer.vip_subnet_id) ??
     addresses.find(({ ip_address }) => familyOf(ip_address) === familyOf(balancer.vip_address)) ??
     addresses[0];
   if (!chosen)
-    throw new Problem(
+    throw new UserError(
       'LoadBalancerMemberError',
       'the server has no fixed IP for the load balancer to reach; give it a port with one',
     );

@@ -1,13 +1,13 @@
-import { Problem } from '../../cloud/user-error.js';
+import { UserError } from '../../cloud/user-error.js';
 import { OpenStackError } from '../../openstack/errors.js';
 import { wantedGroupOf } from '../cluster/server-groups.js';
-import { blocked, waiting, type Outcome } from '../framework/result.js';
+import { blocked, waiting, type Result } from '../framework/result.js';
 import type { MachineScope } from './scope.js';
 
 /** The cluster's managed server group for this machine, if it is to have one. */
-export function managedGroup({ pass, project, openStackCluster }: MachineScope): { id?: string } | Outcome {
+export function managedGroup({ context, project, openStackCluster }: MachineScope): { id?: string } | Result {
   const { spec, status } = openStackCluster;
-  const wanted = wantedGroupOf(spec, pass.object);
+  const wanted = wantedGroupOf(spec, context.object);
   // A server group cannot be shared with another project or region, and an externally managed cluster has none.
   if (!wanted || status?.ownership?.projectID !== project.id || status.ownership.region !== project.region) return {};
   const group = status.serverGroups?.find(({ name }) => name === wanted.name);
@@ -21,21 +21,21 @@ export function managedGroup({ pass, project, openStackCluster }: MachineScope):
   );
 }
 
-export function explainFullGroup(error: unknown, { pass }: MachineScope): unknown {
+export function explainFullGroup(error: unknown, { context }: MachineScope): unknown {
   if (!(error instanceof OpenStackError) || !/servers in group|server_group_members/i.test(error.message)) return error;
-  return new Problem(
+  return new UserError(
     'ServerGroupFull',
-    `server group ${pass.status.resolved?.serverGroupID ?? ''} is full; raise the project's server_group_members quota, or spread the machines over more MachineDeployments`,
+    `server group ${context.status.resolved?.serverGroupID ?? ''} is full; raise the project's server_group_members quota, or spread the machines over more MachineDeployments`,
   );
 }
 
 /** Nova says only "No valid host" when hard anti-affinity has run out of hypervisors. */
 export async function explainNoHost(
-  { pass, project, call }: MachineScope,
+  { context, project, call }: MachineScope,
   id: string,
   fault: string,
-): Promise<Outcome | undefined> {
-  const groupId = pass.status.resolved?.serverGroupID;
+): Promise<Result | undefined> {
+  const groupId = context.status.resolved?.serverGroupID;
   if (!groupId || !fault.includes('No valid host')) return undefined;
   const group = await project.api.nova.serverGroups.get(groupId, call);
   if (!group?.policies.includes('anti-affinity')) return undefined;

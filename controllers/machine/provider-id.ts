@@ -17,17 +17,17 @@ export function serverIdOf({ spec }: OpenStackMachine): string | undefined {
  * Returns the server if it cannot be counted: it is somebody else's, or Nova cannot tell now.
  */
 export async function recordFromProviderId({
-  pass,
+  context,
   project,
-  ledger,
+  owned,
   call,
 }: Scope<OpenStackMachine>): Promise<Server | undefined> {
-  const id = serverIdOf(pass.object);
-  if (!id || ledger.idOf(MACHINE_SLOTS.server)) return undefined;
-  const { servers } = project.inventories;
+  const id = serverIdOf(context.object);
+  if (!id || owned.idOf(MACHINE_SLOTS.server)) return undefined;
+  const { servers } = project.caches;
   const server = await servers.get(id, call);
-  if (server && servers.kind.markOf(server)?.owner !== ledger.owner) return server;
+  if (server && servers.kind.markOf(server)?.owner !== owned.owner) return server;
   // One that has gone is recorded too: that the machine has had a server tells which volumes can be backups.
-  ledger.set(MACHINE_SLOTS.server, id);
+  owned.set(MACHINE_SLOTS.server, id);
   return undefined;
 }

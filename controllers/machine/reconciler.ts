@@ -1,16 +1,16 @@
 import type { OpenStackMachine } from '../../api/index.js';
 import { GROUP } from '../../api/resources.js';
-import { identityOfMachine, type Caches } from '../kubernetes/informers.js';
+import { identityOfMachine, type Informers } from '../kubernetes/informers.js';
 import { declareProvisioned } from '../framework/provisioned.js';
 import type { Step } from '../framework/result.js';
-import { untilProvisioned, type Plan } from '../framework/reconciler.js';
+import { untilProvisioned, type Reconciler } from '../framework/reconciler.js';
 import { syncAddressPairs } from '../resources/server/address-pairs.js';
 import { ensurePoolAddress } from '../resources/server/pool-address.js';
 import { TAGS_SYNCED } from '../resources/tags.js';
 import { adoptMachine, beginTakeover } from '../takeover/steps.js';
 import { reportFloatingIp } from './ingress.js';
 import { joinBalancer, leaveBalancer } from './members.js';
-import { prepare, type MachineContext, type MachineScope } from './scope.js';
+import { prepare, type RelatedToMachine, type MachineScope } from './scope.js';
 import { reconcileServer } from './server.js';
 import { reportBootTags, syncTags } from './tags.js';
 import { releaseAddress, removeServer } from './delete.js';
@@ -23,17 +23,20 @@ const INGRESS = 'APIServerIngressReady';
 const member: Step<MachineScope> = { condition: INGRESS, run: joinBalancer };
 const poolAddress: Step<MachineScope> = {
   condition: 'FloatingAddressFromPoolReady',
-  run: (scope) => ensurePoolAddress(scope, scope.blueprint),
+  run: (scope) => ensurePoolAddress(scope, scope.serverSpec),
 };
 
-export function machinePlan(caches: Caches, workers: number): Plan<OpenStackMachine, MachineContext> {
+export function machineReconciler(
+  informers: Informers,
+  workers: number,
+): Reconciler<OpenStackMachine, RelatedToMachine> {
   return {
-    informer: caches.openStackMachines,
+    informer: informers.openStackMachines,
     finalizer: MACHINE_FINALIZER,
     workers,
     provisions: true,
     condition: INSTANCE,
-    identityOf: (machine) => identityOfMachine(caches, machine),
+    identityOf: (machine) => identityOfMachine(informers, machine),
     begin: beginTakeover,
     prepare,
     steps: [
@@ -49,7 +52,7 @@ export function machinePlan(caches: Caches, workers: number): Plan<OpenStackMach
       member,
       { condition: INGRESS, run: reportFloatingIp },
       { condition: TAGS_SYNCED, run: syncTags },
-      { run: (scope) => syncAddressPairs(scope, scope.blueprint, scope.pass.status) },
+      { run: (scope) => syncAddressPairs(scope, scope.serverSpec, scope.context.status) },
     ],
     teardown: [
       adoptMachine,

@@ -8,22 +8,22 @@ import { WorkQueue } from '../../runtime/queue.js';
 import { isPaused, machineOf } from '../kubernetes/informers.js';
 import { secrets, secretValue } from '../kubernetes/other-kinds.js';
 import { isDeleting } from '../kubernetes/metadata.js';
-import { isOurs, type Controller, type World } from '../framework/dependencies.js';
+import { isOurs, type Controller, type Dependencies } from '../framework/dependencies.js';
 import { readHosts, writeHost, type Hosts } from './hosts.js';
 
 const TIMEOUT_MS = 10_000;
 const FAILURES_BEFORE_WARNING = 2;
 
-export function nodeController(world: World): Controller {
-  const { caches, clock, log } = world;
+export function nodeController(deps: Dependencies): Controller {
+  const { informers, clock, log } = deps;
   const seen = new Map<string, Hosts>();
 
   function wantedIn(cluster: string): Hosts {
     const wanted: Hosts = new Map();
-    for (const machine of caches.openStackMachines.byIndex('cluster', cluster)) {
-      const node = machineOf(caches, machine)?.status?.nodeRef?.name;
+    for (const machine of informers.openStackMachines.byIndex('cluster', cluster)) {
+      const node = machineOf(informers, machine)?.status?.nodeRef?.name;
       const known = machine.status?.ownership && machine.status.instanceState;
-      if (node && known && isOurs(world, machine) && !isDeleting(machine) && !isPaused(caches, machine)) {
+      if (node && known && isOurs(deps, machine) && !isDeleting(machine) && !isPaused(informers, machine)) {
         wanted.set(node, machine.status?.hostID);
       }
     }
@@ -31,7 +31,7 @@ export function nodeController(world: World): Controller {
   }
 
   async function label(cluster: string, wanted: Hosts, signal: AbortSignal): Promise<void> {
-    const workload = await connect(world, cluster, signal);
+    const workload = await connect(deps, cluster, signal);
     try {
       const actual = seen.get(cluster) ?? (await readHosts(workload, wanted, signal));
       for (const name of actual.keys()) if (!wanted.has(name)) actual.delete(name);
@@ -53,7 +53,7 @@ export function nodeController(world: World): Controller {
     workersPerGroup: 1,
     groupOf: (key) => key,
     async work(cluster, { signal, failures }) {
-      const [infrastructure] = caches.openStackClusters.byIndex('cluster', cluster);
+      const [infrastructure] = informers.openStackClusters.byIndex('cluster', cluster);
       const wanted = infrastructure?.spec.labelNodesWithHostID === false ? undefined : wantedIn(cluster);
       if (!infrastructure || !wanted?.size) return void seen.delete(cluster);
       const actual = seen.get(cluster);
@@ -65,7 +65,7 @@ export function nodeController(world: World): Controller {
         seen.delete(cluster);
         if (failures === FAILURES_BEFORE_WARNING && !signal.aborted) {
           const advice = 'check the kubeconfig Secret, or set spec.labelNodesWithHostID to false';
-          world.narrator.warn(
+          deps.events.warn(
             infrastructure,
             'NodesNotLabelled',
             `the workload cluster's Nodes cannot be labelled: ${messageOf(error)}; ${advice}`,
@@ -80,14 +80,14 @@ export function nodeController(world: World): Controller {
     queue,
     resync() {
       seen.clear();
-      for (const { metadata } of caches.clusters.all()) queue.add(keyOf(metadata), 'background');
+      for (const { metadata } of informers.clusters.all()) queue.add(keyOf(metadata), 'background');
     },
   };
 }
 
 /** The Secret is read each time, so a renewed kubeconfig is used at once. */
 async function connect(
-  { kube, clock, tenants, beforeWrite }: World,
+  { kube, clock, tenants, beforeWrite }: Dependencies,
   cluster: string,
   signal: AbortSignal,
 ): Promise<KubeClient> {

@@ -1,53 +1,56 @@
 import type { OpenStackFloatingIPPool } from '../../api/index.js';
 import { poolDescription, poolTag } from '../../cloud/names.js';
-import { Problem } from '../../cloud/user-error.js';
+import { UserError } from '../../cloud/user-error.js';
 import { tagNetworkResource } from '../../cloud/tags/apply.js';
 import type { FloatingIp } from '../../openstack/neutron.js';
 import { keyOf } from '../../runtime/objects.js';
 import { clusterOf, openStackClusterOf } from '../kubernetes/informers.js';
 import { dropFloatingIp, findAddress, releaseIfNamed } from '../resources/floating-ip.js';
 import { siblingKey } from '../kubernetes/metadata.js';
-import { done, type Outcome } from '../framework/result.js';
-import type { Pass, Scope } from '../framework/context.js';
-import { labellingOf, tagsOutcome } from '../resources/tags.js';
+import { done, type Result } from '../framework/result.js';
+import type { ReconcileContext, Scope } from '../framework/context.js';
+import { desiredTagsOf, tagsResult } from '../resources/tags.js';
 
 export type PoolScope = Scope<OpenStackFloatingIPPool>;
 
 /** The addresses that the pool has allocated, by slot. */
-export const allocated = ({ engine, project }: PoolScope) => engine.findAll(project.inventories.floatingIps);
+export const allocated = ({ resources, project }: PoolScope) => resources.findAll(project.caches.floatingIps);
 
-export const handedOut = ({ world, pass }: PoolScope) =>
-  world.caches.addresses.byIndex('pool', keyOf(pass.object.metadata));
+export const handedOut = ({ deps, context }: PoolScope) =>
+  deps.informers.addresses.byIndex('pool', keyOf(context.object.metadata));
 
-export function nextSlot({ ledger }: PoolScope): string {
+export function nextSlot({ owned }: PoolScope): string {
   let index = 0;
-  while (ledger.idOf(`floatingip.${index}`)) index++;
+  while (owned.idOf(`floatingip.${index}`)) index++;
   return `floatingip.${index}`;
 }
 
 /** Before anything can fail: a pass that stops early still reports the new generation as observed. */
-export function forgetEditedNetwork({ object, status }: Pass<OpenStackFloatingIPPool>): void {
+export function forgetEditedNetwork({ object, status }: ReconcileContext<OpenStackFloatingIPPool>): void {
   if (status.ownership && status.observedGeneration !== object.metadata.generation)
     status.floatingIPNetwork = undefined;
 }
 
-export async function findNetwork({ pass, project }: PoolScope): Promise<undefined> {
-  const ref = pass.object.spec.floatingIPNetwork;
-  if (pass.status.floatingIPNetwork && pass.object.status?.observedGeneration === pass.object.metadata.generation)
+export async function findNetwork({ context, project }: PoolScope): Promise<undefined> {
+  const ref = context.object.spec.floatingIPNetwork;
+  if (
+    context.status.floatingIPNetwork &&
+    context.object.status?.observedGeneration === context.object.metadata.generation
+  )
     return;
-  pass.status.floatingIPNetwork = undefined;
+  context.status.floatingIPNetwork = undefined;
   const network = await project.references.externalNetwork(ref);
   if (!network)
-    throw new Problem(
+    throw new UserError(
       'ReferenceNotFound',
       `project ${project.name} has no external network to allocate from; ask the cloud's operator for one`,
     );
-  pass.status.floatingIPNetwork = { id: network.id, name: network.name };
+  context.status.floatingIPNetwork = { id: network.id, name: network.name };
 }
 
 /** An address that `preAllocatedFloatingIPs` has come to name is the user's from now on, even if it leaves the list. */
 export async function releaseNamed(scope: PoolScope): Promise<undefined> {
-  const { preAllocatedFloatingIPs = [] } = scope.pass.object.spec;
+  const { preAllocatedFloatingIPs = [] } = scope.context.object.spec;
   if (preAllocatedFloatingIPs.length === 0) return;
   for (const [slot, { floating_ip_address: address }] of await allocated(scope))
     if (preAllocatedFloatingIPs.includes(address)) await releaseIfNamed(scope, slot, address);
@@ -55,36 +58,36 @@ export async function releaseNamed(scope: PoolScope): Promise<undefined> {
 
 /** An address that nobody has: one of the user's, one that was given back, or else a new one. */
 export async function takeAddress(scope: PoolScope, taken: Set<string>): Promise<string> {
-  const { pass, engine, project } = scope;
-  const { preAllocatedFloatingIPs = [], maxIPs } = pass.object.spec;
+  const { context, resources, project } = scope;
+  const { preAllocatedFloatingIPs = [], maxIPs } = context.object.spec;
   const ours = [...(await allocated(scope)).values()].map(({ floating_ip_address }) => floating_ip_address);
   for (const address of [...preAllocatedFloatingIPs, ...ours].filter((each) => !taken.has(each))) {
     // After a move, one may be attached whose IPAddress has yet to arrive.
     const found = await findAddress(scope, address);
-    const failed = new Set(pass.status.failedIPs);
+    const failed = new Set(context.status.failedIPs);
     if (found) failed.delete(address);
     else failed.add(address);
-    pass.status.failedIPs = failed.size > 0 ? [...failed] : undefined;
+    context.status.failedIPs = failed.size > 0 ? [...failed] : undefined;
     if (found && !found.port_id) return address;
   }
   if (maxIPs !== undefined && ours.length >= maxIPs) {
-    throw new Problem(
+    throw new UserError(
       'MaxIPsReached',
-      `all ${maxIPs} addresses that pool ${pass.object.metadata.name} may allocate are taken; raise maxIPs`,
+      `all ${maxIPs} addresses that pool ${context.object.metadata.name} may allocate are taken; raise maxIPs`,
     );
   }
   const body = {
-    floating_network_id: pass.status.floatingIPNetwork?.id,
-    description: poolDescription(pass.object.metadata.name),
+    floating_network_id: context.status.floatingIPNetwork?.id,
+    description: poolDescription(context.object.metadata.name),
   };
-  return (await engine.create(project.inventories.floatingIps, nextSlot(scope), body)).floating_ip_address;
+  return (await resources.create(project.caches.floatingIps, nextSlot(scope), body)).floating_ip_address;
 }
 
 export async function releaseWhere(
   scope: PoolScope,
   chosen: (address: FloatingIp, slot: string) => boolean,
 ): Promise<undefined> {
-  const { preAllocatedFloatingIPs = [] } = scope.pass.object.spec;
+  const { preAllocatedFloatingIPs = [] } = scope.context.object.spec;
   for (const [slot, address] of await allocated(scope)) {
     if (chosen(address, slot))
       await dropFloatingIp(
@@ -95,8 +98,8 @@ export async function releaseWhere(
   }
 }
 
-export async function reportStock(scope: PoolScope): Promise<Outcome> {
-  const { status, object } = scope.pass;
+export async function reportStock(scope: PoolScope): Promise<Result> {
+  const { status, object } = scope.context;
   const ours = [...(await allocated(scope)).values()].map(({ floating_ip_address }) => floating_ip_address);
   const claimed = handedOut(scope).map(({ spec }) => spec.address);
   const unusable = new Set([...claimed, ...(status.failedIPs ?? [])]);
@@ -108,21 +111,24 @@ export async function reportStock(scope: PoolScope): Promise<Outcome> {
 }
 
 /** Each address has the pool's tag, and while it is claimed, the labels of the claim's cluster. */
-export async function syncTags(scope: PoolScope): Promise<Outcome> {
-  const { world, pass, project } = scope;
-  const { caches } = world;
+export async function syncTags(scope: PoolScope): Promise<Result> {
+  const { deps, context, project } = scope;
+  const { informers } = deps;
   const claims = new Map(
-    handedOut(scope).map((each) => [each.spec.address, caches.claims.get(siblingKey(each, each.spec.claimRef.name))]),
+    handedOut(scope).map((each) => [
+      each.spec.address,
+      informers.claims.get(siblingKey(each, each.spec.claimRef.name)),
+    ]),
   );
   const losses = [];
   for (const address of (await allocated(scope)).values()) {
     const claim = claims.get(address.floating_ip_address);
-    const cluster = claim && clusterOf(caches, claim);
-    const infrastructure = claim && openStackClusterOf(caches, claim);
+    const cluster = claim && clusterOf(informers, claim);
+    const infrastructure = claim && openStackClusterOf(informers, claim);
     const { labels, tags } =
-      cluster && infrastructure ? labellingOf(cluster, infrastructure) : { labels: {}, tags: [] };
-    const labelling = { labels, tags: [poolTag(pass.object.metadata.name), ...tags] };
-    losses.push(await tagNetworkResource(scope, project.inventories.floatingIps, address, labelling));
+      cluster && infrastructure ? desiredTagsOf(cluster, infrastructure) : { labels: {}, tags: [] };
+    const desiredTags = { labels, tags: [poolTag(context.object.metadata.name), ...tags] };
+    losses.push(await tagNetworkResource(scope, project.caches.floatingIps, address, desiredTags));
   }
-  return tagsOutcome(losses);
+  return tagsResult(losses);
 }

@@ -5,10 +5,10 @@ import { conditionOf } from '../../api/validation/evidence.js';
 import { keyOf, type KubeObject } from '../../runtime/objects.js';
 import { WorkQueue } from '../../runtime/queue.js';
 import { setConditions, writeStatus } from '../../runtime/status.js';
-import { isPaused, poolKeyOf, type Caches } from '../kubernetes/informers.js';
+import { isPaused, poolKeyOf, type Informers } from '../kubernetes/informers.js';
 import type { IPAddressClaim } from '../kubernetes/other-kinds.js';
 import { isDeleting } from '../kubernetes/metadata.js';
-import { isOurs, type Controller, type World } from '../framework/dependencies.js';
+import { isOurs, type Controller, type Dependencies } from '../framework/dependencies.js';
 import { isActive, missingClusterOf } from './claim-cluster.js';
 
 interface Obstacle {
@@ -18,11 +18,11 @@ interface Obstacle {
 }
 
 function obstacleTo(
-  caches: Caches,
+  informers: Informers,
   claim: IPAddressClaim,
   pool: OpenStackFloatingIPPool | undefined,
 ): Obstacle | undefined {
-  const cluster = missingClusterOf(caches, claim);
+  const cluster = missingClusterOf(informers, claim);
   if (cluster) return { reason: 'AllocationFailed', message: `Cluster ${cluster} not found; create it` };
   if (!pool || isDeleting(pool)) {
     const state = pool ? 'is being deleted' : 'not found';
@@ -40,20 +40,20 @@ function obstacleTo(
   return { reason: pool.status?.floatingIPNetwork ? 'AllocationFailed' : 'PoolNotReady', message };
 }
 
-export function claimConditionsController(world: World): Controller {
-  const { kube, caches, clock, log } = world;
+export function claimConditionsController(deps: Dependencies): Controller {
+  const { kube, informers, clock, log } = deps;
 
   async function explain(claim: IPAddressClaim, signal: AbortSignal): Promise<void> {
     const [poolKey] = poolKeyOf(claim);
-    if (!poolKey || isDeleting(claim) || !isActive(caches, claim) || caches.addresses.get(keyOf(claim.metadata)))
+    if (!poolKey || isDeleting(claim) || !isActive(informers, claim) || informers.addresses.get(keyOf(claim.metadata)))
       return;
-    const pool = caches.pools.get(poolKey);
-    if (!isOurs(world, pool ?? claim) || (pool && isPaused(caches, pool))) return;
-    const obstacle = obstacleTo(caches, claim, pool);
+    const pool = informers.pools.get(poolKey);
+    if (!isOurs(deps, pool ?? claim) || (pool && isPaused(informers, pool))) return;
+    const obstacle = obstacleTo(informers, claim, pool);
     if (!obstacle) return;
     const ready = { type: 'Ready', status: 'False', ...obstacle } as const;
     const conditions = setConditions(claim.status?.conditions, [ready], claim.metadata.generation, clock.now());
-    await writeStatus(kube, caches.claims, claim, { ...claim.status, conditions, addressRef: undefined }, signal);
+    await writeStatus(kube, informers.claims, claim, { ...claim.status, conditions, addressRef: undefined }, signal);
   }
 
   const queue = new WorkQueue({
@@ -63,7 +63,7 @@ export function claimConditionsController(world: World): Controller {
     workersPerGroup: 4,
     groupOf: (key) => key.split('/', 1).join(),
     async work(key, { signal }) {
-      const claim = caches.claims.get(key);
+      const claim = informers.claims.get(key);
       if (claim) await explain(claim, signal);
       return undefined;
     },
@@ -74,11 +74,11 @@ export function claimConditionsController(world: World): Controller {
   };
   const wakeBy = (index: string) => (before: KubeObject | undefined, after: KubeObject | undefined) => {
     const object = after ?? before;
-    if (object) wake(caches.claims.byIndex(index, keyOf(object.metadata)));
+    if (object) wake(informers.claims.byIndex(index, keyOf(object.metadata)));
   };
-  caches.claims.onChange((_, after) => after && wake([after]));
-  caches.pools.onChange(wakeBy('pool'));
-  caches.clusters.onChange(wakeBy('cluster'));
+  informers.claims.onChange((_, after) => after && wake([after]));
+  informers.pools.onChange(wakeBy('pool'));
+  informers.clusters.onChange(wakeBy('cluster'));
 
-  return { queue, resync: () => wake(caches.claims.all()) };
+  return { queue, resync: () => wake(informers.claims.all()) };
 }

@@ -14,7 +14,7 @@ import {
   withFinalizer,
   withoutFinalizer,
 } from '../kubernetes/metadata.js';
-import { done, waiting, type Outcome } from '../framework/result.js';
+import { done, waiting, type Result } from '../framework/result.js';
 import { conditionsOf } from '../framework/conditions.js';
 import { CLAIM_FINALIZER } from '../resources/server/pool-address.js';
 import { isActive, missingClusterOf } from './claim-cluster.js';
@@ -24,24 +24,24 @@ import { handedOut, releaseWhere, takeAddress, type PoolScope } from './addresse
 export const POOL_FINALIZER = `openstackfloatingippool.${GROUP}`;
 const ADDRESS_FINALIZER = `${POOL_FINALIZER}/delete-floating-ip`;
 
-function claimsOf({ world: { caches }, pass }: PoolScope): IPAddressClaim[] {
-  return caches.claims.byIndex('pool', keyOf(pass.object.metadata)).sort(byAge);
+function claimsOf({ deps: { informers }, context }: PoolScope): IPAddressClaim[] {
+  return informers.claims.byIndex('pool', keyOf(context.object.metadata)).sort(byAge);
 }
 
 export async function answerClaims(scope: PoolScope): Promise<undefined> {
-  const { world, pass, call } = scope;
-  const { kube, caches } = world;
-  const open = claimsOf(scope).filter((claim) => isActive(caches, claim) && !isDeleting(claim));
-  const addressOf = (claim: IPAddressClaim) => caches.addresses.get(keyOf(claim.metadata));
+  const { deps, context, call } = scope;
+  const { kube, informers } = deps;
+  const open = claimsOf(scope).filter((claim) => isActive(informers, claim) && !isDeleting(claim));
+  const addressOf = (claim: IPAddressClaim) => informers.addresses.get(keyOf(claim.metadata));
   let existing: IPAddress[] | undefined;
 
   // Those that have an address come first, so that a failure to allocate holds up none of them.
-  const waitingForAddress = open.filter((claim) => !addressOf(claim) && !missingClusterOf(caches, claim));
+  const waitingForAddress = open.filter((claim) => !addressOf(claim) && !missingClusterOf(informers, claim));
   for (let claim of [...open.filter(addressOf), ...waitingForAddress]) {
     if (!hasFinalizer(claim, POOL_FINALIZER)) {
       claim = await editObject(
         kube,
-        caches.claims,
+        informers.claims,
         claim,
         { metadata: { finalizers: withFinalizer(claim, POOL_FINALIZER) } },
         call.signal,
@@ -51,10 +51,10 @@ export async function answerClaims(scope: PoolScope): Promise<undefined> {
     if (address) {
       const ownerReferences = completedOwners(address, ownersOfAddress(scope, claim));
       if (ownerReferences)
-        await editObject(kube, caches.addresses, address, { metadata: { ownerReferences } }, call.signal);
+        await editObject(kube, informers.addresses, address, { metadata: { ownerReferences } }, call.signal);
     } else {
       // Asked of the API server, since a stale cache would hand out one address twice.
-      existing ??= await kube.list(ipAddresses, { namespace: pass.object.metadata.namespace }, call.signal);
+      existing ??= await kube.list(ipAddresses, { namespace: context.object.metadata.namespace }, call.signal);
       const { name } = claim.metadata;
       if (!existing.some(({ metadata }) => metadata.name === name))
         existing.push(await handOut(scope, claim, existing));
@@ -63,12 +63,12 @@ export async function answerClaims(scope: PoolScope): Promise<undefined> {
   }
 }
 
-function ownersOfAddress({ pass }: PoolScope, claim: IPAddressClaim): OwnerReference[] {
-  return [blockingReferenceTo(claim, true), blockingReferenceTo(pass.object, false)];
+function ownersOfAddress({ context }: PoolScope, claim: IPAddressClaim): OwnerReference[] {
+  return [blockingReferenceTo(claim, true), blockingReferenceTo(context.object, false)];
 }
 
 async function handOut(scope: PoolScope, claim: IPAddressClaim, existing: IPAddress[]): Promise<IPAddress> {
-  const { world, call } = scope;
+  const { deps, call } = scope;
   const { name, namespace, labels } = claim.metadata;
   const address = await takeAddress(scope, new Set(existing.map(({ spec }) => spec.address)));
   const body = {
@@ -81,25 +81,25 @@ async function handOut(scope: PoolScope, claim: IPAddressClaim, existing: IPAddr
     },
     spec: { address, prefix: 32, claimRef: { name }, poolRef: claim.spec.poolRef },
   };
-  return world.caches.addresses.observe(await world.kube.create(ipAddresses, body, call.signal));
+  return deps.informers.addresses.observe(await deps.kube.create(ipAddresses, body, call.signal));
 }
 
-async function reportAddress({ world, call }: PoolScope, claim: IPAddressClaim): Promise<void> {
+async function reportAddress({ deps, call }: PoolScope, claim: IPAddressClaim): Promise<void> {
   const { name, generation } = claim.metadata;
   const conditions = setConditions(
     claim.status?.conditions,
-    conditionsOf([{ outcome: done }]),
+    conditionsOf([{ result: done }]),
     generation,
-    world.clock.now(),
+    deps.clock.now(),
   );
   const status = { ...claim.status, conditions, addressRef: { name } };
-  await writeStatus(world.kube, world.caches.claims, claim, status, call.signal);
+  await writeStatus(deps.kube, deps.informers.claims, claim, status, call.signal);
 }
 
 /** Only the end of a claim frees an address. Its absence does not: it may be on its way from another cluster. */
 export async function takeBack(scope: PoolScope): Promise<undefined> {
-  const { world, pass, ledger, call } = scope;
-  const { kube, caches } = world;
+  const { deps, context, owned, call } = scope;
+  const { kube, informers } = deps;
   const letGo = async <T extends KubeObject>(informer: Informer<T>, object: T, finalizer: string) => {
     if (!hasFinalizer(object, finalizer)) return;
     await editObject(
@@ -114,47 +114,51 @@ export async function takeBack(scope: PoolScope): Promise<undefined> {
     const handedOn = handedOut(scope).some(
       ({ metadata, spec }) => spec.address === address.spec.address && metadata.uid !== address.metadata.uid,
     );
-    if (pass.object.spec.reclaimPolicy === 'Delete' && !handedOn)
+    if (context.object.spec.reclaimPolicy === 'Delete' && !handedOn)
       await releaseWhere(scope, ({ floating_ip_address }) => floating_ip_address === address.spec.address);
-    await letGo(caches.addresses, address, ADDRESS_FINALIZER);
+    await letGo(informers.addresses, address, ADDRESS_FINALIZER);
     await kube.remove(ipAddresses, address.metadata, call.signal);
   };
 
   // While a machine holds its claim, its server still has the address.
   for (const claim of claimsOf(scope).filter(
-    (each) => isActive(caches, each) && isDeleting(each) && !hasFinalizer(each, CLAIM_FINALIZER),
+    (each) => isActive(informers, each) && isDeleting(each) && !hasFinalizer(each, CLAIM_FINALIZER),
   )) {
     const address = await kube.get(ipAddresses, claim.metadata, call.signal);
     if (address) await free(address);
-    await letGo(caches.claims, claim, POOL_FINALIZER);
+    await letGo(informers.claims, claim, POOL_FINALIZER);
   }
   // A create of ours that lands late leaves an address whose claim has come and gone.
-  const wary = isDeleting(pass.object) || ledger.doubts().includes(EDITS);
+  const wary = isDeleting(context.object) || owned.doubts().includes(EDITS);
   for (const address of handedOut(scope)) {
     const claim = { namespace: address.metadata.namespace, name: address.spec.claimRef.name };
     const suspect = (wary || isDeleting(address)) && hasFinalizer(address, ADDRESS_FINALIZER) && !hasMovedAway(address);
-    if (suspect && !caches.claims.get(keyOf(claim)) && !(await kube.get(caches.claims.resource, claim, call.signal)))
+    if (
+      suspect &&
+      !informers.claims.get(keyOf(claim)) &&
+      !(await kube.get(informers.claims.resource, claim, call.signal))
+    )
       await free(address);
   }
 }
 
 /** A create that lands after its claim has come and gone leaves an address that `Delete` does not mean to keep. */
 export async function releaseLatecomers(scope: PoolScope): Promise<undefined> {
-  const { world, pass, ledger } = scope;
-  if (pass.object.spec.reclaimPolicy !== 'Delete' || ledger.doubts().length === 0) return;
-  if (claimsOf(scope).some(({ metadata }) => !world.caches.addresses.get(keyOf(metadata)))) return;
+  const { deps, context, owned } = scope;
+  if (context.object.spec.reclaimPolicy !== 'Delete' || owned.doubts().length === 0) return;
+  if (claimsOf(scope).some(({ metadata }) => !deps.informers.addresses.get(keyOf(metadata)))) return;
   const claimed = handedOut(scope).map(({ spec }) => spec.address);
   await releaseWhere(
     scope,
     ({ floating_ip_address, port_id }, slot) =>
-      ledger.doubts().includes(slot) && !port_id && !claimed.includes(floating_ip_address),
+      owned.doubts().includes(slot) && !port_id && !claimed.includes(floating_ip_address),
   );
 }
 
-export async function awaitClaims({ world, pass, call }: PoolScope): Promise<Outcome | undefined> {
-  const { name, namespace } = pass.object.metadata;
-  const { kube, caches } = world;
-  const claims = await kube.list(caches.claims.resource, { namespace }, call.signal);
+export async function awaitClaims({ deps, context, call }: PoolScope): Promise<Result | undefined> {
+  const { name, namespace } = context.object.metadata;
+  const { kube, informers } = deps;
+  const claims = await kube.list(informers.claims.resource, { namespace }, call.signal);
   const addresses = await kube.list(ipAddresses, { namespace }, call.signal);
   const holds = (object: IPAddress | IPAddressClaim) =>
     object.spec.poolRef.name === name &&

@@ -1,21 +1,21 @@
 import type { OpenStackFloatingIPPool } from '../../api/index.js';
-import type { Caches } from '../kubernetes/informers.js';
-import type { Plan } from '../framework/reconciler.js';
+import type { Informers } from '../kubernetes/informers.js';
+import type { Reconciler } from '../framework/reconciler.js';
 import { TAGS_SYNCED } from '../resources/tags.js';
 import { adoptPool, beginTakeover } from '../takeover/steps.js';
 import { answerClaims, awaitClaims, POOL_FINALIZER, releaseLatecomers, takeBack } from './claims.js';
 import { findNetwork, forgetEditedNetwork, releaseNamed, releaseWhere, reportStock, syncTags } from './addresses.js';
 
-export function poolPlan(caches: Caches, workers: number): Plan<OpenStackFloatingIPPool, object> {
+export function poolReconciler(informers: Informers, workers: number): Reconciler<OpenStackFloatingIPPool, object> {
   return {
-    informer: caches.pools,
+    informer: informers.pools,
     finalizer: POOL_FINALIZER,
     workers,
     provisions: false,
     identityOf: ({ spec }) => spec.identityRef,
-    async begin(pass) {
-      await beginTakeover(pass);
-      forgetEditedNetwork(pass);
+    async begin(context) {
+      await beginTakeover(context);
+      forgetEditedNetwork(context);
     },
     prepare: () => ({}),
     steps: [adoptPool, { run: releaseNamed }, { run: takeBack }, { run: findNetwork }, { run: answerClaims }],

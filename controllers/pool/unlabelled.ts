@@ -6,9 +6,12 @@ import { WorkQueue } from '../../runtime/queue.js';
 import { isPaused } from '../kubernetes/informers.js';
 import { WATCH_FILTER_LABEL } from '../kubernetes/other-kinds.js';
 import { editObject, hasMovedAway } from '../kubernetes/metadata.js';
-import type { Controller, World } from '../framework/dependencies.js';
+import type { Controller, Dependencies } from '../framework/dependencies.js';
 
-export function unlabelledPoolsController({ kube, caches, clock, log, narrator }: World, value: string): Controller {
+export function unlabelledPoolsController(
+  { kube, informers, clock, log, events }: Dependencies,
+  value: string,
+): Controller {
   const isUnlabelled = (pool: OpenStackFloatingIPPool) => pool.metadata.labels?.[WATCH_FILTER_LABEL] === undefined;
 
   const queue = new WorkQueue({
@@ -18,12 +21,12 @@ export function unlabelledPoolsController({ kube, caches, clock, log, narrator }
     workersPerGroup: 1,
     groupOf: (key) => key.slice(0, key.indexOf('/')),
     async work(key, { signal }) {
-      const pool = caches.pools.get(key);
-      if (!pool || !isUnlabelled(pool) || hasMovedAway(pool) || isPaused(caches, pool)) return undefined;
+      const pool = informers.pools.get(key);
+      if (!pool || !isUnlabelled(pool) || hasMovedAway(pool) || isPaused(informers, pool)) return undefined;
       // The write fails if the pool has changed, so of several instances only one succeeds.
       const labels = { [WATCH_FILTER_LABEL]: value };
-      const labelled = await editObject(kube, caches.pools, pool, { metadata: { labels } }, signal);
-      narrator.note(labelled, 'Labelled', `Set ${WATCH_FILTER_LABEL}=${value}, so that one instance serves this pool`);
+      const labelled = await editObject(kube, informers.pools, pool, { metadata: { labels } }, signal);
+      events.note(labelled, 'Labelled', `Set ${WATCH_FILTER_LABEL}=${value}, so that one instance serves this pool`);
       return undefined;
     },
   });
@@ -32,10 +35,10 @@ export function unlabelledPoolsController({ kube, caches, clock, log, narrator }
     if (pool && isUnlabelled(pool)) queue.add(keyOf(pool.metadata));
   };
   const resync = () => {
-    for (const pool of caches.pools.all()) add(pool);
+    for (const pool of informers.pools.all()) add(pool);
   };
-  caches.pools.onChange((_, after) => add(after));
+  informers.pools.onChange((_, after) => add(after));
   // A pool may be paused through its Cluster.
-  caches.clusters.onChange((before, after) => before?.spec?.paused && !after?.spec?.paused && resync());
+  informers.clusters.onChange((before, after) => before?.spec?.paused && !after?.spec?.paused && resync());
   return { queue, resync };
 }

@@ -1,7 +1,7 @@
 import { GROUP } from '../../api/resources.js';
 import { familyOf } from '../../cloud/ip.js';
 import { parseMark } from '../../cloud/ownership/mark.js';
-import { Problem } from '../../cloud/user-error.js';
+import { UserError } from '../../cloud/user-error.js';
 import { OpenStackError } from '../../openstack/errors.js';
 import type { FloatingIp } from '../../openstack/neutron.js';
 import { hasAnnotation } from '../kubernetes/metadata.js';
@@ -9,7 +9,7 @@ import type { Scope } from '../framework/context.js';
 
 const RETAIN_ANNOTATION = `${GROUP}/retain-floating-ips`;
 
-export interface AddressWish {
+export interface DesiredFloatingIp {
   slot: string;
   networkId: string | undefined;
   description: string;
@@ -25,29 +25,29 @@ export async function findAddress({ project, call }: Scope, address: string): Pr
 }
 
 /** A copy of a cluster's YAML names the original's address. */
-export function isAnothers({ ledger }: Scope, { description }: FloatingIp): boolean {
-  return (parseMark(description)?.owner ?? ledger.owner) !== ledger.owner;
+export function isAnothers({ owned }: Scope, { description }: FloatingIp): boolean {
+  return (parseMark(description)?.owner ?? owned.owner) !== owned.owner;
 }
 
-export async function ensureFloatingIp(scope: Scope, wish: AddressWish): Promise<FloatingIp> {
-  const { engine, project, call } = scope;
-  const { slot, networkId, description } = wish;
-  const named = wish.named === '' ? undefined : wish.named;
-  const ours = await engine.find(project.inventories.floatingIps, slot);
+export async function ensureFloatingIp(scope: Scope, desired: DesiredFloatingIp): Promise<FloatingIp> {
+  const { resources, project, call } = scope;
+  const { slot, networkId, description } = desired;
+  const named = desired.named === '' ? undefined : desired.named;
+  const ours = await resources.find(project.caches.floatingIps, slot);
   if (ours && !named) return ours;
   if (ours && !(await releaseIfNamed(scope, slot, named))) await dropFloatingIp(scope, slot);
 
-  const address = named ?? wish.expected;
+  const address = named ?? desired.expected;
   const existing = address === undefined ? undefined : await findAddress(scope, address);
   if (existing && isAnothers(scope, existing)) {
-    throw new Problem(
+    throw new UserError(
       'NotOurs',
       `floating IP ${existing.floating_ip_address} belongs to another cluster or pool; name another address, or none`,
     );
   }
   if (existing) return existing;
   if (!networkId) {
-    throw new Problem(
+    throw new UserError(
       'FloatingIPError',
       'a floating IP needs an external network, and the cloud has none; turn the floating IP off',
     );
@@ -55,14 +55,14 @@ export async function ensureFloatingIp(scope: Scope, wish: AddressWish): Promise
   const body = { floating_network_id: networkId, floating_ip_address: address, description };
   return named
     ? project.api.neutron.floatingIps.create(body, call)
-    : engine.create(project.inventories.floatingIps, slot, body);
+    : resources.create(project.caches.floatingIps, slot, body);
 }
 
 /** An address of ours becomes the user's as soon as the spec names it, since the spec may name another later. */
-export async function releaseIfNamed({ engine, project }: Scope, slot: string, named?: string): Promise<boolean> {
-  const ours = named ? await engine.find(project.inventories.floatingIps, slot) : undefined;
+export async function releaseIfNamed({ resources, project }: Scope, slot: string, named?: string): Promise<boolean> {
+  const ours = named ? await resources.find(project.caches.floatingIps, slot) : undefined;
   if (!ours || ours.floating_ip_address !== named) return false;
-  await engine.release(project.inventories.floatingIps, slot, ours);
+  await resources.release(project.caches.floatingIps, slot, ours);
   return true;
 }
 
@@ -76,7 +76,7 @@ export async function attach(
   const { floating_ip_address: ip, port_id: holder } = address;
   if (portIds.includes(holder)) return address;
   if (holder && !from.includes(holder)) {
-    throw new Problem(
+    throw new UserError(
       'FloatingIPError',
       `floating IP ${ip} is in use by port ${holder}; detach it, or use another address`,
     );
@@ -84,10 +84,10 @@ export async function attach(
   for (const port_id of portIds) {
     const attached = await associate(scope, address, { port_id });
     if (!attached) continue;
-    if (scope.ledger.slots().some(([, id]) => id === address.id)) scope.project.inventories.floatingIps.put(attached);
+    if (scope.owned.slots().some(([, id]) => id === address.id)) scope.project.caches.floatingIps.put(attached);
     return attached;
   }
-  throw new Problem(
+  throw new UserError(
     'FloatingIPError',
     `floating IP ${ip} cannot be attached, because no router joins an IPv4 subnet of the port to external network ${address.floating_network_id}; add a router with that gateway and an interface on the subnet`,
   );
@@ -120,21 +120,22 @@ async function associate(
 
 /** Releases our address in a slot, unless the spec has come to name it or the user has asked to retain it. */
 export async function dropFloatingIp(scope: Scope, slot: string, named?: string): Promise<undefined> {
-  const { engine, project, pass } = scope;
-  const { floatingIps } = project.inventories;
-  const ours = await engine.find(floatingIps, slot);
+  const { resources, project, context } = scope;
+  const { floatingIps } = project.caches;
+  const ours = await resources.find(floatingIps, slot);
   const retain =
-    hasAnnotation(pass.object, RETAIN_ANNOTATION) && pass.object.metadata.annotations?.[RETAIN_ANNOTATION] !== 'false';
+    hasAnnotation(context.object, RETAIN_ANNOTATION) &&
+    context.object.metadata.annotations?.[RETAIN_ANNOTATION] !== 'false';
   if (ours && (retain || ours.floating_ip_address === named)) {
     // Neutron does not let go of a router that an attached address depends on.
     if (ours.port_id) await project.api.neutron.floatingIps.update(ours.id, { port_id: null }, scope.call);
-    await engine.release(floatingIps, slot, ours);
+    await resources.release(floatingIps, slot, ours);
   }
   try {
-    await engine.prune(floatingIps, (each) => each === slot);
+    await resources.prune(floatingIps, (each) => each === slot);
   } catch (error) {
     if (!(error instanceof OpenStackError) || error.kind !== 'forbidden') throw error;
-    throw new Problem(
+    throw new UserError(
       'Forbidden',
       `the cloud's policy forbids deleting floating IP ${ours?.floating_ip_address ?? ''}; to leave it behind, annotate this object with ${RETAIN_ANNOTATION}=true`,
     );

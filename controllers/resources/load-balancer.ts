@@ -2,12 +2,12 @@
 import type { ClusterSpec } from '../../api/index.js';
 import { isPending } from '../../cloud/kinds/kinds.js';
 import { formatMark, parseMark } from '../../cloud/ownership/mark.js';
-import { Problem } from '../../cloud/user-error.js';
+import { UserError } from '../../cloud/user-error.js';
 import type { Project } from '../../cloud/project.js';
 import { OpenStackError } from '../../openstack/errors.js';
 import type { LoadBalancer } from '../../openstack/octavia.js';
 import type { Call } from '../../openstack/session.js';
-import { failed, waiting, type Outcome } from '../framework/result.js';
+import { failed, waiting, type Result } from '../framework/result.js';
 import type { Scope } from '../framework/context.js';
 
 export const BALANCER_SLOT = 'loadbalancer';
@@ -27,12 +27,12 @@ export function balancedPorts(spec: ClusterSpec): number[] {
   return [...new Set([apiPortOf(spec), ...(loadBalancerSpec(spec)?.additionalPorts ?? [])])];
 }
 
-export function awaitingBalancer(what: string): Outcome {
+export function awaitingBalancer(what: string): Result {
   return waiting('WaitingForLoadBalancer', `waiting for ${what}`, POLL_MS);
 }
 
-export function balancerInError({ id }: LoadBalancer): Problem {
-  return new Problem(
+export function balancerInError({ id }: LoadBalancer): UserError {
+  return new UserError(
     'LoadBalancerError',
     `load balancer ${id} is in ERROR; ask the cloud's operator to fail it over, or delete it if the cluster has no machines yet`,
   );
@@ -44,18 +44,18 @@ export interface BalancerAccess {
   id: string;
   call: Call;
   /** Why we may not edit it, going by what Octavia has just said of it. */
-  obstacle: (balancer: LoadBalancer) => Outcome | undefined;
+  obstacle: (balancer: LoadBalancer) => Result | undefined;
 }
 
 /** Makes one change, and gives the wait for it. */
-export type EditBalancer = (awaited: string, request: () => Promise<unknown>) => Promise<Outcome>;
+export type EditBalancer = (awaited: string, request: () => Promise<unknown>) => Promise<Result>;
 
-export function ownBalancer({ project, call, ledger }: Scope, { id }: LoadBalancer): BalancerAccess {
-  return { project, id, call, obstacle: (balancer) => unlessMarked(balancer, ledger.owner) };
+export function ownBalancer({ project, call, owned }: Scope, { id }: LoadBalancer): BalancerAccess {
+  return { project, id, call, obstacle: (balancer) => unlessMarked(balancer, owned.owner) };
 }
 
 /** An id in status proves nothing: it may have been copied, or have been left there by CAPO. */
-export function unlessMarked({ id, description }: LoadBalancer, owner: string): Outcome | undefined {
+export function unlessMarked({ id, description }: LoadBalancer, owner: string): Result | undefined {
   if (parseMark(description)?.owner === owner) return undefined;
   const mark = formatMark({ owner, slot: BALANCER_SLOT });
   return failed(
@@ -70,19 +70,19 @@ export function unlessMarked({ id, description }: LoadBalancer, owner: string): 
  */
 export async function withBalancer(
   { project, id, call, obstacle }: BalancerAccess,
-  work: (balancer: LoadBalancer, edit: EditBalancer) => Promise<Outcome | undefined>,
-  whenGone?: Outcome,
-): Promise<Outcome | undefined> {
+  work: (balancer: LoadBalancer, edit: EditBalancer) => Promise<Result | undefined>,
+  whenGone?: Result,
+): Promise<Result | undefined> {
   const busy = awaitingBalancer(`load balancer ${id} to finish another change`);
   if (project.busyBalancers.has(id)) return busy;
   project.busyBalancers.add(id);
   try {
-    const balancer = await project.inventories.loadBalancers.read(id, call);
+    const balancer = await project.caches.loadBalancers.read(id, call);
     if (!balancer) return whenGone;
     const refusal = obstacle(balancer);
     if (refusal) {
       // The cluster must not go by this sight of it once the mark is back.
-      project.inventories.loadBalancers.expire(id);
+      project.caches.loadBalancers.expire(id);
       return await work(balancer, () => Promise.resolve(refusal));
     }
     if (isPending(balancer)) return busy;

@@ -1,6 +1,6 @@
 // Works out what CAPO created for one object. It only reads, so a dry run and the takeover are the same code.
 import { describe } from '../../cloud/blockers.js';
-import type { Inventory } from '../../cloud/cache/resource-cache.js';
+import type { ResourceCache } from '../../cloud/cache/resource-cache.js';
 import type { CloudResource } from '../../cloud/kinds/kinds.js';
 import { few } from '../../cloud/user-error.js';
 import type { Project } from '../../cloud/project.js';
@@ -11,7 +11,7 @@ import type { KubeObject } from '../../runtime/objects.js';
 const CLOCK_SKEW_MS = 300_000;
 
 /** Why the cloud will not take a mark now. */
-export interface Hindrance {
+export interface Blocker {
   why: string;
   /** It will not pass by itself. */
   lasting?: boolean;
@@ -20,16 +20,16 @@ export interface Hindrance {
 }
 
 export interface Adoption {
-  inventory: Inventory<CloudResource>;
+  cache: ResourceCache<CloudResource>;
   resource: CloudResource;
   slot: string;
   /** By an earlier attempt. */
   marked: boolean;
-  hindrance: Hindrance | undefined;
+  blocker: Blocker | undefined;
 }
 
 /** Something that is not adopted. `blocked` needs a person's decision, and `undecided` only time. */
-export interface Remark {
+export interface Finding {
   verdict: 'left' | 'gone' | 'blocked' | 'undecided';
   noun: string;
   id: string;
@@ -45,10 +45,10 @@ export function nameOf(resource: CloudResource & { floating_ip_address?: string 
   return resource.floating_ip_address ?? resource.name;
 }
 
-export class Survey {
+export class AdoptionPlan {
   /** In the order in which they are to be marked. */
   readonly adoptions: Adoption[] = [];
-  readonly remarks: Remark[] = [];
+  readonly findings: Finding[] = [];
 
   constructor(
     readonly project: Project,
@@ -57,46 +57,51 @@ export class Survey {
     private readonly owner: string | undefined,
   ) {}
 
-  remark<R extends CloudResource>(verdict: Remark['verdict'], { kind }: Inventory<R>, resource: R, why: string): void {
-    this.remarks.push({ verdict, noun: kind.noun, id: resource.id, name: nameOf(resource), why });
+  addFinding<R extends CloudResource>(
+    verdict: Finding['verdict'],
+    { kind }: ResourceCache<R>,
+    resource: R,
+    why: string,
+  ): void {
+    this.findings.push({ verdict, noun: kind.noun, id: resource.id, name: nameOf(resource), why });
   }
 
   /** The slot that its mark names, if that is this object's. */
-  slotOf<R extends CloudResource>({ kind }: Inventory<R>, resource: R): string | undefined {
+  slotOf<R extends CloudResource>({ kind }: ResourceCache<R>, resource: R): string | undefined {
     const mark = kind.markOf(resource);
     return mark?.owner === this.owner ? mark?.slot : undefined;
   }
 
-  isOthers<R extends CloudResource>(inventory: Inventory<R>, resource: R): boolean {
-    return inventory.kind.markOf(resource) !== undefined && this.slotOf(inventory, resource) === undefined;
+  isOthers<R extends CloudResource>(cache: ResourceCache<R>, resource: R): boolean {
+    return cache.kind.markOf(resource) !== undefined && this.slotOf(cache, resource) === undefined;
   }
 
-  adopt<R extends CloudResource>(inventory: Inventory<R>, slot: string, resource?: R, hindrance?: Hindrance): void {
+  adopt<R extends CloudResource>(cache: ResourceCache<R>, slot: string, resource?: R, blocker?: Blocker): void {
     if (!resource) return;
-    const own = this.slotOf(inventory, resource);
+    const own = this.slotOf(cache, resource);
     const marked = own !== undefined;
-    this.adoptions.push({ inventory, resource, slot: own ?? slot, marked, hindrance: marked ? undefined : hindrance });
+    this.adoptions.push({ cache, resource, slot: own ?? slot, marked, blocker: marked ? undefined : blocker });
   }
 
   /** The resource whose id CAPO wrote down, if it is unmarked and has one of the names that CAPO gives. */
   async recorded<R extends CloudResource>(
-    inventory: Inventory<R>,
+    cache: ResourceCache<R>,
     id: string,
     ...names: string[]
   ): Promise<R | undefined> {
-    const { kind } = inventory;
+    const { kind } = cache;
     const resource = await kind.get(id, this.call);
     if (!resource) {
       const why = `it is not in project ${this.project.name}`;
-      this.remarks.push({ verdict: 'gone', noun: kind.noun, id, name: names[0] ?? '', why });
+      this.findings.push({ verdict: 'gone', noun: kind.noun, id, name: names[0] ?? '', why });
     } else if (kind.isStub?.(resource)) {
-      this.remark('undecided', inventory, resource, 'the cloud cannot tell its state now');
-    } else if (this.isOthers(inventory, resource)) {
-      this.remark('blocked', inventory, resource, "it has another object's mark; if this object is a copy, delete it");
-    } else if (this.slotOf(inventory, resource) === undefined && !names.includes(resource.name)) {
-      this.remark(
+      this.addFinding('undecided', cache, resource, 'the cloud cannot tell its state now');
+    } else if (this.isOthers(cache, resource)) {
+      this.addFinding('blocked', cache, resource, "it has another object's mark; if this object is a copy, delete it");
+    } else if (this.slotOf(cache, resource) === undefined && !names.includes(resource.name)) {
+      this.addFinding(
         'blocked',
-        inventory,
+        cache,
         resource,
         `CAPO would have named it ${names[0] ?? ''}; if CAPO created it, give it that name again`,
       );
@@ -110,16 +115,16 @@ export class Survey {
    * Of those that look like CAPO's work but whose id it did not write down, the ones that can be this object's. One
    * that was there before `since`, the object that would have asked for it, is a namesake.
    */
-  plausible<R extends CloudResource>(inventory: Inventory<R>, candidates: R[], since: KubeObject | undefined): R[] {
+  plausible<R extends CloudResource>(cache: ResourceCache<R>, candidates: R[], since: KubeObject | undefined): R[] {
     const earliest = Date.parse(since?.metadata.creationTimestamp ?? '') - CLOCK_SKEW_MS;
     return candidates.filter((resource) => {
-      if (inventory.kind.markOf(resource)) return !this.isOthers(inventory, resource);
+      if (cache.kind.markOf(resource)) return !this.isOthers(cache, resource);
       // Cinder and Octavia leave out the time zone.
       const older = Date.parse(resource.created_at?.replace(/(:\d\d(\.\d+)?)Z?$/, '$1Z') ?? '') < earliest;
       if (older)
-        this.remark(
+        this.addFinding(
           'left',
-          inventory,
+          cache,
           resource,
           `it is older than the ${since?.kind ?? ''}, whose status does not name it`,
         );
@@ -128,14 +133,14 @@ export class Survey {
   }
 
   /** As `plausible`, where there is room for one. */
-  sole<R extends CloudResource>(inventory: Inventory<R>, candidates: R[], since?: KubeObject): R | undefined {
-    const own = candidates.find((resource) => this.slotOf(inventory, resource) !== undefined);
-    const [first, ...rivals] = own ? [own] : this.plausible(inventory, candidates, since);
-    if (!first || rivals.length === 0) return first;
-    const ids = few(rivals.map(({ id }) => id));
-    this.remark(
+  sole<R extends CloudResource>(cache: ResourceCache<R>, candidates: R[], since?: KubeObject): R | undefined {
+    const own = candidates.find((resource) => this.slotOf(cache, resource) !== undefined);
+    const [first, ...duplicates] = own ? [own] : this.plausible(cache, candidates, since);
+    if (!first || duplicates.length === 0) return first;
+    const ids = few(duplicates.map(({ id }) => id));
+    this.addFinding(
       'blocked',
-      inventory,
+      cache,
       first,
       `it cannot be told from ${ids}; rename or delete all but the one that CAPO created`,
     );

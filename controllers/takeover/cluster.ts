@@ -1,5 +1,5 @@
 import type { OpenStackCluster } from '../../api/index.js';
-import type { Inventory } from '../../cloud/cache/resource-cache.js';
+import type { ResourceCache } from '../../cloud/cache/resource-cache.js';
 import { normalCidr } from '../../cloud/ip.js';
 import { isPending, type CloudResource } from '../../cloud/kinds/kinds.js';
 import { withMark } from '../../cloud/ownership/mark.js';
@@ -15,13 +15,13 @@ import { nameOfCluster } from '../cluster/scope.js';
 import { groupSlot } from '../cluster/security-groups.js';
 import type { Cluster } from '../kubernetes/other-kinds.js';
 import type { OpenStackServer } from '../kubernetes/capo.js';
-import type { Hindrance, Survey } from './adoption-plan.js';
+import type { Blocker, AdoptionPlan } from './adoption-plan.js';
 
 export interface ClusterSubject {
   cluster: OpenStackCluster;
   bastion: OpenStackServer | undefined;
   /** It has servers. After a move they are older than the object, and so is the rest. */
-  inhabited: boolean;
+  hasMachines: boolean;
 }
 
 /**
@@ -33,46 +33,41 @@ export function isCopy({ metadata, status }: OpenStackCluster, owner: Cluster | 
 }
 
 /** All but the bastion's server. The spec says what CAPO would have created: the rest is the user's. */
-export async function surveyCluster(survey: Survey, subject: ClusterSubject): Promise<void> {
-  const { cluster, inhabited } = subject;
+export async function planCluster(plan: AdoptionPlan, subject: ClusterSubject): Promise<void> {
+  const { cluster, hasMachines } = subject;
   const { metadata, spec, status = {} } = cluster;
-  const { inventories, api, id: project_id } = survey.project;
+  const { caches, api, id: project_id } = plan.project;
   const { neutron, octavia } = api;
   const names = namesOf(metadata.namespace ?? '', nameOfCluster(cluster));
 
   async function find<R extends CloudResource>(
-    inventory: Inventory<R>,
+    cache: ResourceCache<R>,
     collection: Collection<R>,
     id: string | undefined,
     name: string,
   ) {
-    if (id) return survey.recorded(inventory, id, name);
-    const listed = await collection.list({ name, project_id }, survey.call);
-    return survey.sole(
-      inventory,
+    if (id) return plan.recorded(cache, id, name);
+    const listed = await collection.list({ name, project_id }, plan.call);
+    return plan.sole(
+      cache,
       listed.filter((each) => each.name === name),
-      inhabited ? undefined : cluster,
+      hasMachines ? undefined : cluster,
     );
   }
 
   if (spec.managedSubnets?.length) {
-    const network = await find(inventories.networks, neutron.networks, status.network?.id, names.network);
-    survey.adopt(inventories.networks, 'network', network);
-    const subnets = network ? await neutron.subnets.list({ network_id: network.id }, survey.call) : [];
+    const network = await find(caches.networks, neutron.networks, status.network?.id, names.network);
+    plan.adopt(caches.networks, 'network', network);
+    const subnets = network ? await neutron.subnets.list({ network_id: network.id }, plan.call) : [];
     for (const { cidr } of spec.managedSubnets) {
       const id = subnets.find((subnet) => normalCidr(subnet.cidr) === normalCidr(cidr))?.id;
-      if (id)
-        survey.adopt(
-          inventories.subnets,
-          subnetSlot(cidr),
-          await survey.recorded(inventories.subnets, id, names.network),
-        );
+      if (id) plan.adopt(caches.subnets, subnetSlot(cidr), await plan.recorded(caches.subnets, id, names.network));
     }
     if (!spec.router)
-      survey.adopt(
-        inventories.routers,
+      plan.adopt(
+        caches.routers,
         'router',
-        await find(inventories.routers, neutron.routers, status.router?.id, names.network),
+        await find(caches.routers, neutron.routers, status.router?.id, names.network),
       );
   }
 
@@ -84,30 +79,25 @@ export async function surveyCluster(survey: Survey, subject: ClusterSubject): Pr
     ] as const;
     for (const [role, recorded] of groups) {
       if (role === 'bastion' && !recorded && !spec.bastion) continue;
-      const group = await find(
-        inventories.securityGroups,
-        neutron.securityGroups,
-        recorded?.id,
-        names.securityGroup(role),
-      );
-      survey.adopt(inventories.securityGroups, groupSlot(role), group);
+      const group = await find(caches.securityGroups, neutron.securityGroups, recorded?.id, names.securityGroup(role));
+      plan.adopt(caches.securityGroups, groupSlot(role), group);
     }
   }
 
   const balancer =
     loadBalancerSpec(spec) &&
     (await find(
-      inventories.loadBalancers,
+      caches.loadBalancers,
       octavia.loadBalancers,
       status.apiServerManagedLoadBalancer?.id,
       names.loadBalancer,
     ));
-  await surveyAddresses(survey, subject, names, balancer);
+  await planAddresses(plan, subject, names, balancer);
   // Last, since one that cannot be marked may be deleted, and its floating IP is found through it.
-  survey.adopt(inventories.loadBalancers, BALANCER_SLOT, balancer, balancer && hindranceOf(balancer));
+  plan.adopt(caches.loadBalancers, BALANCER_SLOT, balancer, balancer && blockerOf(balancer));
 }
 
-function hindranceOf(balancer: LoadBalancer): Hindrance | undefined {
+function blockerOf(balancer: LoadBalancer): Blocker | undefined {
   const status = balancer.provisioning_status;
   if (isPending(balancer)) return { why: `it is busy (${status})` };
   if (status === 'ACTIVE') return undefined;
@@ -119,16 +109,16 @@ function hindranceOf(balancer: LoadBalancer): Hindrance | undefined {
 }
 
 /** A floating IP has no name, but CAPO describes those that it allocates. It never releases one that the spec names. */
-async function surveyAddresses(
-  survey: Survey,
+async function planAddresses(
+  plan: AdoptionPlan,
   { cluster, bastion }: ClusterSubject,
   names: ClusterNames,
   balancer: LoadBalancer | undefined,
 ): Promise<void> {
   const { spec, status = {} } = cluster;
   if (spec.enableExternalNetwork === false) return;
-  const { floatingIps } = survey.project.inventories;
-  const all = await floatingIps.kind.list(survey.call);
+  const { floatingIps } = plan.project.caches;
+  const all = await floatingIps.kind.list(plan.call);
   const named = [spec.apiServer?.floatingIP, spec.bastion?.floatingIP];
   const isCapos = ({ description, floating_ip_address }: FloatingIp) =>
     withMark(description, undefined) === names.description && !named.includes(floating_ip_address);
@@ -156,13 +146,13 @@ async function surveyAddresses(
   ];
   // Allocated, and then CAPO stopped before it could attach or record them.
   const loose = all.filter((each) => isCapos(each) && !each.port_id && !uses.some(({ address }) => address === each));
-  const spare = survey.plausible(floatingIps, loose, cluster);
+  const spare = plan.plausible(floatingIps, loose, cluster);
   for (const { slot, wanted, address: known } of uses) {
     const address = known ?? (wanted ? spare.shift() : undefined);
     if (!address) continue;
-    if (isCapos(address) && !survey.isOthers(floatingIps, address)) survey.adopt(floatingIps, slot, address);
-    else survey.remark('left', floatingIps, address, 'it stays in use, and is never released');
+    if (isCapos(address) && !plan.isOthers(floatingIps, address)) plan.adopt(floatingIps, slot, address);
+    else plan.addFinding('left', floatingIps, address, 'it stays in use, and is never released');
   }
   for (const address of spare)
-    survey.remark('left', floatingIps, address, 'CAPO allocated it, but the cluster has no use for it');
+    plan.addFinding('left', floatingIps, address, 'CAPO allocated it, but the cluster has no use for it');
 }

@@ -3,17 +3,17 @@ import { withMark } from '../../cloud/ownership/mark.js';
 import { poolDescription, poolTag } from '../../cloud/names.js';
 import type { FloatingIp } from '../../openstack/neutron.js';
 import type { IPAddress } from '../kubernetes/other-kinds.js';
-import type { Survey } from './adoption-plan.js';
+import type { AdoptionPlan } from './adoption-plan.js';
 
 /** `pools` and `addresses` are those of every namespace: pools of one name describe their floating IPs alike. */
-export async function surveyPool(
-  survey: Survey,
+export async function planPool(
+  plan: AdoptionPlan,
   pool: OpenStackFloatingIPPool,
   pools: OpenStackFloatingIPPool[],
   addresses: IPAddress[],
 ): Promise<void> {
   const { name, uid } = pool.metadata;
-  const { floatingIps } = survey.project.inventories;
+  const { floatingIps } = plan.project.caches;
   const stockOf = ({ metadata, status }: OpenStackFloatingIPPool) => [
     ...(status?.claimedIPs ?? []),
     ...(status?.availableIPs ?? []),
@@ -29,14 +29,14 @@ export async function surveyPool(
       .flatMap(stockOf)
       .filter((each) => !stock.has(each)),
   ]);
-  const all = (await floatingIps.kind.list(survey.call)).filter(
-    (each) => !notOurs.has(each.floating_ip_address) && !survey.isOthers(floatingIps, each),
+  const all = (await floatingIps.kind.list(plan.call)).filter(
+    (each) => !notOurs.has(each.floating_ip_address) && !plan.isOthers(floatingIps, each),
   );
   const inStock = ({ floating_ip_address }: FloatingIp) => stock.has(floating_ip_address);
   const isCapos = ({ description }: FloatingIp) => withMark(description, undefined) === poolDescription(name);
 
   for (const address of all.filter((each) => !isCapos(each) && (inStock(each) || each.tags.includes(poolTag(name))))) {
-    survey.remark(
+    plan.addFinding(
       'left',
       floatingIps,
       address,
@@ -46,13 +46,13 @@ export async function surveyPool(
   const unrecorded = all.filter((each) => isCapos(each) && !inStock(each) && !each.port_id);
   const ours = [
     ...all.filter((each) => isCapos(each) && inStock(each)),
-    ...survey.plausible(floatingIps, unrecorded, pool),
+    ...plan.plausible(floatingIps, unrecorded, pool),
   ];
 
-  const taken = new Set(all.map((address) => survey.slotOf(floatingIps, address)));
+  const taken = new Set(all.map((address) => plan.slotOf(floatingIps, address)));
   let index = 0;
   for (const address of ours) {
     while (taken.has(`floatingip.${index}`)) index++;
-    survey.adopt(floatingIps, `floatingip.${index++}`, address);
+    plan.adopt(floatingIps, `floatingip.${index++}`, address);
   }
 }

@@ -12,7 +12,7 @@ import { MACHINE_SLOTS } from '../machine/scope.js';
 import { isDeleting } from '../kubernetes/metadata.js';
 import { hasTrunk, portSpecsOf, slotsOf, volumeSpecsOf, type Slots } from '../resources/server/spec.js';
 import { recordedIds, type OpenStackServer } from '../kubernetes/capo.js';
-import type { Hindrance, Survey } from './adoption-plan.js';
+import type { Blocker, AdoptionPlan } from './adoption-plan.js';
 
 /** A generation that no spec has, so the cluster's controller removes what is in its slots. */
 const OUTGOING_BASTION = 'bastion-00000000';
@@ -28,8 +28,8 @@ interface Subject {
 }
 
 /** `namesakes` are the OpenStackServers of this name in every namespace. */
-export function surveyMachine(
-  survey: Survey,
+export function planMachine(
+  plan: AdoptionPlan,
   machine: OpenStackMachine,
   record: OpenStackServer | undefined,
   namesakes: OpenStackServer[],
@@ -38,7 +38,7 @@ export function surveyMachine(
   const id = record?.status?.instanceID ?? machine.status?.instanceID ?? (record && serverIdOf(machine));
   if (!record && !id) return Promise.resolve();
   const { metadata, spec } = machine;
-  return surveyServer(survey, {
+  return planServer(plan, {
     name: metadata.name,
     spec,
     slots: MACHINE_SLOTS,
@@ -52,15 +52,15 @@ export function isOutgoingBastion({ spec }: OpenStackCluster, record: OpenStackS
   return isDeleting(record) || !bastionGeneration(spec);
 }
 
-export function surveyBastion(
-  survey: Survey,
+export function planBastion(
+  plan: AdoptionPlan,
   cluster: OpenStackCluster,
   record: OpenStackServer,
   namesakes: OpenStackServer[],
 ): Promise<void> {
   const slots = slotsOf(isOutgoingBastion(cluster, record) ? OUTGOING_BASTION : bastionGeneration(cluster.spec));
   const { metadata, spec, status } = record;
-  return surveyServer(survey, {
+  return planServer(plan, {
     name: metadata.name,
     spec,
     slots,
@@ -74,34 +74,34 @@ function idsOfOthers(namesakes: OpenStackServer[], record: OpenStackServer | und
   return new Set(namesakes.filter(({ metadata }) => metadata.uid !== record?.metadata.uid).flatMap(recordedIds));
 }
 
-async function surveyServer(survey: Survey, subject: Subject): Promise<void> {
-  const { inventories, api } = survey.project;
+async function planServer(plan: AdoptionPlan, subject: Subject): Promise<void> {
+  const { caches, api } = plan.project;
   const { name, spec, slots, id } = subject;
-  let server = id === undefined ? undefined : await survey.recorded(inventories.servers, id, name);
+  let server = id === undefined ? undefined : await plan.recorded(caches.servers, id, name);
   // The parts of a server that is left alone are left with it.
-  if (survey.remarks.some((remark) => remark.id === id && remark.verdict !== 'gone')) return;
-  const ports = await findPorts(survey, subject);
-  if (id === undefined && ports.some(Boolean)) server = await findUnrecorded(survey, subject, ports);
+  if (plan.findings.some((finding) => finding.id === id && finding.verdict !== 'gone')) return;
+  const ports = await findPorts(plan, subject);
+  if (id === undefined && ports.some(Boolean)) server = await findUnrecorded(plan, subject, ports);
   // A soft-deleted server keeps its volumes, and they go when the cloud reclaims it.
   const reclaimed = server?.status === 'SOFT_DELETED';
-  if (server && !reclaimed) survey.adopt(inventories.servers, slots.server, server, hindranceOf(server));
+  if (server && !reclaimed) plan.adopt(caches.servers, slots.server, server, blockerOf(server));
 
   for (const [index, portSpec] of portSpecsOf(spec).entries()) {
     const port = ports[index];
     if (!port) continue;
     if (port.device_id && port.device_id !== (id ?? server?.id)) {
-      survey.remark('left', inventories.ports, port, `${port.device_id} uses it`);
+      plan.addFinding('left', caches.ports, port, `${port.device_id} uses it`);
       continue;
     }
-    survey.adopt(inventories.ports, slots.port(index), port);
-    const trunks = hasTrunk(spec, portSpec) ? await api.neutron.trunks.list({ port_id: port.id }, survey.call) : [];
+    plan.adopt(caches.ports, slots.port(index), port);
+    const trunks = hasTrunk(spec, portSpec) ? await api.neutron.trunks.list({ port_id: port.id }, plan.call) : [];
     const named = trunks.filter((trunk) => trunk.name === port.name);
-    survey.adopt(inventories.trunks, slots.trunk(index), survey.sole(inventories.trunks, named));
+    plan.adopt(caches.trunks, slots.trunk(index), plan.sole(caches.trunks, named));
   }
-  if (!reclaimed) await surveyVolumes(survey, subject, server);
+  if (!reclaimed) await planVolumes(plan, subject, server);
 }
 
-function hindranceOf(server: Server): Hindrance | undefined {
+function blockerOf(server: Server): Blocker | undefined {
   const { status, task, locked } = server;
   if (locked) return { why: 'it is locked; unlock it for the takeover', lasting: true };
   if (status === 'BUILD' || task)
@@ -116,10 +116,10 @@ function hindranceOf(server: Server): Hindrance | undefined {
 
 /** In the order of the spec, with a gap for each that is not to be had. */
 async function findPorts(
-  survey: Survey,
+  plan: AdoptionPlan,
   { name, spec, id, record, elsewhere }: Subject,
 ): Promise<(Port | undefined)[]> {
-  const { inventories, api, id: project_id } = survey.project;
+  const { caches, api, id: project_id } = plan.project;
   const ports = [];
   for (const [index, { nameSuffix }] of portSpecsOf(spec).entries()) {
     const given = portName(name, index, nameSuffix);
@@ -129,14 +129,14 @@ async function findPorts(
     // CAPO stores the network before it creates the port.
     const network_id = record?.status?.resolved?.ports?.[index]?.networkID;
     if (portId) {
-      ports.push(await survey.recorded(inventories.ports, portId, ...names));
+      ports.push(await plan.recorded(caches.ports, portId, ...names));
     } else if (id ?? network_id) {
       const listed = await api.neutron.ports.list(
         id ? { device_id: id } : { network_id, project_id, name: given },
-        survey.call,
+        plan.call,
       );
       const candidates = listed.filter((port) => names.includes(port.name) && !elsewhere.has(port.id));
-      ports.push(survey.sole(inventories.ports, candidates, id ? undefined : record));
+      ports.push(plan.sole(caches.ports, candidates, id ? undefined : record));
     } else {
       ports.push(undefined);
     }
@@ -146,36 +146,36 @@ async function findPorts(
 
 /** CAPO stopped between a create and its record of it. Only our ports can tell that server from a namesake. */
 async function findUnrecorded(
-  survey: Survey,
+  plan: AdoptionPlan,
   { name, record, elsewhere }: Subject,
   ports: (Port | undefined)[],
 ): Promise<Server | undefined> {
-  const { inventories, api } = survey.project;
+  const { caches, api } = plan.project;
   // Nova's filter is a regular expression, and a dot is all that is special in the name of an object.
-  const { items } = await api.nova.servers.list({ name: `^${name.replaceAll('.', '\\.')}$` }, survey.call);
+  const { items } = await api.nova.servers.list({ name: `^${name.replaceAll('.', '\\.')}$` }, plan.call);
   const named = items.filter((server) => server.name === name && !elsewhere.has(server.id));
-  const plausible = survey.plausible(inventories.servers, named, record);
+  const plausible = plan.plausible(caches.servers, named, record);
   const ours = plausible.find(({ id }) => ports.some((port) => port?.device_id === id));
   for (const server of plausible.filter((each) => each !== ours)) {
     if (!ours && server.status === 'BUILD')
-      survey.remark('undecided', inventories.servers, server, 'it has yet to take its ports');
-    else survey.remark('left', inventories.servers, server, 'it is not on the ports that CAPO created');
+      plan.addFinding('undecided', caches.servers, server, 'it has yet to take its ports');
+    else plan.addFinding('left', caches.servers, server, 'it is not on the ports that CAPO created');
   }
   return ours;
 }
 
 /** CAPO records no volume's id, and a restored backup has the original's name and description. */
-async function surveyVolumes(
-  survey: Survey,
+async function planVolumes(
+  plan: AdoptionPlan,
   { name, spec, slots, id, record }: Subject,
   server: Server | undefined,
 ): Promise<void> {
-  const { inventories, api } = survey.project;
+  const { caches, api } = plan.project;
   const isServers = (volume: Volume) =>
     server ? server.volumeIds.includes(volume.id) : volume.attachments.some(({ server_id }) => server_id === id);
   for (const { name: device, root, sizeGiB } of volumeSpecsOf(spec)) {
     const wanted = volumeName(name, device);
-    const named = (await api.cinder.volumes.list({ name: wanted }, survey.call)).filter(
+    const named = (await api.cinder.volumes.list({ name: wanted }, plan.call)).filter(
       (volume) => volume.name === wanted && volume.description === volumeDescription(name, root),
     );
     // Only until there has been a server can a loose volume be one that CAPO made and nobody has used.
@@ -183,8 +183,8 @@ async function surveyVolumes(
       volume.attachments.length === 0 && volume.size === sizeGiB && originOf(volume) !== 'copy';
     const volume =
       (server ?? id) || !record
-        ? survey.sole(inventories.volumes, named.filter(isServers))
-        : survey.sole(inventories.volumes, named.filter(isUnused), record);
-    survey.adopt(inventories.volumes, slots.volume(device), volume);
+        ? plan.sole(caches.volumes, named.filter(isServers))
+        : plan.sole(caches.volumes, named.filter(isUnused), record);
+    plan.adopt(caches.volumes, slots.volume(device), volume);
   }
 }

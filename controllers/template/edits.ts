@@ -9,8 +9,8 @@ import { sameJson } from '../../runtime/status.js';
 import { clusterOf, isPaused } from '../kubernetes/informers.js';
 import { CLUSTER_GROUP } from '../kubernetes/other-kinds.js';
 import { editObject, hasMovedAway, isDeleting } from '../kubernetes/metadata.js';
-import { done, type Outcome } from '../framework/result.js';
-import type { Pass } from '../framework/context.js';
+import { done, type Result } from '../framework/result.js';
+import type { ReconcileContext } from '../framework/context.js';
 import { digestOf, digestsOf, fieldsOf, type Digests, type Field } from './fields.js';
 import {
   EDITED,
@@ -24,37 +24,37 @@ import {
 import { obstacleToCredentials } from './identity.js';
 import { pendingFields } from './pending.js';
 
-type TemplatePass = Pass<OpenStackMachineTemplate>;
+type TemplateContext = ReconcileContext<OpenStackMachineTemplate>;
 
 /** Passes on to a template's machines the fields that have changed. The result says who could not be given them. */
-export async function pushEdits(pass: TemplatePass): Promise<Outcome> {
-  const { world, object } = pass;
-  if (!clusterOf(world.caches, object) && clonesOf(pass).length === 0) return done;
+export async function pushEdits(context: TemplateContext): Promise<Result> {
+  const { deps, object } = context;
+  if (!clusterOf(deps.informers, object) && clonesOf(context).length === 0) return done;
   const current = digestsOf(object.spec.template.spec);
-  const history = withEdits(templateHistoryOf(object) ?? (await beginHistory(pass, current)), current);
-  await storeHistory(pass, history);
+  const history = withEdits(templateHistoryOf(object) ?? (await beginHistory(context, current)), current);
+  await storeHistory(context, history);
 
-  const held: { name: string; outcome: Outcome }[] = [];
-  for (const { metadata } of clonesOf(pass)) {
+  const held: { name: string; result: Result }[] = [];
+  for (const { metadata } of clonesOf(context)) {
     // Read again, since the writes to those before it took time.
-    const machine = world.caches.openStackMachines.get(keyOf(metadata));
-    if (!machine || isPaused(world.caches, machine)) continue;
+    const machine = deps.informers.openStackMachines.get(keyOf(metadata));
+    if (!machine || isPaused(deps.informers, machine)) continue;
     const own = machineHistoryOf(machine);
     if ((own && 'earlierTemplate' in own) || (history.uid === object.metadata.uid && isOlder(machine, object)))
       continue;
-    const outcome = await update(pass, machine, own?.fields ?? history.fields, current);
-    if (outcome) held.push({ name: metadata.name, outcome });
+    const result = await update(context, machine, own?.fields ?? history.fields, current);
+    if (result) held.push({ name: metadata.name, result });
   }
-  const outcome = held[0]?.outcome;
-  if (!outcome) return done;
-  const names = held.filter((each) => each.outcome.reason === outcome.reason).map(({ name }) => name);
-  return { ...outcome, message: `identityRef is not passed on to ${few(names.sort())}: ${outcome.message}` };
+  const result = held[0]?.result;
+  if (!result) return done;
+  const names = held.filter((each) => each.result.reason === result.reason).map(({ name }) => name);
+  return { ...result, message: `identityRef is not passed on to ${few(names.sort())}: ${result.message}` };
 }
 
 /** The machines that were cloned from a template of this name. */
-function clonesOf({ world, object }: TemplatePass): OpenStackMachine[] {
+function clonesOf({ deps, object }: TemplateContext): OpenStackMachine[] {
   const kind = `${openStackMachineTemplates.kind}.${GROUP}`;
-  return world.caches.openStackMachines
+  return deps.informers.openStackMachines
     .byIndex('template', keyOf(object.metadata))
     .filter(({ metadata }) => metadata.annotations?.[`${CLUSTER_GROUP}/cloned-from-groupkind`] === kind)
     .filter((machine) => !isDeleting(machine) && !hasMovedAway(machine));
@@ -71,39 +71,39 @@ function isOfOtherShape({ spec }: OpenStackMachine, template: MachineSpec): bool
 }
 
 /** Notes on each machine that is here already what the template's history cannot say of it. */
-async function beginHistory(pass: TemplatePass, current: Digests): Promise<TemplateHistory> {
-  const { object } = pass;
-  for (const machine of clonesOf(pass)) {
+async function beginHistory(context: TemplateContext, current: Digests): Promise<TemplateHistory> {
+  const { object } = context;
+  for (const machine of clonesOf(context)) {
     const own = machineHistoryOf(machine);
     if (own && 'earlierTemplate' in own) continue;
     if (isOlder(machine, object) || (!own && isOfOtherShape(machine, object.spec.template.spec))) {
-      await write(pass, machine, { earlierTemplate: true });
+      await write(context, machine, { earlierTemplate: true });
     } else if (!own) {
-      const pending = (await pendingFields(pass, machine)).map(({ name }): [string, string] => [name, EDITED]);
-      if (pending.length > 0) await write(pass, machine, { fields: { ...current, ...Object.fromEntries(pending) } });
+      const pending = (await pendingFields(context, machine)).map(({ name }): [string, string] => [name, EDITED]);
+      if (pending.length > 0) await write(context, machine, { fields: { ...current, ...Object.fromEntries(pending) } });
     }
   }
   return { uid: object.metadata.uid, fields: current };
 }
 
-async function storeHistory(pass: TemplatePass, history: TemplateHistory): Promise<void> {
+async function storeHistory(context: TemplateContext, history: TemplateHistory): Promise<void> {
   const text = JSON.stringify(history);
-  pass.status.edits = text;
+  context.status.edits = text;
   // The status wins, so it must not be left behind the annotation.
-  if (pass.object.status?.edits !== undefined) await pass.save();
-  if (pass.object.metadata.annotations?.[EDITS_ANNOTATION] !== text)
-    await pass.edit({ metadata: { annotations: { [EDITS_ANNOTATION]: text } } });
+  if (context.object.status?.edits !== undefined) await context.save();
+  if (context.object.metadata.annotations?.[EDITS_ANNOTATION] !== text)
+    await context.edit({ metadata: { annotations: { [EDITS_ANNOTATION]: text } } });
 }
 
 /** Gives a machine the fields in which `current` differs from what it `got`, and returns what held one back. */
 async function update(
-  pass: TemplatePass,
+  context: TemplateContext,
   machine: OpenStackMachine,
   got: Digests,
   current: Digests,
-): Promise<Outcome | undefined> {
+): Promise<Result | undefined> {
   if (sameJson(got, current)) return undefined;
-  const template = pass.object.spec.template.spec;
+  const template = context.object.spec.template.spec;
   const fields = { ...current };
   let { spec } = machine;
   let obstacle;
@@ -111,11 +111,11 @@ async function update(
     const { name } = field;
     const before = got[name] ?? current[name] ?? EDITED;
     if (before === current[name] || digestOf(field, spec) === current[name]) continue;
-    if (name === 'identityRef') obstacle = await obstacleToCredentials(pass, machine, template.identityRef);
+    if (name === 'identityRef') obstacle = await obstacleToCredentials(context, machine, template.identityRef);
     if (!(name === 'identityRef' && obstacle) && canTake(machine, field, template)) spec = field.copy(template, spec);
     else fields[name] = before;
   }
-  if (!sameJson(fields, got)) await write(pass, machine, { fields }, spec);
+  if (!sameJson(fields, got)) await write(context, machine, { fields }, spec);
   return obstacle;
 }
 
@@ -125,14 +125,14 @@ function canTake(machine: OpenStackMachine, field: Field, template: MachineSpec)
 }
 
 async function write(
-  { world, call }: TemplatePass,
+  { deps, call }: TemplateContext,
   machine: OpenStackMachine,
   history: MachineHistory,
   spec = machine.spec,
 ): Promise<void> {
   const annotations = { [EDITS_ANNOTATION]: JSON.stringify(history) };
   const edit = { metadata: { annotations }, spec: mergePatch(machine.spec, spec) };
-  await editObject(world.kube, world.caches.openStackMachines, machine, edit, call.signal);
+  await editObject(deps.kube, deps.informers.openStackMachines, machine, edit, call.signal);
 }
 
 /** What turns one object into the other. A key that has gone has to be named, or the merge would keep it. */

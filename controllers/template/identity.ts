@@ -1,9 +1,9 @@
 import type { IdentityRef, OpenStackMachine, OpenStackMachineTemplate } from '../../api/index.js';
 import { isSameProject, recordOf } from '../../cloud/ownership/record.js';
 import { openStackClusterOf } from '../kubernetes/informers.js';
-import { outcomeOf } from '../framework/errors.js';
-import { blocked, waiting, type Outcome } from '../framework/result.js';
-import type { Pass } from '../framework/context.js';
+import { resultOfError } from '../framework/errors.js';
+import { blocked, waiting, type Result } from '../framework/result.js';
+import type { ReconcileContext } from '../framework/context.js';
 
 const POLL_MS = 10_000;
 
@@ -12,24 +12,24 @@ const POLL_MS = 10_000;
  * looked after nor deleted. `wanted` is undefined for the cluster's.
  */
 export async function obstacleToCredentials(
-  { object, world, call }: Pass<OpenStackMachineTemplate>,
+  { object, deps, call }: ReconcileContext<OpenStackMachineTemplate>,
   machine: OpenStackMachine,
   wanted: IdentityRef | undefined,
-): Promise<Outcome | undefined> {
+): Promise<Result | undefined> {
   try {
     const record = recordOf(machine);
     if (!record && !machine.spec.providerID) return undefined;
-    const identityRef = wanted ?? openStackClusterOf(world.caches, machine)?.spec.identityRef;
+    const identityRef = wanted ?? openStackClusterOf(deps.informers, machine)?.spec.identityRef;
     if (!record) return waiting('TakingOver', 'waiting for the takeover to record their project', POLL_MS);
     if (!identityRef) return waiting('WaitingForClusterInfrastructure', 'waiting for the OpenStackCluster', POLL_MS);
 
-    const { project } = await world.credentials.open(object, identityRef, call);
+    const { project } = await deps.credentials.open(object, identityRef, call);
     if (isSameProject(record, project)) return undefined;
     return blocked(
       'ProjectMismatch',
       `the credentials are for project ${project.name} (${project.id}), region ${project.region}, and the machines are elsewhere; replace the machines to move them`,
     );
   } catch (error) {
-    return outcomeOf(error, world.log);
+    return resultOfError(error, deps.log);
   }
 }

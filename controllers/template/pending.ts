@@ -4,22 +4,25 @@ import type { MachineSpec, OpenStackMachine, OpenStackMachineTemplate } from '..
 import { isByManager, managedFieldsOf, owns } from '../../api/mutation/managed-fields.js';
 import { openStackMachines } from '../../api/resources.js';
 import { digest } from '../../cloud/ownership/mark.js';
-import type { Pass } from '../framework/context.js';
+import type { ReconcileContext } from '../framework/context.js';
 import { digestOf, fieldsOf, type Field } from './fields.js';
 import { EDITS_ANNOTATION } from './history.js';
 
 /** Each one doubles the combinations to try. */
 const MOST_FIELDS_SEARCHED = 10;
 
-export async function pendingFields(pass: Pass<OpenStackMachineTemplate>, machine: OpenStackMachine): Promise<Field[]> {
-  const { metadata, spec, status } = pass.object;
+export async function pendingFields(
+  context: ReconcileContext<OpenStackMachineTemplate>,
+  machine: OpenStackMachine,
+): Promise<Field[]> {
+  const { metadata, spec, status } = context.object;
   const template = spec.template.spec;
   const differing = fieldsOf(template).filter((field) => digestOf(field, template) !== digestOf(field, machine.spec));
   const found = explainHash(template, machine, differing);
   if (found) return found;
   // The generation was reported only once its edits had been passed on.
   const isCaughtUp = metadata.generation === 1 || status?.observedGeneration === metadata.generation;
-  return isCaughtUp || differing.length === 0 ? [] : neverEdited(pass, machine, differing);
+  return isCaughtUp || differing.length === 0 ? [] : neverEdited(context, machine, differing);
 }
 
 /**
@@ -51,11 +54,11 @@ function hashOf({ tags, serverMetadata, identityRef, ports }: MachineSpec): stri
 
 /** The fields that nobody has written but we and whoever made the machine. The cache does not keep who wrote what. */
 async function neverEdited(
-  { world, call }: Pass<OpenStackMachineTemplate>,
+  { deps, call }: ReconcileContext<OpenStackMachineTemplate>,
   machine: OpenStackMachine,
   fields: Field[],
 ): Promise<Field[]> {
-  const stored = await world.kube.get(openStackMachines, machine.metadata, call.signal);
+  const stored = await deps.kube.get(openStackMachines, machine.metadata, call.signal);
   const editors = managedFieldsOf(stored ?? {}).filter(
     (entry) => !isByManager(entry) && !owns(entry, ['spec', 'image']),
   );

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { Inventory } from '#cloud/cache/resource-cache.js';
+import { ResourceCache } from '#cloud/cache/resource-cache.js';
 import { WITH_FAULTS } from './lives.js';
 import { playSeed } from './random.js';
 import { sweep } from './sweep.js';
@@ -7,9 +7,9 @@ import { sweep } from './sweep.js';
 const MOST_SEEDS = 30;
 
 describe('With the look-up by mark switched off', () => {
-  const { known } = Inventory.prototype;
-  before(() => (Inventory.prototype.known = () => []));
-  after(() => (Inventory.prototype.known = known));
+  const { known } = ResourceCache.prototype;
+  before(() => (ResourceCache.prototype.known = () => []));
+  after(() => (ResourceCache.prototype.known = known));
 
   it('the sweep finds the network that a lost reply leaves', async () => {
     const found = [];

@@ -2,7 +2,7 @@ import type { MachineStatus } from '../../../api/index.js';
 import { normalCidr } from '../../../cloud/ip.js';
 import type { Port } from '../../../openstack/neutron.js';
 import type { Scope } from '../../framework/context.js';
-import { portSpecsOf, type Blueprint } from './spec.js';
+import { portSpecsOf, type ServerSpec } from './spec.js';
 import { addressPairsOf, pairBody, type AddressPair } from './port-request.js';
 import { findPorts } from './ports.js';
 
@@ -12,22 +12,22 @@ type Holder = Pick<MachineStatus, 'resolved'>;
  * Brings each port's address pairs in line with the spec. `resolved` lists those that are ours: the cloud controller
  * adds pairs for pod routes, and they have to stay.
  */
-export async function syncAddressPairs(scope: Scope, blueprint: Blueprint, holder: Holder): Promise<undefined> {
-  const { spec, status } = blueprint.cluster;
+export async function syncAddressPairs(scope: Scope, serverSpec: ServerSpec, holder: Holder): Promise<undefined> {
+  const { spec, status } = serverSpec.cluster;
   if (spec.apiServer?.managedVIP?.enabled && !status.apiServerVIP) return;
-  const { api, inventories } = scope.project;
-  const specs = portSpecsOf(blueprint.spec);
+  const { api, caches } = scope.project;
+  const specs = portSpecsOf(serverSpec.spec);
 
-  for (const [index, known] of (await findPorts(scope, blueprint)).entries()) {
+  for (const [index, known] of (await findPorts(scope, serverSpec)).entries()) {
     if (!known || known.port_security_enabled === false) continue;
     const noted = holder.resolved?.ports?.find(({ name }) => name === known.name)?.allowedAddressPairs ?? [];
-    const wanted = addressPairsOf(blueprint, specs[index] ?? {}, known.network_id);
+    const wanted = addressPairsOf(serverSpec, specs[index] ?? {}, known.network_id);
     if (pairsFor(known, noted, wanted)) {
       note(holder, known, uniqueOn(known, [...noted, ...wanted]));
-      const port = await inventories.ports.read(known.id, scope.call);
+      const port = await caches.ports.read(known.id, scope.call);
       const pairs = port && pairsFor(port, noted, wanted);
       if (pairs)
-        inventories.ports.put(
+        caches.ports.put(
           await api.neutron.ports.update(port.id, { allowed_address_pairs: pairs.map(pairBody) }, scope.call),
         );
     }
@@ -63,15 +63,15 @@ function note(holder: Holder, { name }: Port, pairs: AddressPair[]): void {
 
 /** `resolved.ports` and `resources` for a status. Pairs that are already noted stay until they have been synced. */
 export function describePorts(
-  blueprint: Blueprint,
+  serverSpec: ServerSpec,
   ports: (Port | undefined)[],
   { resolved }: Holder,
 ): Pick<MachineStatus, 'resolved' | 'resources'> {
-  const specs = portSpecsOf(blueprint.spec);
+  const specs = portSpecsOf(serverSpec.spec);
   const described = ports.flatMap((port, index) => {
     if (!port) return [];
     const pairs =
-      port.port_security_enabled === false ? [] : addressPairsOf(blueprint, specs[index] ?? {}, port.network_id);
+      port.port_security_enabled === false ? [] : addressPairsOf(serverSpec, specs[index] ?? {}, port.network_id);
     const first = {
       name: port.name,
       networkID: port.network_id,

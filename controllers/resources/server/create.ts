@@ -5,9 +5,9 @@ import { planItems } from '../../../cloud/tags/plan.js';
 import { OpenStackError } from '../../../openstack/errors.js';
 import type { Port } from '../../../openstack/neutron.js';
 import type { Server } from '../../../openstack/nova.js';
-import { isOutcome, waiting, type Outcome } from '../../framework/result.js';
+import { isResult, waiting, type Result } from '../../framework/result.js';
 import type { Scope } from '../../framework/context.js';
-import { serverLabelling, type Blueprint } from './spec.js';
+import { desiredServerTags, type ServerSpec } from './spec.js';
 import { ensurePorts, findPorts, removePorts, unrecordedServerOn } from './ports.js';
 import { resolve, type Resolved } from './resolve.js';
 import { createUnconfirmedFirst } from './unconfirmed.js';
@@ -18,7 +18,7 @@ const PORTS_KEY = `${MARK_PREFIX}ports`;
 const fingerprint = (ports: (Port | undefined)[]) => digest(ports.map((port) => port?.id).join(), 16);
 
 /** What only the server's owner can supply. */
-export interface Extras {
+export interface CreateOptions {
   /** In base64. */
   userData?: string;
   /** Text that must stay out of errors. */
@@ -29,16 +29,16 @@ export interface Extras {
 /** Finds the server, or else creates it with all that it needs. `extras` is asked only if there is none. */
 export async function ensureServer(
   scope: Scope,
-  blueprint: Blueprint,
+  serverSpec: ServerSpec,
   holder: Pick<MachineStatus, 'resolved'>,
-  extras: () => Promise<Extras | Outcome> | Extras,
-): Promise<Server | Outcome> {
-  const { engine, ledger, project } = scope;
-  const { servers } = project.inventories;
-  const slot = blueprint.slots.server;
-  const oldPorts = await findPorts(scope, blueprint);
+  createOptions: () => Promise<CreateOptions | Result> | CreateOptions,
+): Promise<Server | Result> {
+  const { resources, owned, project } = scope;
+  const { servers } = project.caches;
+  const slot = serverSpec.slots.server;
+  const oldPorts = await findPorts(scope, serverSpec);
   const find = () =>
-    engine.find(servers, slot, async (server) => !(await hasLostItsPorts(scope, slot, server, oldPorts)));
+    resources.find(servers, slot, async (server) => !(await hasLostItsPorts(scope, slot, server, oldPorts)));
   // A list may leave out a server, as it does while the cell is down. Its ports still name it.
   const findUnlisted = async () => {
     const server = await unrecordedServerOn(scope, oldPorts);
@@ -47,32 +47,36 @@ export async function ensureServer(
   const found = (await find()) ?? (await findUnlisted());
   if (found) return found;
 
-  const given = await extras();
-  if (isOutcome(given)) return given;
-  const wanted = await resolve(scope, blueprint, given.serverGroupId);
-  if (isOutcome(wanted)) return wanted;
+  const given = await createOptions();
+  if (isResult(given)) return given;
+  const wanted = await resolve(scope, serverSpec, given.serverGroupId);
+  if (isResult(wanted)) return wanted;
   holder.resolved = { imageID: wanted.imageId, flavorID: wanted.flavorId, serverGroupID: wanted.serverGroupId };
 
   // Nova accepts two servers on one port, so a request that may still land has to lose its ports first.
-  if (ledger.suspects(slot) && oldPorts.some((port) => port && !ledger.unused.has(port.id))) {
-    await engine.announce(slot);
-    await removePorts(scope, blueprint);
-    await engine.find(servers, slot, () => false);
+  if (owned.suspects(slot) && oldPorts.some((port) => port && !owned.unused.has(port.id))) {
+    await resources.announce(slot);
+    await removePorts(scope, serverSpec);
+    await resources.find(servers, slot, () => false);
   }
-  const [stray] = await engine.removeRivals(servers, slot);
-  if (stray)
-    return waiting('WaitingForServer', `waiting for server ${stray.id}, left by a lost request, to be deleted`, 10_000);
+  const [duplicate] = await resources.deleteDuplicates(servers, slot);
+  if (duplicate)
+    return waiting(
+      'WaitingForServer',
+      `waiting for server ${duplicate.id}, left by a lost request, to be deleted`,
+      10_000,
+    );
 
-  await createUnconfirmedFirst(scope, blueprint, wanted);
-  const volumeIds = await ensureVolumes(scope, blueprint, wanted.volumes);
-  const ports = await ensurePorts(scope, blueprint, wanted.ports);
-  if (isOutcome(volumeIds)) return volumeIds;
+  await createUnconfirmedFirst(scope, serverSpec, wanted);
+  const volumeIds = await ensureVolumes(scope, serverSpec, wanted.volumes);
+  const ports = await ensurePorts(scope, serverSpec, wanted.ports);
+  if (isResult(volumeIds)) return volumeIds;
   try {
-    return await engine.create(servers, slot, requestFor(blueprint, wanted, given, ports, volumeIds));
+    return await resources.create(servers, slot, requestFor(serverSpec, wanted, given, ports, volumeIds));
   } catch (error) {
-    if (error instanceof OpenStackError && error.unclear) for (const { id } of ports) ledger.unused.delete(id);
+    if (error instanceof OpenStackError && error.ambiguous) for (const { id } of ports) owned.unused.delete(id);
     // Nova may have reserved them before it refused.
-    for (const id of volumeIds.values()) project.inventories.volumes.expire(id);
+    for (const id of volumeIds.values()) project.caches.volumes.expire(id);
     throw error;
   }
 }
@@ -82,27 +86,27 @@ export async function ensureServer(
  * even one that somebody has swapped in, may be serving. So may one that has booted, unless such a create is on record.
  */
 async function hasLostItsPorts(
-  { ledger, project, call }: Scope,
+  { owned, project, call }: Scope,
   slot: string,
   { id, status, metadata }: Server,
   ports: (Port | undefined)[],
 ): Promise<boolean> {
   // A server that we took over from CAPO has no such item.
   if ([undefined, fingerprint(ports)].includes(metadata[PORTS_KEY])) return false;
-  if (status !== 'BUILD' && status !== 'ERROR' && !ledger.doubts().includes(slot)) return false;
+  if (status !== 'BUILD' && status !== 'ERROR' && !owned.doubts().includes(slot)) return false;
   return (await project.api.neutron.ports.list({ device_id: id }, call)).length === 0;
 }
 
 function requestFor(
-  blueprint: Blueprint,
+  serverSpec: ServerSpec,
   wanted: Resolved,
-  { userData, secrets = [] }: Extras,
+  { userData, secrets = [] }: CreateOptions,
   ports: Port[],
   volumeIds: Map<string, string>,
 ) {
-  const { name, spec, zone } = blueprint;
+  const { name, spec, zone } = serverSpec;
   const marks = { [MARK_KEY]: '', [PORTS_KEY]: fingerprint(ports) };
-  const labels = planItems({ tags: [], metadata: marks }, serverLabelling(blueprint), wanted.metadataQuota);
+  const labels = planItems({ tags: [], metadata: marks }, desiredServerTags(serverSpec), wanted.metadataQuota);
   const hints = spec.schedulerHintAdditionalProperties?.map(({ name, value }): [string, unknown] => [
     name,
     value.bool ?? value.string ?? value.number,
@@ -116,7 +120,7 @@ function requestFor(
       availability_zone: zone,
       config_drive: spec.configDrive,
       networks: ports.map(({ id }) => ({ port: id })),
-      block_device_mapping_v2: blockDevicesOf(blueprint, wanted.imageId, volumeIds),
+      block_device_mapping_v2: blockDevicesOf(serverSpec, wanted.imageId, volumeIds),
       user_data: userData,
       tags: labels.addTags,
       metadata: { ...labels.setMetadata, ...marks },

@@ -1,6 +1,6 @@
 import type { MachineSpec } from '../../../api/index.js';
 import { kindOfSlot } from '../../../cloud/ownership/mark.js';
-import { briefly, waiting, type Outcome } from '../../framework/result.js';
+import { briefly, waiting, type Result } from '../../framework/result.js';
 import type { Scope } from '../../framework/context.js';
 import { volumeSpecsOf } from './spec.js';
 import { unrecordedServerOn } from './ports.js';
@@ -11,20 +11,20 @@ import { recordVolumes, VOLUME_POLL_MS } from './volumes.js';
 const DELETE_RECHECK_MS = 30_000;
 
 /** Removes the servers in these slots, and once they are gone, their trunks, ports and volumes. */
-export async function dismantle(
+export async function deleteServers(
   scope: Scope,
   slots: (slot: string) => boolean,
   spec: MachineSpec | undefined,
-): Promise<Outcome | undefined> {
-  const { engine, ledger, project } = scope;
-  const { servers, ports, volumes } = project.inventories;
+): Promise<Result | undefined> {
+  const { resources, owned, project } = scope;
+  const { servers, ports, volumes } = project.caches;
   const removeServers = async () => {
-    for (const { resource } of await engine.findWithDuplicates(servers, slots)) await recordVolumes(scope, resource);
-    return (await engine.remove(servers, slots))[0];
+    for (const { resource } of await resources.findWithDuplicates(servers, slots)) await recordVolumes(scope, resource);
+    return (await resources.remove(servers, slots))[0];
   };
   // A list may leave out a server, as it does while the cell is down. Its ports still name it.
   const removeUnlisted = async () => {
-    const server = await unrecordedServerOn(scope, [...(await engine.findAll(ports, slots)).values()]);
+    const server = await unrecordedServerOn(scope, [...(await resources.findAll(ports, slots)).values()]);
     return server && (servers.kind.isStub?.(server) ? server : removeServers());
   };
   const server = (await removeServers()) ?? (await removeUnlisted());
@@ -40,10 +40,10 @@ export async function dismantle(
 
   await removeWithTrunks(scope, slots);
   // A cloud may have no Cinder, so it is asked only where it can have been used.
-  const hasVolumes = ledger.touches((slot) => kindOfSlot(slot) === 'volume' && slots(slot));
+  const hasVolumes = owned.touches((slot) => kindOfSlot(slot) === 'volume' && slots(slot));
   if (!hasVolumes && !(spec && volumeSpecsOf(spec).length > 0)) return undefined;
 
-  const [volume] = await engine.remove(volumes, slots);
+  const [volume] = await resources.remove(volumes, slots);
   return (
     volume &&
     waiting('Deleting', `waiting for volume ${volume.id} to be deleted; it is ${volume.status}`, VOLUME_POLL_MS)

@@ -2,7 +2,7 @@
 import type { MachineSpec } from '../../../api/index.js';
 import { GROUP, openStackClusters } from '../../../api/resources.js';
 import { claimName } from '../../../cloud/names.js';
-import { Problem } from '../../../cloud/user-error.js';
+import { UserError } from '../../../cloud/user-error.js';
 import { hasStatus } from '../../../runtime/errors.js';
 import { sameJson } from '../../../runtime/status.js';
 import { openStackClusterOf } from '../../kubernetes/informers.js';
@@ -22,15 +22,15 @@ import {
   withoutFinalizer,
 } from '../../kubernetes/metadata.js';
 import { blockingReferenceTo, completedOwners, isSameOwner } from '../../kubernetes/owner-references.js';
-import { done, waiting, type Outcome } from '../../framework/result.js';
+import { done, waiting, type Result } from '../../framework/result.js';
 import type { Scope } from '../../framework/context.js';
-import type { Blueprint } from './spec.js';
+import type { ServerSpec } from './spec.js';
 import { findPorts } from './ports.js';
 
 export const CLAIM_FINALIZER = `openstackmachine.${GROUP}/ip-claim`;
 
-function cachedClaim({ world, pass }: Scope, server: string): IPAddressClaim | undefined {
-  return world.caches.claims.get(siblingKey(pass.object, claimName(server)));
+function cachedClaim({ deps, context }: Scope, server: string): IPAddressClaim | undefined {
+  return deps.informers.claims.get(siblingKey(context.object, claimName(server)));
 }
 
 /** The address that the pool has handed out, if it has. */
@@ -39,14 +39,14 @@ export function poolAddressOf(scope: Scope, server: string): string | undefined 
   if (!claim) return undefined;
   // A pool does not answer again a claim that the garbage collector deleted after a restore. Its address is still held.
   const name = claim.status?.addressRef?.name ?? (isDeleting(claim) ? claim.metadata.name : undefined);
-  return scope.world.caches.addresses.get(siblingKey(claim, name))?.spec.address;
+  return scope.deps.informers.addresses.get(siblingKey(claim, name))?.spec.address;
 }
 
-export async function ensurePoolAddress(scope: Scope, blueprint: Blueprint): Promise<Outcome | undefined> {
-  const { name, spec } = blueprint;
+export async function ensurePoolAddress(scope: Scope, serverSpec: ServerSpec): Promise<Result | undefined> {
+  const { name, spec } = serverSpec;
   const pool = spec.floatingIPPoolRef;
   if (!pool) return undefined;
-  const claim = cachedClaim(scope, name) ?? (await createClaim(scope, blueprint));
+  const claim = cachedClaim(scope, name) ?? (await createClaim(scope, serverSpec));
   const address = poolAddressOf(scope, name);
   if (claim && !address && !sameJson(claim.spec.poolRef, poolRefOf(spec))) {
     // A claim cannot be changed, so a corrected reference needs a new one.
@@ -62,11 +62,11 @@ export async function ensurePoolAddress(scope: Scope, blueprint: Blueprint): Pro
     );
   }
 
-  const portIds = (await findPorts(scope, blueprint)).flatMap((port) => port?.id ?? []);
-  await scope.engine.routine('pool-address', [address, portIds], async () => {
+  const portIds = (await findPorts(scope, serverSpec)).flatMap((port) => port?.id ?? []);
+  await scope.resources.routine('pool-address', [address, portIds], async () => {
     const floatingIp = await findAddress(scope, address);
     if (!floatingIp) {
-      throw new Problem(
+      throw new UserError(
         'FloatingIPError',
         `the pool's address ${address} is no floating IP of project ${scope.project.name}; use a pool in this project`,
       );
@@ -80,38 +80,38 @@ export async function ensurePoolAddress(scope: Scope, blueprint: Blueprint): Pro
 const poolRefOf = ({ floatingIPPoolRef }: MachineSpec) => ({ apiGroup: GROUP, ...floatingIPPoolRef });
 
 /** A restore may strip a claim of its owners. A copy of an OpenStackCluster has the same name for its bastion's claim. */
-function isOwnClaim({ world, pass: { object } }: Scope, claim: IPAddressClaim): boolean {
+function isOwnClaim({ deps, context: { object } }: Scope, claim: IPAddressClaim): boolean {
   const owners = claim.metadata.ownerReferences ?? [];
   if (owners.length > 0) return owners.some((owner) => isSameOwner(owner, referenceTo(object)));
   const isCopy =
     object.kind === openStackClusters.kind &&
-    openStackClusterOf(world.caches, object)?.metadata.uid !== object.metadata.uid;
+    openStackClusterOf(deps.informers, object)?.metadata.uid !== object.metadata.uid;
   return hasFinalizer(claim, CLAIM_FINALIZER) && !isCopy;
 }
 
-async function completeOwner({ world, pass, call }: Scope, claim: IPAddressClaim): Promise<void> {
-  const ownerReferences = completedOwners(claim, [blockingReferenceTo(pass.object, true)]);
+async function completeOwner({ deps, context, call }: Scope, claim: IPAddressClaim): Promise<void> {
+  const ownerReferences = completedOwners(claim, [blockingReferenceTo(context.object, true)]);
   if (ownerReferences)
-    await editObject(world.kube, world.caches.claims, claim, { metadata: { ownerReferences } }, call.signal);
+    await editObject(deps.kube, deps.informers.claims, claim, { metadata: { ownerReferences } }, call.signal);
 }
 
 async function createClaim(
-  { world, pass, call }: Scope,
-  { name, spec, names }: Blueprint,
+  { deps, context, call }: Scope,
+  { name, spec, names }: ServerSpec,
 ): Promise<IPAddressClaim | undefined> {
-  const { namespace, labels = {} } = pass.object.metadata;
+  const { namespace, labels = {} } = context.object.metadata;
   const body = {
     metadata: {
       namespace,
       name: claimName(name),
       labels: { [CLUSTER_NAME_LABEL]: names.cluster, [WATCH_FILTER_LABEL]: labels[WATCH_FILTER_LABEL] },
-      ownerReferences: [blockingReferenceTo(pass.object, true)],
+      ownerReferences: [blockingReferenceTo(context.object, true)],
       finalizers: [CLAIM_FINALIZER],
     },
     spec: { clusterName: names.cluster, poolRef: poolRefOf(spec) },
   };
   try {
-    return world.caches.claims.observe(await world.kube.create(ipAddressClaims, body, call.signal));
+    return deps.informers.claims.observe(await deps.kube.create(ipAddressClaims, body, call.signal));
   } catch (error) {
     if (!hasStatus(error, 409)) throw error;
     return undefined;
@@ -120,15 +120,15 @@ async function createClaim(
 
 /** For when the ports are gone, so that the pool never hands on an address that is still attached. */
 export async function releasePoolAddress(scope: Scope, server: string): Promise<void> {
-  const { world, pass, call } = scope;
-  const { kube, caches } = world;
-  const { namespace } = pass.object.metadata;
+  const { deps, context, call } = scope;
+  const { kube, informers } = deps;
+  const { namespace } = context.object.metadata;
   // Asked of the API server: a claim that the cache has yet to show would keep its finalizer for ever.
   const claim = await kube.get(ipAddressClaims, { namespace, name: claimName(server) }, call.signal);
   if (!claim || !isOwnClaim(scope, claim)) return;
   if (hasFinalizer(claim, CLAIM_FINALIZER)) {
     const finalizers = withoutFinalizer(claim, CLAIM_FINALIZER);
-    await editObject(kube, caches.claims, claim, { metadata: { finalizers } }, call.signal);
+    await editObject(kube, informers.claims, claim, { metadata: { finalizers } }, call.signal);
   }
   if (!isDeleting(claim)) await kube.remove(ipAddressClaims, claim.metadata, call.signal);
 }

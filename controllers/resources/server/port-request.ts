@@ -2,15 +2,15 @@
 import type { PortSpec, SecurityGroupRef, SubnetRef } from '../../../api/index.js';
 import { isSameAddress } from '../../../cloud/ip.js';
 import type { DescribedBody } from '../../../cloud/kinds/kinds.js';
-import { problemOf, unlessForbidden, unlessUnanswered } from '../../../cloud/lookup/failures.js';
+import { userErrorOf, unlessForbidden, unlessUnanswered } from '../../../cloud/lookup/failures.js';
 import { portName } from '../../../cloud/names.js';
-import { Problem } from '../../../cloud/user-error.js';
+import { UserError } from '../../../cloud/user-error.js';
 import type { Project } from '../../../cloud/project.js';
 import type { References } from '../../../cloud/lookup/references.js';
 import { UnconfirmedReferences } from '../../../cloud/lookup/unconfirmed.js';
 import { canonicalUuid } from '../../../cloud/uuid.js';
 import type { Subnet } from '../../../openstack/neutron.js';
-import { hasTrunk, portSpecsOf, type Blueprint } from './spec.js';
+import { hasTrunk, portSpecsOf, type ServerSpec } from './spec.js';
 
 export type AddressPair = NonNullable<PortSpec['allowedAddressPairs']>[number];
 
@@ -22,22 +22,22 @@ const GROUP_OF = {
 
 export async function portRequest(
   project: Project,
-  blueprint: Blueprint,
+  serverSpec: ServerSpec,
   port: PortSpec,
   index: number,
 ): Promise<{ body: DescribedBody; unconfirmed: UnconfirmedReferences }> {
   const unconfirmed = new UnconfirmedReferences();
-  if (hasTrunk(blueprint.spec, port)) await requireExtension(project, 'trunk', 'trunk');
+  if (hasTrunk(serverSpec.spec, port)) await requireExtension(project, 'trunk', 'trunk');
   const portSecurity = await portSecurityField(project, port.enablePortSecurity);
-  const { networkId, fixedIps } = await placeOf(project, blueprint, port, unconfirmed);
-  const secured = port.enablePortSecurity ?? (await isSecuredByDefault(project, blueprint.cluster, networkId));
-  const groups = secured ? await securityGroupsOf(project, blueprint, port, unconfirmed) : [];
-  const pairs = secured ? addressPairsOf(blueprint, port, networkId) : [];
+  const { networkId, fixedIps } = await placeOf(project, serverSpec, port, unconfirmed);
+  const secured = port.enablePortSecurity ?? (await isSecuredByDefault(project, serverSpec.cluster, networkId));
+  const groups = secured ? await securityGroupsOf(project, serverSpec, port, unconfirmed) : [];
+  const pairs = secured ? addressPairsOf(serverSpec, port, networkId) : [];
   const body = {
     ...Object.fromEntries(port.valueSpecs?.map(({ key, value }) => [key, value]) ?? []),
     ...withoutUndefined({
-      name: portName(blueprint.name, index, port.nameSuffix),
-      description: port.description ?? blueprint.names.portDescription,
+      name: portName(serverSpec.name, index, port.nameSuffix),
+      description: port.description ?? serverSpec.names.portDescription,
       network_id: networkId,
       fixed_ips: unlessEmpty(fixedIps),
       security_groups: unlessEmpty(groups),
@@ -66,21 +66,21 @@ async function lacksExtension({ references }: Project, alias: string): Promise<b
 
 export async function requireExtension(project: Project, alias: string, field: string): Promise<void> {
   if (!(await lacksExtension(project, alias))) return;
-  throw new Problem(
+  throw new UserError(
     'NotSupported',
     `${field} needs Neutron's ${alias} extension, which this cloud lacks; remove the field`,
   );
 }
 
 /** Whether a port is to have the cluster's managed security group, which its status does not name yet. */
-export function lacksManagedGroup({ spec, role, cluster }: Blueprint): boolean {
+export function lacksManagedGroup({ spec, role, cluster }: ServerSpec): boolean {
   if (!cluster.spec.managedSecurityGroups || cluster.status[GROUP_OF[role]]) return false;
   return portSpecsOf(spec).some((port) => port.enablePortSecurity !== false && !port.securityGroups?.length);
 }
 
 /** The spec's, and on a control plane port the cluster's reserved address. */
 export function addressPairsOf(
-  { role, cluster: { status } }: Blueprint,
+  { role, cluster: { status } }: ServerSpec,
   port: PortSpec,
   networkId: string,
 ): AddressPair[] {
@@ -95,7 +95,7 @@ export function pairBody({ ipAddress, macAddress }: AddressPair) {
 
 async function placeOf(
   { references }: Project,
-  { cluster: { spec, status } }: Blueprint,
+  { cluster: { spec, status } }: ServerSpec,
   port: PortSpec,
   unconfirmed: UnconfirmedReferences,
 ) {
@@ -111,7 +111,8 @@ async function placeOf(
     fixedIps.push({ subnet_id: ref && (await unconfirmed.idOf(ref, find)), ip_address: ipAddress });
   }
   networkId ??= home;
-  if (!networkId) throw new Problem('InvalidSpec', "the cluster's status has no network; name one in ports[].network");
+  if (!networkId)
+    throw new UserError('InvalidSpec', "the cluster's status has no network; name one in ports[].network");
   if (fixedIps.length > 0 || port.network) return { networkId, fixedIps };
 
   const subnets = spec.primarySubnet
@@ -131,7 +132,7 @@ export async function findPortSubnet(
   try {
     return await references.subnet(ref, networks.named ?? networks.home);
   } catch (error) {
-    if (networks.named || !(error instanceof Problem)) throw error;
+    if (networks.named || !(error instanceof UserError)) throw error;
     return references.subnet(ref);
   }
 }
@@ -139,22 +140,22 @@ export async function findPortSubnet(
 /** A network that we cannot see is taken to have port security, as nearly all do. */
 export async function isSecuredByDefault(
   { references }: Project,
-  { spec, status }: Blueprint['cluster'],
+  { spec, status }: ServerSpec['cluster'],
   networkId: string,
 ): Promise<boolean> {
   if (networkId === status.network?.id && spec.managedSubnets?.length)
     return spec.managedNetwork?.enablePortSecurity !== false;
   const network = unlessUnanswered(references.network({ id: networkId }));
-  return (await problemOf(network)) !== undefined || (await network)?.port_security_enabled !== false;
+  return (await userErrorOf(network)) !== undefined || (await network)?.port_security_enabled !== false;
 }
 
 async function securityGroupsOf(
   { references, region }: Project,
-  blueprint: Blueprint,
+  serverSpec: ServerSpec,
   port: PortSpec,
   unconfirmed: UnconfirmedReferences,
 ): Promise<string[]> {
-  const { spec, role, cluster } = blueprint;
+  const { spec, role, cluster } = serverSpec;
   const matching = async (ref: SecurityGroupRef) => {
     if (!ref.id) return (await references.securityGroups(ref)).map(({ id }) => id);
     const id = canonicalUuid(ref.id);

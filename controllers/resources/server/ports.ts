@@ -3,28 +3,31 @@ import { withMark } from '../../../cloud/ownership/mark.js';
 import type { Port } from '../../../openstack/neutron.js';
 import type { Server } from '../../../openstack/nova.js';
 import type { Scope } from '../../framework/context.js';
-import { hasTrunk, portSpecsOf, type Blueprint } from './spec.js';
+import { hasTrunk, portSpecsOf, type ServerSpec } from './spec.js';
 import { removeWithTrunks } from './trunks.js';
 
 /** In the order of the spec, with a gap for each that does not exist. */
-export async function findPorts({ engine, project }: Scope, { spec, slots }: Blueprint): Promise<(Port | undefined)[]> {
+export async function findPorts(
+  { resources, project }: Scope,
+  { spec, slots }: ServerSpec,
+): Promise<(Port | undefined)[]> {
   const ports = [];
   for (const index of portSpecsOf(spec).keys())
-    ports.push(await engine.find(project.inventories.ports, slots.port(index)));
+    ports.push(await resources.find(project.caches.ports, slots.port(index)));
   return ports;
 }
 
 export async function ensurePorts(
-  { engine, project }: Scope,
-  { spec, slots }: Blueprint,
+  { resources, project }: Scope,
+  { spec, slots }: ServerSpec,
   requests: DescribedBody[],
 ): Promise<Port[]> {
   const ports = [];
   for (const [index, request] of requests.entries()) {
-    const port = await engine.ensure(project.inventories.ports, slots.port(index), { body: () => request });
+    const port = await resources.ensure(project.caches.ports, slots.port(index), { body: () => request });
     if (hasTrunk(spec, portSpecsOf(spec)[index] ?? {})) {
       const body = () => ({ name: port.name, description: withMark(port.description, undefined), port_id: port.id });
-      await engine.ensure(project.inventories.trunks, slots.trunk(index), { body });
+      await resources.ensure(project.caches.trunks, slots.trunk(index), { body });
     }
     ports.push(port);
   }
@@ -32,28 +35,28 @@ export async function ensurePorts(
 }
 
 /** Removes the ports, so that they are made again. */
-export async function removePorts(scope: Scope, { spec, slots }: Blueprint): Promise<void> {
-  const { engine, project } = scope;
+export async function removePorts(scope: Scope, { spec, slots }: ServerSpec): Promise<void> {
+  const { resources, project } = scope;
   for (const [index, port] of portSpecsOf(spec).entries()) {
     const ofPort = (slot: string) => `${slot}.`.startsWith(`${slots.port(index)}.`);
     await removeWithTrunks(scope, ofPort);
-    await engine.prune(project.inventories.ports, ofPort);
-    if (hasTrunk(spec, port)) await engine.prune(project.inventories.trunks, (slot) => slot === slots.trunk(index));
+    await resources.prune(project.caches.ports, ofPort);
+    if (hasTrunk(spec, port)) await resources.prune(project.caches.trunks, (slot) => slot === slots.trunk(index));
   }
 }
 
 /** The server that one of these ports is bound to, unless it is recorded. */
 export async function unrecordedServerOn(
-  { ledger, project, call }: Scope,
+  { owned, project, call }: Scope,
   ports: (Port | undefined)[],
 ): Promise<Server | undefined> {
   const bound = ports.find(
-    (port) => port?.device_owner.startsWith('compute:') && !ledger.slots().some(([, id]) => id === port.device_id),
+    (port) => port?.device_owner.startsWith('compute:') && !owned.slots().some(([, id]) => id === port.device_id),
   );
-  return bound && project.inventories.servers.get(bound.device_id, call);
+  return bound && project.caches.servers.get(bound.device_id, call);
 }
 
 /** The server's first port on the cluster's network, or else its first. */
-export function mainPort(ports: (Port | undefined)[], { cluster }: Blueprint): Port | undefined {
+export function mainPort(ports: (Port | undefined)[], { cluster }: ServerSpec): Port | undefined {
   return ports.find((port) => port && port.network_id === cluster.status.network?.id) ?? ports[0];
 }

@@ -1,24 +1,24 @@
 import { idOf, unlessUnanswered } from '../../../cloud/lookup/failures.js';
 import { DEFAULT_METADATA_QUOTA } from '../../../cloud/lookup/server-references.js';
-import type { Outcome } from '../../framework/result.js';
+import type { Result } from '../../framework/result.js';
 import type { Scope } from '../../framework/context.js';
-import { portSpecsOf, type Blueprint } from './spec.js';
+import { portSpecsOf, type ServerSpec } from './spec.js';
 import { findImageId } from './image.js';
 import { portRequest } from './port-request.js';
 import { volumeRequests } from './volume-request.js';
 
-export type Resolved = Exclude<Awaited<ReturnType<typeof resolve>>, Outcome>;
+export type Resolved = Exclude<Awaited<ReturnType<typeof resolve>>, Result>;
 
 /** Every reference is looked up before anything is created, so that a wrong one leaves nothing behind. */
-export async function resolve({ pass, project }: Scope, blueprint: Blueprint, managedGroupId: string | undefined) {
+export async function resolve({ context, project }: Scope, serverSpec: ServerSpec, managedGroupId: string | undefined) {
   const { references } = project;
-  const { spec, zone } = blueprint;
+  const { spec, zone } = serverSpec;
   const [imageId, flavorId, groupId, metadataQuota, ports] = await inOrder([
-    findImageId(pass, project, spec.image),
+    findImageId(context, project, spec.image),
     idOf(spec.flavor, references.flavor),
     spec.serverGroup && idOf(spec.serverGroup, references.serverGroup),
     unlessUnanswered(references.metadataQuota()),
-    inOrder(portSpecsOf(spec).map((port, index) => portRequest(project, blueprint, port, index))),
+    inOrder(portSpecsOf(spec).map((port, index) => portRequest(project, serverSpec, port, index))),
     spec.sshKeyName && unlessUnanswered(references.keyPair(spec.sshKeyName)),
     // Nova does not check the zone of an administrator's zone:host.
     zone && !zone.includes(':') && unlessUnanswered(references.zone(zone)),
@@ -31,7 +31,7 @@ export async function resolve({ pass, project }: Scope, blueprint: Blueprint, ma
     metadataQuota: metadataQuota ?? DEFAULT_METADATA_QUOTA,
     ports: ports.map(({ body }) => body),
     unconfirmedOfPorts: ports.map(({ unconfirmed }) => unconfirmed),
-    volumes: await volumeRequests(project, blueprint, imageId),
+    volumes: await volumeRequests(project, serverSpec, imageId),
   };
 }
 

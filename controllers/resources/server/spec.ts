@@ -1,17 +1,17 @@
 import type { ClusterSpec, ClusterStatus, MachineSpec, PortSpec } from '../../../api/index.js';
-import type { Labelling } from '../../../cloud/tags/select.js';
+import type { DesiredTags } from '../../../cloud/tags/select.js';
 import { slotPart } from '../../../cloud/ownership/mark.js';
 import type { ClusterNames, Role } from '../../../cloud/names.js';
 
 /** A server and all that goes with it, for a machine or for a bastion. */
-export interface Blueprint {
+export interface ServerSpec {
   name: string;
   spec: MachineSpec;
   role: Role;
   zone: string | undefined;
   slots: Slots;
   /** The cluster's. */
-  labelling: Labelling;
+  desiredTags: DesiredTags;
   names: ClusterNames;
   cluster: { spec: ClusterSpec; status: Partial<ClusterStatus> };
 }
@@ -48,8 +48,12 @@ export function volumeSpecsOf({ rootVolume, additionalBlockDevices = [] }: Machi
   ];
 }
 
-export function serverLabelling({ labelling, spec }: Pick<Blueprint, 'labelling' | 'spec'>): Labelling {
-  return { labels: labelling.labels, tags: [...(spec.tags ?? []), ...labelling.tags], metadata: spec.serverMetadata };
+export function desiredServerTags({ desiredTags, spec }: Pick<ServerSpec, 'desiredTags' | 'spec'>): DesiredTags {
+  return {
+    labels: desiredTags.labels,
+    tags: [...(spec.tags ?? []), ...desiredTags.tags],
+    metadata: spec.serverMetadata,
+  };
 }
 
 /** The spec without what is changed in place. */

@@ -1,7 +1,7 @@
 import type { MachineStatus } from '../../../api/index.js';
 import type { Project } from '../../../cloud/project.js';
 import type { Server } from '../../../openstack/nova.js';
-import { blocked, briefly, done, waiting, type Outcome } from '../../framework/result.js';
+import { blocked, briefly, done, waiting, type Result } from '../../framework/result.js';
 
 /** A down cell's servers are in no list of changes, so their return has to be asked after. */
 const DOWN_CELL_POLL_MS = 30_000;
@@ -9,7 +9,7 @@ const DOWN_CELL_POLL_MS = 30_000;
 export const isRunning = ({ status }: Server) => status === 'ACTIVE' || status === 'MIGRATING';
 
 /** The inventory wakes the owner when the state changes. */
-export function stateOutcome(project: Project, server: Server): Outcome {
+export function stateResult(project: Project, server: Server): Result {
   const { id, status } = server;
   if (isRunning(server)) return done;
   switch (status) {
@@ -35,14 +35,14 @@ export function faultOf({ session }: Project, { fault }: Server, secrets?: strin
   return session.redact(fault || 'Nova gives no reason', secrets).replace(/\.$/, '');
 }
 
-export function serverInError(id: string, fault: string): Outcome {
+export function serverInError(id: string, fault: string): Result {
   return blocked(
     'InstanceStateError',
     `server ${id} is in ERROR: ${fault}; remove the cause, then repair the server or replace the machine`,
   );
 }
 
-export function serverDeleted(id: string): Outcome {
+export function serverDeleted(id: string): Result {
   return blocked(
     'InstanceDeleted',
     `server ${id} has been deleted, and is not made again; delete the Machine to replace it`,

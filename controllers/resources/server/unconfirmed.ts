@@ -1,18 +1,18 @@
 import type { Scope } from '../../framework/context.js';
-import type { Blueprint } from './spec.js';
+import type { ServerSpec } from './spec.js';
 import type { Resolved } from './resolve.js';
 import { ensureVolumes } from './volumes.js';
 
 /** A port or volume with a reference that only the cloud can judge goes first, so that its refusal leaves nothing behind. */
-export async function createUnconfirmedFirst(scope: Scope, blueprint: Blueprint, wanted: Resolved): Promise<void> {
-  const { engine, project } = scope;
+export async function createUnconfirmedFirst(scope: Scope, serverSpec: ServerSpec, wanted: Resolved): Promise<void> {
+  const { resources, project } = scope;
   const ports = wanted.ports.map((body, index) => ({
     unconfirmed: wanted.unconfirmedOfPorts[index],
-    create: () => engine.ensure(project.inventories.ports, blueprint.slots.port(index), { body: () => body }),
+    create: () => resources.ensure(project.caches.ports, serverSpec.slots.port(index), { body: () => body }),
   }));
   const volumes = wanted.volumes.map((request) => ({
     unconfirmed: request.unconfirmed,
-    create: () => ensureVolumes(scope, blueprint, [request]),
+    create: () => ensureVolumes(scope, serverSpec, [request]),
   }));
   for (const { unconfirmed, create } of [...ports, ...volumes]) {
     if (!unconfirmed?.problems.length) continue;

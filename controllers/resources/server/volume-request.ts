@@ -1,16 +1,16 @@
 // Turns a machine's volumes into the bodies that create them, looking up what they refer to.
-import type { Labelling } from '../../../cloud/tags/select.js';
+import type { DesiredTags } from '../../../cloud/tags/select.js';
 import { volumeDescription, volumeName } from '../../../cloud/names.js';
 import type { Project } from '../../../cloud/project.js';
 import { planItems } from '../../../cloud/tags/plan.js';
 import { VOLUME_METADATA_QUOTA } from '../../../cloud/tags/apply.js';
 import { UnconfirmedReferences } from '../../../cloud/lookup/unconfirmed.js';
-import { volumeSpecsOf, type Blueprint } from './spec.js';
+import { volumeSpecsOf, type ServerSpec } from './spec.js';
 
 export type VolumeRequest = Awaited<ReturnType<typeof volumeRequests>>[number];
 
-export function volumeLabelling({ labelling }: Blueprint): Labelling {
-  return { labels: labelling.labels, tags: [] };
+export function desiredVolumeTags({ desiredTags }: ServerSpec): DesiredTags {
+  return { labels: desiredTags.labels, tags: [] };
 }
 
 /** Nova reads a failure domain as zone:host:node, each part of which may be left out. */
@@ -18,9 +18,9 @@ export function zonePart(failureDomain: string | undefined): string | undefined 
   return /^[^:]+/.exec(failureDomain ?? '')?.[0];
 }
 
-export async function volumeRequests({ references }: Project, blueprint: Blueprint, imageId: string) {
-  const { name: server, spec, zone: machineZone } = blueprint;
-  const metadata = planItems({ metadata: {} }, volumeLabelling(blueprint), VOLUME_METADATA_QUOTA - 1).setMetadata;
+export async function volumeRequests({ references }: Project, serverSpec: ServerSpec, imageId: string) {
+  const { name: server, spec, zone: machineZone } = serverSpec;
+  const metadata = planItems({ metadata: {} }, desiredVolumeTags(serverSpec), VOLUME_METADATA_QUOTA - 1).setMetadata;
   return Promise.all(
     volumeSpecsOf(spec).map(async ({ name, root, sizeGiB, type, availabilityZone }) => {
       const zone = availabilityZone?.from === 'Machine' ? zonePart(machineZone) : availabilityZone?.name;

@@ -1,4 +1,4 @@
-import { Problem } from '../../../cloud/user-error.js';
+import { UserError } from '../../../cloud/user-error.js';
 import {
   attachedElsewhere,
   isAttached,
@@ -8,9 +8,9 @@ import {
 } from '../../../cloud/kinds/volumes.js';
 import type { Volume } from '../../../openstack/cinder.js';
 import type { Server } from '../../../openstack/nova.js';
-import { waiting, type Outcome } from '../../framework/result.js';
+import { waiting, type Result } from '../../framework/result.js';
 import type { Scope } from '../../framework/context.js';
-import type { Blueprint } from './spec.js';
+import type { ServerSpec } from './spec.js';
 import type { VolumeRequest } from './volume-request.js';
 
 export const VOLUME_POLL_MS = 2000;
@@ -18,19 +18,19 @@ export const VOLUME_POLL_MS = 2000;
 /** The id of each device's volume, once all are ready to be attached. */
 export async function ensureVolumes(
   scope: Scope,
-  { slots }: Blueprint,
+  { slots }: ServerSpec,
   requests: VolumeRequest[],
-): Promise<Map<string, string> | Outcome> {
-  const { engine, ledger, project } = scope;
+): Promise<Map<string, string> | Result> {
+  const { resources, owned, project } = scope;
   const ids = new Map<string, string>();
-  let wait: Outcome | undefined;
+  let wait: Result | undefined;
   for (const { device, body } of requests) {
-    let volume = await engine.ensure(project.inventories.volumes, slots.volume(device), { body: () => body });
+    let volume = await resources.ensure(project.caches.volumes, slots.volume(device), { body: () => body });
     // While a create of the server may yet land, the attachment may be that server's.
-    if (isAttached(volume) && !ledger.suspects(slots.server)) volume = await free(scope, volume);
+    if (isAttached(volume) && !owned.suspects(slots.server)) volume = await free(scope, volume);
     const { id, name, status } = volume;
     if (status.startsWith('error')) {
-      throw new Problem(
+      throw new UserError(
         'VolumeError',
         `volume ${name} (${id}) is in state ${status}; check its type, zone and size, then delete it to have it made again`,
       );
@@ -38,7 +38,7 @@ export async function ensureVolumes(
     if (status === 'available') {
       await writeOwnId(scope, volume);
     } else {
-      project.inventories.volumes.expire(id);
+      project.caches.volumes.expire(id);
       wait ??= waiting('WaitingForVolume', `waiting for volume ${name} (${id}) to be available`, VOLUME_POLL_MS);
     }
     ids.set(device, id);
@@ -49,7 +49,7 @@ export async function ensureVolumes(
 async function free({ project, call }: Scope, volume: Volume): Promise<Volume> {
   const [server] = await removeStaleAttachments(project.api, volume.id, call);
   if (server) throw attachedElsewhere(volume, server.id);
-  return (await project.inventories.volumes.read(volume.id, call)) ?? volume;
+  return (await project.caches.volumes.read(volume.id, call)) ?? volume;
 }
 
 /** From then on a copy of the volume can be told from it. Only for a volume that is recorded. */
@@ -58,23 +58,23 @@ export async function writeOwnId({ project, call }: Scope, volume: Volume): Prom
   if (volume.metadata[VOLUME_ID_KEY] === id) return volume;
   await project.api.cinder.volumes.mergeMetadata(id, { [VOLUME_ID_KEY]: id }, call);
   const metadata = { ...volume.metadata, [VOLUME_ID_KEY]: id };
-  project.inventories.volumes.amend(id, { metadata });
+  project.caches.volumes.amend(id, { metadata });
   return { ...volume, metadata };
 }
 
 /** Records the marked volumes that the server was created with. One that somebody attached later is not among them. */
-export async function recordVolumes({ ledger, project, call }: Scope, server: Server): Promise<void> {
-  const { volumes } = project.inventories;
+export async function recordVolumes({ owned, project, call }: Scope, server: Server): Promise<void> {
+  const { volumes } = project.caches;
   for (const id of server.volumeIds) {
-    if (ledger.slots().some(([, recorded]) => recorded === id)) continue;
+    if (owned.slots().some(([, recorded]) => recorded === id)) continue;
     const volume = await volumes.get(id, call);
     const mark = volume && originOf(volume) !== 'copy' ? volumes.kind.markOf(volume) : undefined;
-    if (mark?.owner === ledger.owner && !ledger.idOf(mark.slot)) ledger.set(mark.slot, id);
+    if (mark?.owner === owned.owner && !owned.idOf(mark.slot)) owned.set(mark.slot, id);
   }
 }
 
 export function blockDevicesOf(
-  { spec }: Blueprint,
+  { spec }: ServerSpec,
   imageId: string,
   volumeIds: Map<string, string>,
 ): object[] | undefined {

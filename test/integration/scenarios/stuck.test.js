@@ -1,7 +1,7 @@
 // Faults that have left the objects of other controllers waiting for ever, or with no word of why.
 
 import { expect } from 'chai';
-import { outcomeOf } from '#controllers/framework/errors.js';
+import { resultOfError } from '#controllers/framework/errors.js';
 import { accountIn } from '#hack/lab/openstack-api.js';
 import { refuse } from '#hack/proxy/faults.js';
 import { OpenStackError } from '#openstack/errors.js';
@@ -90,7 +90,7 @@ describe('a quota that is reached', () => {
       operation: 'server_create',
       kind: 'quota',
     });
-    expect(outcomeOf(error).againMs).to.be.at.least(10_000);
+    expect(resultOfError(error).requeueAfterMs).to.be.at.least(10_000);
   });
 });
 

@@ -78,7 +78,7 @@ describe("a tenant's memory", () => {
     for (const each of range(16).map(() => session.send(get('image'), call))) each.catch(() => undefined);
     await eventually(() => expect(cloud.requests).to.have.length(16));
     const error = await failure(session.send(post(), call));
-    expect(error).to.include({ unclear: false });
+    expect(error).to.include({ ambiguous: false });
     expect(error.message).to.include('limit of 1 MiB');
     expect(cloud.requests).to.have.length(16);
   });
@@ -172,7 +172,7 @@ describe("a tenant's memory", () => {
     let next = 0;
     let name = text(1);
     const cloud = await nova(() => ({ servers: [marked(`s${next++}`, { name })] }));
-    const { servers } = (await open(cloud, 'greedy')).inventories;
+    const { servers } = (await open(cloud, 'greedy')).caches;
     for (const count of [1, 2, 3]) expect(await servers.marked(OWNER, Infinity, call)).to.have.length(count);
     expect((await failure(servers.marked(OWNER, Infinity, call))).message).to.include('exceed the limit of 4 MiB');
     name = 'short';
@@ -190,7 +190,7 @@ describe("a tenant's memory", () => {
   it('keeps no answer to a write that it has no room for, and then lists before it says what an owner has', async () => {
     start(2);
     const cloud = await nova(() => ({ servers: [] }));
-    const { servers } = (await open(cloud, 'greedy')).inventories;
+    const { servers } = (await open(cloud, 'greedy')).caches;
     await servers.marked(OWNER, 0, call);
     servers.put(marked('large', { name: text(5) }));
     expect(servers.known(OWNER)).to.eql([]);
@@ -206,7 +206,7 @@ describe("a tenant's memory", () => {
       const servers = range(1000).map((index) => marked(`${page}-${index}`, detail));
       return { servers, servers_links: page < 9 ? [{ rel: 'next', href: `?marker=${page + 1}` }] : [] };
     });
-    const list = async (user) => (await open(cloud, 'large', user)).inventories.servers.marked(OWNER, 0, call);
+    const list = async (user) => (await open(cloud, 'large', user)).caches.servers.marked(OWNER, 0, call);
     for (const servers of await Promise.all(range(3).map(list))) expect(servers).to.have.length(10_000);
   });
 

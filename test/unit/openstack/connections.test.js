@@ -32,7 +32,7 @@ describe('connections to a cloud', () => {
     const cloud = await stubCloud(undefined, tls);
     for (const cacert of [undefined, '\n']) {
       const error = await failure(cloud.session({ cacert }).send(post(), call));
-      expect(error).to.include({ kind: 'unavailable', unclear: false });
+      expect(error).to.include({ kind: 'unavailable', ambiguous: false });
       expect(error.message).to.include('"cacert"');
     }
     expect(cloud.logins).to.deep.equal([]);

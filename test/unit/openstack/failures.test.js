@@ -44,7 +44,7 @@ describe('failed OpenStack requests', () => {
     it(`takes ${service}'s ${status} "${words}" for ${kind}`, async () => {
       const cloud = await stubCloud(() => [status, body]);
       const error = await failure(cloud.session().send(post({ service }), call));
-      expect(error).to.include({ kind, status, unclear: false });
+      expect(error).to.include({ kind, status, ambiguous: false });
       expect(error.message).to.include(words);
     });
   }
@@ -60,7 +60,7 @@ describe('failed OpenStack requests', () => {
     it(`calls a write unclear after ${what}, and does not repeat it`, async () => {
       const cloud = await stubCloud(answer);
       const error = await failure(cloud.session().fetch(post(), z.object({ id: z.string() }), call));
-      expect(error).to.include({ kind: 'unavailable', unclear: true });
+      expect(error).to.include({ kind: 'unavailable', ambiguous: true });
       expect(cloud.requests).to.have.length(1);
     });
   }
@@ -68,14 +68,14 @@ describe('failed OpenStack requests', () => {
   it('calls a write unclear when it is cancelled after leaving', async () => {
     const caller = new AbortController();
     const cloud = await stubCloud(() => caller.abort());
-    expect(await failure(cloud.session().send(post(), caller))).to.include({ unclear: true });
+    expect(await failure(cloud.session().send(post(), caller))).to.include({ ambiguous: true });
   });
 
   it('knows that a write never left when the connection is refused', async () => {
     const [cloud, gone] = [await stubCloud(), await stubCloud()];
     gone.server.close();
     const error = await failure(cloud.session({ entry: { compute_endpoint_override: gone.url } }).send(post(), call));
-    expect(error).to.include({ kind: 'unavailable', unclear: false });
+    expect(error).to.include({ kind: 'unavailable', ambiguous: false });
     expect(error.message).to.include('ECONNREFUSED');
   });
 
@@ -83,7 +83,7 @@ describe('failed OpenStack requests', () => {
     const cloud = await stubCloud(() => [cloud.requests.length === 3 ? 200 : 502]);
     const session = cloud.session();
     await session.send(get(), call);
-    expect(await failure(session.send(get(), call))).to.include({ status: 502, unclear: false });
+    expect(await failure(session.send(get(), call))).to.include({ status: 502, ambiguous: false });
     expect(cloud.requests).to.have.length(6);
   });
 
@@ -117,7 +117,7 @@ describe('failed OpenStack requests', () => {
     await session.send(get('network'), call);
     const errors = await hung;
     expect(errors.every(({ kind }) => kind === 'unavailable')).to.equal(true);
-    expect(errors.filter(({ unclear }) => unclear)).to.have.length(16);
+    expect(errors.filter(({ ambiguous }) => ambiguous)).to.have.length(16);
     expect(cloud.requests).to.have.length(17);
   });
 

@@ -67,7 +67,7 @@ describe('logging in to OpenStack', () => {
     const messages = new Set();
     for (let second = 0; second < 600; second++) {
       const error = await failure(session.send(post(), call));
-      expect(error).to.include({ kind: 'authentication', unclear: false });
+      expect(error).to.include({ kind: 'authentication', ambiguous: false });
       messages.add(error.message);
       await clock.advance(1000);
     }

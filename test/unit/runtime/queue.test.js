@@ -72,9 +72,9 @@ describe('the work queue', () => {
 
   it('keeps an urgent retry urgent when a background pass comes between', async () => {
     await add('a1');
-    await finish('a1', { againMs: 1000 });
+    await finish('a1', { requeueAfterMs: 1000 });
     await add('a1', 'background');
-    await finish('a1', { againMs: 1000 });
+    await finish('a1', { requeueAfterMs: 1000 });
     await clock.advance(1000);
     await settle();
     expect(running.get('a1').priority).to.equal('normal');
@@ -127,7 +127,7 @@ describe('the work queue', () => {
 
   it('waits at least againMs after a failure, unless the key is added', async () => {
     await add('a1');
-    await finish('a1', { failed: true, againMs: 300_000 });
+    await finish('a1', { failed: true, requeueAfterMs: 300_000 });
     expect(clock.pending).to.eql([300_000]);
     await add('a1');
     await finish('a1');
@@ -136,7 +136,7 @@ describe('the work queue', () => {
 
   it('runs a key again after againMs, at the priority of its pass', async () => {
     await add('a1', 'background');
-    await finish('a1', { againMs: 5000 });
+    await finish('a1', { requeueAfterMs: 5000 });
     await clock.advance(4999);
     expect(running.size).to.equal(0);
     await clock.advance(1);
@@ -154,7 +154,7 @@ describe('the work queue', () => {
     let done = false;
     stopped.then(() => (done = true));
     stop.abort();
-    await finish('a1', { againMs: 1 });
+    await finish('a1', { requeueAfterMs: 1 });
     expect(done).to.equal(false);
     await finish('a2');
     expect({ done, started, timers: clock.pending }).to.eql({ done: true, started: ['a1', 'a2'], timers: [] });
