@@ -2,9 +2,10 @@ import { openStack, type OpenStack } from '../openstack/client.js';
 import type { Session } from '../openstack/session.js';
 import type { Clock } from '../runtime/clock.js';
 import type { Tenant } from '../runtime/tenant.js';
-import { NEUTRON_TAGS } from './tags/encode.js';
 import { ResourceCache } from './cache/resource-cache.js';
-import { kindsOf, type CloudResource, type Kind } from './kinds/kinds.js';
+import { kindsOf } from './kinds/kinds.js';
+import type { CloudResource, Kind } from './resource-kind.js';
+import { kindOfSlot } from './ownership/mark.js';
 import { references, type References } from './lookup/references.js';
 import { ServerCache } from './cache/server-cache.js';
 
@@ -12,7 +13,7 @@ export interface ProjectOptions {
   clock: Clock;
   signal: AbortSignal;
   pollIntervalMs: number;
-  /** Who is charged for what the inventories and the look-ups keep. */
+  /** Who is charged for what the caches and the look-ups keep. */
   tenant?: Tenant;
 }
 
@@ -25,8 +26,8 @@ export class Project {
   readonly api: OpenStack;
   readonly references: References;
   readonly caches: ReturnType<typeof cachesOf>;
-  /** Lowered once an older Neutron has refused a long tag. */
-  neutronTags = NEUTRON_TAGS;
+  /** Set once an older Neutron has refused a long tag. */
+  hasShortNeutronTags = false;
   /** The ids of the load balancers that a pass is changing now. */
   readonly busyBalancers = new Set<string>();
 
@@ -48,9 +49,9 @@ export class Project {
     return Object.values(this.caches);
   }
 
-  /** The inventory of the kind that a slot holds. */
+  /** The cache of the kind that a slot holds. */
   cacheOf(slot: string): ResourceCache<CloudResource> | undefined {
-    return this.allCaches().find(({ kind }) => kind.name === slot.split('.', 1)[0]);
+    return this.allCaches().find(({ kind }) => kind.name === kindOfSlot(slot));
   }
 }
 

@@ -4,7 +4,7 @@ import type { Clock } from './clock.js';
 import { messageOf } from './errors.js';
 import { FairQueue } from './fair-queue.js';
 import type { Logger } from './log.js';
-import type { KubeObject, Resource } from './objects.js';
+import { keyOf, type KubeObject, type Resource } from './objects.js';
 import { RecentSet } from './recent.js';
 import { cut, timestamp } from './status.js';
 
@@ -12,7 +12,7 @@ const events: Resource<KubeObject> = { apiVersion: 'v1', kind: 'Event', plural: 
 
 const MAX_PENDING_PER_NAMESPACE = 500;
 const MAX_MESSAGE_LENGTH = 1024;
-/** The API server keeps an event for an hour, so a lasting problem is worth telling again after that. */
+/** The API server keeps an event for an hour, so a lasting problem is worth recording again after that. */
 const REPEATS = { size: 4096, forMs: 3_600_000 };
 
 export interface EventRecorderOptions {
@@ -22,36 +22,53 @@ export interface EventRecorderOptions {
   budget: Budget;
 }
 
-/** Writes events one at a time, off the path of the work that they tell of. Each namespace's are in order. */
+/** Writes events one at a time, in the background. Each namespace's are in order. */
 export class EventRecorder {
   readonly #pending = new FairQueue(1);
-  readonly #told: RecentSet;
+  readonly #recent: RecentSet;
 
   constructor(
     private readonly client: KubeClient,
     private readonly options: EventRecorderOptions,
   ) {
-    this.#told = new RecentSet(options.clock, REPEATS);
+    this.#recent = new RecentSet(options.clock, REPEATS);
   }
 
   get idle(): boolean {
     return this.#pending.idle;
   }
 
+  /** Logs the message, and records it as a Normal event. */
+  normal(object: KubeObject, reason: string, message: string): void {
+    this.options.log.info({ kind: object.kind, object: keyOf(object.metadata), reason }, message);
+    this.emit(object, 'Normal', reason, message);
+  }
+
+  /** Logs the message, and records it as a Warning event. */
+  warning(object: KubeObject, reason: string, message: string): void {
+    this.options.log.warn({ kind: object.kind, object: keyOf(object.metadata), reason }, message);
+    this.emit(object, 'Warning', reason, message);
+  }
+
   /** Drops repeats, and Normal events once the budget is spent. */
   emit(object: KubeObject, type: 'Normal' | 'Warning', reason: string, message: string): void {
     const { clock, budget, signal } = this.options;
     const { name, namespace, uid } = object.metadata;
-    const story = `${uid} ${reason} ${message}`;
-    const home = namespace ?? 'default';
-    if (signal.aborted || this.#pending.waiting(home) >= MAX_PENDING_PER_NAMESPACE || this.#told.has(story)) return;
+    const identity = `${uid} ${reason} ${message}`;
+    const eventNamespace = namespace ?? 'default';
+    if (
+      signal.aborted ||
+      this.#pending.waiting(eventNamespace) >= MAX_PENDING_PER_NAMESPACE ||
+      this.#recent.has(identity)
+    )
+      return;
     if (type === 'Normal' && !budget.take()) return;
-    this.#told.add(story);
+    this.#recent.add(identity);
     const now = timestamp(clock.now());
     const event = {
       // Timestamps are whole seconds. With the time in the name too, kubectl lists one second's events in order.
       metadata: {
-        namespace: home,
+        namespace: eventNamespace,
         name: `${name.slice(0, 200).replace(/[.-]+$/, '')}.${serial(clock)}`,
       },
       involvedObject: { apiVersion: object.apiVersion, kind: object.kind, namespace, name, uid },
@@ -63,7 +80,7 @@ export class EventRecorder {
       lastTimestamp: now,
       count: 1,
     };
-    this.#pending.add(home, (done) => void this.#write(event).then(done));
+    this.#pending.add(eventNamespace, (done) => void this.#write(event).then(done));
   }
 
   async #write(event: object): Promise<void> {

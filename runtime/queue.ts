@@ -6,20 +6,20 @@ import type { Logger } from './log.js';
 import type { Priority } from './priority.js';
 import { QueueMetrics } from './queue-metrics.js';
 
-const MAX_BACKOFF_MS = 60_000;
+export const MAX_BACKOFF_MS = 60_000;
 
 export interface ReconcileRequest {
   signal: AbortSignal;
   priority: Priority;
-  /** How many passes in a row have failed for this key. */
+  /** How many passes in a row have failed and left the back-off to the queue. */
   failures: number;
-  /** Whether urgent work is waiting for a worker. If so, this key gets a pass in the background after that work. */
-  makeWay: () => boolean;
+  /** Whether only the key's own timer asked for this pass, and no change. */
+  isRequeue: boolean;
 }
 
 export interface QueueResult {
   failed?: boolean;
-  /** When to run again. After a failure, the least delay. */
+  /** When to run again. After a failure without it, the queue backs off. */
   requeueAfterMs?: number;
 }
 
@@ -32,22 +32,22 @@ export interface WorkQueueOptions {
   work: (key: string, request: ReconcileRequest) => Promise<QueueResult | undefined>;
 }
 
-/** A place in a line. One that `#waiting` no longer points to is skipped, which makes moving a key O(1). */
-interface Ticket {
+/** A key's place in a list. One that `#waiting` no longer points to is skipped, which makes moving a key O(1). */
+interface Item {
   key: string;
   group: Group;
   priority: Priority;
   since: number;
-  next?: Ticket;
+  next?: Item;
 }
 
-interface Line {
-  first?: Ticket;
-  last?: Ticket;
+interface ItemList {
+  first?: Item;
+  last?: Item;
   running: number;
 }
 
-type Group = Record<Priority, Line> & { name: string };
+type Group = Record<Priority, ItemList> & { name: string };
 
 /**
  * Runs `work` for each added key, never twice at once for one key. Each group has its own workers, so a stalled group
@@ -55,11 +55,13 @@ type Group = Record<Priority, Line> & { name: string };
  */
 export class WorkQueue {
   readonly #groups = new Map<string, Group>();
-  readonly #waiting = new Map<string, Ticket>();
+  readonly #waiting = new Map<string, Item>();
   /** `again` is set when the key is added during its pass. */
   readonly #running = new Map<string, { since: number; again?: Priority }>();
   readonly #timers = new Map<string, { at: number; priority: Priority; cancel: () => void }>();
   readonly #failures = new Map<string, number>();
+  /** The keys that were added since their last pass began, other than by their timer. */
+  readonly #changed = new Set<string>();
   readonly #toDispatch = new Set<Group>();
   readonly #metrics: QueueMetrics;
   #signal?: AbortSignal;
@@ -75,10 +77,15 @@ export class WorkQueue {
   }
 
   add(key: string, priority: Priority = 'normal'): void {
+    this.#changed.add(key);
+    this.#enqueue(key, priority);
+  }
+
+  #enqueue(key: string, priority: Priority): void {
     if (this.#signal?.aborted) return;
-    const request = this.#running.get(key);
-    if (request) {
-      request.again = higher(priority, request.again);
+    const running = this.#running.get(key);
+    if (running) {
+      running.again = higher(priority, running.again);
       return;
     }
     const name = this.options.groupOf(key);
@@ -89,12 +96,12 @@ export class WorkQueue {
 
     const group = this.#groups.get(name) ?? { name, normal: { running: 0 }, background: { running: 0 } };
     this.#groups.set(name, group);
-    const ticket = { key, group, priority, since: old?.since ?? this.options.clock.now() };
-    this.#waiting.set(key, ticket);
-    const line = group[priority];
-    if (line.last) line.last.next = ticket;
-    line.first ??= ticket;
-    line.last = ticket;
+    const item = { key, group, priority, since: old?.since ?? this.options.clock.now() };
+    this.#waiting.set(key, item);
+    const list = group[priority];
+    if (list.last) list.last.next = item;
+    list.first ??= item;
+    list.last = item;
     this.#dispatchSoon(group);
   }
 
@@ -107,7 +114,7 @@ export class WorkQueue {
     old?.cancel();
     const cancel = this.options.clock.after(ms, () => {
       this.#timers.delete(key);
-      this.add(key, priority);
+      this.#enqueue(key, priority);
     });
     this.#timers.set(key, { at, priority, cancel });
   }
@@ -148,42 +155,38 @@ export class WorkQueue {
     const workers = this.options.workersPerGroup;
     const backgroundWorkers = Math.max(1, Math.floor(workers / 2));
     while (!signal.aborted && normal.running + background.running < workers) {
-      const ticket =
-        this.#next(normal) ?? (background.running < backgroundWorkers ? this.#next(background) : undefined);
-      if (!ticket) break;
-      void this.#run(ticket, signal);
+      const item = this.#next(normal) ?? (background.running < backgroundWorkers ? this.#next(background) : undefined);
+      if (!item) break;
+      void this.#run(item, signal);
     }
     if (normal.running + background.running === 0 && this.#groups.get(group.name) === group)
       this.#groups.delete(group.name);
   }
 
-  #next(line: Line): Ticket | undefined {
-    for (let ticket = line.first; ticket; ticket = line.first) {
-      line.first = ticket.next;
-      ticket.next = undefined;
-      if (!line.first) line.last = undefined;
-      if (this.#waiting.get(ticket.key) === ticket) return ticket;
+  #next(list: ItemList): Item | undefined {
+    for (let item = list.first; item; item = list.first) {
+      list.first = item.next;
+      item.next = undefined;
+      if (!list.first) list.last = undefined;
+      if (this.#waiting.get(item.key) === item) return item;
     }
     return undefined;
   }
 
-  async #run({ key, group, priority, since }: Ticket, signal: AbortSignal): Promise<void> {
+  async #run({ key, group, priority, since }: Item, signal: AbortSignal): Promise<void> {
     const { clock } = this.options;
-    const request: { since: number; again?: Priority } = { since: clock.now() };
-    this.#metrics.waited(request.since - since);
+    const running: { since: number; again?: Priority } = { since: clock.now() };
+    this.#metrics.waited(running.since - since);
     this.#waiting.delete(key);
     const replaced = this.#timers.get(key);
     replaced?.cancel();
     this.#timers.delete(key);
-    this.#running.set(key, request);
+    this.#running.set(key, running);
     group[priority].running++;
 
     const failures = this.#failures.get(key) ?? 0;
-    const makeWay = (): boolean => {
-      if (group.normal.first) request.again ??= 'background';
-      return group.normal.first !== undefined;
-    };
-    const { failed, requeueAfterMs } = await this.#work(key, { signal, priority, failures, makeWay });
+    const isRequeue = !this.#changed.delete(key);
+    const { failed, requeueAfterMs } = await this.#work(key, { signal, priority, failures, isRequeue });
 
     group[priority].running--;
     this.#running.delete(key);
@@ -193,13 +196,14 @@ export class WorkQueue {
     }
     this.#metrics.finished(
       failed ? 'error' : requeueAfterMs === undefined ? 'success' : 'requeue_after',
-      clock.now() - request.since,
+      clock.now() - running.since,
     );
-    if (failed) this.#failures.set(key, failures + 1);
+    const backsOff = failed && requeueAfterMs === undefined;
+    if (backsOff) this.#failures.set(key, failures + 1);
     else this.#failures.delete(key);
-    const delay = failed ? Math.max(requeueAfterMs ?? 0, backoffMs(failures + 1, MAX_BACKOFF_MS)) : requeueAfterMs;
+    const delay = backsOff ? backoffMs(failures + 1, MAX_BACKOFF_MS) : requeueAfterMs;
     if (delay !== undefined) this.addAfter(key, delay, higher(priority, replaced?.priority));
-    if (request.again) this.add(key, request.again);
+    if (running.again) this.#enqueue(key, running.again);
     this.#dispatchSoon(group);
   }
 

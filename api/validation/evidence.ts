@@ -28,7 +28,9 @@ export function conditionOf({ status }: Reported, type: string): Condition | und
 
 /** Whether the step that reports to this condition could not go on with what the spec gave it. */
 export function isStoppedAt(object: Reported, type: string): boolean {
-  return REFUSALS.has(conditionOf(object, type)?.reason ?? '');
+  const condition = conditionOf(object, type);
+  // An Unknown condition has the reason of an earlier step, and its own step has not run.
+  return condition?.status === 'False' && REFUSALS.has(condition.reason);
 }
 
 /** Whether a resource with such a role exists, or may yet come of a request that got no clear answer. */

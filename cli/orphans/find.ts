@@ -1,9 +1,9 @@
 import type { IdentityRef } from '../../api/index.js';
-import { openStackClusters, openStackFloatingIPPools, openStackMachines } from '../../api/resources.js';
 import { few } from '../../cloud/user-error.js';
 import type { Project } from '../../cloud/project.js';
 import { ownerOf, recordOf } from '../../cloud/ownership/record.js';
 import { CLOUDS_KEY, configFromSecret } from '../../controllers/credentials/secret.js';
+import { OWNER_KINDS } from '../../controllers/kinds.js';
 import { CREDENTIALS_LABEL, identityKey, type User } from '../../controllers/kubernetes/credential-users.js';
 import { secrets, secretValue } from '../../controllers/kubernetes/other-kinds.js';
 import type { ManagedObject } from '../../controllers/kubernetes/managed-object.js';
@@ -26,8 +26,8 @@ export interface Orphan extends Marked {
 type Owner = User & ManagedObject;
 
 async function listOwners(kube: KubeClient, namespace?: string): Promise<Owner[]> {
-  const kinds = [openStackClusters, openStackMachines, openStackFloatingIPPools];
-  return (await Promise.all(kinds.map((resource) => kube.list<Owner>(resource, { namespace }, call.signal)))).flat();
+  const lists = OWNER_KINDS.map(({ resource }) => kube.list<Owner>(resource, { namespace }, call.signal));
+  return (await Promise.all(lists)).flat();
 }
 
 /**
@@ -91,7 +91,8 @@ function mayYetRecord({ kind, status }: Owner, marked: Marked): boolean {
   if (marked.kind.originOf?.(marked.resource) === 'copy') return false;
   if (!ownership || ownership.unsettled?.slots?.includes(marked.slot)) return true;
   if (ownership.resources?.[marked.slot]) return false;
-  return kind !== openStackFloatingIPPools.kind && !status.initialization?.provisioned;
+  const setsProvisioned = OWNER_KINDS.some((each) => each.resource.kind === kind && each.setsProvisioned);
+  return setsProvisioned && !status.initialization?.provisioned;
 }
 
 function titleOf({ kind, metadata }: Owner): string {

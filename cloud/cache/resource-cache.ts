@@ -4,7 +4,7 @@ import { intern } from '../../runtime/intern.js';
 import { sameJson } from '../../runtime/status.js';
 import type { Tenant } from '../../runtime/tenant.js';
 import { CacheSize, sizeOfResource } from './size.js';
-import type { CloudResource, Kind } from '../kinds/kinds.js';
+import type { CloudResource, Kind } from '../resource-kind.js';
 
 interface Entry<R> {
   resource: R;

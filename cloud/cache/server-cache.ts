@@ -3,17 +3,19 @@ import { OpenStackError } from '../../openstack/errors.js';
 import type { NewServer, Server } from '../../openstack/nova.js';
 import type { Call } from '../../openstack/session.js';
 import type { Clock } from '../../runtime/clock.js';
+import type { Priority } from '../../runtime/priority.js';
 import { sameJson } from '../../runtime/status.js';
 import type { Tenant } from '../../runtime/tenant.js';
 import { ResourceCache } from './resource-cache.js';
-import type { Kind } from '../kinds/kinds.js';
-import { Rush, type Wake } from './rush.js';
+import type { Kind } from '../resource-kind.js';
 
 const BUSY_INTERVAL_MS = 1000;
 /** Hypervisors stamp changes with their own clocks, so each list reaches back before the last one began. */
 const OVERLAP_MS = { busy: 5000, resting: 30_000 };
 /** With work in flight and no news for this long, a change may have been missed. */
 const STALL_MS = 60_000;
+
+export type Wake = (priority: Priority) => void;
 
 interface Options {
   clock: Clock;
@@ -24,7 +26,6 @@ interface Options {
 
 /** The servers of one project, kept current by one poller for as long as anybody watches. */
 export class ServerCache extends ResourceCache<Server, Kind<Server, NewServer>> {
-  readonly rush = new Rush(this.clock);
   readonly #watchers = new Map<string, Wake>();
   readonly #inFlight = new Set<string>();
   /** When the last list began, on the cloud's clock. */
@@ -70,7 +71,6 @@ export class ServerCache extends ResourceCache<Server, Kind<Server, NewServer>> 
     if (before) this.#inFlight.delete(before.id);
     if (after && (after.status === 'BUILD' || after.task)) this.#inFlight.add(after.id);
     if (sameJson(before, after)) return;
-    this.rush.note((after ?? before)?.id ?? '', after?.status === 'BUILD');
 
     if (this.#inFlight.size > 0 && (before?.status !== after?.status || before?.task !== after?.task)) {
       const wasQuiet = wasResting || this.clock.now() - this.#lastNewsAt > STALL_MS;
@@ -126,11 +126,10 @@ export class ServerCache extends ResourceCache<Server, Kind<Server, NewServer>> 
       await this.refresh({ signal: this.options.signal });
       this.#failure = undefined;
     } catch (error) {
-      // The client has logged it, and the age of the inventory is a metric.
+      // The client has logged it, and the age of the cache is a metric.
       this.#failure = error;
     }
     this.#polling = false;
-    this.rush.review();
     if (isLoginFailure(this.#failure) !== wasLockedOut) for (const wake of this.#watchers.values()) wake('background');
     this.#schedule();
   }
@@ -142,9 +141,9 @@ function isLoginFailure(error: unknown): boolean {
 
 function isNews(before: Server, after: Server): boolean {
   if (before.status !== after.status) return true;
-  return after.status === 'BUILD' ? before.hostId !== after.hostId : after.task !== 'deleting';
+  return after.status !== 'BUILD' && after.task !== 'deleting';
 }
 
 function canWait(before: Server, after: Server): boolean {
-  return before.status === after.status && (before.hostId === after.hostId || after.status === 'BUILD');
+  return before.status === after.status && before.hostId === after.hostId;
 }

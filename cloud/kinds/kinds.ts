@@ -1,4 +1,4 @@
-// What the engine needs to know about each kind of cloud resource.
+// How each kind of cloud resource is listed, created, marked and deleted.
 import type { Volume } from '../../openstack/cinder.js';
 import type { OpenStack } from '../../openstack/client.js';
 import type { Collection, Described } from '../../openstack/collection.js';
@@ -11,37 +11,10 @@ import type { Clock } from '../../runtime/clock.js';
 import { RecentSet } from '../../runtime/recent.js';
 import { batchedReads } from '../cache/batch.js';
 import { describe, explainRefusal, portBlockers } from '../blockers.js';
-import { formatMark, MARK_KEY, parseMark, withMark, type Mark } from '../ownership/mark.js';
+import { formatMark, MARK_KEY, parseMark, withMark } from '../ownership/mark.js';
 import { UserError } from '../user-error.js';
-import { originOf, removeVolume, VOLUME_ID_KEY, type Origin } from './volumes.js';
-
-export interface CloudResource {
-  id: string;
-  name: string;
-  created_at?: string;
-}
-
-export interface Kind<R extends CloudResource, Body = never> {
-  /** The first part of its slots. Stored in marks, so never renamed. */
-  name: string;
-  /** For messages. */
-  noun: string;
-  /** All that the project has. */
-  list(call: Call): Promise<R[]>;
-  get(id: string, call: Call): Promise<R | undefined>;
-  create: (body: Body, mark: Mark, call: Call) => Promise<R>;
-  /** Returns nothing when it is gone, or else what is now known to have changed about it. */
-  remove(resource: R, call: Call): Promise<Partial<R> | undefined>;
-  markOf(resource: R): Mark | undefined;
-  /** Marks a resource that we take over, or unmarks one that we leave behind. */
-  setMark?(resource: R, mark: Mark | undefined, call: Call): Promise<unknown>;
-  /** Only for a kind whose copies inherit the mark, as a volume does that is restored from a backup. */
-  originOf?(resource: R): Origin;
-  /** It changes by itself, so what we saw a moment ago is not to be trusted. */
-  isChanging?(resource: R): boolean;
-  /** The cloud knows the id and nothing else, not even the mark. */
-  isStub?(resource: R): boolean;
-}
+import { originOf, removeVolume, VOLUME_ID_KEY } from './volumes.js';
+import type { CloudResource, Kind, Mark } from '../resource-kind.js';
 
 export type DescribedBody = { description?: string } & Record<string, unknown>;
 

@@ -5,6 +5,7 @@ import type { OpenStack } from '../../openstack/client.js';
 import type { Server } from '../../openstack/nova.js';
 import type { Call } from '../../openstack/session.js';
 import { deleteCommand, describe, explainRefusal } from '../blockers.js';
+import type { Origin } from '../resource-kind.js';
 import { UserError } from '../user-error.js';
 
 /**
@@ -18,8 +19,6 @@ const BACKUP_KEY = 'src_backup_id';
 
 const ATTACHED = new Set(['reserved', 'attaching', 'in-use', 'detaching']);
 const DELETABLE = new Set(['available', 'error', 'error_restoring', 'error_extending', 'error_managing']);
-
-export type Origin = 'original' | 'copy' | 'unknown';
 
 /** `unknown` is a volume that has only just been created, one from a release that wrote no id, or a copy of that. */
 export function originOf({ id, status, metadata }: Volume): Origin {

@@ -1,6 +1,7 @@
 // Marks are a stored format: whatever is written here, every later release must read.
 import { createHash } from 'node:crypto';
 import { MARK_PREFIX } from '../../api/mark.js';
+import type { Mark } from '../resource-kind.js';
 
 /** The metadata item that holds the mark of a server or a volume. */
 export const MARK_KEY = `${MARK_PREFIX}owner`;
@@ -8,12 +9,7 @@ export const MARK_KEY = `${MARK_PREFIX}owner`;
 const TEXT_LIMIT = 255;
 const MARK = new RegExp(`(?:^| )${MARK_PREFIX}v1:([0-9a-f]{24}):([a-z0-9.-]+)$`);
 
-export interface Mark {
-  /** Stands for one Kubernetes object: see `ownerHash`. */
-  owner: string;
-  /** Which of the owner's resources this is: its kind, then qualifiers, as in `port.0`. */
-  slot: string;
-}
+export type SlotFilter = (slot: string) => boolean;
 
 export function digest(text: string, length: number): string {
   return createHash('sha256').update(text).digest('hex').slice(0, length);

@@ -1,4 +1,4 @@
-// Carries out the plans of tag-plan.ts.
+// Carries out the plans of plan.ts.
 import type { Volume } from '../../openstack/cinder.js';
 import type { Described } from '../../openstack/collection.js';
 import { OpenStackError } from '../../openstack/errors.js';
@@ -9,7 +9,7 @@ import type { ResourceManager } from '../ownership/resource-manager.js';
 import type { ResourceCache } from '../cache/resource-cache.js';
 import type { TaggedKind } from '../kinds/kinds.js';
 import type { DesiredTags } from './select.js';
-import { EDITS, type OwnedResources } from '../ownership/owned-resources.js';
+import type { OwnedResources } from '../ownership/owned-resources.js';
 import type { Project } from '../project.js';
 import { hasEdits, planItems, planTagSet, type ItemEdits } from './plan.js';
 
@@ -18,8 +18,6 @@ export interface Tagger {
   owned: OwnedResources;
   resources: ResourceManager;
   call: Call;
-  /** Asked before a write to Neutron or Cinder. True leaves the write to a later pass, which the caller sees to. */
-  postpone?: () => boolean;
 }
 
 /** Cinder states no limit on the number of items. */
@@ -30,8 +28,7 @@ const EDITABLE = new Set(['ACTIVE', 'SHUTOFF', 'PAUSED', 'SUSPENDED']);
 /** Whether Nova takes tags and metadata in the server's present state. */
 export const isEditable = ({ status, task }: Server) => EDITABLE.has(status) && !task;
 
-const cautionOf = ({ owned }: Tagger) => ({ remember: owned.doubts().includes(EDITS) });
-const inBackground = ({ call }: Tagger): Call => ({ ...call, priority: 'background' });
+const cautionOf = ({ owned }: Tagger) => ({ remember: owned.pending.hasEdits });
 
 /** `pending` when there is something to write, and Nova takes no edit in the server's present state. */
 export async function tagServer(
@@ -44,7 +41,7 @@ export async function tagServer(
   if (!hasEdits(edits)) return edits;
   if (!isEditable(server)) return { ...edits, pending: true };
 
-  const call = inBackground(tagger);
+  const { call } = tagger;
   for (const tag of edits.removeTags) await api.nova.servers.removeTag(server.id, tag, call);
   const metadata = await editMetadata(api.nova.servers, server, edits, call);
   for (const tag of edits.addTags) await api.nova.servers.addTag(server.id, tag, call);
@@ -56,8 +53,8 @@ export async function tagServer(
 export async function tagVolume(tagger: Tagger, volume: Volume, desiredTags: DesiredTags): Promise<Losses> {
   const { api, caches } = tagger.project;
   const edits = planItems(volume, desiredTags, VOLUME_METADATA_QUOTA, cautionOf(tagger));
-  if (hasEdits(edits) && !tagger.postpone?.()) {
-    const metadata = await editMetadata(api.cinder.volumes, volume, edits, inBackground(tagger));
+  if (hasEdits(edits)) {
+    const metadata = await editMetadata(api.cinder.volumes, volume, edits, tagger.call);
     caches.volumes.amend(volume.id, { metadata });
   }
   return edits;
@@ -82,8 +79,8 @@ export async function tagNetworkResource<R extends Described>(
   known: R,
   desiredTags: DesiredTags,
 ): Promise<Losses> {
-  const { project, resources } = tagger;
-  const limits = project.neutronTags;
+  const { project, resources, call } = tagger;
+  const limits = project.hasShortNeutronTags ? { ...NEUTRON_TAGS, length: OLD_NEUTRON_TAG_LENGTH } : NEUTRON_TAGS;
   const planFor = ({ tags }: R) => planTagSet(tags, desiredTags, limits, cautionOf(tagger));
   const first = planFor(known);
   if (!first.changed) return first;
@@ -91,9 +88,6 @@ export async function tagNetworkResource<R extends Described>(
     return { shortened: [], omitted: [`all on each ${cache.kind.noun}, since Neutron has no tags here`] };
   }
 
-  if (tagger.postpone?.()) return first;
-
-  const call = inBackground(tagger);
   const current = resources.isNew(known) ? known : await cache.read(known.id, call);
   const plan = current && planFor(current);
   if (!plan?.changed) return plan ?? first;
@@ -102,7 +96,7 @@ export async function tagNetworkResource<R extends Described>(
   } catch (error) {
     const tooLong = error instanceof OpenStackError && error.message.includes(`length of ${OLD_NEUTRON_TAG_LENGTH}`);
     if (!tooLong || limits.length === OLD_NEUTRON_TAG_LENGTH) throw error;
-    project.neutronTags = { ...NEUTRON_TAGS, length: OLD_NEUTRON_TAG_LENGTH };
+    project.hasShortNeutronTags = true;
     return tagNetworkResource(tagger, cache, known, desiredTags);
   }
   if (current) cache.put({ ...current, tags: plan.tags });

@@ -43,23 +43,12 @@ export async function wantedFixedIp(scope: ClusterScope): Promise<string | undef
   return wantsFloatingIp(spec) ? undefined : presetAddress(scope);
 }
 
-/** Returns the floating IP that leads to the port. `known` is what status says. */
-export async function attachApiFloatingIp(
-  scope: ClusterScope,
-  portId: string,
-  known: string | undefined,
-): Promise<string | undefined> {
-  const { context, resources, project } = scope;
-  const { spec } = context.object;
-  if (!wantsFloatingIp(spec)) return undefined;
+/** Points the API's floating IP at the port, and returns its address. `known` is the address that status has. */
+export async function attachApiFloatingIp(scope: ClusterScope, portId: string, known?: string): Promise<string> {
+  const { resources, project } = scope;
   const desired = desiredApiFloatingIp(scope);
-  let address = known;
-  await resources.routine('api-address', [portId, desired.named], async () => {
-    const settled = desired.named ?? (await resources.find(project.caches.floatingIps, desired.slot));
-    const expected = settled ? undefined : (known ?? (await presetAddress(scope)));
-    address = (await attach(scope, await ensureFloatingIp(scope, { ...desired, expected }), [portId]))
-      .floating_ip_address;
-    return undefined;
-  });
-  return address;
+  const isChosen = desired.named ?? (await resources.find(project.caches.floatingIps, desired.slot));
+  const expected = isChosen ? undefined : (known ?? (await presetAddress(scope)));
+  const floatingIp = await ensureFloatingIp(scope, { ...desired, expected });
+  return (await attach(scope, floatingIp, [portId])).floating_ip_address;
 }

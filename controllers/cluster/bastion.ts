@@ -2,13 +2,13 @@ import type { OpenStackCluster } from '../../api/index.js';
 import { namesOf } from '../../cloud/names.js';
 import { unlessMissing } from '../../openstack/collection.js';
 import { attach, dropFloatingIp, ensureFloatingIp, releaseIfNamed } from '../resources/floating-ip.js';
-import { done, isResult, waiting, type Result } from '../framework/result.js';
+import { done, waiting, type Result } from '../framework/result.js';
 import type { Scope } from '../framework/context.js';
 import { describePorts, syncAddressPairs } from '../resources/server/address-pairs.js';
 import { slotsOf, type ServerSpec } from '../resources/server/spec.js';
 import { deleteServers } from '../resources/server/delete.js';
 import { ensureServer } from '../resources/server/create.js';
-import { ensurePoolAddress, poolAddressOf, releasePoolAddress } from '../resources/server/pool-address.js';
+import { attachPoolAddress, ensureClaim, poolAddressOf, releasePoolAddress } from '../resources/server/pool-address.js';
 import { findPorts, mainPort } from '../resources/server/ports.js';
 import { stateResult } from '../resources/server/state.js';
 import { currentGeneration, generationIn, noteGeneration } from './bastion-generation.js';
@@ -35,17 +35,23 @@ export async function bastionServerSpec(scope: ClusterScope): Promise<ServerSpec
   };
 }
 
+export function oldBastionInputs({ context, owned }: ClusterScope): unknown {
+  return [context.object.spec.bastion, owned.slots().filter(generationIn), owned.pending.slots()];
+}
+
+/** Deletes the bastion if the spec asks for none, or for one that needs another server. */
+export async function deleteOldBastions(scope: ClusterScope): Promise<Result | undefined> {
+  await releaseIfNamed(scope, BASTION_ADDRESS_SLOT, scope.context.object.spec.bastion?.floatingIP);
+  const generation = await currentGeneration(scope);
+  return generation ? deleteOtherGenerations(scope, generation) : deleteBastion(scope);
+}
+
 export async function reconcileBastion(scope: ClusterScope): Promise<Result | undefined> {
   const { context, project } = scope;
   const { status } = context;
-  const named = context.object.spec.bastion?.floatingIP;
-  await releaseIfNamed(scope, BASTION_ADDRESS_SLOT, named);
   const serverSpec = await bastionServerSpec(scope);
-  if (!serverSpec) return removeBastion(scope);
-
+  if (!serverSpec) return undefined;
   scope.watchServers();
-  const replacing = await removeOthers(scope, generationIn(serverSpec.slots.server));
-  if (replacing) return replacing;
   if (context.object.spec.managedSecurityGroups && !status.bastionSecurityGroup) {
     return waiting('WaitingForClusterInfrastructure', "waiting for the bastion's security group");
   }
@@ -55,8 +61,8 @@ export async function reconcileBastion(scope: ClusterScope): Promise<Result | un
     name: serverSpec.name,
     sshKeyName: serverSpec.spec.sshKeyName,
   });
-  const server = await ensureServer(scope, serverSpec, bastion, () => ({}));
-  if (isResult(server)) return server;
+  const { value: server, wait } = await ensureServer(scope, serverSpec, bastion, () => ({ value: {} }));
+  if (wait) return wait;
   const ports = await findPorts(scope, serverSpec);
   const port = mainPort(ports, serverSpec);
   Object.assign(
@@ -69,18 +75,30 @@ export async function reconcileBastion(scope: ClusterScope): Promise<Result | un
   if (state.state !== 'done') return state;
 
   await syncAddressPairs(scope, serverSpec, bastion);
-  if (serverSpec.spec.floatingIPPoolRef) {
-    await dropFloatingIp(scope, BASTION_ADDRESS_SLOT);
-    bastion.floatingIP = poolAddressOf(scope, serverSpec.name);
-    return ensurePoolAddress(scope, serverSpec);
-  }
-  if (!status.externalNetwork || !port) return done;
+  if (!serverSpec.spec.floatingIPPoolRef) return done;
+  await dropFloatingIp(scope, BASTION_ADDRESS_SLOT);
+  bastion.floatingIP = poolAddressOf(scope, serverSpec.name);
+  return (await ensureClaim(scope, serverSpec)) ?? done;
+}
 
-  await scope.resources.routine('bastion-address', [port.id, named], async () => {
-    bastion.floatingIP = await attachAddress(scope, port.id, named);
-    return undefined;
-  });
-  return done;
+export function bastionAddressInputs(scope: ClusterScope): unknown {
+  const { object, status } = scope.context;
+  return [status.bastion?.resources, object.spec.bastion, poolAddressOf(scope, scope.names.bastion)];
+}
+
+/** Gives the bastion its floating IP: the pool's, the one that the spec names, or else a new one. */
+export async function reconcileBastionAddress(scope: ClusterScope): Promise<Result | undefined> {
+  const { object, status } = scope.context;
+  const serverSpec = await bastionServerSpec(scope);
+  if (!serverSpec) return undefined;
+  if (serverSpec.spec.floatingIPPoolRef) return attachPoolAddress(scope, serverSpec);
+  const port = mainPort(await findPorts(scope, serverSpec), serverSpec);
+  if (!port || !status.externalNetwork || !status.bastion) return undefined;
+  status.bastion = {
+    ...status.bastion,
+    floatingIP: await attachAddress(scope, port.id, object.spec.bastion?.floatingIP),
+  };
+  return undefined;
 }
 
 /** As under CAPO, an address that is on the port already stays, unless the spec names another. */
@@ -103,30 +121,31 @@ async function attachAddress(scope: ClusterScope, portId: string, named?: string
  * For a cluster that wants no bastion, or is being deleted. It looks even if neither spec nor status tells of one, as
  * after a restore from before there was one. That costs nothing where this process has known the cluster from its start.
  */
-export async function removeBastion(scope: Scope<OpenStackCluster>): Promise<Result | undefined> {
+export async function deleteBastion(scope: Scope<OpenStackCluster>): Promise<Result | undefined> {
   const { context, resources, project } = scope;
   const { status, object } = context;
-  const unfinished = await removeOthers(scope, undefined);
-  if (unfinished) return unfinished;
+  const wait = await deleteOtherGenerations(scope, undefined);
+  if (wait) return wait;
   await dropFloatingIp(scope, BASTION_ADDRESS_SLOT, object.spec.bastion?.floatingIP);
   if (object.spec.bastion?.spec?.floatingIPPoolRef && object.metadata.deletionTimestamp) await releaseClaim(scope);
   if (!object.spec.bastion?.enabled)
     await resources.prune(project.caches.securityGroups, (slot) => slot === groupSlot('bastion'));
   status.bastion = undefined;
-  status.conditions = status.conditions?.filter(({ type }) => type !== BASTION_READY);
+  context.removeConditions(BASTION_READY);
   return undefined;
 }
 
-async function removeOthers(scope: Scope<OpenStackCluster>, kept: string | undefined): Promise<Result | undefined> {
-  const { context, owned, resources } = scope;
-  const outdated = (slot: string) => ![undefined, kept].includes(generationIn(slot));
-  const unfinished = await resources.routine('old-bastions', [kept, owned.doubts()], () =>
-    deleteServers(scope, outdated, context.object.spec.bastion?.spec),
-  );
-  const slots = owned.slots().filter(([slot]) => outdated(slot));
-  if (unfinished ?? slots.length === 0) return unfinished;
+async function deleteOtherGenerations(
+  scope: Scope<OpenStackCluster>,
+  kept: string | undefined,
+): Promise<Result | undefined> {
+  const { context, owned } = scope;
+  const isOutdated = (slot: string) => ![undefined, kept].includes(generationIn(slot));
+  const wait = await deleteServers(scope, isOutdated, context.object.spec.bastion?.spec);
+  const slots = owned.slots().filter(isOutdated);
+  if (wait ?? slots.length === 0) return wait;
   await releaseClaim(scope);
-  for (const [slot] of slots) owned.forget(slot);
+  for (const slot of slots) owned.forget(slot);
   context.status.bastion = undefined;
   return undefined;
 }

@@ -11,16 +11,14 @@ import type { Scope } from '../framework/context.js';
 import { API_ADDRESS_SLOT } from './api-address.js';
 import { machinesOf, nameOfCluster } from './scope.js';
 
-type Teardown = Scope<OpenStackCluster>;
-
 const UNSEEN_MACHINES_POLL_MS = 2000;
 const MOST_NAMED = 3;
 
-export async function awaitMachines(scope: Teardown): Promise<Result | undefined> {
+export async function waitForMachines(scope: Scope<OpenStackCluster>): Promise<Result | undefined> {
   const { deps, context, owned, call } = scope;
   // A copy under another name has the original's cluster name, and those machines are not going anywhere.
   const named = clusterOf(deps.informers, context.object)?.spec?.infrastructureRef?.name;
-  if (named && named !== context.object.metadata.name && !owned.touches(() => true)) return undefined;
+  if (named && named !== context.object.metadata.name && !owned.hasAny()) return undefined;
   // The last few are named. To count down the rest would cost a write for each.
   const wait = (left: KubeObject[], requeueAfterMs?: number) => {
     const names = left.length <= MOST_NAMED ? `: ${few(left.map(({ metadata }) => metadata.name).sort())}` : '';
@@ -36,15 +34,15 @@ export async function awaitMachines(scope: Teardown): Promise<Result | undefined
   return wait(await deps.kube.list(openStackMachines, selection, call.signal), UNSEEN_MACHINES_POLL_MS);
 }
 
-export async function removeEndpoint(scope: Teardown): Promise<Result | undefined> {
+export async function deleteEndpoint(scope: Scope<OpenStackCluster>): Promise<Result | undefined> {
   const { context, resources, owned, project } = scope;
   const { spec } = context.object;
   await dropFloatingIp(scope, API_ADDRESS_SLOT, spec.apiServer?.floatingIP);
-  await resources.remove(project.caches.ports);
+  await resources.delete(project.caches.ports);
   // A cloud may have no Octavia, so it is asked only where it can have been used.
-  if (!loadBalancerSpec(spec) && !owned.touches((slot) => slot === BALANCER_SLOT)) return undefined;
+  if (!loadBalancerSpec(spec) && !owned.hasAny((slot) => slot === BALANCER_SLOT)) return undefined;
   try {
-    const [balancer] = await resources.remove(project.caches.loadBalancers);
+    const [balancer] = await resources.delete(project.caches.loadBalancers);
     return balancer && awaitingBalancer(`load balancer ${balancer.id} to be deleted`);
   } catch (error) {
     if (!isImmutable(error)) throw error;
@@ -53,7 +51,7 @@ export async function removeEndpoint(scope: Teardown): Promise<Result | undefine
   }
 }
 
-export async function removeGroups({ resources, project }: Teardown): Promise<undefined> {
-  await resources.remove(project.caches.serverGroups);
-  await resources.remove(project.caches.securityGroups);
+export async function deleteGroups({ resources, project }: Scope<OpenStackCluster>): Promise<undefined> {
+  await resources.delete(project.caches.serverGroups);
+  await resources.delete(project.caches.securityGroups);
 }

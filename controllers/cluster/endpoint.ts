@@ -1,23 +1,14 @@
-import { apiPortOf, loadBalancerSpec } from '../resources/load-balancer.js';
 import { done, waiting, type Result } from '../framework/result.js';
-import { ensureApiFloatingIp } from './api-floating-ip.js';
-import { ensureLoadBalancer } from './load-balancer.js';
+import { apiPortOf } from '../resources/load-balancer.js';
 import type { ClusterScope } from './scope.js';
-import { ensureVirtualIp } from './virtual-ip.js';
 
-/** Provides the API's address, and publishes it unless somebody else has. */
-export async function reconcileEndpoint(scope: ClusterScope): Promise<Result> {
-  const { context, cluster } = scope;
+/** Sets `spec.controlPlaneEndpoint` to the address that the earlier steps have provided, unless it is set already. */
+export async function publishEndpoint({ context, cluster }: ClusterScope): Promise<Result> {
   const { spec } = context.object;
-  const provided = loadBalancerSpec(spec)
-    ? await ensureLoadBalancer(scope)
-    : spec.apiServer?.managedVIP?.enabled
-      ? await ensureVirtualIp(scope)
-      : await ensureApiFloatingIp(scope);
-  if (typeof provided === 'object') return provided;
-
+  const { apiServerManagedLoadBalancer: balancer, apiServerVIP: vip, apiServerFloatingIP } = context.status;
+  const provided = [balancer?.ip, balancer?.internalIP, vip?.floatingIP, vip?.ip, apiServerFloatingIP?.ip];
   const fromCluster = cluster.spec?.controlPlaneEndpoint;
-  const host = [spec.controlPlaneEndpoint?.host, provided, spec.apiServer?.fixedIP].find(Boolean);
+  const host = [spec.controlPlaneEndpoint?.host, ...provided, spec.apiServer?.fixedIP].find(Boolean);
   if (!host) {
     if (fromCluster?.host) return done;
     return waiting(
@@ -26,7 +17,7 @@ export async function reconcileEndpoint(scope: ClusterScope): Promise<Result> {
     );
   }
   if (!spec.controlPlaneEndpoint?.host || !spec.controlPlaneEndpoint.port) {
-    await context.edit({ spec: { controlPlaneEndpoint: { host, port: apiPortOf(spec) } } });
+    await context.patch({ spec: { controlPlaneEndpoint: { host, port: apiPortOf(spec) } } });
   }
   return done;
 }

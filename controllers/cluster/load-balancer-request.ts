@@ -20,8 +20,8 @@ export async function balancerRequest(scope: ClusterScope, unconfirmed: Unconfir
   const wanted = loadBalancerSpec(spec);
   const provider = await chooseProvider(project.references, wanted?.provider);
   const flavor = await chooseFlavor(project.references, wanted?.flavor);
-  if (provider.warning) deps.events.warn(context.object, 'OctaviaProviderNotFound', provider.warning);
-  if (flavor.warning) deps.events.warn(context.object, 'OctaviaFlavorNotFound', flavor.warning);
+  if (provider.warning) deps.events.warning(context.object, 'OctaviaProviderNotFound', provider.warning);
+  if (flavor.warning) deps.events.warning(context.object, 'OctaviaFlavorNotFound', flavor.warning);
   const address = await wantedFixedIp(scope);
   const { tags } = planTagSet([], desiredTags, NEUTRON_TAGS);
   return {

@@ -3,18 +3,16 @@ import { UnconfirmedReferences } from '../../cloud/lookup/unconfirmed.js';
 import type { LoadBalancer } from '../../openstack/octavia.js';
 import { awaitingBalancer, BALANCER_SLOT, balancerInError, loadBalancerSpec } from '../resources/load-balancer.js';
 import type { Result } from '../framework/result.js';
-import { attachApiFloatingIp } from './api-address.js';
 import { balancerRequest, diagnoseRefusal, type BalancerRequest } from './load-balancer-request.js';
-import { syncParts } from './listeners.js';
 import { networkStatus } from './network.js';
 import { hasBootedMachines, summaryOf, type ClusterScope } from './scope.js';
 
-/** Returns the API's address, once the load balancer can take members. */
-export async function ensureLoadBalancer(scope: ClusterScope): Promise<string | Result> {
+export async function ensureLoadBalancer(scope: ClusterScope): Promise<Result | undefined> {
   const { context } = scope;
   const { status } = context;
+  if (!loadBalancerSpec(context.object.spec)) return undefined;
   const balancer = await findOrCreate(scope);
-  const { id, vip_address, vip_port_id, vip_subnet_id, provisioning_status } = balancer;
+  const { id, vip_address, vip_subnet_id, provisioning_status } = balancer;
   const before = status.apiServerManagedLoadBalancer?.id === id ? status.apiServerManagedLoadBalancer : undefined;
   const summary = { ip: '', ...before, ...summaryOf(balancer), internalIP: vip_address };
   if (!summary.loadBalancerNetwork?.subnets?.some((subnet) => subnet.id === vip_subnet_id)) {
@@ -26,11 +24,7 @@ export async function ensureLoadBalancer(scope: ClusterScope): Promise<string | 
   if (provisioning_status !== 'ACTIVE' && provisioning_status !== 'PENDING_UPDATE') {
     return awaitingBalancer(`load balancer ${id}, which is ${provisioning_status}`);
   }
-  const floatingIp = await attachApiFloatingIp(scope, vip_port_id, summary.ip === '' ? undefined : summary.ip);
-  summary.ip = floatingIp ?? '';
-  // Later edits of the listeners are a follow-up, so that they do not make a working cluster look unready.
-  const parts = context.provisioned ? undefined : await syncParts(scope, balancer);
-  return parts?.reason === 'WaitingForLoadBalancer' ? parts : (floatingIp ?? vip_address);
+  return undefined;
 }
 
 async function findOrCreate(scope: ClusterScope): Promise<LoadBalancer> {
@@ -60,4 +54,13 @@ async function networkOf(
   const name = id === own?.id ? own.name : (await unlessForbidden(neutron.networks.get(id, call)))?.name;
   const subnet = await unlessForbidden(neutron.subnets.get(vip_subnet_id, call));
   return networkStatus({ id, name: name ?? '' }, [subnet ?? { id: vip_subnet_id, name: '', cidr: '' }]);
+}
+
+/** The cluster's load balancer, for the steps that need the step `loadBalancer`. Undefined if the spec asks for none. */
+export async function findLoadBalancer({
+  context,
+  resources,
+  project,
+}: ClusterScope): Promise<LoadBalancer | undefined> {
+  return loadBalancerSpec(context.object.spec) && resources.find(project.caches.loadBalancers, BALANCER_SLOT);
 }

@@ -6,13 +6,13 @@ import { isMonitorPort, isRouterInterface, type Network, type Port } from '../..
 import { BALANCER_SLOT } from '../resources/load-balancer.js';
 import type { Scope } from '../framework/context.js';
 
-export async function removeNetwork(scope: Scope<OpenStackCluster>): Promise<undefined> {
+export async function deleteNetwork(scope: Scope<OpenStackCluster>): Promise<undefined> {
   const { resources, project } = scope;
   const { networks, subnets, routers } = project.caches;
   for (const { resource } of await resources.findWithDuplicates(networks)) await removePorts(scope, resource);
-  await resources.remove(routers);
-  await resources.remove(subnets);
-  await resources.remove(networks);
+  await resources.delete(routers);
+  await resources.delete(subnets);
+  await resources.delete(networks);
 }
 
 /** Removes the last ports of a network, but only once nothing of anybody else's is left that depends on them. */
@@ -30,8 +30,8 @@ async function removePorts(scope: Scope<OpenStackCluster>, network: Network): Pr
   );
   const othersSubnets = subnets.filter(({ description }) => parseMark(description)?.owner !== owned.owner);
   if (othersPorts.length + othersSubnets.length > 0) {
-    // A load balancer's port has no mark, so it may be that of a create of ours that landed late.
-    owned.expectDuplicates(BALANCER_SLOT);
+    // A load balancer's port has no mark, so it may be that of a create of ours that was applied late.
+    owned.pending.apply(BALANCER_SLOT, 'suspectDuplicate');
     throw inUse(`network ${network.id}`, [
       ...(await portBlockers(project.api, othersPorts, call)),
       ...othersSubnets.map((each) => ({

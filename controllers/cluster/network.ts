@@ -4,6 +4,7 @@ import { UserError } from '../../cloud/user-error.js';
 import type { Subnet } from '../../openstack/neutron.js';
 import { done, type Result } from '../framework/result.js';
 import { portSecurityField } from '../resources/server/port-request.js';
+import { forgetIfCorrectable } from './corrections.js';
 import { hasBootedMachines, summaryOf, type ClusterScope } from './scope.js';
 
 type ManagedSubnet = NonNullable<ClusterSpec['managedSubnets']>[number];
@@ -15,6 +16,7 @@ export async function findExternalNetwork(scope: ClusterScope): Promise<undefine
   const { context, project } = scope;
   const { status, object } = context;
   const { enableExternalNetwork, externalNetwork } = object.spec;
+  forgetIfCorrectable(scope, 'externalNetwork');
   if (enableExternalNetwork === false || status.externalNetwork || (context.provisioned && !externalNetwork)) return;
   const network = await project.references.externalNetwork(externalNetwork ?? (await gatewayNetwork(scope)));
   status.externalNetwork = network && summaryOf(network);
@@ -26,9 +28,15 @@ async function gatewayNetwork({ resources, project }: ClusterScope): Promise<{ i
   return id ? { id } : undefined;
 }
 
+export function networkInputs({ context }: ClusterScope): unknown {
+  const { managedSubnets, managedNetwork, network, subnets, primarySubnet } = context.object.spec;
+  return [managedSubnets, managedNetwork, network, subnets, primarySubnet];
+}
+
 export async function reconcileNetwork(scope: ClusterScope): Promise<Result> {
   const { context, project } = scope;
   const { managedSubnets, primarySubnet } = context.object.spec;
+  forgetIfCorrectable(scope, 'network');
   await (managedSubnets?.length ? ensureNetwork(scope, managedSubnets) : findNetwork(scope));
   if (primarySubnet) await project.references.subnet(primarySubnet, context.status.network?.id);
   return done;
@@ -72,29 +80,27 @@ async function syncNameservers({ project, call }: ClusterScope, subnet: Subnet, 
   project.caches.subnets.put(await project.api.neutron.subnets.update(subnet.id, { dns_nameservers: wanted }, call));
 }
 
-/** What was found once stays, even if its filter comes to match something else. */
-async function findNetwork({ context, project: { references }, resources }: ClusterScope): Promise<void> {
-  const { status } = context;
-  const { network: networkRef, subnets: subnetRefs = [] } = context.object.spec;
-  if (status.network && subnetRefs.length > 0) return;
-  await resources.routine('network', null, async () => {
-    const ref = status.network ? { id: status.network.id } : networkRef;
-    let network = ref && (await references.network(ref));
-    const subnets = [];
-    for (const subnetRef of subnetRefs) {
-      const subnet = await references.subnet(subnetRef, network?.id);
-      network ??= await references.network({ id: subnet.network_id });
-      subnets.push(subnet);
-    }
-    if (!network)
-      throw new UserError('InvalidSpec', 'the cluster has no network; set managedSubnets, network or subnets');
-    const all = subnetRefs.length > 0 ? subnets : await references.subnetsOf(network.id);
-    status.network = networkStatus(
-      network,
-      subnetRefs.length > 0 ? all : all.toSorted((a, b) => a.ip_version - b.ip_version || (a.id < b.id ? -1 : 1)),
-    );
-    return undefined;
-  });
+/** What has been found is looked up by its id from then on, since a filter may come to match something else. */
+async function findNetwork({ context: { object, status }, project: { references } }: ClusterScope): Promise<void> {
+  const { spec } = object;
+  const found = status.network;
+  const networkRef = found ? { id: found.id } : spec.network;
+  const subnetRefs = spec.subnets?.length ? (found?.subnets?.map(({ id }) => ({ id })) ?? spec.subnets) : [];
+
+  let network = networkRef && (await references.network(networkRef));
+  let subnets = [];
+  for (const ref of subnetRefs) {
+    const subnet = await references.subnet(ref, network?.id);
+    network ??= await references.network({ id: subnet.network_id });
+    subnets.push(subnet);
+  }
+  if (!network)
+    throw new UserError('InvalidSpec', 'the cluster has no network; set managedSubnets, network or subnets');
+  if (subnets.length === 0) {
+    const all = await references.subnetsOf(network.id);
+    subnets = all.toSorted((a, b) => a.ip_version - b.ip_version || (a.id < b.id ? -1 : 1));
+  }
+  status.network = networkStatus(network, subnets);
 }
 
 export function networkStatus(network: { id: string; name: string }, subnets: Pick<Subnet, 'id' | 'name' | 'cidr'>[]) {

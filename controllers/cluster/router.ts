@@ -1,23 +1,27 @@
 import { UnconfirmedReferences } from '../../cloud/lookup/unconfirmed.js';
 import { isRouterInterface, type Router } from '../../openstack/neutron.js';
 import { done, type Result } from '../framework/result.js';
+import { forgetIfCorrectable } from './corrections.js';
 import { summaryOf, type ClusterScope } from './scope.js';
 
+export function routerInputs({ context: { object, status } }: ClusterScope): unknown {
+  return [object.spec.router, status.externalNetwork, status.network];
+}
+
 export async function reconcileRouter(scope: ClusterScope): Promise<Result | undefined> {
-  const { context, resources, project } = scope;
+  const { context, project } = scope;
   const { status } = context;
   const { router: ref, managedSubnets } = context.object.spec;
   const managed = Boolean(managedSubnets?.length);
+  forgetIfCorrectable(scope, 'router');
   if (!ref && !(managed && status.externalNetwork)) return undefined;
 
-  const ours = ref ? undefined : await ensureRouter(scope);
-  await resources.routine('router', [ours?.id, status.network], async () => {
-    const router = ours ?? (await project.references.router(status.router ? { id: status.router.id } : (ref ?? {})));
-    const ips = router.external_gateway_info?.external_fixed_ips.map(({ ip_address }) => ip_address);
-    status.router = { ...summaryOf(router), ips: ips?.length ? ips : undefined };
-    if (managed) await attachSubnets(scope, router);
-    return undefined;
-  });
+  const router = ref
+    ? await project.references.router(status.router ? { id: status.router.id } : ref)
+    : await ensureRouter(scope);
+  const ips = router.external_gateway_info?.external_fixed_ips.map(({ ip_address }) => ip_address);
+  status.router = { ...summaryOf(router), ips: ips?.length ? ips : undefined };
+  if (managed) await attachSubnets(scope, router);
   return done;
 }
 

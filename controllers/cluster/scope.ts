@@ -2,9 +2,9 @@ import type { OpenStackCluster, OpenStackMachine } from '../../api/index.js';
 import type { DesiredTags } from '../../cloud/tags/select.js';
 import { namesOf, type ClusterNames } from '../../cloud/names.js';
 import { clusterOf } from '../kubernetes/informers.js';
-import type { Cluster } from '../kubernetes/other-kinds.js';
-import { clusterNameOf, ownerName, siblingKey } from '../kubernetes/metadata.js';
-import { briefly, waiting, type Result } from '../framework/result.js';
+import { MANAGED_BY, type Cluster } from '../kubernetes/other-kinds.js';
+import { clusterNameOf, hasAnnotation, ownerName, siblingKey } from '../kubernetes/metadata.js';
+import { waiting, type OrWait, type Result } from '../framework/result.js';
 import type { ReconcileContext, Scope } from '../framework/context.js';
 import { desiredTagsOf } from '../resources/tags.js';
 
@@ -16,17 +16,24 @@ export interface RelatedToCluster {
 
 export type ClusterScope = Scope<OpenStackCluster> & RelatedToCluster;
 
-export function prepare({ object, deps }: ReconcileContext<OpenStackCluster>): RelatedToCluster | Result {
+/** Cluster API's contract speaks of a label, and its code of an annotation. */
+export function isExternallyManaged(object: OpenStackCluster): boolean {
+  return hasAnnotation(object, MANAGED_BY) || object.metadata.labels?.[MANAGED_BY] !== undefined;
+}
+
+export function findRelated({ object, deps }: ReconcileContext<OpenStackCluster>): OrWait<RelatedToCluster> {
   const cluster = ownerName(object, 'Cluster') ? clusterOf(deps.informers, object) : undefined;
   // A copy under another name keeps the original's owner.
   if (cluster?.spec?.infrastructureRef?.name !== object.metadata.name) {
-    return briefly(waiting('WaitingForOwner', 'waiting for a Cluster to name it as its infrastructure'));
+    return { wait: waiting('WaitingForOwner', 'waiting for a Cluster to name it as its infrastructure') };
   }
-  return {
-    cluster,
-    names: namesOf(object.metadata.namespace ?? '', cluster.metadata.name),
-    desiredTags: desiredTagsOf(cluster, object),
-  };
+  const names = namesOf(object.metadata.namespace ?? '', cluster.metadata.name);
+  return { value: { cluster, names, desiredTags: desiredTagsOf(cluster, object) } };
+}
+
+export function waitUntilProvisioned({ context }: ClusterScope): Result | undefined {
+  if (context.provisioned) return undefined;
+  return waiting('WaitingForClusterInfrastructure', 'waiting for the OpenStackCluster to be provisioned');
 }
 
 /** The name of its Cluster, which may be gone by now. */

@@ -6,41 +6,44 @@ import type { LoadBalancer, Member } from '../../openstack/octavia.js';
 import { balancedPorts, ownBalancer, withBalancer } from '../resources/load-balancer.js';
 import { isDeleting } from '../kubernetes/metadata.js';
 import { blocked, type Result } from '../framework/result.js';
+import { findLoadBalancer } from './load-balancer.js';
 import { machinesOf, type ClusterScope } from './scope.js';
 
 /** No event tells us that a server without a machine has been deleted. */
 const RECHECK_MS = 30_000;
 
-export async function removeStaleMembers(scope: ClusterScope, balancer: LoadBalancer): Promise<Result | undefined> {
-  const { context, resources, project, call, cluster } = scope;
-  // When the whole cluster goes, the members go with the load balancer.
-  if (isDeleting(cluster)) return undefined;
+export function staleMemberInputs(scope: ClusterScope): unknown {
+  const { object, status } = scope.context;
   const machines = machinesOf(scope, 'controlPlane').map(({ metadata }) => metadata.uid);
-  const inputs = [balancer.id, balancedPorts(context.object.spec), machines.sort()];
+  return [status.apiServerManagedLoadBalancer?.id, balancedPorts(object.spec), machines.sort()];
+}
 
-  return resources.routine('stale-members', inputs, async () => {
-    const serving = [];
-    for (const { poolId, member } of await membersWithoutMachine(scope, balancer)) {
-      if (await mayBeServing(scope, balancer, member)) {
-        serving.push({ poolId, member });
-        continue;
-      }
-      return withBalancer(ownBalancer(scope, balancer), (_, edit) =>
-        edit(`member ${member.name} to be removed`, async () => {
-          await project.api.octavia.members(poolId).remove(member.id, call);
-          context.note('Deleted', `Deleted member ${member.name} (${member.id}), whose machine and server have gone`);
-        }),
-      );
+export async function removeStaleMembers(scope: ClusterScope): Promise<Result | undefined> {
+  const { context, project, call, cluster } = scope;
+  const balancer = await findLoadBalancer(scope);
+  // When the whole cluster is deleted, the members go with the load balancer.
+  if (!balancer || isDeleting(cluster)) return undefined;
+  const serving = [];
+  for (const { poolId, member } of await membersWithoutMachine(scope, balancer)) {
+    if (await mayBeServing(scope, balancer, member)) {
+      serving.push({ poolId, member });
+      continue;
     }
-    const [first] = serving;
-    if (!first) return undefined;
-    const names = few(serving.map(({ member }) => `${member.name} (${member.address})`).sort());
-    return blocked(
-      'WaitingForMachines',
-      `member ${names} has no machine, but its server still exists; restore the machine, delete the server, or run: openstack loadbalancer member delete ${first.poolId} ${first.member.id}`,
-      RECHECK_MS,
+    return withBalancer(ownBalancer(scope, balancer), (_, edit) =>
+      edit(`member ${member.name} to be removed`, async () => {
+        await project.api.octavia.members(poolId).remove(member.id, call);
+        context.event('Deleted', `Deleted member ${member.name} (${member.id}), whose machine and server have gone`);
+      }),
     );
-  });
+  }
+  const [first] = serving;
+  if (!first) return undefined;
+  const names = few(serving.map(({ member }) => `${member.name} (${member.address})`).sort());
+  return blocked(
+    'WaitingForMachines',
+    `member ${names} has no machine, but its server still exists; restore the machine, delete the server, or run: openstack loadbalancer member delete ${first.poolId} ${first.member.id}`,
+    RECHECK_MS,
+  );
 }
 
 /** Only those that are named as ours are, in our own pools. */

@@ -6,17 +6,18 @@ import type { Described } from '../../openstack/collection.js';
 import type { Result } from '../framework/result.js';
 import { syncServerTags } from '../resources/server/tags.js';
 import { tagsResult } from '../resources/tags.js';
+import { generationIn } from './bastion-generation.js';
 import { bastionServerSpec } from './bastion.js';
 import type { ClusterScope } from './scope.js';
 import { VIP_SLOT } from './virtual-ip.js';
 
-/** The load balancer's tags are changes like its others, and are made with them. */
+/** Tags all that the cluster owns, apart from its load balancer. */
 export async function syncTags(scope: ClusterScope): Promise<Result> {
   const { resources, owned, project, desiredTags } = scope;
   const { networks, subnets, routers, securityGroups, floatingIps, ports } = project.caches;
   const losses: Losses[] = [];
   const tagAll = async <R extends Described>(cache: ResourceCache<R, TaggedKind<R>>, only?: string) => {
-    for (const [slot] of owned.slots()) {
+    for (const slot of owned.slots()) {
       if (project.cacheOf(slot) !== cache || (only && slot !== only)) continue;
       const resource = await resources.find(cache, slot);
       if (resource) losses.push(await tagNetworkResource(scope, cache, resource, desiredTags));
@@ -30,7 +31,7 @@ export async function syncTags(scope: ClusterScope): Promise<Result> {
   await tagAll(ports, VIP_SLOT);
 
   const serverSpec = await bastionServerSpec(scope);
-  const bastion =
-    serverSpec && owned.idOf(serverSpec.slots.server) ? await syncServerTags(scope, serverSpec) : undefined;
-  return bastion?.wait ?? tagsResult([...losses, ...(bastion?.losses ?? [])]);
+  const hasBastion = serverSpec && owned.hasAny((slot) => generationIn(slot) === generationIn(serverSpec.slots.server));
+  const bastion = hasBastion ? await syncServerTags(scope, serverSpec) : undefined;
+  return bastion?.wait ?? tagsResult([...losses, ...(bastion?.value ?? [])]);
 }

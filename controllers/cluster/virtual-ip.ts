@@ -1,20 +1,23 @@
 import { familyOf, isInCidr } from '../../cloud/ip.js';
+import { loadBalancerSpec } from '../resources/load-balancer.js';
 import { isSecuredByDefault } from '../resources/server/port-request.js';
-import { attachApiFloatingIp, wantedFixedIp } from './api-address.js';
+import { wantedFixedIp } from './api-address.js';
 import { hasBootedMachines, type ClusterScope } from './scope.js';
 
 export const VIP_SLOT = 'port.vip';
 
 /** A port that no server has: it keeps the address for kube-vip or keepalived to announce. */
-export async function ensureVirtualIp(scope: ClusterScope): Promise<string> {
+export async function ensureVirtualIp(scope: ClusterScope): Promise<undefined> {
   const { context, resources, project, names } = scope;
   const { status } = context;
+  const { spec } = context.object;
+  if (!spec.apiServer?.managedVIP?.enabled || loadBalancerSpec(spec)) return;
   const port = await resources.ensure(project.caches.ports, VIP_SLOT, {
     irreplaceable: () => hasBootedMachines(scope),
     async body() {
       const ip_address = await wantedFixedIp(scope);
       const group = status.controlPlaneSecurityGroup?.id;
-      const cluster = { spec: context.object.spec, status };
+      const cluster = { spec, status };
       const secured = group && (await isSecuredByDefault(project, cluster, status.network?.id ?? ''));
       return {
         name: names.virtualIp,
@@ -27,9 +30,6 @@ export async function ensureVirtualIp(scope: ClusterScope): Promise<string> {
   });
   const ip = port.fixed_ips[0]?.ip_address ?? '';
   status.apiServerVIP = { ...status.apiServerVIP, portID: port.id, ip };
-  const floatingIP = await attachApiFloatingIp(scope, port.id, status.apiServerVIP.floatingIP);
-  status.apiServerVIP = { portID: port.id, ip, floatingIP };
-  return floatingIP ?? ip;
 }
 
 /** The subnet that holds `address`, if one is given. Otherwise the primary one, or the first with IPv4. */

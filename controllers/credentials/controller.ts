@@ -5,51 +5,41 @@ import type { OpenStackClusterIdentity } from '../../api/index.js';
 import type { Informer } from '../../runtime/informer.js';
 import { keyOf, type KubeObject } from '../../runtime/objects.js';
 import { WorkQueue } from '../../runtime/queue.js';
-import type { Informers } from '../kubernetes/informers.js';
 import { MOVE_LABEL, secrets, type Secret } from '../kubernetes/other-kinds.js';
-import { clusterNameOf, editObject, hasMovedAway } from '../kubernetes/metadata.js';
+import { editObject, hasMovedAway } from '../kubernetes/metadata.js';
 import type { Controller, Dependencies } from '../framework/dependencies.js';
 import { hasMoveLabel, hasUsersMoveLabel, isShared } from './move-label.js';
-import { holdOf, identityKeys, namespaceOfHold, type User } from '../kubernetes/credential-users.js';
+import {
+  identityKeys,
+  keysLeadingTo,
+  namespaceOfFinalizer,
+  needsFinalizer,
+  type User,
+} from '../kubernetes/credential-users.js';
 
 const SHARED_SECRET_ADVICE = `this Secret has the label ${MOVE_LABEL}, so moving one namespace can delete it while another still uses it; remove the label`;
 
-/** The identity keys that lead to a Secret or an identity. */
-export function waysTo(key: string, identities: Iterable<OpenStackClusterIdentity>): string[] {
-  const through = [...identities].filter(({ spec }) => `Secret:${keyOf(spec.secretRef)}` === key);
-  return [key, ...through.map(({ metadata }) => `ClusterIdentity:${metadata.name}`)];
-}
-
-const usersIn = ({ openStackClusters, pools, openStackMachines }: Informers) => [
-  openStackClusters,
-  pools,
-  openStackMachines,
-];
-
-export function credentialsController(deps: Dependencies, onlyNamespace: string | undefined): Controller {
+/** `users` are the informers of the kinds that put finalizers on credentials. */
+export function credentialsController(
+  deps: Dependencies,
+  users: Pick<Informer<User>, 'resource' | 'byIndex' | 'count' | 'onChange'>[],
+  onlyNamespace: string | undefined,
+): Controller {
   const { kube, informers } = deps;
 
-  // `kubectl replace` may have stripped an object of its cluster's name for the moment.
-  const needs = (user: User, finalizer: string) =>
-    holdOf(user) === finalizer ||
-    (user.kind !== informers.pools.resource.kind &&
-      !clusterNameOf(user) &&
-      user.metadata.namespace === namespaceOfHold(finalizer));
-
   async function isNeeded(key: string, finalizer: string, signal: AbortSignal): Promise<boolean> {
-    const namespace = namespaceOfHold(finalizer);
+    const namespace = namespaceOfFinalizer(finalizer);
     if (!namespace || (onlyNamespace && namespace !== onlyNamespace)) return true;
-    const cachedWays = waysTo(key, informers.identities.all());
-    const cached = (informer: { byIndex(index: string, value: string): User[] }) =>
-      cachedWays.some((way) => informer.byIndex('identity', way).some((user) => needs(user, finalizer)));
-    if (usersIn(informers).some(cached)) return true;
+    const cachedKeys = keysLeadingTo(key, informers.identities.all());
+    const cached = users.flatMap((informer) => cachedKeys.flatMap((each) => informer.byIndex('identity', each)));
+    if (cached.some((user) => needsFinalizer(user, finalizer))) return true;
 
-    // The caches may lag, and do not show what another instance of the manager looks after.
-    const ways = waysTo(key, await kube.list(informers.identities.resource, {}, signal));
-    for (const { resource } of usersIn(informers)) {
-      const users = await kube.list<User>(resource, { namespace }, signal);
-      if (users.some((user) => needs(user, finalizer) && identityKeys(user).some((way) => ways.includes(way))))
-        return true;
+    // The informers may lag, and do not show what another instance of the manager looks after.
+    const keys = keysLeadingTo(key, await kube.list(informers.identities.resource, {}, signal));
+    const usesThem = (user: User) => identityKeys(user).some((each) => keys.includes(each));
+    for (const { resource } of users) {
+      const stored = await kube.list(resource, { namespace }, signal);
+      if (stored.some((user) => needsFinalizer(user, finalizer) && usesThem(user))) return true;
     }
     return false;
   }
@@ -71,13 +61,13 @@ export function credentialsController(deps: Dependencies, onlyNamespace: string 
     const label = (secret: Secret, value: string | null) =>
       editObject(kube, informers.secrets, secret, { metadata: { labels: { [MOVE_LABEL]: value } } }, signal);
     if (!isShared(informers, cached.metadata)) {
-      const isUsed = usersIn(informers).some((informer) => informer.count('identity', key) > 0);
+      const isUsed = users.some((informer) => informer.count('identity', key) > 0);
       if (isUsed && !hasMoveLabel(cached)) await label(cached, '');
     } else if (hasMoveLabel(cached)) {
       const stored = await kube.get(secrets, cached.metadata, signal);
       if (!stored) return;
       if (!hasUsersMoveLabel(stored)) await label(stored, null);
-      else deps.events.warn(cached, 'SharedSecretWouldMove', SHARED_SECRET_ADVICE);
+      else deps.events.warning(cached, 'SharedSecretWouldMove', SHARED_SECRET_ADVICE);
     }
   }
 
@@ -108,7 +98,7 @@ export function credentialsController(deps: Dependencies, onlyNamespace: string 
       addIdentity(informers.identities.get(key.replace('ClusterIdentity:', '')));
     }
   };
-  for (const informer of usersIn(informers)) informer.onChange(onUser);
+  for (const informer of users) informer.onChange(onUser);
   informers.identities.onChange((before, after) => [before, after].forEach(addIdentity));
   informers.secrets.onChange((_, after) => after && queue.add(`Secret:${keyOf(after.metadata)}`));
 

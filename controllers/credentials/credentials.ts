@@ -1,7 +1,6 @@
 import type { IdentityRef, OpenStackClusterIdentity } from '../../api/index.js';
 import { Memo } from '../../cloud/cache/memo.js';
 import { UserError } from '../../cloud/user-error.js';
-import type { Project } from '../../cloud/project.js';
 import type { Projects } from '../../cloud/projects.js';
 import type { CloudConfig } from '../../openstack/config.js';
 import type { Call } from '../../openstack/session.js';
@@ -13,19 +12,13 @@ import { keyOf, type KubeObject, type ObjectRef } from '../../runtime/objects.js
 import type { Informers } from '../kubernetes/informers.js';
 import { MOVE_LABEL, secrets, type Secret } from '../kubernetes/other-kinds.js';
 import { editObject, hasFinalizer, hasMovedAway, isDeleting, withFinalizer } from '../kubernetes/metadata.js';
+import type { Credentials, Login } from '../framework/dependencies.js';
 import { hasMoveLabel, isShared } from './move-label.js';
 import { CLOUDS_KEY, configFromSecret } from './secret.js';
 import { selects } from './selector.js';
-import { CREDENTIALS_LABEL, holdOf } from '../kubernetes/credential-users.js';
+import { CREDENTIALS_LABEL, credentialsFinalizerOf } from '../kubernetes/credential-users.js';
 
-const HOLD_ATTEMPTS = 5;
-
-export interface Access {
-  project: Project;
-  config: CloudConfig;
-  /** Keeps the credentials until their user is cleaned up. Unless `required`, those being deleted will do as they are. */
-  hold(options: { required: boolean }): Promise<void>;
-}
+const FINALIZER_ATTEMPTS = 5;
 
 interface Options {
   kube: KubeClient;
@@ -36,18 +29,18 @@ interface Options {
   caCerts?: string;
 }
 
-/** Turns an `identityRef` into a project that its namespace may use. */
-export class Credentials {
+/** Reads credentials from Secrets and ClusterIdentities, and puts their users' finalizers on them. */
+export class SecretCredentials implements Credentials {
   readonly #configs = new WeakMap<Secret, Map<string, CloudConfig>>();
   readonly #reads: Memo<Secret>;
-  readonly #holds: Memo<void>;
+  readonly #finalizerWrites: Memo<void>;
 
   constructor(private readonly options: Options) {
     this.#reads = new Memo(options.clock, 0);
-    this.#holds = new Memo(options.clock, 0);
+    this.#finalizerWrites = new Memo(options.clock, 0);
   }
 
-  async open(user: KubeObject, ref: IdentityRef, call: Call): Promise<Access> {
+  async open(user: KubeObject, ref: IdentityRef, call: Call): Promise<Login> {
     const { informers, projects } = this.options;
     const { namespace = '' } = user.metadata;
     const identity = ref.type === 'ClusterIdentity' ? this.#identity(ref.name, namespace) : undefined;
@@ -56,18 +49,15 @@ export class Credentials {
     return {
       project: await projects.open(config, call, namespace),
       config,
-      hold: async ({ required }) => {
-        if (identity) await this.#hold(informers.identities, identity, holdOf(user), required);
-        await this.#hold(informers.secrets, secret, holdOf(user), required);
+      addFinalizer: async ({ required }) => {
+        if (identity) await this.#addFinalizer(informers.identities, identity, credentialsFinalizerOf(user), required);
+        await this.#addFinalizer(informers.secrets, secret, credentialsFinalizerOf(user), required);
       },
     };
   }
 
-  /**
-   * For a clean-up: as `open`, but credentials that have gone are replaced by those last used. A hold does not always
-   * keep them, since the API server lets a delete that is under way pass a finalizer that is added meanwhile.
-   */
-  async reopen(user: KubeObject, ref: IdentityRef, last: CloudConfig, call: Call): Promise<Access> {
+  /** The API server lets a delete that is under way pass a finalizer that was just added, so credentials can still go. */
+  async reopen(user: KubeObject, ref: IdentityRef, last: CloudConfig, call: Call): Promise<Login> {
     try {
       return await this.open(user, ref, call);
     } catch (error) {
@@ -75,7 +65,7 @@ export class Credentials {
       return {
         project: await this.options.projects.open(last, call, user.metadata.namespace),
         config: last,
-        hold: () => Promise.resolve(),
+        addFinalizer: () => Promise.resolve(),
       };
     }
   }
@@ -129,7 +119,7 @@ export class Credentials {
     return config;
   }
 
-  async #hold<T extends KubeObject>(
+  async #addFinalizer<T extends KubeObject>(
     informer: Informer<T>,
     seen: T,
     finalizer: string,
@@ -159,6 +149,6 @@ export class Credentials {
     };
     const current = informer.get(key) ?? seen;
     if (hasFinalizer(current, finalizer)) return;
-    await this.#holds.get([seen.kind, key, finalizer, required], () => add(current, HOLD_ATTEMPTS));
+    await this.#finalizerWrites.get([seen.kind, key, finalizer, required], () => add(current, FINALIZER_ATTEMPTS));
   }
 }

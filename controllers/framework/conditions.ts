@@ -1,60 +1,79 @@
-// The one place where outcomes become conditions.
+// The one place where the results of steps become conditions and Warning events.
 import type { Condition } from '../../runtime/objects.js';
-import type { QueueResult } from '../../runtime/queue.js';
+import type { ManagedObject } from '../kubernetes/managed-object.js';
+import type { ReconcileContext } from './context.js';
 import { done, type Result } from './result.js';
+import { isDone, type StepReport } from './steps.js';
 
-/** A passing fault is tried this many times before it is allowed to turn a healthy object unhealthy. */
-const QUIET_FAILURES = 3;
+/** After a transient error, such as a 503, we retry three times before a True condition changes. */
+const TRANSIENT_RETRIES = 3;
 
-export interface StepReport {
-  condition?: string | undefined;
-  result: Result;
-  advisory?: boolean | undefined;
+export type NewCondition = Pick<Condition, 'type' | 'status' | 'reason' | 'message'>;
+
+const isRetrying = ({ result, failures }: StepReport) => result?.transient === true && failures <= TRANSIENT_RETRIES;
+
+function conditionFrom(type: string, status: Condition['status'], { reason, message }: Result): NewCondition {
+  return { type, status, reason, message };
 }
 
-type NewCondition = Omit<Condition, 'lastTransitionTime'>;
-
-export function blockerOf(reports: readonly StepReport[]): Result | undefined {
-  return reports.find(({ result, advisory }) => !advisory && result.state !== 'done')?.result;
+/** The first step that is not done. One that is only being retried must not hide another. */
+function firstUnfinished(reports: StepReport[]): StepReport | undefined {
+  const unfinished = reports.filter((report) => report.reached && !isDone(report));
+  return unfinished.find((report) => !isRetrying(report)) ?? unfinished[0];
 }
 
-export function isQuiet({ transient }: Result, failures: number): boolean {
-  return transient === true && failures < QUIET_FAILURES;
-}
-
-/** `Ready` is the first thing in the way. Every other condition is the first unfinished step that reports to it. */
-export function conditionsOf(reports: readonly StepReport[], previous: Condition[] = [], failures = 0): NewCondition[] {
-  const results = new Map<string, Result>([['Ready', blockerOf(reports) ?? done]]);
-  for (const { condition, result } of reports) {
-    if (condition && (results.get(condition)?.state ?? 'done') === 'done') results.set(condition, result);
+/** Undefined leaves the condition as it is. */
+function conditionOf(type: string, reports: StepReport[], previous: Condition | undefined): NewCondition | undefined {
+  const unfinished = firstUnfinished(reports);
+  if (unfinished?.result) {
+    const staysTrue = isRetrying(unfinished) && previous?.status === 'True';
+    return staysTrue ? undefined : conditionFrom(type, 'False', unfinished.result);
   }
-  const wasTrue = (type: string) => previous.some((each) => each.type === type && each.status === 'True');
-  return [...results]
-    .filter(([type, result]) => !(isQuiet(result, failures) && wasTrue(type)))
-    .map(([type, { state, reason, message }]) => ({
-      type,
-      status: state === 'done' ? 'True' : 'False',
-      reason,
-      message,
-    }));
+  const unreached = reports.find((report) => !report.reached);
+  if (unreached?.result) {
+    // A step that it needs has gone wrong, so we can no longer vouch for what this condition said.
+    const isOutdated = previous && unreached.result.warning && !isRetrying(unreached);
+    return isOutdated ? conditionFrom(type, 'Unknown', unreached.result) : undefined;
+  }
+  const results = reports.flatMap(({ result }) => result ?? []);
+  const result = results.find(({ reason }) => reason !== done.reason) ?? results[0];
+  return result && conditionFrom(type, 'True', result);
 }
 
-/** kstatus reads this as failed, rather than in progress. A missing Secret may simply be applied next. */
-export function stalledCondition(reports: readonly StepReport[]): NewCondition[] {
-  const { warning, transient, reason = '', message = '' } = blockerOf(reports) ?? {};
-  const stalled = warning && !transient && reason !== 'CredentialsNotFound';
-  return stalled ? [{ type: 'Stalled', status: 'True', reason, message }] : [];
+/** The first step that keeps `Ready` from being True. */
+export function blockerOf(reports: StepReport[]): StepReport | undefined {
+  return firstUnfinished(reports.filter(({ step }) => step.blocksReady));
+}
+
+/** `Ready`, and the condition of each step. */
+export function conditionsOf(reports: StepReport[], previous: Condition[] = []): NewCondition[] {
+  const before = (type: string) => previous.find((condition) => condition.type === type);
+  const blocker = blockerOf(reports);
+  const ready = blocker ? conditionOf('Ready', [blocker], before('Ready')) : conditionFrom('Ready', 'True', done);
+  const others = [...new Set(reports.flatMap(({ step }) => step.condition ?? []))].map((type) => {
+    const ofType = reports.filter(({ step }) => step.condition === type);
+    return conditionOf(type, ofType, before(type));
+  });
+  return [ready, ...others].filter((condition) => condition !== undefined);
+}
+
+/** Tools that use kstatus read this as failed, and not as in progress. A missing Secret may simply be applied next. */
+export function stalledCondition(reports: StepReport[]): NewCondition | undefined {
+  const result = blockerOf(reports)?.result;
+  const isStalled = result?.warning && !result.transient && result.reason !== 'CredentialsNotFound';
+  return isStalled ? conditionFrom('Stalled', 'True', result) : undefined;
 }
 
 export function pausedCondition(paused: boolean): NewCondition {
   return { type: 'Paused', status: paused ? 'True' : 'False', reason: paused ? 'Paused' : 'NotPaused', message: '' };
 }
 
-export function scheduleOf(results: readonly Pick<Result, 'state' | 'requeueAfterMs'>[]): QueueResult {
-  const failures = results.filter(({ state }) => state === 'failed');
-  const delays =
-    failures.length > 0
-      ? failures.map(({ requeueAfterMs = 0 }) => requeueAfterMs)
-      : results.flatMap(({ requeueAfterMs }) => requeueAfterMs ?? []);
-  return { failed: failures.length > 0, requeueAfterMs: delays.length > 0 ? Math.min(...delays) : undefined };
+/** Records a Warning event for each step that has gone wrong in a way that the stored conditions do not show yet. */
+export function recordWarnings<T extends ManagedObject>({ object, deps }: ReconcileContext<T>, reports: StepReport[]) {
+  for (const report of reports) {
+    const { result } = report;
+    if (!report.reached || !result?.warning || isRetrying(report)) continue;
+    const isShown = object.status?.conditions?.some(({ message }) => message === result.message);
+    if (result.transient === true || !isShown) deps.events.warning(object, result.reason, result.message);
+  }
 }

@@ -1,84 +1,97 @@
-import type { ResourceManager } from '../../cloud/ownership/resource-manager.js';
 import type { OwnedResources } from '../../cloud/ownership/owned-resources.js';
+import type { ResourceManager } from '../../cloud/ownership/resource-manager.js';
 import type { Project } from '../../cloud/project.js';
 import type { Call } from '../../openstack/session.js';
 import { KubeError } from '../../runtime/errors.js';
 import type { Informer } from '../../runtime/informer.js';
 import { keyOf } from '../../runtime/objects.js';
-import type { ReconcileRequest } from '../../runtime/queue.js';
-import { sameJson, writeStatus } from '../../runtime/status.js';
-import { editObject, type Edit } from '../kubernetes/metadata.js';
-import type { Dependencies } from './dependencies.js';
+import { setConditions, writeStatus } from '../../runtime/status.js';
 import type { ManagedObject, Status } from '../kubernetes/managed-object.js';
+import { editObject, type Edit } from '../kubernetes/metadata.js';
+import type { NewCondition } from './conditions.js';
+import type { Dependencies } from './dependencies.js';
 
-/** One look at one object. Steps change `status`, which is stored at the end if it differs. */
-export class ReconcileContext<T extends ManagedObject> {
-  readonly status: Partial<NonNullable<T['status']>> & Status;
-  readonly startedAt: number;
+/** One object during one pass. */
+export interface ReconcileContext<T extends ManagedObject> {
+  readonly deps: Dependencies;
+  /** The signal and priority to pass to each request. */
   readonly call: Call;
-  /** Whether side work is to be left to a later pass, because other objects wait to be created or deleted. */
-  readonly makeWay: () => boolean;
-  /** Changes the metadata or the spec. */
-  readonly edit: (edit: Edit) => Promise<void>;
-  /** Stores the status now, if it differs. */
-  readonly save: () => Promise<void>;
-  /**
-   * Ends the pass if the spec has changed, or the object has gone: a delete that was under way can pass a finalizer
-   * that was just added.
-   */
-  readonly assertStored: () => void;
-
-  constructor(
-    readonly deps: Dependencies,
-    informer: Informer<T>,
-    /** As last stored. */
-    public object: T,
-    { signal, priority, makeWay }: ReconcileRequest,
-  ) {
-    this.call = { signal, priority };
-    this.makeWay = makeWay;
-    this.startedAt = deps.clock.now();
-    const stored: Partial<NonNullable<T['status']>> = object.status ?? {};
-    this.status = { ...stored, deprecated: undefined };
-    this.edit = async (edit) => {
-      this.object = await editObject(deps.kube, informer, this.object, edit, signal);
-    };
-    this.save = async () => {
-      this.object = await writeStatus(deps.kube, informer, this.object, this.status, signal);
-    };
-    this.assertStored = () => {
-      const { kind, metadata } = this.object;
-      const latest = informer.get(keyOf(metadata))?.metadata;
-      if (latest?.uid !== metadata.uid) throw new KubeError(`${kind} ${keyOf(metadata)} has gone`, 409);
-      if ((latest.generation ?? 0) > (metadata.generation ?? 0))
-        throw new KubeError(`${kind} ${keyOf(metadata)} has changed`, 409);
-    };
-  }
-
-  /** Whether the stored status says that it has come up. */
-  get provisioned(): boolean {
-    return this.object.status?.initialization?.provisioned === true;
-  }
-
-  get unsaved(): boolean {
-    return !sameJson(this.object.status ?? {}, this.status);
-  }
-
-  note(reason: string, message: string): void {
-    this.deps.events.note(this.object, reason, message);
-  }
+  readonly startedAt: number;
+  /** As it was last stored. */
+  readonly object: T;
+  /** Whether the stored status says that the object is provisioned. */
+  readonly provisioned: boolean;
+  /** Steps change this copy, and the framework stores it. */
+  readonly status: Partial<NonNullable<T['status']>> & Status;
+  /** Patches the metadata or the spec. */
+  patch(edit: Edit): Promise<void>;
+  /** Stores `status` now, if it has changed. */
+  saveStatus(): Promise<void>;
+  setConditions(conditions: NewCondition[]): void;
+  removeConditions(...types: string[]): void;
+  /** Records a Normal event. */
+  event(reason: string, message: string): void;
+  /** Throws a conflict if the spec has changed during the pass, or the object has gone. */
+  assertCurrent(): void;
 }
 
-/** A pass that has logged in to the project where its object's resources are. */
+/** What a step is given: the object, and the project that its resources are in. */
 export interface Scope<T extends ManagedObject = ManagedObject> {
   context: ReconcileContext<T>;
   deps: Dependencies;
   call: Call;
   project: Project;
+  /** The recorded ids of the object's cloud resources. */
   owned: OwnedResources;
+  /** Finds, creates and deletes them. */
   resources: ResourceManager;
-  /** Has the object looked at again whenever one of its servers changes. */
+  /** Has the object reconciled whenever one of its servers changes. */
   watchServers: () => void;
-  /** As the pass's `makeWay`, and also while the cloud is busy building the project's servers. */
-  makeWayForBuilds: () => boolean;
+}
+
+/** `beforeSave` may complete the status just before each write. */
+export function createContext<T extends ManagedObject>(
+  deps: Dependencies,
+  informer: Informer<T>,
+  object: T,
+  call: Call,
+  beforeSave?: (status: Status) => void,
+): ReconcileContext<T> {
+  const { kube, clock, events } = deps;
+  const stored: Partial<NonNullable<T['status']>> = object.status ?? {};
+  const status: ReconcileContext<T>['status'] = { ...stored, deprecated: undefined };
+  return {
+    deps,
+    call,
+    status,
+    startedAt: clock.now(),
+    get object() {
+      return object;
+    },
+    get provisioned() {
+      return object.status?.initialization?.provisioned === true;
+    },
+    async patch(edit) {
+      object = await editObject(kube, informer, object, edit, call.signal);
+    },
+    async saveStatus() {
+      beforeSave?.(status);
+      object = await writeStatus(kube, informer, object, status, call.signal);
+    },
+    setConditions(conditions) {
+      status.conditions = setConditions(status.conditions, conditions, object.metadata.generation, clock.now());
+    },
+    removeConditions(...types) {
+      status.conditions = status.conditions?.filter(({ type }) => !types.includes(type));
+    },
+    event: (reason, message) => events.normal(object, reason, message),
+    assertCurrent() {
+      const { kind, metadata } = object;
+      const latest = informer.get(keyOf(metadata))?.metadata;
+      // The API server lets a delete that is under way pass a finalizer that was just added.
+      if (latest?.uid !== metadata.uid) throw new KubeError(`${kind} ${keyOf(metadata)} has gone`, 409);
+      if ((latest.generation ?? 0) > (metadata.generation ?? 0))
+        throw new KubeError(`${kind} ${keyOf(metadata)} has changed`, 409);
+    },
+  };
 }

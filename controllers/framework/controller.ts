@@ -1,65 +1,69 @@
-import { keyOf } from '../../runtime/objects.js';
-import type { Priority } from '../../runtime/priority.js';
-import { WorkQueue, type ReconcileRequest, type QueueResult } from '../../runtime/queue.js';
 import { hasStatus } from '../../runtime/errors.js';
-import { hasFinalizer, intentChanged, isDeleting } from '../kubernetes/metadata.js';
-import { isOurs, type Controller, type Dependencies } from './dependencies.js';
-import { ReconcileContext } from './context.js';
-import type { Reconciler } from './reconciler.js';
+import { keyOf } from '../../runtime/objects.js';
+import { WorkQueue, type QueueResult, type ReconcileRequest } from '../../runtime/queue.js';
 import type { ManagedObject } from '../kubernetes/managed-object.js';
-import { Reconciliation } from './reconcile.js';
+import { finalizerOf, hasFinalizer, intentChanged, isDeleting } from '../kubernetes/metadata.js';
+import { createContext } from './context.js';
+import { isOurs, type Controller, type Dependencies } from './dependencies.js';
 import { ObjectState } from './object-state.js';
+import { Reconciliation } from './reconcile.js';
+import type { Reconciler } from './reconciler.js';
+import { enqueue, priorityOf, watchCredentials } from './watches.js';
 
-/** Keeps the objects of one kind reconciled by a plan. */
-export function controllerFor<T extends ManagedObject, Context extends object>(
+/** Connects a reconciler to its informer and a work queue. `workers` is for each set of credentials. */
+export function controllerFor<T extends ManagedObject, Related extends object>(
   deps: Dependencies,
-  plan: Reconciler<T, Context>,
+  reconciler: Reconciler<T, Related>,
+  workers: number,
 ): Controller {
-  const { informer, finalizer } = plan;
+  const { informers, clock, log } = deps;
+  const informer = reconciler.informerOf(informers);
   const states = new Map<string, ObjectState<T>>();
   const running = new Set<string>();
 
-  const wanted = (object: T) =>
-    isOurs(deps, object) && !plan.ignores?.(object) && (!isDeleting(object) || hasFinalizer(object, finalizer));
+  const shouldReconcile = (object: T) =>
+    isOurs(deps, object) &&
+    !reconciler.isExternallyManaged?.(object) &&
+    (!isDeleting(object) || hasFinalizer(object, finalizerOf(object)));
 
   async function work(key: string, request: ReconcileRequest): Promise<QueueResult | undefined> {
     const object = informer.get(key);
-    if (!object || !wanted(object) || states.get(key)?.uid !== object.metadata.uid) {
-      states.get(key)?.unwatch();
+    if (!object || !shouldReconcile(object) || states.get(key)?.uid !== object.metadata.uid) {
+      states.get(key)?.unwatchServers();
       states.delete(key);
     }
-    if (!object || !wanted(object)) return undefined;
+    if (!object || !shouldReconcile(object)) return undefined;
 
     const state =
-      states.get(key) ?? new ObjectState<T>(object.metadata.uid, finalizer, (urgency) => queue.add(key, urgency));
+      states.get(key) ?? new ObjectState<T>(object.metadata.uid, clock.now(), (priority) => queue.add(key, priority));
     states.set(key, state);
-    // A pass that was woken for upkeep may find that there is something to create or delete.
-    const priority = urgencyOf(object) === 'normal' ? 'normal' : request.priority;
-    const context = new ReconcileContext(deps, informer, object, { ...request, priority });
+    // A pass that was queued in the background may find that there is something to create or delete.
+    const call = { signal: request.signal, priority: priorityOf(object) === 'normal' ? 'normal' : request.priority };
+    const context = createContext(deps, informer, object, call, (status) => state.writeOwnership(status));
     running.add(key);
     try {
-      return await new Reconciliation(plan, context, state, request.failures).run();
+      return await new Reconciliation(reconciler, context, state, request.isRequeue).run();
     } catch (error) {
       if (!hasStatus(error, 404)) throw error;
       return { failed: true };
     } finally {
       running.delete(key);
-      // Each write of a pass is conditional on what it had seen, so all that it has missed is in this difference.
+      // Each write of a pass fails if the object has changed, so this comparison shows all that the pass has missed.
       const latest = informer.get(key);
-      if (!latest || !wanted(latest) || intentChanged(context.object, latest))
-        queue.add(key, urgencyOf(latest ?? object));
+      if (!latest || !shouldReconcile(latest) || intentChanged(context.object, latest))
+        queue.add(key, priorityOf(latest ?? object));
     }
   }
 
   const queue = new WorkQueue({
     name: informer.resource.kind.toLowerCase(),
-    clock: deps.clock,
-    log: deps.log,
-    workersPerGroup: plan.workers,
-    // Each set of credentials has workers of its own, so a cloud that hangs holds up nobody else.
+    clock,
+    log,
+    workersPerGroup: workers,
+    // Each set of credentials has workers of its own, so a cloud that hangs delays nobody else.
     groupOf(key) {
       const object = informer.get(key);
-      const ref = object && plan.identityOf(object);
+      const ref = object && reconciler.identityOf(object, informers);
       return [object?.metadata.namespace, ref?.type, ref?.name, ref?.cloudName, ref?.region].join('/');
     },
     work,
@@ -67,22 +71,17 @@ export function controllerFor<T extends ManagedObject, Context extends object>(
 
   informer.onChange((before, after) => {
     const object = after ?? before;
-    if (!object) return;
-    const key = keyOf(object.metadata);
-    // Most changes during a pass are its own. Waking for them would be wasted work, and would defeat the back-off.
-    if (!running.has(key)) queue.add(key, urgencyOf(object));
+    // Most changes during a pass are its own. Queueing for them would be wasted work, and would defeat the back-off.
+    if (object && !running.has(keyOf(object.metadata))) enqueue(queue, [object]);
   });
+  watchCredentials(informers, informer, (users) => enqueue(queue, users));
+  reconciler.watch(informers, queue);
 
   return {
     queue,
     resync() {
-      for (const { owned } of states.values()) owned?.routines.clear();
-      for (const object of informer.all()) queue.add(keyOf(object.metadata), urgencyOf(object));
+      for (const { steps } of states.values()) steps.invalidate();
+      enqueue(queue, informer.all());
     },
   };
-}
-
-/** Work on an object that is up can wait for other objects' creates and deletes. */
-export function urgencyOf(object: ManagedObject): Priority {
-  return object.status?.initialization?.provisioned && !isDeleting(object) ? 'background' : 'normal';
 }

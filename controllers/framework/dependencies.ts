@@ -1,14 +1,17 @@
+import type { IdentityRef } from '../../api/index.js';
+import type { Project } from '../../cloud/project.js';
+import type { CloudConfig } from '../../openstack/config.js';
+import type { Call } from '../../openstack/session.js';
 import type { KubeClient } from '../../runtime/client.js';
 import type { Clock } from '../../runtime/clock.js';
+import type { EventRecorder } from '../../runtime/events.js';
 import type { Logger } from '../../runtime/log.js';
 import type { KubeObject } from '../../runtime/objects.js';
 import type { WorkQueue } from '../../runtime/queue.js';
 import type { Tenants } from '../../runtime/tenant.js';
 import type { Informers } from '../kubernetes/informers.js';
-import type { Credentials } from '../credentials/credentials.js';
-import { WATCH_FILTER_LABEL } from '../kubernetes/other-kinds.js';
 import { hasMovedAway } from '../kubernetes/metadata.js';
-import type { Narrator } from './events.js';
+import { WATCH_FILTER_LABEL } from '../kubernetes/other-kinds.js';
 
 /** What every controller is given. */
 export interface Dependencies {
@@ -17,16 +20,31 @@ export interface Dependencies {
   log: Logger;
   informers: Informers;
   credentials: Credentials;
-  events: Narrator;
+  events: EventRecorder;
   tenants: Tenants;
   settleMs: number;
   watchFilter?: string;
+  /** Throws when this replica may no longer write. */
   beforeWrite?: () => void;
+}
+
+/** Turns an `identityRef` into a project that the user's namespace may use. */
+export interface Credentials {
+  open(user: KubeObject, ref: IdentityRef, call: Call): Promise<Login>;
+  /** As `open`, for an object that is being deleted. If the credentials have gone, it uses `last`. */
+  reopen(user: KubeObject, ref: IdentityRef, last: CloudConfig, call: Call): Promise<Login>;
+}
+
+export interface Login {
+  project: Project;
+  config: CloudConfig;
+  /** Puts the user's finalizer on the credentials. If they are being deleted, that fails only when it is `required`. */
+  addFinalizer(options: { required: boolean }): Promise<void>;
 }
 
 export interface Controller {
   queue: WorkQueue;
-  /** Looks at everything again, trusting nothing that it remembers. */
+  /** Reconciles every object again, and skips nothing. */
   resync(): void;
 }
 

@@ -1,4 +1,5 @@
-import { UserError, type Reason } from '../../cloud/user-error.js';
+import type { Reason } from '../../cloud/reasons.js';
+import { UserError } from '../../cloud/user-error.js';
 import { OpenStackError, type ErrorKind } from '../../openstack/errors.js';
 import { KubeError, messageOf } from '../../runtime/errors.js';
 import type { Logger } from '../../runtime/log.js';

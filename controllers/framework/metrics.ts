@@ -17,7 +17,7 @@ export function expose(informers: Informers, projects: Projects, signal: AbortSi
   onAbort(signal, () => managers.delete(manager));
 }
 
-export const timeToProvision = new Histogram({
+const timeToProvision = new Histogram({
   name: 'capo_time_to_provision_seconds',
   help: 'Time from the creation of an object until it was provisioned.',
   labelNames: ['kind'],
@@ -27,6 +27,11 @@ export const timeToProvision = new Histogram({
 
 // A series that starts at zero lets `rate` see the first of them.
 for (const kind of ['OpenStackCluster', 'OpenStackMachine']) timeToProvision.zero({ kind });
+
+export function observeProvisioned({ kind, metadata }: ManagedObject, now: number): void {
+  const ageMs = now - Date.parse(metadata.creationTimestamp ?? '');
+  if (ageMs >= 0) timeToProvision.observe({ kind }, ageMs / 1000);
+}
 
 export const hostChanges = new Counter({
   name: 'capo_host_changes_total',

@@ -1,7 +1,6 @@
 import type { IdentityRef } from '../../api/index.js';
-import { ResourceManager } from '../../cloud/ownership/resource-manager.js';
+import type { Wake } from '../../cloud/cache/server-cache.js';
 import { OwnedResources } from '../../cloud/ownership/owned-resources.js';
-import type { Project } from '../../cloud/project.js';
 import {
   assertSameProject,
   formatRecord,
@@ -12,37 +11,40 @@ import {
   recordOf,
   type OwnershipRecord,
 } from '../../cloud/ownership/record.js';
-import type { Wake } from '../../cloud/cache/rush.js';
+import { ResourceManager } from '../../cloud/ownership/resource-manager.js';
+import type { Project } from '../../cloud/project.js';
 import type { CloudConfig } from '../../openstack/config.js';
 import { sameJson } from '../../runtime/status.js';
 import { openStackClusterOf } from '../kubernetes/informers.js';
-import type { Access } from '../credentials/credentials.js';
-import { hasAnnotation, hasFinalizer, isDeleting, withFinalizer } from '../kubernetes/metadata.js';
+import type { ManagedObject, Status } from '../kubernetes/managed-object.js';
+import { finalizerOf, hasAnnotation, hasFinalizer, isDeleting, withFinalizer } from '../kubernetes/metadata.js';
 import type { ReconcileContext, Scope } from './context.js';
-import type { ManagedObject } from '../kubernetes/managed-object.js';
+import type { Login } from './dependencies.js';
+import { recordResourceEvent } from './events.js';
+import { StepHistory } from './steps.js';
 
-/** What this process holds on behalf of one object between passes: its ledger, and its place among the watchers. */
+/** What the manager keeps in memory for one object between passes. */
 export class ObjectState<T extends ManagedObject> {
+  readonly steps = new StepHistory();
+  /** The status that the last pass left in the API server. */
+  lastStatus: Status | undefined;
+  /** Undefined until the object has an ownership record, which it gets at its first login. */
   owned: OwnedResources | undefined;
-  /** Since when a wait has gone unreported. */
-  silentSince: number | undefined;
-  #identityRef: IdentityRef | undefined;
-  /** What `#identityRef` led to. */
-  #config: CloudConfig | undefined;
-  #watching: Project | undefined;
+  #lastLogin: { identityRef: IdentityRef; config: CloudConfig } | undefined;
+  #watchedProject: Project | undefined;
 
   constructor(
     readonly uid: string,
-    private readonly finalizer: string,
+    readonly firstSeenAt: number,
     private readonly wake: Wake,
   ) {}
 
-  /** Reads the record, and puts back what `kubectl replace` or a pruning apply has stripped. */
-  async load(context: ReconcileContext<T>): Promise<void> {
+  /** Reads the ownership record. It puts back the annotation and the finalizer if `kubectl replace` has removed them. */
+  async loadRecord(context: ReconcileContext<T>): Promise<undefined> {
     const record = this.owned?.record ?? recordOf(context.object);
     if (!record) return;
-    this.owned ??= this.#newOwnedResources(context, record, true);
-    await this.#store(context, record);
+    this.owned ??= ownedResourcesOf(context, record, { inherited: true });
+    await storeRecord(context, record);
   }
 
   /** For a paused object, whose status a move is about to drop. Its finalizer may have been removed on purpose. */
@@ -51,103 +53,102 @@ export class ObjectState<T extends ManagedObject> {
     const record = this.owned?.record ?? (hasAnnotation(object, RECORD_ANNOTATION) ? undefined : recordOf(object));
     const text = record && formatRecord(object, record);
     if (text && object.metadata.annotations?.[RECORD_ANNOTATION] !== text)
-      await context.edit({ metadata: { annotations: { [RECORD_ANNOTATION]: text } } });
+      await context.patch({ metadata: { annotations: { [RECORD_ANNOTATION]: text } } });
   }
 
-  /** Logs in. An object gets its finalizer and its record only then, so one that never could is free to go. */
-  async connect(context: ReconcileContext<T>, identityRef: IdentityRef): Promise<Scope<T>> {
-    const { deps, call } = context;
+  /** An object gets its finalizer and its record only after a login, so one that could never log in is free to go. */
+  async logIn(context: ReconcileContext<T>, identityRef: IdentityRef): Promise<Scope<T>> {
     let project, config;
     try {
-      const access = await this.#open(context, identityRef);
-      ({ project, config } = access);
-      if (this.owned?.isBlank && !isSameProject(this.owned.record, project)) await this.#startOver(context);
-      const record = this.owned?.record ?? clusterRecordFor(context, identityRef);
+      const login = await this.#openCredentials(context, identityRef);
+      ({ project, config } = login);
+      if (this.owned?.isUnused && !isSameProject(this.owned.record, project)) await this.#discardRecord(context);
+      const record = this.owned?.record ?? recordOfCluster(context, identityRef);
       if (record) assertSameProject(record, project);
-      await access.hold({ required: !this.owned && !isDeleting(context.object) });
+      await login.addFinalizer({ required: !this.owned && !isDeleting(context.object) });
     } finally {
-      if (project !== this.#watching) this.unwatch();
+      if (project !== this.#watchedProject) this.unwatchServers();
     }
-    const owned = (this.owned ??= await this.#begin(context, project));
-    this.#identityRef = identityRef;
-    this.#config = config;
+    if (!this.owned) {
+      const record = newRecord(project);
+      await storeRecord(context, record);
+      this.owned = ownedResourcesOf(context, record, { inherited: false });
+    }
+    this.#lastLogin = { identityRef, config };
+    return this.#scopeOf(context, project, this.owned);
+  }
 
-    const save = () => {
-      this.mirror(context);
-      return context.save();
-    };
+  /** Copies the owned resources into a status that is about to be stored. */
+  writeOwnership(status: Status): void {
+    const identityRef = this.#lastLogin?.identityRef ?? status.ownership?.identityRef;
+    if (this.owned) status.ownership = { ...this.owned.toStatus(), identityRef };
+  }
+
+  unwatchServers(): void {
+    if (this.owned) this.#watchedProject?.caches.servers.unwatch(this.owned.owner);
+    this.#watchedProject = undefined;
+  }
+
+  #scopeOf(context: ReconcileContext<T>, project: Project, owned: OwnedResources): Scope<T> {
+    const { deps, call } = context;
     const resources = new ResourceManager({
-      project,
       owned,
       call,
       clock: deps.clock,
-      save,
-      beforeCreate: context.assertStored,
-      tell: (...news) => deps.events.tell(context.object, ...news),
+      cacheOf: (slot) => project.cacheOf(slot),
+      saveStatus: () => context.saveStatus(),
+      beforeCreate: () => context.assertCurrent(),
+      report: (event, kind, resource) => recordResourceEvent(deps, context.object, { event, kind, resource }),
     });
     const watchServers = () => {
-      this.#watching = project;
+      this.#watchedProject = project;
       project.caches.servers.watch(owned.owner, this.wake);
     };
-    const makeWayForBuilds = () => project.caches.servers.rush.holds(this.wake) || context.makeWay();
-    return { context, deps, call, project, owned, resources, watchServers, makeWayForBuilds };
+    return { context, deps, call, project, owned, resources, watchServers };
   }
 
-  /** Copies the ledger into the status that is about to be stored. */
-  mirror({ status }: ReconcileContext<T>): void {
-    if (!this.owned) return;
-    status.ownership = { ...this.owned.toStatus(), identityRef: this.#identityRef ?? status.ownership?.identityRef };
+  #openCredentials({ object, deps: { credentials }, call }: ReconcileContext<T>, ref: IdentityRef): Promise<Login> {
+    const last = this.#lastLogin;
+    return last && isDeleting(object) && sameJson(ref, last.identityRef)
+      ? credentials.reopen(object, ref, last.config, call)
+      : credentials.open(object, ref, call);
   }
 
-  unwatch(): void {
-    if (this.owned) this.#watching?.caches.servers.unwatch(this.owned.owner);
-    this.#watching = undefined;
-  }
-
-  #open({ object, deps: { credentials }, call }: ReconcileContext<T>, identityRef: IdentityRef): Promise<Access> {
-    const last = isDeleting(object) && sameJson(identityRef, this.#identityRef) ? this.#config : undefined;
-    return last ? credentials.reopen(object, identityRef, last, call) : credentials.open(object, identityRef, call);
-  }
-
-  /** Credentials for the wrong project were corrected before anything was created there. */
-  async #startOver({ status, save }: ReconcileContext<T>): Promise<void> {
-    for (const key of Object.keys(status)) if (key !== 'conditions') Reflect.deleteProperty(status, key);
-    // Stored before the annotation changes, so that the two never disagree.
-    await save();
-    this.unwatch();
+  /** The credentials were for the wrong project, and were corrected before anything was created there. */
+  async #discardRecord(context: ReconcileContext<T>): Promise<void> {
+    const { owned } = this;
+    const { status } = context;
+    this.unwatchServers();
+    this.steps.invalidate();
     this.owned = undefined;
-  }
-
-  async #begin(context: ReconcileContext<T>, project: Project): Promise<OwnedResources> {
-    const record = newRecord(project);
-    await this.#store(context, record);
-    return this.#newOwnedResources(context, record, false);
-  }
-
-  /** The write fails if our view is stale, so a record that we have not seen is never replaced. */
-  async #store(context: ReconcileContext<T>, record: OwnershipRecord): Promise<void> {
-    const { object } = context;
-    const text = formatRecord(object, record);
-    if (object.metadata.annotations?.[RECORD_ANNOTATION] === text && hasFinalizer(object, this.finalizer)) return;
-    const finalizers = withFinalizer(object, this.finalizer);
-    await context.edit({ metadata: { finalizers, annotations: { [RECORD_ANNOTATION]: text } } });
-  }
-
-  #newOwnedResources(
-    { object, deps, provisioned }: ReconcileContext<T>,
-    record: OwnershipRecord,
-    inherited: boolean,
-  ): OwnedResources {
-    const { clock, settleMs } = deps;
-    return new OwnedResources(ownerOf(object, record), record, { clock, settleMs, inherited, provisioned });
+    for (const key of Object.keys(status)) if (key !== 'conditions') Reflect.deleteProperty(status, key);
+    // The record leaves the status before the annotation changes, so that the two never disagree.
+    await context.saveStatus().catch((error: unknown) => {
+      this.owned = owned;
+      throw error;
+    });
   }
 }
 
+/** The patch fails if our copy of the object is stale, so a record that we have not seen is never replaced. */
+async function storeRecord(context: ReconcileContext<ManagedObject>, record: OwnershipRecord): Promise<void> {
+  const { object } = context;
+  const text = formatRecord(object, record);
+  if (object.metadata.annotations?.[RECORD_ANNOTATION] === text && hasFinalizer(object, finalizerOf(object))) return;
+  const finalizers = withFinalizer(object, finalizerOf(object));
+  await context.patch({ metadata: { finalizers, annotations: { [RECORD_ANNOTATION]: text } } });
+}
+
+function ownedResourcesOf(
+  { object, deps: { clock, settleMs }, provisioned }: ReconcileContext<ManagedObject>,
+  record: OwnershipRecord,
+  { inherited }: { inherited: boolean },
+): OwnedResources {
+  return new OwnedResources(ownerOf(object, record), record, { clock, settleMs, inherited, provisioned });
+}
+
 /** A new machine that shares its cluster's credentials has to start in its cluster's project. */
-function clusterRecordFor(
-  { object, deps }: ReconcileContext<ManagedObject>,
-  identityRef: IdentityRef,
-): OwnershipRecord | undefined {
+function recordOfCluster({ object, deps }: ReconcileContext<ManagedObject>, identityRef: IdentityRef) {
   const cluster = openStackClusterOf(deps.informers, object);
   const shared = cluster && cluster.kind !== object.kind && sameJson(cluster.spec.identityRef, identityRef);
   return shared ? recordOf(cluster) : undefined;

@@ -1,216 +1,200 @@
-import { EDITS } from '../../cloud/ownership/owned-resources.js';
+// One pass over one object that owns cloud resources: log in, run its reconciler's steps, and store the status.
 import { RECORD_ANNOTATION } from '../../cloud/ownership/record.js';
 import { OpenStackError } from '../../openstack/errors.js';
 import { hasStatus, KubeError } from '../../runtime/errors.js';
 import type { QueueResult } from '../../runtime/queue.js';
-import { sameJson, setConditions } from '../../runtime/status.js';
+import { sameJson } from '../../runtime/status.js';
 import { isPaused } from '../kubernetes/informers.js';
-import { hasAnnotation, isDeleting, withoutFinalizer } from '../kubernetes/metadata.js';
-import { resultOfError } from './errors.js';
-import { done, isResult, waiting, type Result, type Step } from './result.js';
-import type { ReconcileContext, Scope } from './context.js';
-import type { Reconciler } from './reconciler.js';
 import type { ManagedObject } from '../kubernetes/managed-object.js';
-import {
-  blockerOf,
-  conditionsOf,
-  isQuiet,
-  pausedCondition,
-  scheduleOf,
-  stalledCondition,
-  type StepReport,
-} from './conditions.js';
+import { finalizerOf, hasAnnotation, isDeleting, withoutFinalizer } from '../kubernetes/metadata.js';
+import { conditionsOf, pausedCondition, recordWarnings, stalledCondition } from './conditions.js';
+import type { ReconcileContext, Scope } from './context.js';
+import { resultOfError } from './errors.js';
+import { observeProvisioned } from './metrics.js';
 import type { ObjectState } from './object-state.js';
+import type { Reconciler } from './reconciler.js';
+import { done, waiting, type Result } from './result.js';
+import { StepRunner } from './steps.js';
 
 const AUTHENTICATION = 'OpenStackAuthenticationSucceeded';
-/** Cluster API sets the owner within moments, so saying that we wait for it would only race with that write. */
+/** Cluster API sets a new object's owner within moments. Writing that we wait for it would only conflict with that. */
 const OWNER_GRACE_MS = 3000;
-const SILENCE = { retryMs: 20_000, mostMs: 60_000 };
-const UNSETTLED_RETRY_MS = 2000;
+const PENDING_CREATE_RETRY_MS = 2000;
 
-/** Runs a plan once for one object. */
-export class Reconciliation<T extends ManagedObject, Context extends object> {
-  readonly #reports: StepReport[] = [];
+export class Reconciliation<T extends ManagedObject, Related extends object> {
+  readonly #runner: StepRunner;
+  /** Set once the login has succeeded. */
   #scope: Scope<T> | undefined;
   #requeueAfterMs: number | undefined;
 
   constructor(
-    private readonly plan: Reconciler<T, Context>,
+    private readonly reconciler: Reconciler<T, Related>,
     private readonly context: ReconcileContext<T>,
     private readonly state: ObjectState<T>,
-    private readonly failures: number,
-  ) {}
+    isRequeue: boolean,
+  ) {
+    const onError = (error: unknown) => this.#onError(error);
+    this.#runner = new StepRunner(state.steps, { clock: context.deps.clock, isRequeue, onError });
+  }
 
-  async run(): Promise<QueueResult | undefined> {
+  async run(): Promise<QueueResult> {
+    const { reconciler, context, state } = this;
+    if (isPaused(context.deps.informers, context.object)) return this.#reconcilePaused();
+
+    // A skipped step relies on the status that it left. That is gone if a write failed, or somebody else wrote.
+    if (!sameJson(context.object.status, state.lastStatus)) state.steps.invalidate();
+    state.lastStatus = undefined;
+
+    await reconciler.prepare?.(context);
+    await this.#runBlocking('ownershipRecord', undefined, () => state.loadRecord(context));
+    if (!this.#runner.isReady) await this.#updateStatus();
+    else if (isDeleting(context.object)) await this.#reconcileDelete();
+    else await this.#reconcileNormal();
+
+    state.lastStatus = context.object.status;
+    return this.#runner.requeue(this.#requeueAfterMs, this.#untilPendingCreatesExpireMs());
+  }
+
+  async #reconcilePaused(): Promise<QueueResult> {
     const { context, state } = this;
-    if (isPaused(context.deps.informers, context.object)) {
-      state.unwatch();
-      await state.restoreAnnotation(context);
-      this.#setConditions([pausedCondition(true)]);
-      await context.save();
-      return undefined;
-    }
-    await this.plan.begin?.(context);
-    try {
-      if (await this.#attempt({}, () => state.load(context)))
-        await (isDeleting(context.object) ? this.#tearDown() : this.#build());
-      else await this.#report();
-    } catch (error) {
-      // What a routine found may not have reached the status.
-      state.owned?.routines.clear();
-      throw error;
-    }
-    return scheduleOf([
-      ...this.#reports.map(({ result }) => result),
-      { state: 'done', requeueAfterMs: this.#nextLookMs() },
-    ]);
+    state.unwatchServers();
+    await state.restoreAnnotation(context);
+    context.setConditions([pausedCondition(true)]);
+    await context.saveStatus();
+    return {};
   }
 
-  async #build(): Promise<void> {
-    const { plan, context } = this;
-    const related = plan.prepare(context);
-    if (isResult(related)) {
-      this.#reports.push({ condition: plan.condition, result: related });
-      return this.#report();
+  async #reconcileNormal(): Promise<void> {
+    const { reconciler, context, state } = this;
+    const { value: related, wait } = reconciler.findRelated(context);
+    if (wait) {
+      const graceMs = state.firstSeenAt + OWNER_GRACE_MS - context.startedAt;
+      if (wait.reason === 'WaitingForOwner' && graceMs > 0) {
+        this.#requeueAfterMs = graceMs;
+        return;
+      }
+      await this.#runBlocking('relatedObjects', reconciler.relatedCondition, () => wait);
+      return this.#updateStatus();
     }
-    const connected = await this.#connect();
-    if (!connected) return this.#report();
 
-    const scope = { ...connected, ...related };
-    const wasUp = !plan.provisions || context.provisioned;
-    const stoppedAt = await this.#runSteps(plan.steps, scope);
-    await this.#report();
-    if (stoppedAt?.blocksFollowUps || (plan.provisions && !context.provisioned)) return;
-    connected.owned.markProvisioned();
-    if (!wasUp && context.makeWay()) return;
-    await this.#runSteps(
-      plan.followUps.map((step) => ({ ...step, advisory: true })),
-      scope,
-    );
-    await this.#report();
+    const scope = await this.#logIn();
+    if (!scope) return this.#updateStatus();
+    // `Ready` is stored as soon as it is known, so that it does not wait for steps that do not affect it.
+    await this.#runner.runAll(reconciler.steps(context.provisioned), { ...scope, ...related }, async () => {
+      if (reconciler.setsProvisioned && this.#runner.isReady && !context.provisioned) this.#setProvisioned(scope);
+      await this.#updateStatus();
+      if (context.provisioned || !reconciler.setsProvisioned) scope.owned.markProvisioned();
+    });
+    await this.#updateStatus();
   }
 
-  async #tearDown(): Promise<void> {
-    const { plan, context } = this;
-    // A copy of another object's YAML comes with a finalizer and an annotation, and owns nothing.
-    const isCopy = !this.state.owned && hasAnnotation(context.object, RECORD_ANNOTATION);
-    const scope = isCopy ? undefined : await this.#connect();
-    if (scope) await this.#runSteps([...plan.teardown, { run: awaitSettling }], scope);
-    if (blockerOf(this.#reports)) return this.#report();
-    await context.edit({ metadata: { finalizers: withoutFinalizer(context.object, plan.finalizer) } });
+  async #reconcileDelete(): Promise<void> {
+    const { reconciler, context, state } = this;
+    // A copy of another object's YAML comes with a finalizer and an annotation, but owns nothing.
+    const isCopy = !state.owned && hasAnnotation(context.object, RECORD_ANNOTATION);
+    const scope = isCopy ? undefined : await this.#logIn();
+    if (scope) {
+      const steps = [...reconciler.deleteSteps, { name: 'settleTime', run: waitForSettleTime }];
+      for (const step of steps) await this.#runner.run({ ...step, blocksReady: true }, scope);
+    }
+    if (!this.#runner.isReady) return this.#updateStatus();
+    await context.patch({ metadata: { finalizers: withoutFinalizer(context.object, finalizerOf(context.object)) } });
   }
 
-  async #connect(): Promise<Scope<T> | undefined> {
-    const { plan, context, state } = this;
-    const identityRef = plan.identityOf(context.object);
-    await this.#attempt({ condition: AUTHENTICATION }, async () => {
+  async #logIn(): Promise<Scope<T> | undefined> {
+    const { reconciler, context, state } = this;
+    await this.#runBlocking('login', AUTHENTICATION, async () => {
+      const identityRef = reconciler.identityOf(context.object, context.deps.informers);
       if (!identityRef)
         return waiting(
           'WaitingForClusterInfrastructure',
           'waiting for the OpenStackCluster, which names the credentials',
         );
-      this.#scope = await state.connect(context, identityRef);
+      this.#scope = await state.logIn(context, identityRef);
       return done;
     });
     const scope = this.#scope;
-    if (scope) await this.#attempt({ advisory: !isDeleting(context.object) }, () => scope.resources.settle());
+    if (!scope) return undefined;
+
+    const resolvePendingCreates = async () => {
+      if (await scope.resources.resolvePendingCreates()) this.#invalidate();
+      return undefined;
+    };
+    const blocksReady = isDeleting(context.object);
+    await this.#runner.run({ name: 'pendingCreates', blocksReady, run: resolvePendingCreates }, scope);
     return scope;
   }
 
-  /** Returns the step that held up the rest, if one did. */
-  async #runSteps<S>(steps: Step<S>[], scope: S): Promise<Step<S> | undefined> {
-    for (const step of steps) {
-      if (!(await this.#attempt(step, () => step.run(scope))) && !step.advisory) return step;
-    }
-    return undefined;
+  #runBlocking(name: string, condition: string | undefined, run: () => Promise<Result | undefined> | Result) {
+    return this.#runner.run({ name, condition, blocksReady: true, run }, undefined);
   }
 
-  /** Notes what became of some work, and says whether it is done. */
-  async #attempt(
-    { condition, advisory }: Omit<StepReport, 'result'>,
-    work: () => Promise<unknown> | Result | undefined,
-  ): Promise<boolean> {
-    let result;
-    try {
-      const value = await work();
-      if (typeof value !== 'object' || !value || !isResult(value)) return true;
-      result = value;
-    } catch (error) {
-      // Our view is out of date, or we are stopping. Neither is news about the object.
-      if (hasStatus(error, 409) || this.context.call.signal.aborted) throw error;
-      if (error instanceof OpenStackError) this.#afterCloudError(error);
-      // A claim, an address or a finalizer that lands after its owner has gone would never be released.
-      if (error instanceof KubeError && (error.status ?? 500) >= 500) this.state.owned?.doubt(EDITS);
-      result = resultOfError(error, this.context.deps.log);
-      if (result.reason === 'OpenStackAuthenticationFailed') this.#reports.push({ condition: AUTHENTICATION, result });
-    }
-    this.#reports.push({ condition, advisory, result });
-    return result.state === 'done';
+  /** Tells Cluster API to go on. It is never taken back. */
+  #setProvisioned({ context, owned }: Scope<T>): void {
+    context.status.initialization = { provisioned: true };
+    context.event('Provisioned', `The ${context.object.kind} is provisioned`);
+    // After a move or a takeover, the object's age says nothing about how long it took.
+    if (owned.hasCreated) observeProvisioned(context.object, context.deps.clock.now());
+    // The steps of a provisioned object may report to other conditions.
+    this.#requeueAfterMs = 0;
   }
 
-  #afterCloudError({ ambiguous, kind }: OpenStackError): void {
-    if (ambiguous) this.state.owned?.doubt(EDITS);
-    if (kind !== 'quota' && kind !== 'rateLimited') this.#scope?.resources.invalidate();
-  }
-
-  async #report(): Promise<void> {
-    const { context, state, failures } = this;
-    const { events } = context.deps;
-    const previous = context.object.status?.conditions;
-    const stalled = stalledCondition(this.#reports);
-    context.status.conditions = context.status.conditions?.filter(
-      ({ type }) => type !== 'Stalled' || stalled.length > 0,
+  async #updateStatus(): Promise<void> {
+    const { context } = this;
+    const { reports } = this.#runner;
+    // A token can be refused in any step, and not only at the login.
+    const refusals = reports.filter(
+      ({ reached, result }) => reached && result?.reason === 'OpenStackAuthenticationFailed',
     );
-    this.#setConditions([...conditionsOf(this.#reports, previous, failures), ...stalled, pausedCondition(false)]);
+    const all = [
+      ...reports,
+      ...refusals.map((report) => ({ ...report, step: { name: 'login', condition: AUTHENTICATION } })),
+    ];
+    context.setConditions([...conditionsOf(all, context.object.status?.conditions), pausedCondition(false)]);
+    const stalled = stalledCondition(reports);
+    if (stalled) context.setConditions([stalled]);
+    else context.removeConditions('Stalled');
     context.status.observedGeneration = context.object.metadata.generation;
-    state.mirror(context);
-
-    for (const { result } of this.#reports) {
-      const known = context.object.status?.conditions?.some(({ message }) => message === result.message);
-      const news = result.transient ? !isQuiet(result, failures) : !known;
-      if (result.warning && news) events.warn(context.object, result.reason, result.message);
-    }
-    if (!context.unsaved || this.#keepsSilent()) return;
-    state.silentSince = undefined;
-    await context.save();
+    recordWarnings(context, reports);
+    await context.saveStatus();
   }
 
-  /** Whether to put off a write that only says that something routine is under way. */
-  #keepsSilent(): boolean {
+  #onError(error: unknown): Result {
     const { context, state } = this;
-    const { clock, events } = context.deps;
-    const blocker = blockerOf(this.#reports);
-    if (!blocker?.brief || state.owned?.doubts().length) return false;
-    // Admission reads from a stored record which references can still be corrected.
-    const stored = context.object.status?.ownership;
-    if (stored && !sameJson(stored.resources, context.status.ownership?.resources)) return false;
-    const silentMs = clock.now() - (state.silentSince ??= clock.now());
-    const early = blocker.reason === 'WaitingForOwner' && silentMs < OWNER_GRACE_MS;
-    if (!early && (silentMs >= SILENCE.mostMs || events.mayComment(context.object))) return false;
-    state.owned?.routines.clear();
-    this.#requeueAfterMs = early ? OWNER_GRACE_MS : SILENCE.retryMs;
-    return true;
+    // Our copy of an object is stale, or the manager is stopping. Neither says anything about the object.
+    if (hasStatus(error, 409) || context.call.signal.aborted) throw error;
+    // A write that is applied after the object has gone, such as an IPAddressClaim, would never be undone.
+    const isAmbiguous =
+      error instanceof KubeError ? (error.status ?? 500) >= 500 : error instanceof OpenStackError && error.ambiguous;
+    if (isAmbiguous) state.owned?.pending.addEdit();
+    if (error instanceof OpenStackError && error.kind !== 'quota' && error.kind !== 'rateLimited') this.#invalidate();
+    return resultOfError(error, context.deps.log);
   }
 
-  #setConditions(conditions: Parameters<typeof setConditions>[1]): void {
-    const { status, object, deps } = this.context;
-    status.conditions = setConditions(status.conditions, conditions, object.metadata.generation, deps.clock.now());
+  /** The cloud may differ from what we remember, so the next steps ask it again. */
+  #invalidate(): void {
+    this.state.steps.invalidate();
+    this.#scope?.resources.invalidate();
   }
 
-  /** Doubts are ended by a pass, so one has to run when their time is over. */
-  #nextLookMs(): number | undefined {
-    const owned = this.#scope?.owned;
-    const leftMs = (owned?.settledAt ?? 0) - this.context.deps.clock.now();
-    const inDoubt = leftMs > 0 || (owned?.doubts().length ?? 0) > 0;
-    return inDoubt
-      ? Math.min(this.#requeueAfterMs ?? Infinity, leftMs > 0 ? leftMs : UNSETTLED_RETRY_MS)
-      : this.#requeueAfterMs;
+  /** Only a pass expires a pending create, so one has to run at the deadline. */
+  #untilPendingCreatesExpireMs(): number | undefined {
+    const pending = this.#scope?.owned.pending;
+    if (!pending) return undefined;
+    const leftMs = pending.deadline - this.context.deps.clock.now();
+    if (leftMs > 0) return leftMs;
+    return pending.isEmpty ? undefined : PENDING_CREATE_RETRY_MS;
   }
 }
 
-/** What the steps saw is the last word only if they began after the last request could land. */
-function awaitSettling({ owned, deps, context }: Scope): Result | undefined {
-  if (owned.doubts().length === 0 && context.startedAt >= owned.settledAt) return undefined;
+/** The delete steps have seen everything only if they began after the last request could be applied. */
+function waitForSettleTime({ owned: { pending }, deps, context }: Scope): Result | undefined {
+  if (pending.isEmpty && context.startedAt >= pending.deadline) return undefined;
   const message = 'waiting for the settle time to pass, since a request that got no clear answer may yet take effect';
-  return waiting('WaitingToSettle', message, Math.max(owned.settledAt - deps.clock.now(), 100));
+  const leftMs = pending.deadline - deps.clock.now();
+  return waiting(
+    'WaitingToSettle',
+    message,
+    leftMs > 0 || pending.isEmpty ? Math.max(leftMs, 100) : PENDING_CREATE_RETRY_MS,
+  );
 }

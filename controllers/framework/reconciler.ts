@@ -1,34 +1,33 @@
 import type { IdentityRef } from '../../api/index.js';
 import type { Informer } from '../../runtime/informer.js';
-import type { Result, Step } from './result.js';
-import type { ReconcileContext, Scope } from './context.js';
+import type { Resource } from '../../runtime/objects.js';
+import type { WorkQueue } from '../../runtime/queue.js';
+import type { Informers } from '../kubernetes/informers.js';
 import type { ManagedObject } from '../kubernetes/managed-object.js';
+import type { ReconcileContext, Scope } from './context.js';
+import type { OrWait } from './result.js';
+import type { Step } from './steps.js';
 
-/** How one kind of object that owns cloud resources is reconciled. */
-export interface Reconciler<T extends ManagedObject, Context> {
-  informer: Informer<T>;
-  finalizer: string;
-  workers: number;
-  /** Whether its status has `initialization.provisioned`. One that has not counts as provisioned from the start. */
-  provisions: boolean;
-  /** Where the waits of `prepare` are reported, besides `Ready`. */
-  condition?: string;
-  identityOf: (object: T) => IdentityRef | undefined;
-  /** Somebody else looks after it: we touch neither it nor its status. */
-  ignores?: (object: T) => boolean;
-  /** Runs before the object gets its ownership record, whether it is being built or deleted. */
-  begin?: (context: ReconcileContext<T>) => Promise<void>;
-  /** Gathers the related objects from the caches, or waits for them. */
-  prepare: (context: ReconcileContext<T>) => Context | Result;
-  /** In order, as far as the first that is not done. Then the status is stored. */
-  steps: Step<Scope<T> & Context>[];
-  /** Side concerns. They run once the object is provisioned, each whatever became of the others, and delay nothing. */
-  followUps: Step<Scope<T> & Context>[];
-  /** In order. The finalizer goes once all are done and no request is in doubt. */
-  teardown: Step<Scope<T>>[];
-}
-
-/** A step that has to succeed before the object is provisioned. Afterwards it belongs among the follow-ups. */
-export function untilProvisioned<S extends { context: { provisioned: boolean } }>(step: Step<S>): Step<S> {
-  return { ...step, run: (scope) => (scope.context.provisioned ? undefined : step.run(scope)) };
+/** How a kind that owns cloud resources is reconciled. `Related` is what its steps need to know of other objects. */
+export interface Reconciler<T extends ManagedObject, Related> {
+  resource: Resource<T>;
+  informerOf: (informers: Informers) => Informer<T>;
+  /** Adds the watches on other kinds. The framework watches the kind itself, and its credentials. */
+  watch: (informers: Informers, queue: WorkQueue) => void;
+  /** The credentials to log in with. Undefined while they are not known. */
+  identityOf: (object: T, informers: Informers) => IdentityRef | undefined;
+  /** Whether the framework sets `status.initialization.provisioned` the first time that the object is Ready. */
+  setsProvisioned: boolean;
+  /** Whether somebody else manages the object, so that we change neither it nor its status. */
+  isExternallyManaged?: (object: T) => boolean;
+  /** Runs before anything else is written to an object that is not paused. */
+  prepare?: (context: ReconcileContext<T>) => Promise<void> | void;
+  /** Reads the related objects from the informers. Nothing logs in until they exist. */
+  findRelated: (context: ReconcileContext<T>) => OrWait<Related>;
+  /** The condition that reports a wait for those objects, besides `Ready`. */
+  relatedCondition?: string;
+  /** `provisioned` is whether the object had been Ready before this pass. */
+  steps: (provisioned: boolean) => Step<Scope<T> & Related>[];
+  /** They run once the object is being deleted. All of them block `Ready`, and the finalizer stays until they are done. */
+  deleteSteps: Step<Scope<T>>[];
 }

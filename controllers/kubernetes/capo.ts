@@ -3,7 +3,7 @@ import type { MachineSpec, MachineStatus } from '../../api/index.js';
 import { GROUP } from '../../api/resources.js';
 import { RECORD_ANNOTATION } from '../../cloud/ownership/record.js';
 import type { KubeObject, Resource } from '../../runtime/objects.js';
-import { hasAnnotation, hasFinalizer, isDeleting } from './metadata.js';
+import { finalizerOf, hasAnnotation, hasFinalizer, isDeleting } from './metadata.js';
 import type { ManagedObject } from './managed-object.js';
 
 export const TAKEN_OVER = 'TakenOver';
@@ -42,10 +42,10 @@ export function recordedIds({ status }: OpenStackServer): string[] {
  * ownership annotation, nor a status that reports on the cloud without `ownership`.
  */
 export function wasCapos(object: ManagedObject): boolean {
-  const { status = {}, kind } = object;
+  const { status = {} } = object;
   if (status.ownership) return false;
   if (status.initialization?.provisioned || 'floatingIPNetwork' in status) return true;
-  return hasFinalizer(object, `${kind.toLowerCase()}.${GROUP}`) && !hasAnnotation(object, RECORD_ANNOTATION);
+  return hasFinalizer(object, finalizerOf(object)) && !hasAnnotation(object, RECORD_ANNOTATION);
 }
 
 export function isBeingTakenOver(object: ManagedObject): boolean {
@@ -54,11 +54,4 @@ export function isBeingTakenOver(object: ManagedObject): boolean {
 
 export function reportsTakeover({ status }: ManagedObject): boolean {
   return status?.conditions?.some(({ type, status }) => type === TAKEN_OVER && status !== 'True') ?? false;
-}
-
-export const ORPHAN_ADVICE = `no OpenStackMachine or OpenStackCluster owns it, so it and its server are left alone; when the server is no longer needed, delete both and remove the finalizer ${SERVER_FINALIZER}`;
-
-export function orphanedRecords(records: Iterable<OpenStackServer>, owners: Iterable<KubeObject>): OpenStackServer[] {
-  const uids = new Set([...owners].map(({ metadata }) => metadata.uid));
-  return [...records].filter((record) => isUnreleased(record) && !ownerUids(record).some((uid) => uids.has(uid)));
 }

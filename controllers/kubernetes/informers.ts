@@ -9,7 +9,7 @@ import { CREDENTIALS_LABEL, identityKeys } from './credential-users.js';
 import * as core from './other-kinds.js';
 import { HOST_CONDITION, HOST_LABELS } from './host-labels.js';
 import { clusterNameOf, hasAnnotation, ownerName, siblingKey } from './metadata.js';
-import { openStackServers, ownerUids } from './capo.js';
+import { isUnreleased, openStackServers, ownerUids, type OpenStackServer } from './capo.js';
 
 export type Informers = ReturnType<typeof createInformers>;
 
@@ -107,6 +107,11 @@ export function machineOf(informers: Informers, object: OpenStackMachine): core.
   return informers.machines.get(siblingKey(object, ownerName(object, 'Machine')));
 }
 
+export function openStackMachineOf(informers: Informers, machine: core.Machine): OpenStackMachine | undefined {
+  const { kind, name } = machine.spec.infrastructureRef;
+  return kind === api.openStackMachines.kind ? informers.openStackMachines.get(siblingKey(machine, name)) : undefined;
+}
+
 /** The OpenStackCluster of the object's cluster, which may outlast the Cluster. */
 export function openStackClusterOf(informers: Informers, object: KubeObject): OpenStackCluster | undefined {
   const ref = clusterOf(informers, object)?.spec?.infrastructureRef;
@@ -114,6 +119,11 @@ export function openStackClusterOf(informers: Informers, object: KubeObject): Op
   return ref.kind === api.openStackClusters.kind
     ? informers.openStackClusters.get(siblingKey(object, ref.name))
     : undefined;
+}
+
+/** CAPO's record of a machine's server or a cluster's bastion, until we have taken that over. */
+export function openStackServerOf({ openStackServers }: Informers, owner: KubeObject): OpenStackServer | undefined {
+  return openStackServers.byIndex('owner', owner.metadata.uid).find(isUnreleased);
 }
 
 /** A machine's own credentials, or else its cluster's, or else those that it last used. */

@@ -1,3 +1,4 @@
+import { GROUP } from '../../api/resources.js';
 import type { KubeClient } from '../../runtime/client.js';
 import type { Informer } from '../../runtime/informer.js';
 import { keyOf, type KubeObject, type OwnerReference } from '../../runtime/objects.js';
@@ -7,6 +8,9 @@ import { CLUSTER_GROUP, CLUSTER_NAME_LABEL, DELETE_FOR_MOVE_ANNOTATION } from '.
 export const isDeleting = ({ metadata }: KubeObject) => metadata.deletionTimestamp !== undefined;
 export const hasAnnotation = ({ metadata }: KubeObject, key: string) => metadata.annotations?.[key] !== undefined;
 export const hasFinalizer = ({ metadata }: KubeObject, name: string) => metadata.finalizers?.includes(name) ?? false;
+
+/** Our finalizer on an object that owns cloud resources. It is the same as CAPO's. */
+export const finalizerOf = ({ kind }: { kind: string }) => `${kind.toLowerCase()}.${GROUP}`;
 
 /** `clusterctl move` has handed it to another management cluster. */
 export const hasMovedAway = (object: KubeObject) => hasAnnotation(object, DELETE_FOR_MOVE_ANNOTATION);
@@ -23,6 +27,11 @@ export function ownerName({ metadata }: KubeObject, kind: 'Cluster' | 'Machine')
 
 export function clusterNameOf(object: KubeObject): string | undefined {
   return ownerName(object, 'Cluster') ?? object.metadata.labels?.[CLUSTER_NAME_LABEL];
+}
+
+/** The key of the Cluster that the object belongs to. */
+export function clusterKeyOf(object: KubeObject): string {
+  return siblingKey(object, clusterNameOf(object));
 }
 
 export function referenceTo({ apiVersion, kind, metadata: { name, uid } }: KubeObject): OwnerReference {

@@ -8,7 +8,7 @@ import type { MachineScope } from './scope.js';
 export function machineAddresses(scope: MachineScope, server: Server): MachineStatus['addresses'] {
   const { serverSpec, owned } = scope;
   const api = serverSpec.cluster.status.apiServerFloatingIP;
-  const holdsApi = owned.slots().some(([, id]) => id === api?.portID);
+  const holdsApi = owned.hasId(api?.portID);
   const fromPool = serverSpec.spec.floatingIPPoolRef && poolAddressOf(scope, serverSpec.name);
   const attached = [fromPool, holdsApi && api?.ip].filter((ip) => typeof ip === 'string');
 

@@ -1,7 +1,7 @@
 import { UserError } from '../../cloud/user-error.js';
 import { encodeUserData } from '../../cloud/user-data.js';
 import { secrets, secretValue } from '../kubernetes/other-kinds.js';
-import { waiting, type Result } from '../framework/result.js';
+import { waiting, type OrWait } from '../framework/result.js';
 import type { MachineScope } from './scope.js';
 
 const POLL_MS = 2000;
@@ -11,17 +11,15 @@ export async function bootstrapData({
   deps,
   machine,
   call,
-}: MachineScope): Promise<{ userData: string; secrets: string[] } | Result> {
+}: MachineScope): Promise<OrWait<{ userData: string; secrets: string[] }>> {
   const name = machine.spec.bootstrap?.dataSecretName;
   const secret = name
     ? await deps.kube.get(secrets, { namespace: machine.metadata.namespace, name }, call.signal)
     : undefined;
-  if (!secret)
-    return waiting(
-      'WaitingForBootstrapData',
-      `waiting for Secret ${name ?? ''}, which holds the bootstrap data`,
-      POLL_MS,
-    );
+  if (!secret) {
+    const message = `waiting for Secret ${name ?? ''}, which holds the bootstrap data`;
+    return { wait: waiting('WaitingForBootstrapData', message, POLL_MS) };
+  }
   const value = secretValue(secret, 'value');
   if (!value)
     throw new UserError(
@@ -29,5 +27,5 @@ export async function bootstrapData({
       `Secret ${secret.metadata.name} has no key "value"; put the bootstrap data there`,
     );
   const userData = encodeUserData(value, secretValue(secret, 'format')?.toString());
-  return { userData, secrets: [userData, value.toString()] };
+  return { value: { userData, secrets: [userData, value.toString()] } };
 }

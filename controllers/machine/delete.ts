@@ -6,12 +6,12 @@ import { releasePoolAddress } from '../resources/server/pool-address.js';
 import { stateResult } from '../resources/server/state.js';
 import { recordFromProviderId } from './provider-id.js';
 
-export async function removeServer(scope: Scope<OpenStackMachine>): Promise<Result | undefined> {
+export async function deleteServer(scope: Scope<OpenStackMachine>): Promise<Result | undefined> {
   const { context, project, deps } = scope;
   const unproven = await recordFromProviderId(scope);
   if (unproven && project.caches.servers.kind.isStub?.(unproven)) return stateResult(project, unproven);
   if (unproven)
-    deps.events.warn(
+    deps.events.warning(
       context.object,
       'NotOurs',
       `server ${unproven.id} does not have this machine's mark, and is left alone`,
@@ -19,7 +19,7 @@ export async function removeServer(scope: Scope<OpenStackMachine>): Promise<Resu
   return deleteServers(scope, () => true, context.object.spec);
 }
 
-export async function releaseAddress(scope: Scope<OpenStackMachine>): Promise<undefined> {
+export async function deleteClaim(scope: Scope<OpenStackMachine>): Promise<undefined> {
   const { spec, metadata } = scope.context.object;
   if (spec.floatingIPPoolRef) await releasePoolAddress(scope, metadata.name);
 }

@@ -8,35 +8,37 @@ import { HOST_CONDITION, HOST_LABELS } from '../kubernetes/host-labels.js';
 import { providerIdFor } from './provider-id.js';
 import type { MachineScope } from './scope.js';
 
-const hostOf = (server: Server | undefined) => (server?.hostId === '' ? undefined : server?.hostId);
+/** A server that is being built may still be moved, and an UNKNOWN one tells us nothing. */
+export const isHostKnown = ({ status }: Server) => status !== 'BUILD' && status !== 'UNKNOWN';
 
-/** The Machine gets its labels before we give the providerID, so that its Node has them before any pod. */
-export async function publishHost(scope: MachineScope, server: Server | undefined): Promise<void> {
-  const { context } = scope;
-  const hostId = hostOf(server);
-  await labelMachine(scope, hostId);
-  await reportToMachine(scope, hostId);
-
-  const labels = labelEdit(context.object, hostId);
-  const due = server && !context.object.spec.providerID && (isRunning(server) || context.provisioned);
-  if (labels ?? due) {
-    await context.edit({
-      metadata: { labels },
-      spec: due ? { providerID: providerIdFor(context.object, server.id) } : undefined,
-    });
-  }
-
+/** Sets `status.hostID`. A deleted or shelved server has no host. */
+export function recordHost({ context }: MachineScope, server: Server | undefined): void {
   const before = context.status.hostID;
+  const hostId = server?.hostId === '' ? undefined : server?.hostId;
   context.status.hostID = hostId;
+  // After a move or a takeover the status has no host, although the server has not changed.
   if (before === hostId || !context.provisioned || (!before && !context.object.status?.instanceState)) return;
   if (before && hostId) hostChanges.inc();
-  context.note('HostChanged', `The server's host changed from ${before ?? 'none'} to ${hostId ?? 'none'}`);
+  context.event('HostChanged', `The server's host changed from ${before ?? 'none'} to ${hostId ?? 'none'}`);
 }
 
-/** Nova names the host early in a build. Labelling the Machine then leaves less to do once the server is up. */
-export async function anticipateHost(scope: MachineScope, server: Server): Promise<void> {
-  const hostId = hostOf(server);
-  if (labelEdit(scope.machine, hostId) && !scope.context.makeWay()) await labelMachine(scope, hostId);
+/**
+ * Copies `status.hostID` to the Machine and to our own labels, and sets the providerID. The Machine has its labels
+ * before Cluster API sees the providerID, so that its Node has them before any pod is scheduled there.
+ */
+export async function publishHost(scope: MachineScope): Promise<undefined> {
+  const { context, server } = scope;
+  if (server && !isHostKnown(server)) return;
+  const { hostID } = context.status;
+  // The labels must never be ahead of the stored status.
+  if (hostID !== context.object.status?.hostID) await context.saveStatus();
+  await labelMachine(scope, hostID);
+  await reportToMachine(scope, hostID);
+
+  const labels = labelEdit(context.object, hostID);
+  const needsProviderId = server && !context.object.spec.providerID && (isRunning(server) || context.provisioned);
+  const spec = needsProviderId ? { providerID: providerIdFor(context.object, server.id) } : undefined;
+  if (labels ?? spec) await context.patch({ metadata: { labels }, spec });
 }
 
 async function labelMachine({ deps, machine, call }: MachineScope, hostId: string | undefined): Promise<void> {
@@ -46,15 +48,11 @@ async function labelMachine({ deps, machine, call }: MachineScope, hostId: strin
   deps.informers.machines.observe(await deps.kube.patch(machines, machine.metadata, body, call.signal));
 }
 
-async function reportToMachine(
-  { deps, context, machine, call }: MachineScope,
-  hostId: string | undefined,
-): Promise<void> {
+async function reportToMachine({ deps, machine, call }: MachineScope, hostId: string | undefined): Promise<void> {
   const { kube, informers, clock } = deps;
   const { name, namespace } = machine.metadata;
   const shown = machine.status?.conditions?.find(({ type }) => type === HOST_CONDITION)?.message;
-  // Nothing waits for the condition, so a first one may come late. A wrong one is corrected at once.
-  if (shown === hostId || (shown === undefined && context.makeWay())) return;
+  if (shown === hostId) return;
 
   // Applied server-side, so that we own this one entry of a list that Cluster API writes too.
   const condition = {

@@ -20,7 +20,7 @@ import {
   type EditBalancer,
 } from '../resources/load-balancer.js';
 import { clusterOf, isControlPlane, openStackClusterOf } from '../kubernetes/informers.js';
-import { isExternallyManaged } from '../cluster/reconciler.js';
+import { isExternallyManaged } from '../cluster/scope.js';
 import { clusterNameOf, isDeleting } from '../kubernetes/metadata.js';
 import { blocked, done, waiting, type Result } from '../framework/result.js';
 import type { Scope } from '../framework/context.js';
@@ -28,31 +28,32 @@ import { findPorts, mainPort } from '../resources/server/ports.js';
 import { isBeingTakenOver } from '../kubernetes/capo.js';
 import type { MachineScope } from './scope.js';
 
+export function memberInputs({ serverSpec: { cluster } }: MachineScope): unknown {
+  return [cluster.status.apiServerManagedLoadBalancer?.id, balancedPorts(cluster.spec)];
+}
+
 export async function joinBalancer(scope: MachineScope): Promise<Result | undefined> {
-  const { serverSpec, openStackCluster, resources, call } = scope;
+  const { serverSpec, openStackCluster, call } = scope;
   const { spec, status } = serverSpec.cluster;
   if (serverSpec.role !== 'controlplane' || !loadBalancerSpec(spec)) return undefined;
   const id = status.apiServerManagedLoadBalancer?.id;
   if (!id) return awaitingBalancer("the cluster's load balancer");
   const ports = balancedPorts(spec);
 
-  const gone = blocked('ResourceDeleted', `load balancer ${id} is gone; replace the cluster`);
-  const unfinished = await resources.routine('members', [id, ports], async () => {
-    const project = await projectOf(scope, openStackCluster);
-    const { octavia } = project.api;
-    const join = async (balancer: LoadBalancer, edit: EditBalancer) => {
-      const listeners = await octavia.listeners.list({ loadbalancer_id: id }, call);
-      for (const port of ports) {
-        const poolId = listeners.find(({ protocol_port }) => protocol_port === port)?.default_pool_id;
-        if (!poolId) return awaitingBalancer(`the load balancer's pool for port ${port}`);
-        const wait = await joinPool(scope, { balancer, edit, port, members: octavia.members(poolId) });
-        if (wait) return wait;
-      }
-      return undefined;
-    };
-    return withBalancer(accessTo(openStackCluster, { project, id, call }), join, gone);
-  });
-  return unfinished ?? done;
+  const whenGone = blocked('ResourceDeleted', `load balancer ${id} is gone; replace the cluster`);
+  const project = await projectOf(scope, openStackCluster);
+  const { octavia } = project.api;
+  const join = async (balancer: LoadBalancer, edit: EditBalancer) => {
+    const listeners = await octavia.listeners.list({ loadbalancer_id: id }, call);
+    for (const port of ports) {
+      const poolId = listeners.find(({ protocol_port }) => protocol_port === port)?.default_pool_id;
+      if (!poolId) return awaitingBalancer(`the load balancer's pool for port ${port}`);
+      const wait = await joinPool(scope, { balancer, edit, port, members: octavia.members(poolId) });
+      if (wait) return wait;
+    }
+    return undefined;
+  };
+  return (await withBalancer(accessTo(openStackCluster, { project, id, call, whenGone }), join)) ?? done;
 }
 
 interface PoolAccess {
@@ -91,18 +92,22 @@ async function joinPool(scope: MachineScope, pool: PoolAccess): Promise<Result |
   if (!stale.name.startsWith(serverSpec.names.member(port, ''))) return undefined;
   return edit(`member ${stale.name} to be replaced`, async () => {
     await members.remove(stale.id, call);
-    context.note('Deleted', `Deleted member ${stale.name} at ${stale.address}, to make way for this machine's`);
+    context.event('Deleted', `Deleted member ${stale.name} at ${stale.address}, to make way for this machine's`);
   });
 }
 
+export function recordedBalancerId({ deps, context }: Scope<OpenStackMachine>): string | undefined {
+  return openStackClusterOf(deps.informers, context.object)?.status?.apiServerManagedLoadBalancer?.id;
+}
+
 export async function leaveBalancer(scope: Scope<OpenStackMachine>): Promise<Result | undefined> {
-  const { context, deps, call, resources } = scope;
+  const { context, deps, call } = scope;
   const { object } = context;
   const cluster = openStackClusterOf(deps.informers, object);
   // When the whole cluster goes, the members go with the load balancer.
   const ending = [cluster, clusterOf(deps.informers, object)].some((each) => each && isDeleting(each));
   if (!isControlPlane(object) || !cluster || !loadBalancerSpec(cluster.spec) || ending) return undefined;
-  const recordedId = cluster.status?.apiServerManagedLoadBalancer?.id;
+  const recordedId = recordedBalancerId(scope);
   if (!recordedId && !object.spec.providerID) return undefined;
 
   const names = namesOf(object.metadata.namespace ?? '', clusterNameOf(object) ?? '');
@@ -117,21 +122,19 @@ export async function leaveBalancer(scope: Scope<OpenStackMachine>): Promise<Res
       // The deletion must not depend on a load balancer that is closed to us. The cluster clears up once it may.
       if (balancer.provisioning_status === 'ERROR') {
         const { message } = balancerInError(balancer);
-        deps.events.warn(object, 'LoadBalancerError', `member ${name} stays for now: ${message}`);
+        deps.events.warning(object, 'LoadBalancerError', `member ${name} stays for now: ${message}`);
         continue;
       }
       const result = await edit(`member ${name} to be removed`, () => members.remove(member.id, call));
       if (result.reason === 'WaitingForLoadBalancer') return result;
-      deps.events.warn(object, 'NotOurs', `member ${name} stays for now: ${result.message}`);
+      deps.events.warning(object, 'NotOurs', `member ${name} stays for now: ${result.message}`);
     }
     return undefined;
   };
-  return resources.routine('members-removed', [recordedId], async () => {
-    const project = await projectOf(scope, cluster);
-    const id = recordedId ?? (await findByMark(scope, project, cluster));
-    if (!id) return undefined;
-    return withBalancer(accessTo(cluster, { project, id, call }), (balancer, edit) => leave(project, balancer, edit));
-  });
+  const project = await projectOf(scope, cluster);
+  const id = recordedId ?? (await findByMark(scope, project, cluster));
+  if (!id) return undefined;
+  return withBalancer(accessTo(cluster, { project, id, call }), (balancer, edit) => leave(project, balancer, edit));
 }
 
 /** After a move, the cluster's status may not name its load balancer yet, or ever again. */

@@ -1,24 +1,23 @@
 import { UserError } from '../../cloud/user-error.js';
 import { OpenStackError } from '../../openstack/errors.js';
 import { wantedGroupOf } from '../cluster/server-groups.js';
-import { blocked, waiting, type Result } from '../framework/result.js';
+import { blocked, waiting, type OrWait, type Result } from '../framework/result.js';
 import type { MachineScope } from './scope.js';
 
 /** The cluster's managed server group for this machine, if it is to have one. */
-export function managedGroup({ context, project, openStackCluster }: MachineScope): { id?: string } | Result {
+export function managedGroup({ context, project, openStackCluster }: MachineScope): OrWait<{ id?: string }> {
   const { spec, status } = openStackCluster;
   const wanted = wantedGroupOf(spec, context.object);
   // A server group cannot be shared with another project or region, and an externally managed cluster has none.
-  if (!wanted || status?.ownership?.projectID !== project.id || status.ownership.region !== project.region) return {};
+  if (!wanted || status?.ownership?.projectID !== project.id || status.ownership.region !== project.region)
+    return { value: {} };
   const group = status.serverGroups?.find(({ name }) => name === wanted.name);
-  if (group) return group;
+  if (group) return { value: group };
   const why = status.conditions?.find(
     ({ type, status }) => type === 'ServerGroupsReady' && status === 'False',
   )?.message;
-  return waiting(
-    'WaitingForServerGroup',
-    `waiting for the cluster's server group ${wanted.name}${why ? `: ${why}` : ''}`,
-  );
+  const message = `waiting for the cluster's server group ${wanted.name}${why ? `: ${why}` : ''}`;
+  return { wait: waiting('WaitingForServerGroup', message) };
 }
 
 export function explainFullGroup(error: unknown, { context }: MachineScope): unknown {

@@ -1,64 +1,73 @@
 import type { OpenStackMachine } from '../../api/index.js';
-import { GROUP } from '../../api/resources.js';
-import { identityOfMachine, type Informers } from '../kubernetes/informers.js';
-import { declareProvisioned } from '../framework/provisioned.js';
-import type { Step } from '../framework/result.js';
-import { untilProvisioned, type Reconciler } from '../framework/reconciler.js';
+import { openStackMachines } from '../../api/resources.js';
+import type { Reconciler } from '../framework/reconciler.js';
+import type { Step } from '../framework/steps.js';
+import { identityOfMachine } from '../kubernetes/informers.js';
 import { syncAddressPairs } from '../resources/server/address-pairs.js';
-import { ensurePoolAddress } from '../resources/server/pool-address.js';
+import { attachPoolAddress, ensureClaim, poolAddressOf } from '../resources/server/pool-address.js';
 import { TAGS_SYNCED } from '../resources/tags.js';
-import { adoptMachine, beginTakeover } from '../takeover/steps.js';
+import { deleteClaim, deleteServer } from './delete.js';
+import { publishHost } from './host.js';
 import { reportFloatingIp } from './ingress.js';
-import { joinBalancer, leaveBalancer } from './members.js';
-import { prepare, type RelatedToMachine, type MachineScope } from './scope.js';
-import { reconcileServer } from './server.js';
-import { reportBootTags, syncTags } from './tags.js';
-import { releaseAddress, removeServer } from './delete.js';
-
-export const MACHINE_FINALIZER = `openstackmachine.${GROUP}`;
+import { joinBalancer, leaveBalancer, memberInputs, recordedBalancerId } from './members.js';
+import { findRelated, type MachineScope, type RelatedToMachine } from './scope.js';
+import { reconcileServer, reportServerState } from './server.js';
+import { syncTags } from './tags.js';
+import { watch } from './watches.js';
 
 const INSTANCE = 'InstanceReady';
 const INGRESS = 'APIServerIngressReady';
+const POOL_ADDRESS = 'FloatingAddressFromPoolReady';
 
-const member: Step<MachineScope> = { condition: INGRESS, run: joinBalancer };
-const poolAddress: Step<MachineScope> = {
-  condition: 'FloatingAddressFromPoolReady',
-  run: (scope) => ensurePoolAddress(scope, scope.serverSpec),
+/** A new machine is Ready once it is complete. Afterwards only its server decides, since `Ready=False` can replace it. */
+const steps = (provisioned: boolean): Step<MachineScope>[] => [
+  { name: 'server', condition: INSTANCE, blocksReady: true, run: reconcileServer },
+  { name: 'running', needs: ['server'], condition: INSTANCE, blocksReady: true, run: reportServerState },
+  { name: 'host', needs: ['server'], blocksReady: !provisioned, run: publishHost },
+  {
+    name: 'addressClaim',
+    needs: ['running'],
+    condition: POOL_ADDRESS,
+    blocksReady: !provisioned,
+    run: (scope) => ensureClaim(scope, scope.serverSpec),
+  },
+  {
+    name: 'poolAddress',
+    needs: ['addressClaim'],
+    condition: POOL_ADDRESS,
+    blocksReady: !provisioned,
+    inputs: (scope) => [poolAddressOf(scope, scope.serverSpec.name), scope.context.status.resources],
+    run: (scope) => attachPoolAddress(scope, scope.serverSpec),
+  },
+  {
+    name: 'loadBalancerMembers',
+    needs: ['running'],
+    condition: INGRESS,
+    blocksReady: !provisioned,
+    inputs: memberInputs,
+    run: joinBalancer,
+  },
+  { name: 'apiFloatingIp', needs: ['running'], condition: INGRESS, run: reportFloatingIp },
+  { name: 'tags', condition: TAGS_SYNCED, run: syncTags },
+  {
+    name: 'addressPairs',
+    needs: ['server'],
+    run: (scope) => syncAddressPairs(scope, scope.serverSpec, scope.context.status),
+  },
+];
+
+export const machineReconciler: Reconciler<OpenStackMachine, RelatedToMachine> = {
+  resource: openStackMachines,
+  informerOf: (informers) => informers.openStackMachines,
+  watch,
+  identityOf: (machine, informers) => identityOfMachine(informers, machine),
+  setsProvisioned: true,
+  findRelated,
+  relatedCondition: INSTANCE,
+  steps,
+  deleteSteps: [
+    { name: 'deleteMembers', condition: INGRESS, inputs: recordedBalancerId, run: leaveBalancer },
+    { name: 'deleteServer', needs: ['deleteMembers'], condition: INSTANCE, run: deleteServer },
+    { name: 'deleteAddressClaim', needs: ['deleteServer'], run: deleteClaim },
+  ],
 };
-
-export function machineReconciler(
-  informers: Informers,
-  workers: number,
-): Reconciler<OpenStackMachine, RelatedToMachine> {
-  return {
-    informer: informers.openStackMachines,
-    finalizer: MACHINE_FINALIZER,
-    workers,
-    provisions: true,
-    condition: INSTANCE,
-    identityOf: (machine) => identityOfMachine(informers, machine),
-    begin: beginTakeover,
-    prepare,
-    steps: [
-      adoptMachine,
-      { condition: INSTANCE, run: reconcileServer },
-      untilProvisioned(poolAddress),
-      untilProvisioned(member),
-      untilProvisioned({ condition: TAGS_SYNCED, advisory: true, run: reportBootTags }),
-      { run: declareProvisioned },
-    ],
-    followUps: [
-      poolAddress,
-      member,
-      { condition: INGRESS, run: reportFloatingIp },
-      { condition: TAGS_SYNCED, run: syncTags },
-      { run: (scope) => syncAddressPairs(scope, scope.serverSpec, scope.context.status) },
-    ],
-    teardown: [
-      adoptMachine,
-      { condition: INGRESS, run: leaveBalancer },
-      { condition: INSTANCE, run: removeServer },
-      { run: releaseAddress },
-    ],
-  };
-}

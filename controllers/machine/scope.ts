@@ -1,9 +1,10 @@
 import type { OpenStackCluster, OpenStackMachine } from '../../api/index.js';
+import type { Server } from '../../openstack/nova.js';
 import { namesOf } from '../../cloud/names.js';
 import { clusterOf, isControlPlane, machineOf, openStackClusterOf } from '../kubernetes/informers.js';
-import { isExternallyManaged } from '../cluster/reconciler.js';
+import { isExternallyManaged } from '../cluster/scope.js';
 import type { Machine } from '../kubernetes/other-kinds.js';
-import { briefly, waiting, type Result } from '../framework/result.js';
+import { waiting, type OrWait, type Result } from '../framework/result.js';
 import type { ReconcileContext, Scope } from '../framework/context.js';
 import { slotsOf, type ServerSpec } from '../resources/server/spec.js';
 import { lacksManagedGroup } from '../resources/server/port-request.js';
@@ -18,25 +19,26 @@ export interface RelatedToMachine {
   serverSpec: ServerSpec;
 }
 
-export type MachineScope = Scope<OpenStackMachine> & RelatedToMachine;
+export interface MachineScope extends Scope<OpenStackMachine>, RelatedToMachine {
+  /** What the step `server` has found in this pass. It is undefined for a server that has been deleted. */
+  server?: Server;
+}
 
-export function prepare({
+export function findRelated({
   object,
   deps: { informers },
-}: ReconcileContext<OpenStackMachine>): RelatedToMachine | Result {
+}: ReconcileContext<OpenStackMachine>): OrWait<RelatedToMachine> {
   const machine = machineOf(informers, object);
   const cluster = clusterOf(informers, object);
   // A copy under another name keeps the original's owner.
   if (machine?.spec.infrastructureRef.name !== object.metadata.name) {
-    return briefly(waiting('WaitingForOwner', 'waiting for a Machine to name it as its infrastructure'));
+    return { wait: waiting('WaitingForOwner', 'waiting for a Machine to name it as its infrastructure') };
   }
-  if (!cluster) return briefly(waiting('WaitingForOwner', `waiting for Cluster ${machine.spec.clusterName}`));
+  if (!cluster) return { wait: waiting('WaitingForOwner', `waiting for Cluster ${machine.spec.clusterName}`) };
   const openStackCluster = openStackClusterOf(informers, object);
   if (!openStackCluster) {
-    return waiting(
-      'WaitingForClusterInfrastructure',
-      `waiting for the OpenStackCluster of Cluster ${cluster.metadata.name}`,
-    );
+    const message = `waiting for the OpenStackCluster of Cluster ${cluster.metadata.name}`;
+    return { wait: waiting('WaitingForClusterInfrastructure', message) };
   }
 
   const serverSpec: ServerSpec = {
@@ -49,12 +51,14 @@ export function prepare({
     names: namesOf(object.metadata.namespace ?? '', cluster.metadata.name),
     cluster: { spec: openStackCluster.spec, status: openStackCluster.status ?? {} },
   };
-  const context = { machine, openStackCluster, serverSpec };
-  // One that may already have a server is looked after whatever state its cluster is in.
-  return object.metadata.finalizers?.length ? context : (obstacleToCreating(context) ?? context);
+  const related = { machine, openStackCluster, serverSpec };
+  // A machine with a finalizer may already have a server, so it is reconciled whatever state its cluster is in.
+  const wait = object.metadata.finalizers?.length ? undefined : waitBeforeCreating(related);
+  return wait ? { wait } : { value: related };
 }
 
-export function obstacleToCreating({ machine, openStackCluster, serverSpec }: RelatedToMachine): Result | undefined {
+/** Why the server cannot be created yet, if it cannot. */
+export function waitBeforeCreating({ machine, openStackCluster, serverSpec }: RelatedToMachine): Result | undefined {
   const { name } = openStackCluster.metadata;
   if (isDeleting(openStackCluster)) {
     return waiting(
@@ -74,7 +78,5 @@ export function obstacleToCreating({ machine, openStackCluster, serverSpec }: Re
     );
   }
   if (machine.spec.bootstrap?.dataSecretName) return undefined;
-  return briefly(
-    waiting('WaitingForBootstrapData', `waiting for Machine ${machine.metadata.name} to get its bootstrap data`),
-  );
+  return waiting('WaitingForBootstrapData', `waiting for Machine ${machine.metadata.name} to get its bootstrap data`);
 }

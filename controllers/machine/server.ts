@@ -2,66 +2,72 @@ import { UserError } from '../../cloud/user-error.js';
 import type { Server } from '../../openstack/nova.js';
 import { isControlPlane } from '../kubernetes/informers.js';
 import { CONTROL_PLANE_LABEL } from '../kubernetes/other-kinds.js';
-import { isResult, type Result } from '../framework/result.js';
+import type { OrWait, Result } from '../framework/result.js';
 import { describePorts } from '../resources/server/address-pairs.js';
 import { ensureServer, type CreateOptions } from '../resources/server/create.js';
 import { findPorts } from '../resources/server/ports.js';
 import { faultOf, serverDeleted, serverInError, stateResult } from '../resources/server/state.js';
 import { machineAddresses } from './addresses.js';
 import { bootstrapData } from './bootstrap.js';
-import { anticipateHost, publishHost } from './host.js';
+import { isHostKnown, recordHost } from './host.js';
 import { explainFullGroup, explainNoHost, managedGroup } from './placement.js';
 import { recordFromProviderId, serverIdOf } from './provider-id.js';
-import { obstacleToCreating, type MachineScope } from './scope.js';
+import { waitBeforeCreating, type MachineScope } from './scope.js';
 
-/** Finds or creates the server, and reports what Nova says of it. */
-export async function reconcileServer(scope: MachineScope): Promise<Result> {
+/** Finds or creates the server, and copies what Nova says of it into the status. */
+export async function reconcileServer(scope: MachineScope): Promise<Result | undefined> {
   const { context, serverSpec } = scope;
   const { status } = context;
   scope.watchServers();
   await copyRole(scope);
-  const booted = serverIdOf(context.object) ?? (context.provisioned ? status.instanceID : undefined);
-  const server = booted === undefined ? await createServer(scope) : await bootedServer(scope, booted);
-  if (server && isResult(server)) return server;
+  const id = bootedServerId(scope);
+  const { value: server, wait } = id === undefined ? await createServer(scope) : await findBootedServer(scope, id);
+  if (wait) return wait;
 
+  status.instanceState = server?.status ?? 'DELETED';
   if (!server || server.status === 'SOFT_DELETED') {
-    status.instanceState = server?.status ?? 'DELETED';
-    await publishHost(scope, undefined);
-    return serverDeleted(server?.id ?? booted ?? '');
+    recordHost(scope, undefined);
+    return undefined;
   }
+  scope.server = server;
   status.instanceID = server.id;
-  status.instanceState = server.status;
   Object.assign(status, describePorts(serverSpec, await findPorts(scope, serverSpec), status));
-  // A server that is being built may yet be moved, and an UNKNOWN one tells us nothing.
-  if (server.status === 'BUILD') {
-    await anticipateHost(scope, server);
-  } else if (server.status !== 'UNKNOWN') {
+  if (isHostKnown(server)) {
     status.addresses = machineAddresses(scope, server);
     if (server.zone) status.failureDomain = server.zone;
-    await publishHost(scope, server);
+    recordHost(scope, server);
   }
-  if (server.status !== 'ERROR') return stateResult(scope.project, server);
+  return undefined;
+}
 
-  const bootstrap = await bootstrapData(scope);
-  const fault = faultOf(scope.project, server, isResult(bootstrap) ? [] : bootstrap.secrets);
+/** Done while the server runs. */
+export async function reportServerState(scope: MachineScope): Promise<Result> {
+  const { server, project, owned, serverSpec } = scope;
+  if (!server) return serverDeleted(bootedServerId(scope) ?? owned.idOf(serverSpec.slots.server) ?? '');
+  if (server.status !== 'ERROR') return stateResult(project, server);
+  const fault = faultOf(project, server, (await bootstrapData(scope)).value?.secrets);
   return (await explainNoHost(scope, server.id, fault)) ?? serverInError(server.id, fault);
+}
+
+function bootedServerId({ context }: MachineScope): string | undefined {
+  return serverIdOf(context.object) ?? (context.provisioned ? context.status.instanceID : undefined);
 }
 
 /** Cluster API leaves the label off the infrastructure of a plain Machine, and we need it after the Machine has gone. */
 async function copyRole({ context, machine }: MachineScope): Promise<void> {
   if (!isControlPlane(machine) || isControlPlane(context.object)) return;
-  await context.edit({
+  await context.patch({
     metadata: { labels: { [CONTROL_PLANE_LABEL]: machine.metadata.labels?.[CONTROL_PLANE_LABEL] } },
   });
 }
 
 /** A machine that has had a server never creates another. */
-async function bootedServer(scope: MachineScope, id: string): Promise<Server | Result | undefined> {
+async function findBootedServer(scope: MachineScope, id: string): Promise<OrWait<Server | undefined>> {
   const { resources, project, serverSpec } = scope;
   const { servers } = project.caches;
   const unproven = await recordFromProviderId(scope);
-  if (!unproven) return resources.find(servers, serverSpec.slots.server, (server) => server.id === id);
-  if (servers.kind.isStub?.(unproven)) return stateResult(project, unproven);
+  if (!unproven) return { value: await resources.find(servers, serverSpec.slots.server, (server) => server.id === id) };
+  if (servers.kind.isStub?.(unproven)) return { wait: stateResult(project, unproven) };
   servers.expire(unproven.id);
   throw new UserError(
     'NotOurs',
@@ -69,12 +75,14 @@ async function bootedServer(scope: MachineScope, id: string): Promise<Server | R
   );
 }
 
-async function createServer(scope: MachineScope): Promise<Server | Result> {
-  const createOptions = async (): Promise<CreateOptions | Result> => {
-    const group = obstacleToCreating(scope) ?? managedGroup(scope);
-    if (isResult(group)) return group;
+async function createServer(scope: MachineScope): Promise<OrWait<Server>> {
+  const createOptions = async (): Promise<OrWait<CreateOptions>> => {
+    const wait = waitBeforeCreating(scope);
+    if (wait) return { wait };
+    const group = managedGroup(scope);
+    if (group.wait) return group;
     const bootstrap = await bootstrapData(scope);
-    return isResult(bootstrap) ? bootstrap : { ...bootstrap, serverGroupId: group.id };
+    return bootstrap.wait ? bootstrap : { value: { ...bootstrap.value, serverGroupId: group.value.id } };
   };
   try {
     return await ensureServer(scope, scope.serverSpec, scope.context.status, createOptions);

@@ -5,9 +5,11 @@ import { messageOf } from '../../runtime/errors.js';
 import { parseUntrustedKubeconfig } from '../../runtime/kubeconfig.js';
 import { keyOf } from '../../runtime/objects.js';
 import { WorkQueue } from '../../runtime/queue.js';
-import { isPaused, machineOf } from '../kubernetes/informers.js';
+import { watchClusters } from '../cluster/watches.js';
+import { watchFields } from '../framework/watches.js';
+import { isPaused, machineOf, openStackMachineOf } from '../kubernetes/informers.js';
 import { secrets, secretValue } from '../kubernetes/other-kinds.js';
-import { isDeleting } from '../kubernetes/metadata.js';
+import { clusterKeyOf, isDeleting } from '../kubernetes/metadata.js';
 import { isOurs, type Controller, type Dependencies } from '../framework/dependencies.js';
 import { readHosts, writeHost, type Hosts } from './hosts.js';
 
@@ -65,7 +67,7 @@ export function nodeController(deps: Dependencies): Controller {
         seen.delete(cluster);
         if (failures === FAILURES_BEFORE_WARNING && !signal.aborted) {
           const advice = 'check the kubeconfig Secret, or set spec.labelNodesWithHostID to false';
-          deps.events.warn(
+          deps.events.warning(
             infrastructure,
             'NodesNotLabelled',
             `the workload cluster's Nodes cannot be labelled: ${messageOf(error)}; ${advice}`,
@@ -75,6 +77,23 @@ export function nodeController(deps: Dependencies): Controller {
       }
     },
   });
+
+  watchClusters(informers, (clusterKey) => queue.add(clusterKey));
+  watchFields(
+    informers.machines,
+    ({ status }) => status?.nodeRef,
+    (machine) => {
+      const infrastructure = openStackMachineOf(informers, machine);
+      if (infrastructure && machine.status?.nodeRef) queue.add(clusterKeyOf(infrastructure));
+    },
+  );
+  watchFields(
+    informers.openStackMachines,
+    ({ status }) => status?.hostID,
+    (machine) => {
+      if (machineOf(informers, machine)?.status?.nodeRef) queue.add(clusterKeyOf(machine));
+    },
+  );
 
   return {
     queue,

@@ -25,21 +25,17 @@ export function nextSlot({ owned }: PoolScope): string {
   return `floatingip.${index}`;
 }
 
-/** Before anything can fail: a pass that stops early still reports the new generation as observed. */
+/**
+ * The network is chosen once for each generation. It is dropped before any step can fail, because a pass that fails
+ * reports the new generation as observed too.
+ */
 export function forgetEditedNetwork({ object, status }: ReconcileContext<OpenStackFloatingIPPool>): void {
-  if (status.ownership && status.observedGeneration !== object.metadata.generation)
-    status.floatingIPNetwork = undefined;
+  if (status.observedGeneration !== object.metadata.generation) status.floatingIPNetwork = undefined;
 }
 
 export async function findNetwork({ context, project }: PoolScope): Promise<undefined> {
-  const ref = context.object.spec.floatingIPNetwork;
-  if (
-    context.status.floatingIPNetwork &&
-    context.object.status?.observedGeneration === context.object.metadata.generation
-  )
-    return;
-  context.status.floatingIPNetwork = undefined;
-  const network = await project.references.externalNetwork(ref);
+  if (context.status.floatingIPNetwork) return;
+  const network = await project.references.externalNetwork(context.object.spec.floatingIPNetwork);
   if (!network)
     throw new UserError(
       'ReferenceNotFound',
@@ -98,7 +94,7 @@ export async function releaseWhere(
   }
 }
 
-export async function reportStock(scope: PoolScope): Promise<Result> {
+export async function reportAddresses(scope: PoolScope): Promise<Result> {
   const { status, object } = scope.context;
   const ours = [...(await allocated(scope)).values()].map(({ floating_ip_address }) => floating_ip_address);
   const claimed = handedOut(scope).map(({ spec }) => spec.address);

@@ -1,6 +1,5 @@
 // Cluster API's IPAM contract: each IPAddressClaim is answered with an IPAddress of the same name.
-import { GROUP } from '../../api/resources.js';
-import { EDITS } from '../../cloud/ownership/owned-resources.js';
+import { openStackFloatingIPPools } from '../../api/resources.js';
 import { few } from '../../cloud/user-error.js';
 import { byAge, keyOf, type KubeObject, type OwnerReference } from '../../runtime/objects.js';
 import { setConditions, writeStatus } from '../../runtime/status.js';
@@ -8,20 +7,20 @@ import type { Informer } from '../../runtime/informer.js';
 import { CLUSTER_NAME_LABEL, ipAddresses, type IPAddress, type IPAddressClaim } from '../kubernetes/other-kinds.js';
 import {
   editObject,
+  finalizerOf,
   hasFinalizer,
   hasMovedAway,
   isDeleting,
   withFinalizer,
   withoutFinalizer,
 } from '../kubernetes/metadata.js';
-import { done, waiting, type Result } from '../framework/result.js';
-import { conditionsOf } from '../framework/conditions.js';
+import { waiting, type Result } from '../framework/result.js';
 import { CLAIM_FINALIZER } from '../resources/server/pool-address.js';
 import { isActive, missingClusterOf } from './claim-cluster.js';
 import { blockingReferenceTo, completedOwners } from '../kubernetes/owner-references.js';
 import { handedOut, releaseWhere, takeAddress, type PoolScope } from './addresses.js';
 
-export const POOL_FINALIZER = `openstackfloatingippool.${GROUP}`;
+const POOL_FINALIZER = finalizerOf(openStackFloatingIPPools);
 const ADDRESS_FINALIZER = `${POOL_FINALIZER}/delete-floating-ip`;
 
 function claimsOf({ deps: { informers }, context }: PoolScope): IPAddressClaim[] {
@@ -86,21 +85,17 @@ async function handOut(scope: PoolScope, claim: IPAddressClaim, existing: IPAddr
 
 async function reportAddress({ deps, call }: PoolScope, claim: IPAddressClaim): Promise<void> {
   const { name, generation } = claim.metadata;
-  const conditions = setConditions(
-    claim.status?.conditions,
-    conditionsOf([{ result: done }]),
-    generation,
-    deps.clock.now(),
-  );
+  const ready = { type: 'Ready', status: 'True', reason: 'Ready', message: '' } as const;
+  const conditions = setConditions(claim.status?.conditions, [ready], generation, deps.clock.now());
   const status = { ...claim.status, conditions, addressRef: { name } };
   await writeStatus(deps.kube, deps.informers.claims, claim, status, call.signal);
 }
 
 /** Only the end of a claim frees an address. Its absence does not: it may be on its way from another cluster. */
-export async function takeBack(scope: PoolScope): Promise<undefined> {
+export async function reclaimAddresses(scope: PoolScope): Promise<undefined> {
   const { deps, context, owned, call } = scope;
   const { kube, informers } = deps;
-  const letGo = async <T extends KubeObject>(informer: Informer<T>, object: T, finalizer: string) => {
+  const removeFinalizer = async <T extends KubeObject>(informer: Informer<T>, object: T, finalizer: string) => {
     if (!hasFinalizer(object, finalizer)) return;
     await editObject(
       kube,
@@ -116,7 +111,7 @@ export async function takeBack(scope: PoolScope): Promise<undefined> {
     );
     if (context.object.spec.reclaimPolicy === 'Delete' && !handedOn)
       await releaseWhere(scope, ({ floating_ip_address }) => floating_ip_address === address.spec.address);
-    await letGo(informers.addresses, address, ADDRESS_FINALIZER);
+    await removeFinalizer(informers.addresses, address, ADDRESS_FINALIZER);
     await kube.remove(ipAddresses, address.metadata, call.signal);
   };
 
@@ -126,15 +121,16 @@ export async function takeBack(scope: PoolScope): Promise<undefined> {
   )) {
     const address = await kube.get(ipAddresses, claim.metadata, call.signal);
     if (address) await free(address);
-    await letGo(informers.claims, claim, POOL_FINALIZER);
+    await removeFinalizer(informers.claims, claim, POOL_FINALIZER);
   }
-  // A create of ours that lands late leaves an address whose claim has come and gone.
-  const wary = isDeleting(context.object) || owned.doubts().includes(EDITS);
+  // A create of ours that is applied late leaves an address whose claim has come and gone.
+  const mayHaveOrphans = isDeleting(context.object) || owned.pending.hasEdits;
   for (const address of handedOut(scope)) {
     const claim = { namespace: address.metadata.namespace, name: address.spec.claimRef.name };
-    const suspect = (wary || isDeleting(address)) && hasFinalizer(address, ADDRESS_FINALIZER) && !hasMovedAway(address);
+    const mayBeOrphan =
+      (mayHaveOrphans || isDeleting(address)) && hasFinalizer(address, ADDRESS_FINALIZER) && !hasMovedAway(address);
     if (
-      suspect &&
+      mayBeOrphan &&
       !informers.claims.get(keyOf(claim)) &&
       !(await kube.get(informers.claims.resource, claim, call.signal))
     )
@@ -142,20 +138,20 @@ export async function takeBack(scope: PoolScope): Promise<undefined> {
   }
 }
 
-/** A create that lands after its claim has come and gone leaves an address that `Delete` does not mean to keep. */
-export async function releaseLatecomers(scope: PoolScope): Promise<undefined> {
+/** A create that is applied after its claim has come and gone leaves an address that `Delete` does not mean to keep. */
+export async function deleteUnwantedAddresses(scope: PoolScope): Promise<undefined> {
   const { deps, context, owned } = scope;
-  if (context.object.spec.reclaimPolicy !== 'Delete' || owned.doubts().length === 0) return;
+  if (context.object.spec.reclaimPolicy !== 'Delete' || owned.pending.isEmpty) return;
   if (claimsOf(scope).some(({ metadata }) => !deps.informers.addresses.get(keyOf(metadata)))) return;
   const claimed = handedOut(scope).map(({ spec }) => spec.address);
   await releaseWhere(
     scope,
     ({ floating_ip_address, port_id }, slot) =>
-      owned.doubts().includes(slot) && !port_id && !claimed.includes(floating_ip_address),
+      owned.pending.has(slot) && !port_id && !claimed.includes(floating_ip_address),
   );
 }
 
-export async function awaitClaims({ deps, context, call }: PoolScope): Promise<Result | undefined> {
+export async function waitForClaims({ deps, context, call }: PoolScope): Promise<Result | undefined> {
   const { name, namespace } = context.object.metadata;
   const { kube, informers } = deps;
   const claims = await kube.list(informers.claims.resource, { namespace }, call.signal);

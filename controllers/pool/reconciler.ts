@@ -1,25 +1,53 @@
 import type { OpenStackFloatingIPPool } from '../../api/index.js';
-import type { Informers } from '../kubernetes/informers.js';
+import { openStackFloatingIPPools } from '../../api/resources.js';
+import type { WorkQueue } from '../../runtime/queue.js';
+import { watchClusters } from '../cluster/watches.js';
 import type { Reconciler } from '../framework/reconciler.js';
+import { enqueue, watchIpam } from '../framework/watches.js';
+import type { Informers } from '../kubernetes/informers.js';
+import { siblingKey } from '../kubernetes/metadata.js';
 import { TAGS_SYNCED } from '../resources/tags.js';
-import { adoptPool, beginTakeover } from '../takeover/steps.js';
-import { answerClaims, awaitClaims, POOL_FINALIZER, releaseLatecomers, takeBack } from './claims.js';
-import { findNetwork, forgetEditedNetwork, releaseNamed, releaseWhere, reportStock, syncTags } from './addresses.js';
+import {
+  findNetwork,
+  forgetEditedNetwork,
+  releaseNamed,
+  releaseWhere,
+  reportAddresses,
+  syncTags,
+} from './addresses.js';
+import { answerClaims, deleteUnwantedAddresses, reclaimAddresses, waitForClaims } from './claims.js';
 
-export function poolReconciler(informers: Informers, workers: number): Reconciler<OpenStackFloatingIPPool, object> {
-  return {
-    informer: informers.pools,
-    finalizer: POOL_FINALIZER,
-    workers,
-    provisions: false,
-    identityOf: ({ spec }) => spec.identityRef,
-    async begin(context) {
-      await beginTakeover(context);
-      forgetEditedNetwork(context);
-    },
-    prepare: () => ({}),
-    steps: [adoptPool, { run: releaseNamed }, { run: takeBack }, { run: findNetwork }, { run: answerClaims }],
-    followUps: [{ run: releaseLatecomers }, { run: reportStock }, { condition: TAGS_SYNCED, run: syncTags }],
-    teardown: [adoptPool, { run: takeBack }, { run: awaitClaims }, { run: (scope) => releaseWhere(scope, () => true) }],
-  };
+export const poolReconciler: Reconciler<OpenStackFloatingIPPool, object> = {
+  resource: openStackFloatingIPPools,
+  informerOf: (informers) => informers.pools,
+  watch,
+  identityOf: ({ spec }) => spec.identityRef,
+  setsProvisioned: false,
+  prepare: forgetEditedNetwork,
+  findRelated: () => ({ value: {} }),
+  steps: () => [
+    { name: 'namedAddresses', blocksReady: true, run: releaseNamed },
+    { name: 'reclaim', needs: ['namedAddresses'], blocksReady: true, run: reclaimAddresses },
+    { name: 'network', blocksReady: true, run: findNetwork },
+    { name: 'claims', needs: ['reclaim', 'network'], blocksReady: true, run: answerClaims },
+    { name: 'unwantedAddresses', needs: ['reclaim'], run: deleteUnwantedAddresses },
+    { name: 'addresses', run: reportAddresses },
+    { name: 'tags', condition: TAGS_SYNCED, run: syncTags },
+  ],
+  deleteSteps: [
+    { name: 'reclaim', run: reclaimAddresses },
+    { name: 'waitForClaims', needs: ['reclaim'], run: waitForClaims },
+    { name: 'deleteAddresses', needs: ['waitForClaims'], run: (scope) => releaseWhere(scope, () => true) },
+  ],
+};
+
+function watch(informers: Informers, queue: WorkQueue): void {
+  watchIpam(informers, (object) => queue.add(siblingKey(object, object.spec.poolRef.name)));
+  // Any cluster in a pool's namespace may have claims on it.
+  watchClusters(informers, (clusterKey) =>
+    enqueue(
+      queue,
+      [...informers.pools.all()].filter(({ metadata }) => clusterKey.startsWith(`${metadata.namespace ?? ''}/`)),
+    ),
+  );
 }

@@ -26,7 +26,7 @@ export function unlabelledPoolsController(
       // The write fails if the pool has changed, so of several instances only one succeeds.
       const labels = { [WATCH_FILTER_LABEL]: value };
       const labelled = await editObject(kube, informers.pools, pool, { metadata: { labels } }, signal);
-      events.note(labelled, 'Labelled', `Set ${WATCH_FILTER_LABEL}=${value}, so that one instance serves this pool`);
+      events.normal(labelled, 'Labelled', `Set ${WATCH_FILTER_LABEL}=${value}, so that one instance serves this pool`);
       return undefined;
     },
   });

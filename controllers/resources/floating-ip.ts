@@ -84,7 +84,7 @@ export async function attach(
   for (const port_id of portIds) {
     const attached = await associate(scope, address, { port_id });
     if (!attached) continue;
-    if (scope.owned.slots().some(([, id]) => id === address.id)) scope.project.caches.floatingIps.put(attached);
+    if (scope.owned.hasId(address.id)) scope.project.caches.floatingIps.put(attached);
     return attached;
   }
   throw new UserError(

@@ -45,13 +45,17 @@ export interface BalancerAccess {
   call: Call;
   /** Why we may not edit it, going by what Octavia has just said of it. */
   obstacle: (balancer: LoadBalancer) => Result | undefined;
+  /** The result if it has been deleted. */
+  whenGone?: Result;
 }
 
 /** Makes one change, and gives the wait for it. */
 export type EditBalancer = (awaited: string, request: () => Promise<unknown>) => Promise<Result>;
 
 export function ownBalancer({ project, call, owned }: Scope, { id }: LoadBalancer): BalancerAccess {
-  return { project, id, call, obstacle: (balancer) => unlessMarked(balancer, owned.owner) };
+  // The step `loadBalancer` finds out in the next pass that it has gone.
+  const whenGone = awaitingBalancer(`load balancer ${id}, which has been deleted`);
+  return { project, id, call, whenGone, obstacle: (balancer) => unlessMarked(balancer, owned.owner) };
 }
 
 /** An id in status proves nothing: it may have been copied, or have been left there by CAPO. */
@@ -69,9 +73,8 @@ export function unlessMarked({ id, description }: LoadBalancer, owner: string): 
  * that has finished. Both are waits.
  */
 export async function withBalancer(
-  { project, id, call, obstacle }: BalancerAccess,
+  { project, id, call, obstacle, whenGone }: BalancerAccess,
   work: (balancer: LoadBalancer, edit: EditBalancer) => Promise<Result | undefined>,
-  whenGone?: Result,
 ): Promise<Result | undefined> {
   const busy = awaitingBalancer(`load balancer ${id} to finish another change`);
   if (project.busyBalancers.has(id)) return busy;

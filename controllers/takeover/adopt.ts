@@ -1,4 +1,4 @@
-// Acts on a survey. Every write can be repeated, and CAPO's own records go last, so a crash at any point loses nothing.
+// Carries out an adoption plan. Every write can be repeated, and CAPO's records go last, so a crash loses nothing.
 import { claimName } from '../../cloud/names.js';
 import { few } from '../../cloud/user-error.js';
 import { ipAddressClaims } from '../kubernetes/other-kinds.js';
@@ -10,29 +10,23 @@ import { subjectOf, type Finding, type AdoptionPlan } from './adoption-plan.js';
 
 const POLL_MS = 2000;
 
-const tell = ({ noun, why, ...resource }: Finding) => `${subjectOf(noun, resource)}: ${why}`;
+const describeFinding = ({ noun, why, ...resource }: Finding) => `${subjectOf(noun, resource)}: ${why}`;
 
-/**
- * Marks and records what the survey found, and returns what is in the way. What is `outgoing` is about to be deleted,
- * and nothing that can be left alone holds that up.
- */
-export async function adopt(
-  scope: Scope,
-  { adoptions, findings }: AdoptionPlan,
-  outgoing: boolean,
-): Promise<Result | undefined> {
+/** Marks and records the plan's resources. Returns what is in the way, if anything is. */
+export async function adopt(scope: Scope, plan: AdoptionPlan): Promise<Result | undefined> {
+  const { adoptions, findings } = plan;
   const { context, deps, owned, call } = scope;
   const having = (...verdicts: Finding['verdict'][]) =>
-    findings.filter(({ verdict }) => verdicts.includes(verdict)).map(tell);
+    findings.filter(({ verdict }) => verdicts.includes(verdict)).map(describeFinding);
   const [undecided] = having('undecided');
   if (undecided) return waiting('TakingOver', `waiting for ${undecided}`, POLL_MS);
-  if (!outgoing && having('blocked').length > 0)
+  if (!plan.isDeleting && having('blocked').length > 0)
     return failed('TakeoverBlocked', `cannot adopt ${few(having('blocked'), 3)}`, POLL_MS);
 
   for (const { cache, resource, slot, marked, blocker } of adoptions) {
     const { kind } = cache;
     const subject = subjectOf(kind.noun, resource);
-    if (outgoing && blocker?.removable) {
+    if (plan.isDeleting && blocker?.removable) {
       // It will never take a mark, and it has passed every test that earns one.
       await kind.remove(resource, call);
       return waiting('Deleting', `waiting for ${subject} to be deleted`, POLL_MS);
@@ -43,17 +37,17 @@ export async function adopt(
     await cache.read(resource.id, call);
     owned.set(slot, resource.id);
   }
-  context.status.ownership = { ...context.status.ownership, ...owned.toStatus() };
-  await context.save();
+  await context.saveStatus();
 
-  for (const text of having('left', 'blocked')) deps.events.warn(context.object, 'NotAdopted', `did not adopt ${text}`);
+  for (const text of having('left', 'blocked'))
+    deps.events.warning(context.object, 'NotAdopted', `did not adopt ${text}`);
   const subjects = adoptions.map(({ cache, resource }) => subjectOf(cache.kind.noun, resource));
-  if (subjects.length > 0) context.note('Adopted', `Adopted from CAPO: ${few(subjects, 10)}`);
+  if (subjects.length > 0) context.event('Adopted', `Adopted from CAPO: ${few(subjects, 10)}`);
   return undefined;
 }
 
 /** The claim changes owner first, or the garbage collector would delete it, and the floating IP with it. */
-export async function release({ context, deps, call }: Scope, record: OpenStackServer): Promise<void> {
+export async function deleteOpenStackServer({ context, deps, call }: Scope, record: OpenStackServer): Promise<void> {
   const { kube, informers } = deps;
   const { name, namespace, uid } = record.metadata;
   const claim = await kube.get(ipAddressClaims, { namespace, name: claimName(name) }, call.signal);

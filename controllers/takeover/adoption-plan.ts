@@ -1,11 +1,12 @@
 // Works out what CAPO created for one object. It only reads, so a dry run and the takeover are the same code.
 import { describe } from '../../cloud/blockers.js';
 import type { ResourceCache } from '../../cloud/cache/resource-cache.js';
-import type { CloudResource } from '../../cloud/kinds/kinds.js';
+import type { CloudResource } from '../../cloud/resource-kind.js';
 import { few } from '../../cloud/user-error.js';
 import type { Project } from '../../cloud/project.js';
 import type { Call } from '../../openstack/session.js';
 import type { KubeObject } from '../../runtime/objects.js';
+import type { Informers } from '../kubernetes/informers.js';
 
 /** The cloud's clock and the API server's may differ by this much. */
 const CLOCK_SKEW_MS = 300_000;
@@ -45,6 +46,9 @@ export function nameOf(resource: CloudResource & { floating_ip_address?: string 
   return resource.floating_ip_address ?? resource.name;
 }
 
+/** Adds to a plan what CAPO created for the object. */
+export type Planner<T> = (plan: AdoptionPlan, object: T, informers: Informers) => Promise<void>;
+
 export class AdoptionPlan {
   /** In the order in which they are to be marked. */
   readonly adoptions: Adoption[] = [];
@@ -55,6 +59,8 @@ export class AdoptionPlan {
     readonly call: Call,
     /** What this object's marks carry. It has none before its first attempt. */
     private readonly owner: string | undefined,
+    /** Whether the resources are about to be deleted. Then nothing that can be left alone blocks the takeover. */
+    public isDeleting: boolean,
   ) {}
 
   addFinding<R extends CloudResource>(

@@ -1,7 +1,8 @@
 import type { OpenStackCluster } from '../../api/index.js';
 import type { ResourceCache } from '../../cloud/cache/resource-cache.js';
 import { normalCidr } from '../../cloud/ip.js';
-import { isPending, type CloudResource } from '../../cloud/kinds/kinds.js';
+import { isPending } from '../../cloud/kinds/kinds.js';
+import type { CloudResource } from '../../cloud/resource-kind.js';
 import { withMark } from '../../cloud/ownership/mark.js';
 import { namesOf, type ClusterNames } from '../../cloud/names.js';
 import type { Collection } from '../../openstack/collection.js';
@@ -15,26 +16,24 @@ import { nameOfCluster } from '../cluster/scope.js';
 import { groupSlot } from '../cluster/security-groups.js';
 import type { Cluster } from '../kubernetes/other-kinds.js';
 import type { OpenStackServer } from '../kubernetes/capo.js';
+import { clusterOf, openStackServerOf, type Informers } from '../kubernetes/informers.js';
+import { siblingKey } from '../kubernetes/metadata.js';
 import type { Blocker, AdoptionPlan } from './adoption-plan.js';
-
-export interface ClusterSubject {
-  cluster: OpenStackCluster;
-  bastion: OpenStackServer | undefined;
-  /** It has servers. After a move they are older than the object, and so is the rest. */
-  hasMachines: boolean;
-}
 
 /**
  * A copy under another name keeps the original's finalizer and cluster name, and CAPO's names follow from that name.
  * Once the Cluster has gone, only a status that CAPO wrote shows that an object is no copy.
  */
-export function isCopy({ metadata, status }: OpenStackCluster, owner: Cluster | undefined): boolean {
+function isCopy({ metadata, status }: OpenStackCluster, owner: Cluster | undefined): boolean {
   return owner ? owner.spec?.infrastructureRef?.name !== metadata.name : !status?.network;
 }
 
 /** All but the bastion's server. The spec says what CAPO would have created: the rest is the user's. */
-export async function planCluster(plan: AdoptionPlan, subject: ClusterSubject): Promise<void> {
-  const { cluster, hasMachines } = subject;
+export async function planCluster(plan: AdoptionPlan, cluster: OpenStackCluster, informers: Informers): Promise<void> {
+  if (isCopy(cluster, clusterOf(informers, cluster))) return;
+  // After a move, the servers are older than the object, and so is everything else.
+  const machines = informers.openStackMachines.byIndex('cluster', siblingKey(cluster, nameOfCluster(cluster)));
+  const hasMachines = machines.some((machine) => machine.spec.providerID);
   const { metadata, spec, status = {} } = cluster;
   const { caches, api, id: project_id } = plan.project;
   const { neutron, octavia } = api;
@@ -92,7 +91,7 @@ export async function planCluster(plan: AdoptionPlan, subject: ClusterSubject): 
       status.apiServerManagedLoadBalancer?.id,
       names.loadBalancer,
     ));
-  await planAddresses(plan, subject, names, balancer);
+  await planAddresses(plan, cluster, openStackServerOf(informers, cluster), names, balancer);
   // Last, since one that cannot be marked may be deleted, and its floating IP is found through it.
   plan.adopt(caches.loadBalancers, BALANCER_SLOT, balancer, balancer && blockerOf(balancer));
 }
@@ -111,7 +110,8 @@ function blockerOf(balancer: LoadBalancer): Blocker | undefined {
 /** A floating IP has no name, but CAPO describes those that it allocates. It never releases one that the spec names. */
 async function planAddresses(
   plan: AdoptionPlan,
-  { cluster, bastion }: ClusterSubject,
+  cluster: OpenStackCluster,
+  bastion: OpenStackServer | undefined,
   names: ClusterNames,
   balancer: LoadBalancer | undefined,
 ): Promise<void> {

@@ -9,6 +9,7 @@ import type { Server } from '../../openstack/nova.js';
 import { bastionGeneration } from '../cluster/bastion-generation.js';
 import { serverIdOf } from '../machine/provider-id.js';
 import { MACHINE_SLOTS } from '../machine/scope.js';
+import { openStackServerOf, type Informers } from '../kubernetes/informers.js';
 import { isDeleting } from '../kubernetes/metadata.js';
 import { hasTrunk, portSpecsOf, slotsOf, volumeSpecsOf, type Slots } from '../resources/server/spec.js';
 import { recordedIds, type OpenStackServer } from '../kubernetes/capo.js';
@@ -27,13 +28,8 @@ interface Subject {
   elsewhere: Set<string>;
 }
 
-/** `namesakes` are the OpenStackServers of this name in every namespace. */
-export function planMachine(
-  plan: AdoptionPlan,
-  machine: OpenStackMachine,
-  record: OpenStackServer | undefined,
-  namesakes: OpenStackServer[],
-): Promise<void> {
+export function planMachine(plan: AdoptionPlan, machine: OpenStackMachine, informers: Informers): Promise<void> {
+  const record = openStackServerOf(informers, machine);
   // A providerID alone proves nothing: a copy of the manifest has it too.
   const id = record?.status?.instanceID ?? machine.status?.instanceID ?? (record && serverIdOf(machine));
   if (!record && !id) return Promise.resolve();
@@ -44,21 +40,16 @@ export function planMachine(
     slots: MACHINE_SLOTS,
     id,
     record,
-    elsewhere: idsOfOthers(namesakes, record),
+    elsewhere: idsOfOthers(informers, record),
   });
 }
 
-export function isOutgoingBastion({ spec }: OpenStackCluster, record: OpenStackServer): boolean {
-  return isDeleting(record) || !bastionGeneration(spec);
-}
-
-export function planBastion(
-  plan: AdoptionPlan,
-  cluster: OpenStackCluster,
-  record: OpenStackServer,
-  namesakes: OpenStackServer[],
-): Promise<void> {
-  const slots = slotsOf(isOutgoingBastion(cluster, record) ? OUTGOING_BASTION : bastionGeneration(cluster.spec));
+export function planBastion(plan: AdoptionPlan, cluster: OpenStackCluster, informers: Informers): Promise<void> {
+  const record = openStackServerOf(informers, cluster);
+  if (!record) return Promise.resolve();
+  const generation = isDeleting(record) ? undefined : bastionGeneration(cluster.spec);
+  plan.isDeleting ||= !generation;
+  const slots = slotsOf(generation ?? OUTGOING_BASTION);
   const { metadata, spec, status } = record;
   return planServer(plan, {
     name: metadata.name,
@@ -66,11 +57,12 @@ export function planBastion(
     slots,
     id: status?.instanceID,
     record,
-    elsewhere: idsOfOthers(namesakes, record),
+    elsewhere: idsOfOthers(informers, record),
   });
 }
 
-function idsOfOthers(namesakes: OpenStackServer[], record: OpenStackServer | undefined): Set<string> {
+function idsOfOthers(informers: Informers, record: OpenStackServer | undefined): Set<string> {
+  const namesakes = record ? informers.openStackServers.byIndex('name', record.metadata.name) : [];
   return new Set(namesakes.filter(({ metadata }) => metadata.uid !== record?.metadata.uid).flatMap(recordedIds));
 }
 

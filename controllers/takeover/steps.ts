@@ -1,33 +1,25 @@
-// The takeover's part in each plan. For an object that was never CAPO's, each step only looks in the caches.
-import type { OpenStackCluster, OpenStackFloatingIPPool, OpenStackMachine } from '../../api/index.js';
-import { setConditions } from '../../runtime/status.js';
-import { clusterOf } from '../kubernetes/informers.js';
-import { machinesOf } from '../cluster/scope.js';
-import { hasAnnotation, isDeleting } from '../kubernetes/metadata.js';
-import { done, type Result, type Step } from '../framework/result.js';
+// Puts the takeover before a reconciler's own steps. For an object that was never CAPO's, it sends no request.
+import type { IdentityRef } from '../../api/index.js';
 import type { ReconcileContext, Scope } from '../framework/context.js';
+import type { Reconciler } from '../framework/reconciler.js';
+import { done, type Result } from '../framework/result.js';
+import type { Step } from '../framework/steps.js';
+import { isBeingTakenOver, reportsTakeover, TAKEN_OVER, TAKEOVER_ANNOTATION, wasCapos } from '../kubernetes/capo.js';
+import { openStackServerOf, type Informers } from '../kubernetes/informers.js';
 import type { ManagedObject } from '../kubernetes/managed-object.js';
-import type { Dependencies } from '../framework/dependencies.js';
-import { adopt, release } from './adopt.js';
-import {
-  isBeingTakenOver,
-  isUnreleased,
-  ownerUids,
-  reportsTakeover,
-  ORPHAN_ADVICE,
-  orphanedRecords,
-  TAKEN_OVER,
-  TAKEOVER_ANNOTATION,
-  wasCapos,
-  type OpenStackServer,
-} from '../kubernetes/capo.js';
-import { isCopy, planCluster } from './cluster.js';
-import { planPool } from './pool.js';
-import { isOutgoingBastion, planBastion, planMachine } from './server.js';
-import { AdoptionPlan } from './adoption-plan.js';
+import { hasAnnotation, isDeleting } from '../kubernetes/metadata.js';
+import { adopt, deleteOpenStackServer } from './adopt.js';
+import { AdoptionPlan, type Planner } from './adoption-plan.js';
+
+/** How one kind is taken over. */
+export interface Takeover<T> {
+  plan: Planner<T>;
+  /** A cluster's bastion is adopted in a step of its own, so that it holds up nothing but the bastion. */
+  planBastion?: Planner<T>;
+}
 
 /** All but `Ready`, which stays until we know better. We set again those that apply. */
-const CAPO_CONDITIONS = new Set([
+const CAPO_CONDITIONS = [
   'OpenStackAuthenticationSucceeded',
   'NetworkReady',
   'RouterReady',
@@ -38,103 +30,106 @@ const CAPO_CONDITIONS = new Set([
   'APIServerIngressReadyCondition',
   'FloatingAddressFromPoolReady',
   'OpenstackFloatingIPPoolReadyCondition',
-]);
+];
+
+export function withTakeover<T extends ManagedObject, Related>(
+  reconciler: Reconciler<T, Related>,
+  takeover: Takeover<T>,
+): Reconciler<T, Related> {
+  const { planBastion } = takeover;
+  const addSteps = <S extends Scope<T>>(steps: Step<S>[]): Step<S>[] => [
+    { name: 'takeover', condition: TAKEN_OVER, blocksReady: true, run: (scope) => adoptObject(scope, takeover) },
+    ...steps
+      .map((step) => ({ ...step, needs: ['takeover', ...(step.needs ?? [])] }))
+      .flatMap((step): Step<S>[] => {
+        if (!planBastion || step.name !== 'deleteBastions') return [step];
+        const { needs, condition } = step;
+        const run = (scope: S) => adoptServer(scope, planBastion);
+        return [
+          { name: 'bastionTakeover', needs, condition, run },
+          { ...step, needs: ['bastionTakeover'] },
+        ];
+      }),
+  ];
+  return {
+    ...reconciler,
+    async prepare(context) {
+      await beginTakeover(context);
+      await reconciler.prepare?.(context);
+    },
+    steps: (provisioned) => addSteps(reconciler.steps(provisioned)),
+    deleteSteps: addSteps(reconciler.deleteSteps),
+  };
+}
 
 /** Stores that a takeover is under way. It has to precede the ownership record, which hides that the object was CAPO's. */
-export async function beginTakeover<T extends ManagedObject>(context: ReconcileContext<T>): Promise<void> {
-  const { object, status, deps } = context;
+async function beginTakeover(context: ReconcileContext<ManagedObject>): Promise<void> {
+  const { object } = context;
   if (!wasCapos(object) && !isBeingTakenOver(object)) return;
   if (!hasAnnotation(object, TAKEOVER_ANNOTATION)) await annotate(context, '');
   if (reportsTakeover(object)) return;
-  status.conditions = setConditions(
-    status.conditions?.filter(({ type }) => !CAPO_CONDITIONS.has(type)),
-    [{ type: TAKEN_OVER, status: 'False', reason: 'TakingOver', message: 'adopting what CAPO created' }],
-    object.metadata.generation,
-    deps.clock.now(),
-  );
-  await context.save();
+  context.removeConditions(...CAPO_CONDITIONS);
+  context.setConditions([
+    { type: TAKEN_OVER, status: 'False', reason: 'TakingOver', message: 'adopting what CAPO created' },
+  ]);
+  await context.saveStatus();
 }
 
-function annotate(context: Pick<ReconcileContext<ManagedObject>, 'edit'>, value: string | null): Promise<void> {
-  return context.edit({ metadata: { annotations: { [TAKEOVER_ANNOTATION]: value } } });
+function annotate(context: ReconcileContext<ManagedObject>, value: string | null): Promise<void> {
+  return context.patch({ metadata: { annotations: { [TAKEOVER_ANNOTATION]: value } } });
 }
 
-async function endTakeover({ context }: Scope): Promise<Result> {
+async function adoptObject<T extends ManagedObject>(
+  scope: Scope<T>,
+  takeover: Takeover<T>,
+): Promise<Result | undefined> {
+  const { context, deps } = scope;
+  const hasServer = !takeover.planBastion && openStackServerOf(deps.informers, context.object);
+  if (!hasServer && !isBeingTakenOver(context.object)) return undefined;
+  const wait = await (hasServer ? adoptServer : planAndAdopt)(scope, takeover.plan);
+  if (wait) return wait;
   if (hasAnnotation(context.object, TAKEOVER_ANNOTATION)) await annotate(context, null);
   return done;
 }
 
-const newPlan = ({ project, call, owned }: Scope) => new AdoptionPlan(project, call, owned.owner);
-
-function serverRecordOf({ deps, context }: Scope): OpenStackServer | undefined {
-  return deps.informers.openStackServers.byIndex('owner', context.object.metadata.uid).find(isUnreleased);
-}
-
-function namesakesOf({ deps }: Scope, record: OpenStackServer | undefined): OpenStackServer[] {
-  return record ? deps.informers.openStackServers.byIndex('name', record.metadata.name) : [];
-}
-
-export const adoptMachine: Step<Scope<OpenStackMachine>> = {
-  condition: TAKEN_OVER,
-  blocksFollowUps: true,
-  async run(scope) {
-    const { object } = scope.context;
-    const record = serverRecordOf(scope);
-    if (!record && !isBeingTakenOver(object)) return undefined;
-    const plan = newPlan(scope);
-    await planMachine(plan, object, record, namesakesOf(scope, record));
-    const obstacle = await adopt(scope, plan, isDeleting(object));
-    if (!obstacle && record) await release(scope, record);
-    return obstacle ?? endTakeover(scope);
-  },
-};
-
-export const adoptCluster: Step<Scope<OpenStackCluster>> = {
-  condition: TAKEN_OVER,
-  blocksFollowUps: true,
-  async run(scope) {
-    const cluster = scope.context.object;
-    if (!isBeingTakenOver(cluster)) return undefined;
-    const plan = newPlan(scope);
-    const hasMachines = machinesOf(scope).some(({ spec }) => spec.providerID);
-    if (!isCopy(cluster, clusterOf(scope.deps.informers, cluster)))
-      await planCluster(plan, { cluster, bastion: serverRecordOf(scope), hasMachines });
-    return (await adopt(scope, plan, isDeleting(cluster))) ?? endTakeover(scope);
-  },
-};
-
-/** Apart from the cluster, so that a bastion that cannot be marked holds up nothing else. */
-export async function adoptBastion(scope: Scope<OpenStackCluster>): Promise<Result | undefined> {
-  const { object } = scope.context;
-  const record = serverRecordOf(scope);
+/** Adopts what the object's OpenStackServer stands for, and then deletes that. */
+async function adoptServer<T extends ManagedObject>(scope: Scope<T>, planner: Planner<T>): Promise<Result | undefined> {
+  const record = openStackServerOf(scope.deps.informers, scope.context.object);
   if (!record) return undefined;
-  const plan = newPlan(scope);
-  await planBastion(plan, object, record, namesakesOf(scope, record));
-  const obstacle = await adopt(scope, plan, isDeleting(object) || isOutgoingBastion(object, record));
-  if (!obstacle) await release(scope, record);
-  return obstacle;
+  const wait = await planAndAdopt(scope, planner);
+  if (!wait) await deleteOpenStackServer(scope, record);
+  return wait;
 }
 
-export const adoptPool: Step<Scope<OpenStackFloatingIPPool>> = {
-  condition: TAKEN_OVER,
-  blocksFollowUps: true,
-  async run(scope) {
-    const { object } = scope.context;
-    if (!isBeingTakenOver(object)) return undefined;
-    const { pools, addresses } = scope.deps.informers;
-    const plan = newPlan(scope);
-    await planPool(plan, object, [...pools.all()], [...addresses.all()]);
-    return (await adopt(scope, plan, isDeleting(object))) ?? endTakeover(scope);
-  },
-};
+async function planAndAdopt<T extends ManagedObject>(
+  scope: Scope<T>,
+  planner: Planner<T>,
+): Promise<Result | undefined> {
+  const { context, deps, project, call, owned } = scope;
+  const plan = new AdoptionPlan(project, call, owned.owner, isDeleting(context.object));
+  await planner(plan, context.object, deps.informers);
+  return adopt(scope, plan);
+}
 
-export function reportOrphanedRecords({ informers, events, watchFilter }: Dependencies): void {
-  const { openStackServers, openStackMachines, openStackClusters } = informers;
-  for (const record of orphanedRecords(openStackServers.all(), [
-    ...openStackMachines.all(),
-    ...openStackClusters.all(),
-  ])) {
-    // Under a watch filter, its owner may be one that we do not see.
-    if (!watchFilter || ownerUids(record).length === 0) events.warn(record, 'NotAdopted', ORPHAN_ADVICE);
-  }
+/** An object that has yet to be taken over, for a dry run. Each of `planners` fills a plan of its own. */
+export interface DueTakeover {
+  object: ManagedObject;
+  identityRef: IdentityRef | undefined;
+  planners: ((plan: AdoptionPlan) => Promise<void>)[];
+}
+
+export function dueTakeovers<T extends ManagedObject, Related>(
+  { informerOf, identityOf, isExternallyManaged }: Reconciler<T, Related>,
+  takeover: Takeover<T>,
+  informers: Informers,
+): DueTakeover[] {
+  return [...informerOf(informers).all()].flatMap((object) => {
+    const planners = new Set([
+      ...(wasCapos(object) || isBeingTakenOver(object) ? [takeover.plan] : []),
+      ...(openStackServerOf(informers, object) ? [takeover.planBastion ?? takeover.plan] : []),
+    ]);
+    if (planners.size === 0 || isExternallyManaged?.(object)) return [];
+    const bound = [...planners].map((planner) => (plan: AdoptionPlan) => planner(plan, object, informers));
+    return { object, identityRef: identityOf(object, informers), planners: bound };
+  });
 }

@@ -90,9 +90,9 @@ async function storeHistory(context: TemplateContext, history: TemplateHistory):
   const text = JSON.stringify(history);
   context.status.edits = text;
   // The status wins, so it must not be left behind the annotation.
-  if (context.object.status?.edits !== undefined) await context.save();
+  if (context.object.status?.edits !== undefined) await context.saveStatus();
   if (context.object.metadata.annotations?.[EDITS_ANNOTATION] !== text)
-    await context.edit({ metadata: { annotations: { [EDITS_ANNOTATION]: text } } });
+    await context.patch({ metadata: { annotations: { [EDITS_ANNOTATION]: text } } });
 }
 
 /** Gives a machine the fields in which `current` differs from what it `got`, and returns what held one back. */

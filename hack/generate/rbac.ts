@@ -1,11 +1,12 @@
 import { GROUP } from '../../api/resources.js';
+import { RECONCILED_RESOURCES } from '../../controllers/kinds.js';
 import { LABELS, NAMESPACE, SERVICE_ACCOUNT } from './installation.js';
 
 const allow = (group: string, resources: string[], verbs: string[]) => ({ apiGroups: [group], resources, verbs });
 
 const READ = ['get', 'list', 'watch'];
 const IPAM = 'ipam.cluster.x-k8s.io';
-const RECONCILED = ['openstackclusters', 'openstackmachines', 'openstackmachinetemplates', 'openstackfloatingippools'];
+const RECONCILED = RECONCILED_RESOURCES.map(({ plural }) => plural);
 const subresources = (name: string) => RECONCILED.map((plural) => `${plural}/${name}`);
 
 const everywhere = [

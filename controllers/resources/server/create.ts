@@ -2,16 +2,18 @@ import type { MachineStatus } from '../../../api/index.js';
 import { MARK_PREFIX } from '../../../api/mark.js';
 import { digest, MARK_KEY } from '../../../cloud/ownership/mark.js';
 import { planItems } from '../../../cloud/tags/plan.js';
-import { OpenStackError } from '../../../openstack/errors.js';
 import type { Port } from '../../../openstack/neutron.js';
 import type { Server } from '../../../openstack/nova.js';
-import { isResult, waiting, type Result } from '../../framework/result.js';
+import { waiting, type OrWait } from '../../framework/result.js';
 import type { Scope } from '../../framework/context.js';
 import { desiredServerTags, type ServerSpec } from './spec.js';
 import { ensurePorts, findPorts, removePorts, unrecordedServerOn } from './ports.js';
+import { glanceImageRef } from './image.js';
 import { resolve, type Resolved } from './resolve.js';
 import { createUnconfirmedFirst } from './unconfirmed.js';
 import { blockDevicesOf, ensureVolumes } from './volumes.js';
+
+const DUPLICATE_RECHECK_MS = 10_000;
 
 /** Tells a server on the present ports from one that a lost request built on earlier ports. A stored format. */
 const PORTS_KEY = `${MARK_PREFIX}ports`;
@@ -26,14 +28,14 @@ export interface CreateOptions {
   serverGroupId?: string | undefined;
 }
 
-/** Finds the server, or else creates it with all that it needs. `extras` is asked only if there is none. */
+/** Finds the server, or else creates it with all that it needs. `createOptions` is called only if there is none. */
 export async function ensureServer(
   scope: Scope,
   serverSpec: ServerSpec,
   holder: Pick<MachineStatus, 'resolved'>,
-  createOptions: () => Promise<CreateOptions | Result> | CreateOptions,
-): Promise<Server | Result> {
-  const { resources, owned, project } = scope;
+  createOptions: () => Promise<OrWait<CreateOptions>> | OrWait<CreateOptions>,
+): Promise<OrWait<Server>> {
+  const { context, resources, project } = scope;
   const { servers } = project.caches;
   const slot = serverSpec.slots.server;
   const oldPorts = await findPorts(scope, serverSpec);
@@ -45,36 +47,31 @@ export async function ensureServer(
     return server && (servers.kind.isStub?.(server) ? server : find());
   };
   const found = (await find()) ?? (await findUnlisted());
-  if (found) return found;
+  if (found) return { value: found };
 
-  const given = await createOptions();
-  if (isResult(given)) return given;
-  const wanted = await resolve(scope, serverSpec, given.serverGroupId);
-  if (isResult(wanted)) return wanted;
+  const options = await createOptions();
+  if (options.wait) return options;
+  const image = await glanceImageRef(context, serverSpec.spec.image);
+  if (image.wait) return image;
+  const wanted = await resolve(project, serverSpec, image.value, options.value.serverGroupId);
   holder.resolved = { imageID: wanted.imageId, flavorID: wanted.flavorId, serverGroupID: wanted.serverGroupId };
 
-  // Nova accepts two servers on one port, so a request that may still land has to lose its ports first.
-  if (owned.suspects(slot) && oldPorts.some((port) => port && !owned.unused.has(port.id))) {
-    await resources.announce(slot);
-    await removePorts(scope, serverSpec);
-    await resources.find(servers, slot, () => false);
+  // Nova accepts two servers on one port, so an earlier create that may still be applied has to lose its ports first.
+  const deletePorts = oldPorts.some(Boolean) ? () => removePorts(scope, serverSpec) : undefined;
+  const [duplicate] = await resources.supersede(servers, slot, deletePorts);
+  if (duplicate) {
+    const message = `waiting for server ${duplicate.id}, left by a lost request, to be deleted`;
+    return { wait: waiting('WaitingForServer', message, DUPLICATE_RECHECK_MS) };
   }
-  const [duplicate] = await resources.deleteDuplicates(servers, slot);
-  if (duplicate)
-    return waiting(
-      'WaitingForServer',
-      `waiting for server ${duplicate.id}, left by a lost request, to be deleted`,
-      10_000,
-    );
 
   await createUnconfirmedFirst(scope, serverSpec, wanted);
-  const volumeIds = await ensureVolumes(scope, serverSpec, wanted.volumes);
+  const { value: volumeIds, wait } = await ensureVolumes(scope, serverSpec, wanted.volumes);
   const ports = await ensurePorts(scope, serverSpec, wanted.ports);
-  if (isResult(volumeIds)) return volumeIds;
+  if (wait) return { wait };
   try {
-    return await resources.create(servers, slot, requestFor(serverSpec, wanted, given, ports, volumeIds));
+    const request = requestFor(serverSpec, wanted, options.value, ports, volumeIds);
+    return { value: await resources.create(servers, slot, request) };
   } catch (error) {
-    if (error instanceof OpenStackError && error.ambiguous) for (const { id } of ports) owned.unused.delete(id);
     // Nova may have reserved them before it refused.
     for (const id of volumeIds.values()) project.caches.volumes.expire(id);
     throw error;
@@ -93,7 +90,7 @@ async function hasLostItsPorts(
 ): Promise<boolean> {
   // A server that we took over from CAPO has no such item.
   if ([undefined, fingerprint(ports)].includes(metadata[PORTS_KEY])) return false;
-  if (status !== 'BUILD' && status !== 'ERROR' && !owned.doubts().includes(slot)) return false;
+  if (status !== 'BUILD' && status !== 'ERROR' && !owned.pending.has(slot)) return false;
   return (await project.api.neutron.ports.list({ device_id: id }, call)).length === 0;
 }
 

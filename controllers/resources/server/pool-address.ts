@@ -42,7 +42,8 @@ export function poolAddressOf(scope: Scope, server: string): string | undefined 
   return scope.deps.informers.addresses.get(siblingKey(claim, name))?.spec.address;
 }
 
-export async function ensurePoolAddress(scope: Scope, serverSpec: ServerSpec): Promise<Result | undefined> {
+/** Claims an address from the pool that the spec names, and waits for the answer. */
+export async function ensureClaim(scope: Scope, serverSpec: ServerSpec): Promise<Result | undefined> {
   const { name, spec } = serverSpec;
   const pool = spec.floatingIPPoolRef;
   if (!pool) return undefined;
@@ -61,19 +62,22 @@ export async function ensurePoolAddress(scope: Scope, serverSpec: ServerSpec): P
       `waiting for ${pool.kind} ${pool.name} to answer claim ${claimName(name)}${why ? `: ${why}` : ''}`,
     );
   }
+  return done;
+}
 
+/** Attaches the address that the pool has handed out to one of the server's ports. */
+export async function attachPoolAddress(scope: Scope, serverSpec: ServerSpec): Promise<Result | undefined> {
+  const address = serverSpec.spec.floatingIPPoolRef && poolAddressOf(scope, serverSpec.name);
+  if (!address) return undefined;
+  const floatingIp = await findAddress(scope, address);
+  if (!floatingIp) {
+    throw new UserError(
+      'FloatingIPError',
+      `the pool's address ${address} is no floating IP of project ${scope.project.name}; use a pool in this project`,
+    );
+  }
   const portIds = (await findPorts(scope, serverSpec)).flatMap((port) => port?.id ?? []);
-  await scope.resources.routine('pool-address', [address, portIds], async () => {
-    const floatingIp = await findAddress(scope, address);
-    if (!floatingIp) {
-      throw new UserError(
-        'FloatingIPError',
-        `the pool's address ${address} is no floating IP of project ${scope.project.name}; use a pool in this project`,
-      );
-    }
-    await attach(scope, floatingIp, portIds);
-    return undefined;
-  });
+  await attach(scope, floatingIp, portIds);
   return done;
 }
 

@@ -50,9 +50,7 @@ export async function unrecordedServerOn(
   { owned, project, call }: Scope,
   ports: (Port | undefined)[],
 ): Promise<Server | undefined> {
-  const bound = ports.find(
-    (port) => port?.device_owner.startsWith('compute:') && !owned.slots().some(([, id]) => id === port.device_id),
-  );
+  const bound = ports.find((port) => port?.device_owner.startsWith('compute:') && !owned.hasId(port.device_id));
   return bound && project.caches.servers.get(bound.device_id, call);
 }
 

@@ -1,20 +1,24 @@
 import { idOf, unlessUnanswered } from '../../../cloud/lookup/failures.js';
 import { DEFAULT_METADATA_QUOTA } from '../../../cloud/lookup/server-references.js';
-import type { Result } from '../../framework/result.js';
-import type { Scope } from '../../framework/context.js';
+import type { Project } from '../../../cloud/project.js';
 import { portSpecsOf, type ServerSpec } from './spec.js';
-import { findImageId } from './image.js';
+import type { GlanceImageRef } from './image.js';
 import { portRequest } from './port-request.js';
 import { volumeRequests } from './volume-request.js';
 
-export type Resolved = Exclude<Awaited<ReturnType<typeof resolve>>, Result>;
+export type Resolved = Awaited<ReturnType<typeof resolve>>;
 
 /** Every reference is looked up before anything is created, so that a wrong one leaves nothing behind. */
-export async function resolve({ context, project }: Scope, serverSpec: ServerSpec, managedGroupId: string | undefined) {
+export async function resolve(
+  project: Project,
+  serverSpec: ServerSpec,
+  image: GlanceImageRef,
+  managedGroupId?: string,
+) {
   const { references } = project;
   const { spec, zone } = serverSpec;
   const [imageId, flavorId, groupId, metadataQuota, ports] = await inOrder([
-    findImageId(context, project, spec.image),
+    idOf(image, references.image),
     idOf(spec.flavor, references.flavor),
     spec.serverGroup && idOf(spec.serverGroup, references.serverGroup),
     unlessUnanswered(references.metadataQuota()),
@@ -23,7 +27,6 @@ export async function resolve({ context, project }: Scope, serverSpec: ServerSpe
     // Nova does not check the zone of an administrator's zone:host.
     zone && !zone.includes(':') && unlessUnanswered(references.zone(zone)),
   ]);
-  if (typeof imageId !== 'string') return imageId;
   return {
     imageId,
     flavorId,

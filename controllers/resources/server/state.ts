@@ -1,20 +1,20 @@
 import type { MachineStatus } from '../../../api/index.js';
 import type { Project } from '../../../cloud/project.js';
 import type { Server } from '../../../openstack/nova.js';
-import { blocked, briefly, done, waiting, type Result } from '../../framework/result.js';
+import { blocked, done, waiting, type Result } from '../../framework/result.js';
 
 /** A down cell's servers are in no list of changes, so their return has to be asked after. */
 const DOWN_CELL_POLL_MS = 30_000;
 
 export const isRunning = ({ status }: Server) => status === 'ACTIVE' || status === 'MIGRATING';
 
-/** The inventory wakes the owner when the state changes. */
+/** These waits need no requeue, since the server cache wakes the owner when the state changes. */
 export function stateResult(project: Project, server: Server): Result {
   const { id, status } = server;
   if (isRunning(server)) return done;
   switch (status) {
     case 'BUILD':
-      return briefly(waiting('InstanceNotReady', `waiting for Nova to build server ${id}`));
+      return waiting('InstanceNotReady', `waiting for Nova to build server ${id}`);
     case 'ERROR':
       return serverInError(id, faultOf(project, server));
     case 'SOFT_DELETED':

@@ -1,7 +1,8 @@
 import type { Losses } from '../../../cloud/tags/encode.js';
 import { tagNetworkResource, tagServer, tagVolume } from '../../../cloud/tags/apply.js';
 import { OpenStackError } from '../../../openstack/errors.js';
-import { waiting, type Result } from '../../framework/result.js';
+import type { Server } from '../../../openstack/nova.js';
+import { waiting, type OrWait, type Result } from '../../framework/result.js';
 import type { Scope } from '../../framework/context.js';
 import { hasTrunk, portSpecsOf, desiredServerTags, volumeSpecsOf, type ServerSpec } from './spec.js';
 import { desiredVolumeTags } from './volume-request.js';
@@ -9,50 +10,62 @@ import { recordVolumes, writeOwnId } from './volumes.js';
 
 const LOCKED_RETRY_MS = 10_000;
 
-/** Labels the server first, and then its ports, trunks and volumes. Returns what was lost, and what is put off. */
-export async function syncServerTags(
-  scope: Scope,
-  serverSpec: ServerSpec,
-): Promise<{ losses: Losses[]; wait?: Result }> {
+/** Tags a server, and then its ports, trunks and volumes. Each is tagged as soon as it exists. */
+export async function syncServerTags(scope: Scope, serverSpec: ServerSpec): Promise<OrWait<Losses[]>> {
   const { resources, owned, project } = scope;
-  const { servers, ports, trunks, volumes } = project.caches;
-  const { spec, slots } = serverSpec;
-  const desiredTags = desiredServerTags(serverSpec);
-  const losses: Losses[] = [];
-  let wait: Result | undefined;
-
+  const { servers } = project.caches;
+  const { slots } = serverSpec;
   const server = owned.idOf(slots.server) ? await resources.find(servers, slots.server) : undefined;
-  if (!server || server.status === 'SOFT_DELETED')
-    return { losses, wait: waiting('WaitingForServer', 'there is no server to tag') };
-  const refusal = (requeueAfterMs?: number) =>
-    waiting(
-      'WaitingForServer',
-      `waiting for Nova to allow edits of server ${server.id}, which is ${server.status}${requeueAfterMs ? ' but locked or busy' : ''}`,
-      requeueAfterMs,
-    );
-  if (servers.kind.isStub?.(server)) return { losses };
+  if (!server || server.status === 'SOFT_DELETED') {
+    await tagPorts(scope, serverSpec);
+    return { wait: waiting('WaitingForServer', 'there is no server to tag') };
+  }
+  if (servers.kind.isStub?.(server)) return { wait: waitForEdits(server) };
+
+  const ofServer = await tryToTagServer(scope, serverSpec, server);
+  const others = [...(await tagPorts(scope, serverSpec)), ...(await tagVolumes(scope, serverSpec, server))];
+  return ofServer.wait ? ofServer : { value: [ofServer.value, ...others] };
+}
+
+async function tryToTagServer(scope: Scope, serverSpec: ServerSpec, server: Server): Promise<OrWait<Losses>> {
   try {
-    const result = await tagServer(scope, server, desiredTags);
-    losses.push(result);
-    if (result.pending) wait = refusal();
+    const losses = await tagServer(scope, server, desiredServerTags(serverSpec));
+    return losses.pending ? { wait: waitForEdits(server) } : { value: losses };
   } catch (error) {
     if (!(error instanceof OpenStackError) || error.kind !== 'conflict') throw error;
-    servers.expire(server.id);
-    wait = refusal(LOCKED_RETRY_MS);
+    scope.project.caches.servers.expire(server.id);
+    return { wait: waitForEdits(server, ' but locked or busy', LOCKED_RETRY_MS) };
   }
+}
 
-  const patient = { ...scope, postpone: scope.makeWayForBuilds };
+function waitForEdits({ id, status }: Server, detail = '', requeueAfterMs?: number): Result {
+  const message = `waiting for Nova to allow edits of server ${id}, which is ${status}${detail}`;
+  return waiting('WaitingForServer', message, requeueAfterMs);
+}
+
+async function tagPorts(scope: Scope, serverSpec: ServerSpec): Promise<Losses[]> {
+  const { resources, project } = scope;
+  const { ports, trunks } = project.caches;
+  const { spec, slots } = serverSpec;
+  const { labels, tags } = desiredServerTags(serverSpec);
+  const losses = [];
   for (const [index, portSpec] of portSpecsOf(spec).entries()) {
-    const own = { labels: desiredTags.labels, tags: [...(portSpec.tags ?? []), ...desiredTags.tags] };
+    const desired = { labels, tags: [...(portSpec.tags ?? []), ...tags] };
     const port = await resources.find(ports, slots.port(index));
-    if (port) losses.push(await tagNetworkResource(patient, ports, port, own));
+    if (port) losses.push(await tagNetworkResource(scope, ports, port, desired));
     const trunk = hasTrunk(spec, portSpec) ? await resources.find(trunks, slots.trunk(index)) : undefined;
-    if (trunk) losses.push(await tagNetworkResource(patient, trunks, trunk, own));
+    if (trunk) losses.push(await tagNetworkResource(scope, trunks, trunk, desired));
   }
+  return losses;
+}
+
+/** A volume gets its first tags in its create request. */
+async function tagVolumes(scope: Scope, serverSpec: ServerSpec, server: Server): Promise<Losses[]> {
   await recordVolumes(scope, server);
-  for (const { name } of volumeSpecsOf(spec)) {
-    const volume = await resources.find(volumes, slots.volume(name));
-    if (volume) losses.push(await tagVolume(patient, await writeOwnId(scope, volume), desiredVolumeTags(serverSpec)));
+  const losses = [];
+  for (const { name } of volumeSpecsOf(serverSpec.spec)) {
+    const volume = await scope.resources.find(scope.project.caches.volumes, serverSpec.slots.volume(name));
+    if (volume) losses.push(await tagVolume(scope, await writeOwnId(scope, volume), desiredVolumeTags(serverSpec)));
   }
-  return { losses, wait };
+  return losses;
 }

@@ -9,14 +9,14 @@ const HELD_BY_TRUNK = ['PortInUseAsTrunkParent', 'PortInUseAsSubPort'];
 export async function removeWithTrunks(scope: Scope, slots: (slot: string) => boolean): Promise<void> {
   const { resources, owned, project } = scope;
   const { ports } = project.caches;
-  if (owned.touches((slot) => kindOfSlot(slot) === 'trunk')) await removeTrunks(scope, slots);
+  if (owned.hasAny((slot) => kindOfSlot(slot) === 'trunk')) await removeTrunks(scope, slots);
   try {
-    await resources.remove(ports, slots);
+    await resources.delete(ports, slots);
   } catch (error) {
     // Of a trunk that is not recorded, such as a CNI's, we learn from Neutron's refusal.
     if (!(error instanceof OpenStackError) || !HELD_BY_TRUNK.includes(error.type ?? '')) throw error;
     await removeTrunks(scope, slots);
-    await resources.remove(ports, slots);
+    await resources.delete(ports, slots);
   }
 }
 

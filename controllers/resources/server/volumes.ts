@@ -8,7 +8,7 @@ import {
 } from '../../../cloud/kinds/volumes.js';
 import type { Volume } from '../../../openstack/cinder.js';
 import type { Server } from '../../../openstack/nova.js';
-import { waiting, type Result } from '../../framework/result.js';
+import { waiting, type OrWait, type Result } from '../../framework/result.js';
 import type { Scope } from '../../framework/context.js';
 import type { ServerSpec } from './spec.js';
 import type { VolumeRequest } from './volume-request.js';
@@ -20,14 +20,14 @@ export async function ensureVolumes(
   scope: Scope,
   { slots }: ServerSpec,
   requests: VolumeRequest[],
-): Promise<Map<string, string> | Result> {
+): Promise<OrWait<Map<string, string>>> {
   const { resources, owned, project } = scope;
   const ids = new Map<string, string>();
   let wait: Result | undefined;
   for (const { device, body } of requests) {
     let volume = await resources.ensure(project.caches.volumes, slots.volume(device), { body: () => body });
-    // While a create of the server may yet land, the attachment may be that server's.
-    if (isAttached(volume) && !owned.suspects(slots.server)) volume = await free(scope, volume);
+    // While a create of the server may still be applied, the attachment may be that server's.
+    if (isAttached(volume) && !owned.pending.mayBeApplied(slots.server)) volume = await free(scope, volume);
     const { id, name, status } = volume;
     if (status.startsWith('error')) {
       throw new UserError(
@@ -43,7 +43,7 @@ export async function ensureVolumes(
     }
     ids.set(device, id);
   }
-  return wait ?? ids;
+  return wait ? { wait } : { value: ids };
 }
 
 async function free({ project, call }: Scope, volume: Volume): Promise<Volume> {
@@ -66,7 +66,7 @@ export async function writeOwnId({ project, call }: Scope, volume: Volume): Prom
 export async function recordVolumes({ owned, project, call }: Scope, server: Server): Promise<void> {
   const { volumes } = project.caches;
   for (const id of server.volumeIds) {
-    if (owned.slots().some(([, recorded]) => recorded === id)) continue;
+    if (owned.hasId(id)) continue;
     const volume = await volumes.get(id, call);
     const mark = volume && originOf(volume) !== 'copy' ? volumes.kind.markOf(volume) : undefined;
     if (mark?.owner === owned.owner && !owned.idOf(mark.slot)) owned.set(mark.slot, id);

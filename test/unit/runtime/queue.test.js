@@ -59,15 +59,16 @@ describe('the work queue', () => {
     expect(queue.idle).to.equal(true);
   });
 
-  it('has a pass make way only for urgent work of its own group, and runs it again after that work', async () => {
-    await add('a1 a2 b1 b2 b3');
-    await add('a3', 'background');
-    expect(running.get('a1').makeWay()).to.equal(false);
-    await add('a4');
-    expect(running.get('a2').makeWay()).to.equal(true);
-    for (const key of ['a1', 'a2', 'a4', 'a3']) await finish(key);
-    expect(started.filter((key) => key.startsWith('a'))).to.eql(['a1', 'a2', 'a4', 'a3', 'a2']);
-    expect(running.get('a2').priority).to.equal('background');
+  it('tells a pass whether only its timer asked for it', async () => {
+    await add('a1');
+    expect(running.get('a1').isRequeue).to.equal(false);
+    await finish('a1', { requeueAfterMs: 1000 });
+    await clock.advance(1000);
+    await settle();
+    expect(running.get('a1').isRequeue).to.equal(true);
+    await add('a1');
+    await finish('a1', { requeueAfterMs: 1000 });
+    expect(running.get('a1').isRequeue).to.equal(false);
   });
 
   it('keeps an urgent retry urgent when a background pass comes between', async () => {
@@ -125,7 +126,7 @@ describe('the work queue', () => {
     expect(running.get('a1').failures).to.equal(0);
   });
 
-  it('waits at least againMs after a failure, unless the key is added', async () => {
+  it('waits requeueAfterMs after a failure, unless the key is added', async () => {
     await add('a1');
     await finish('a1', { failed: true, requeueAfterMs: 300_000 });
     expect(clock.pending).to.eql([300_000]);
@@ -134,7 +135,7 @@ describe('the work queue', () => {
     expect(clock.pending).to.eql([]);
   });
 
-  it('runs a key again after againMs, at the priority of its pass', async () => {
+  it('runs a key again after requeueAfterMs, at the priority of its pass', async () => {
     await add('a1', 'background');
     await finish('a1', { requeueAfterMs: 5000 });
     await clock.advance(4999);

@@ -1,0 +1,73 @@
+// What we know about the creates for one slot. After a time-out, a 5xx or a change of leader, a request may have been
+// applied, or may be applied later, so sending it again blindly would make a duplicate.
+
+export type StateName =
+  /** Every create has had a clear answer. */
+  | 'Settled'
+  /** Another process had the object before it was provisioned, and may have sent a create that it did not record. */
+  | 'Unknown'
+  /** A request has been sent, and we are waiting for the answer. */
+  | 'InFlight'
+  /** A create got no clear answer. Until the deadline it may still be applied. */
+  | 'Pending'
+  /** As Pending, but what that create would use has been deleted, such as a server's ports. */
+  | 'Superseded'
+  /** The deadline has passed. A very late duplicate is still possible, so we list once more before we delete. */
+  | 'Expired';
+
+export type CreateEvent =
+  /** We are about to send a request. */
+  | 'send'
+  /** It succeeded, or was clearly refused. */
+  | 'answer'
+  /** It ended with an ambiguous error. */
+  | 'noAnswer'
+  /** What the last process may have sent is to be recorded in status. */
+  | 'persist'
+  | 'supersede'
+  | 'expire'
+  /** Something in the cloud suggests that there is a duplicate. */
+  | 'suspectDuplicate';
+
+export interface CreateState {
+  name: StateName;
+  /** When a request can no longer be applied, in milliseconds since the epoch. */
+  deadline: number;
+  /** Of InFlight: the state to return to, since the answer to one request says nothing about earlier ones. */
+  previous?: CreateState;
+}
+
+export const SETTLED: CreateState = { name: 'Settled', deadline: 0 };
+
+/** An event that a row does not list changes nothing. */
+const TRANSITIONS: Record<StateName, Partial<Record<CreateEvent, StateName | 'previous'>>> = {
+  Settled: { send: 'InFlight', suspectDuplicate: 'Expired' },
+  Unknown: { send: 'InFlight', persist: 'Pending', supersede: 'Superseded', expire: 'Settled' },
+  InFlight: { answer: 'previous', noAnswer: 'Pending' },
+  Pending: { send: 'InFlight', supersede: 'Superseded', expire: 'Expired' },
+  Superseded: { send: 'InFlight', expire: 'Expired' },
+  Expired: { send: 'InFlight' },
+};
+
+export function transition(state: CreateState, event: CreateEvent, now: number, settleMs: number): CreateState {
+  const name = TRANSITIONS[state.name][event];
+  if (!name || (event === 'expire' && now < state.deadline)) return state;
+  if (name === 'previous') return state.previous ?? SETTLED;
+  if (event === 'send')
+    return { name, deadline: now + settleMs, previous: transition(state, 'persist', now, settleMs) };
+  return { name, deadline: event === 'noAnswer' ? now + settleMs : state.deadline };
+}
+
+/** Whether status lists the slot under `ownership.unsettled`. */
+export function isPending({ name }: CreateState): boolean {
+  return name === 'InFlight' || name === 'Pending' || name === 'Superseded';
+}
+
+/** Whether a create that we cannot account for may have filled the slot, or may still do so. */
+export function mayBeApplied(state: CreateState): boolean {
+  return isPending(state) || state.name === 'Unknown';
+}
+
+export function mayHaveDuplicate(state: CreateState): boolean {
+  return isPending(state) || state.name === 'Expired';
+}

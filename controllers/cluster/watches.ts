@@ -1,0 +1,64 @@
+// The changes to other objects that make an OpenStackCluster reconcile, and those of its own that concern its members.
+import type { OpenStackCluster, OpenStackMachine } from '../../api/index.js';
+import { openStackClusters } from '../../api/resources.js';
+import { conditionOf } from '../../api/validation/evidence.js';
+import { keyOf } from '../../runtime/objects.js';
+import type { WorkQueue } from '../../runtime/queue.js';
+import { enqueue, watchCredentials, watchFields, watchOwnedClaims } from '../framework/watches.js';
+import { isControlPlane, openStackClusterOf, type Informers } from '../kubernetes/informers.js';
+import { clusterKeyOf, clusterNameOf, isDeleting } from '../kubernetes/metadata.js';
+import { PAUSED_ANNOTATION, type Cluster } from '../kubernetes/other-kinds.js';
+import { wantedGroupOf } from './server-groups.js';
+
+export function watch(informers: Informers, queue: WorkQueue): void {
+  watchFields(informers.clusters, fieldsOfCluster, ({ metadata }) =>
+    enqueue(queue, informers.openStackClusters.byIndex('cluster', keyOf(metadata))),
+  );
+  watchFields(informers.openStackMachines, fieldsOfMachine, (machine) => {
+    const cluster = openStackClusterOf(informers, machine);
+    const isGone = !informers.openStackMachines.get(keyOf(machine.metadata));
+    if (cluster && dependsOn(cluster, machine, isGone)) queue.add(keyOf(cluster.metadata));
+  });
+  watchOwnedClaims(informers, openStackClusters.kind, queue);
+}
+
+/** For the other kinds: calls `handler` with a Cluster's key when it, its OpenStackCluster or their credentials change. */
+export function watchClusters(informers: Informers, handler: (clusterKey: string) => void): void {
+  watchFields(informers.clusters, fieldsOfCluster, ({ metadata }) => handler(keyOf(metadata)));
+  watchFields(informers.openStackClusters, fieldsOfOpenStackCluster, (cluster) => handler(clusterKeyOf(cluster)));
+  watchCredentials(informers, informers.openStackClusters, (clusters) => {
+    for (const cluster of clusters) handler(clusterKeyOf(cluster));
+  });
+}
+
+/** A worker matters to its cluster only for its server group, and when the cluster waits for it to be deleted. */
+function dependsOn(cluster: OpenStackCluster, machine: OpenStackMachine, isGone: boolean): boolean {
+  if (isControlPlane(machine) || (isGone && isDeleting(cluster))) return true;
+  const group = wantedGroupOf(cluster.spec, machine)?.name;
+  return group !== undefined && (isGone || !cluster.status?.serverGroups?.some(({ name }) => name === group));
+}
+
+function fieldsOfCluster({ metadata, spec }: Cluster): unknown {
+  return [metadata.labels, metadata.annotations?.[PAUSED_ANNOTATION], spec];
+}
+
+function fieldsOfMachine({ metadata, spec, status = {} }: OpenStackMachine): unknown {
+  const { hostID, instanceState, resources } = status;
+  return [metadata.labels, metadata.deletionTimestamp, spec.providerID, hostID, instanceState, resources];
+}
+
+function fieldsOfOpenStackCluster(cluster: OpenStackCluster): unknown {
+  const { metadata, status = {} } = cluster;
+  return [
+    clusterNameOf(cluster),
+    metadata.labels,
+    metadata.generation,
+    status.initialization,
+    status.network,
+    status.serverGroups,
+    conditionOf(cluster, 'ServerGroupsReady')?.message,
+    status.controlPlaneSecurityGroup,
+    status.workerSecurityGroup,
+    conditionOf(cluster, 'SecurityGroupsReady')?.message,
+  ];
+}

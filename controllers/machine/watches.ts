@@ -1,0 +1,41 @@
+// The changes to other objects that make an OpenStackMachine reconcile.
+import type { OpenStackCluster } from '../../api/index.js';
+import { openStackMachines } from '../../api/resources.js';
+import { conditionOf } from '../../api/validation/evidence.js';
+import type { WorkQueue } from '../../runtime/queue.js';
+import { watchClusters } from '../cluster/watches.js';
+import { enqueue, watchFields, watchOwnedClaims } from '../framework/watches.js';
+import { isBeingTakenOver } from '../kubernetes/capo.js';
+import { openStackMachineOf, type Informers } from '../kubernetes/informers.js';
+import { clusterKeyOf } from '../kubernetes/metadata.js';
+
+export function watch(informers: Informers, queue: WorkQueue): void {
+  const { openStackMachines: ours, openStackClusters, machines } = informers;
+  watchClusters(informers, (clusterKey) => enqueue(queue, ours.byIndex('cluster', clusterKey)));
+  watchFields(openStackClusters, apiEndpointOf, (cluster) =>
+    enqueue(queue, ours.byIndex('controlPlane', clusterKeyOf(cluster))),
+  );
+  // The labels and the conditions are those that we write, so that they are put back if somebody changes them.
+  watchFields(
+    machines,
+    (machine) => [machine.spec, machine.metadata.labels, machine.status],
+    (machine) => {
+      const infrastructure = openStackMachineOf(informers, machine);
+      if (infrastructure) enqueue(queue, [infrastructure]);
+    },
+  );
+  watchOwnedClaims(informers, openStackMachines.kind, queue);
+}
+
+/** What only control plane machines read of their cluster. */
+function apiEndpointOf(cluster: OpenStackCluster): unknown {
+  const { status = {} } = cluster;
+  return [
+    status.apiServerManagedLoadBalancer?.id,
+    status.apiServerVIP,
+    status.apiServerFloatingIP,
+    conditionOf(cluster, 'APIEndpointReady')?.message,
+    status.ownership?.nonce,
+    isBeingTakenOver(cluster),
+  ];
+}
