@@ -1,6 +1,6 @@
 // What a project holds that has our mark, for the commands that show it.
 import type { CloudResource, Kind, Mark } from '../../cloud/resource-kind.js';
-import { withMark, type Mark } from '../../cloud/ownership/mark.js';
+import { withMark } from '../../cloud/ownership/mark.js';
 import type { Project } from '../../cloud/project.js';
 import { OpenStackError } from '../../openstack/errors.js';
 import { progress } from './output.js';

@@ -3,7 +3,7 @@ import { play } from './run.js';
 const TRACE_LINES = 60;
 
 /**
- * A test on the rig's clock: `life(title, { features, cloud, release }, async (run) => {})`. Afterwards the cluster is
+ * A test on the rig's clock: `life(title, { features, cloud, release, syncPeriodMs }, async (run) => {})`. Afterwards the cluster is
  * deleted, and the test fails unless all that is ours goes and all that is the strangers' stays as it was.
  */
 export function life(title, { features = { endpoint: 'floating IP' }, ...options }, script) {

@@ -41,6 +41,7 @@ export class Rig {
   #startedAt = this.clock.now();
   #manager;
   #release;
+  #syncPeriodMs;
   #objects = new Map();
   #events = new EventEmitter().setMaxListeners(0);
   #inFlight = new Set();
@@ -52,7 +53,8 @@ export class Rig {
   }
 
   /** `cloud` has settings for the simulated cloud, and `release` the commit of an earlier manager to start with. */
-  async open({ cloud, release = process.env.FAULT_RELEASE } = {}) {
+  async open({ cloud, release = process.env.FAULT_RELEASE, syncPeriodMs = SYNC_PERIOD_MS } = {}) {
+    this.#syncPeriodMs = syncPeriodMs;
     this.#release = await loadRelease(release);
     this.cloud = await startCloud({ clock: this.clock, ...CLOUD, ...cloud });
     this.proxy.watches.onEvent = (kind) => this.#events.emit(kind);
@@ -146,7 +148,7 @@ export class Rig {
     const kube = new KubeClient(parseUntrustedKubeconfig(this.proxy.kubeconfig), { clock, beforeWrite });
     signal.addEventListener('abort', () => void kube.close());
     const { namespace } = this;
-    const times = { settleMs: SETTLE_MS, syncPeriodMs: SYNC_PERIOD_MS };
+    const times = { settleMs: SETTLE_MS, syncPeriodMs: this.#syncPeriodMs };
     await startManager({ kube, clock: this.clock, log, signal, beforeWrite, namespace, ...times });
   }
 

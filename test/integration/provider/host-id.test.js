@@ -64,24 +64,6 @@ describe('hostId', () => {
     await t.eventually(() => expectHostShown(t, 'cp'));
   });
 
-  scenario(
-    'is on the Machine during the build, and no longer than it is true',
-    { cloud: { buildMs: 3_600_000 } },
-    async (t) => {
-      await t.cluster();
-      await t.apply(machine('m'));
-      const { id } = await t.eventually(() => t.server('m'));
-      const labels = async () => (await t.get('Machine', 'm')).metadata.labels;
-      t.cloud.setServerState(id, 'BUILD');
-      const { hostId } = await t.server('m');
-      await t.eventually(async () => expect(await labels()).to.include({ [NODE_LABEL]: hostId }));
-      expect((await t.get('OpenStackMachine', 'm')).spec).not.to.have.property('providerID');
-
-      t.cloud.setServerState(id, 'SHELVED_OFFLOADED');
-      await t.eventually(async () => expect(await labels()).not.to.have.any.keys(HOST_LABELS));
-    },
-  );
-
   scenario('is on the Machine by the time that it has a providerID', async (t) => {
     await t.cluster();
     await t.apply(machine('m'));

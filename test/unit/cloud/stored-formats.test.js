@@ -10,7 +10,7 @@ import { assertSameProject, formatRecord, newRecord, ownerOf, recordOf } from '#
 import { planItems, planTagSet } from '#cloud/tags/plan.js';
 import { originOf } from '#cloud/kinds/volumes.js';
 import { bastionGeneration } from '#controllers/cluster/bastion-generation.js';
-import { holdOf } from '#controllers/kubernetes/credential-users.js';
+import { credentialsFinalizerOf } from '#controllers/kubernetes/credential-users.js';
 import { slotsOf } from '#controllers/resources/server/spec.js';
 import { openStack } from '#openstack/client.js';
 import { check } from './arbitrary.js';
@@ -189,8 +189,8 @@ describe('the finalizer on credentials', () => {
   it('names the namespace, and the cluster or pool', () => {
     const pool = (name) => ({ kind: 'OpenStackFloatingIPPool', metadata: { namespace: 'team-a', name } });
     expect([
-      holdOf(machine({ labels: { 'cluster.x-k8s.io/cluster-name': 'demo' } })),
-      holdOf(pool('n'.repeat(64))),
+      credentialsFinalizerOf(machine({ labels: { 'cluster.x-k8s.io/cluster-name': 'demo' } })),
+      credentialsFinalizerOf(pool('n'.repeat(64))),
     ]).to.eql([
       'team-a.cluster.capo-ts.infrastructure.cluster.x-k8s.io/demo',
       `team-a.pool.capo-ts.infrastructure.cluster.x-k8s.io/${'n'.repeat(54)}-ce068a19`,
