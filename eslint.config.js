@@ -2,41 +2,13 @@ import js from '@eslint/js';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
-// Top to bottom. A layer may import only from those below it.
-const layers = ['test', 'hack', 'cli', 'controllers', 'cloud', 'api', 'openstack', 'runtime'];
-
 const kubernetesPackage = {
   regex: '^@kubernetes/client-node',
   allowTypeImports: true,
   message: 'Loading it costs about 90 MB. Import its types, or load it on demand.',
 };
 
-// The OpenStack client knows nothing about Kubernetes, so it takes only these from runtime/.
-const kubernetesRuntime = {
-  regex:
-    '^(\\.\\./)+runtime/(?!(abort|agent|authority|backoff|body|clock|errors|log|metrics|priority|quota|reply|tenant|yaml-input)\\.js$)',
-  message: 'openstack/ knows nothing about Kubernetes.',
-};
-
-const importDirection = layers.slice(1).map((layer, index) => ({
-  files: [`${layer}/**/*.ts`],
-  rules: {
-    '@typescript-eslint/no-restricted-imports': [
-      'error',
-      {
-        patterns: [
-          {
-            regex: `^(\\.\\./)+(${layers.slice(0, index + 1).join('|')})/`,
-            message: `Imports point down: ${layers.join(' > ')}.`,
-          },
-          kubernetesPackage,
-          ...(layer === 'openstack' ? [kubernetesRuntime] : []),
-        ],
-      },
-    ],
-  },
-}));
-
+// The direction of imports is checked by .dependency-cruiser.js.
 export default typescript.config(
   { ignores: ['dist', 'out'] },
   js.configs.recommended,
@@ -50,9 +22,9 @@ export default typescript.config(
       '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
       '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }],
       '@typescript-eslint/no-unsafe-type-assertion': 'error',
+      '@typescript-eslint/no-restricted-imports': ['error', { patterns: [kubernetesPackage] }],
     },
   },
-  ...importDirection,
   {
     files: ['test/**/*.js'],
     languageOptions: { globals: globals.mocha },

@@ -13,7 +13,7 @@ describe('docs/troubleshooting.md', () => {
     .map((part) => captures(part, /^\| `(\w+)`/gm));
   const code = ['cloud', 'controllers']
     .flatMap((folder) => readdirSync(join(ROOT, folder), { recursive: true }).map((file) => join(folder, file)))
-    .filter((path) => path.endsWith('.ts') && path !== join('cloud', 'problem.ts'))
+    .filter((path) => path.endsWith('.ts') && path !== join('cloud', 'reasons.ts'))
     .map(read)
     .join('\n');
 
@@ -26,7 +26,7 @@ describe('docs/troubleshooting.md', () => {
   });
 
   it('has a row for each warning that is only an event', () => {
-    const warned = captures(code, /\.warn\(\s*[\w.]+,\s*'([A-Z]\w+)'/g).filter((reason) => !REASONS.includes(reason));
+    const warned = captures(code, /\.warning\(\s*[\w.]+,\s*'([A-Z]\w+)'/g).filter((reason) => !REASONS.includes(reason));
     expect(events).to.have.members([...new Set(warned)]);
   });
 });
