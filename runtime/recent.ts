@@ -1,30 +1,22 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
 import type { Clock } from './clock.js';
 
 /** Remembers texts for a while, in bounded memory. It keeps only digests, so a text may be long or secret. */
 export class RecentSet {
-  readonly #expiries = new Map<string, number>();
+  readonly #digests: LRUCache<string, true>;
 
-  constructor(
-    private readonly clock: Clock,
-    private readonly limits: { size: number; forMs: number },
-  ) {}
+  constructor(clock: Clock, { size, forMs }: { size: number; forMs: number }) {
+    // `max` would allocate room for every entry at once, while `maxSize` lets the cache grow as it fills.
+    // An entry is still there in the last millisecond of its `ttl`.
+    this.#digests = new LRUCache({ maxSize: size, ttl: forMs - 1, ttlResolution: 0, perf: clock });
+  }
 
   has(text: string): boolean {
-    return (this.#expiries.get(digest(text)) ?? -Infinity) > this.clock.now();
+    return this.#digests.has(hash('sha256', text, 'base64'));
   }
 
   add(text: string): void {
-    const key = digest(text);
-    this.#expiries.delete(key);
-    this.#expiries.set(key, this.clock.now() + this.limits.forMs);
-    for (const oldest of this.#expiries.keys()) {
-      if (this.#expiries.size <= this.limits.size) break;
-      this.#expiries.delete(oldest);
-    }
+    this.#digests.set(hash('sha256', text, 'base64'), true, { size: 1 });
   }
-}
-
-function digest(text: string): string {
-  return createHash('sha256').update(text).digest('base64');
 }

@@ -1,37 +1,28 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import DataLoader from 'dataloader';
 import type { Collection } from '../../openstack/collection.js';
 import type { Call, Query } from '../../openstack/session.js';
 
-/** Their ids make a URL of about 2 KB. */
-const MOST_AT_ONCE = 50;
-
-type Read<R> = (id: string, call: Call) => Promise<R | undefined>;
+/** This many ids make a URL of about 2 KB. */
+const MAX_IDS = 50;
 
 /**
- * Reads by id, of which those in the background share a list that is filtered by id. The list always leaves after the
- * read was asked for, so its answer is as fresh as that of a request of its own.
+ * Reads resources by id. Background reads share list requests that are filtered by id, one request at a time. A list is
+ * always sent after the reads that it answers were asked for, so it is as fresh as a separate request would be.
  */
-export function batchedReads<R extends { id: string }>(api: Collection<R>, query: Query): Read<R> {
-  let gathering: { ids: Set<string>; found: Promise<R[]> } | undefined;
-  let last: Promise<unknown> = Promise.resolve();
+export function batchedReads<R extends { id: string }>(api: Collection<R>, query: Query) {
+  let previous: Promise<unknown> = Promise.resolve();
+  const loader = new DataLoader<{ id: string; call: Call }, R | undefined>(
+    async (reads) => {
+      const ids = [...new Set(reads.map(({ id }) => id))];
+      const list = previous.then(() => reads[0] && api.list({ ...query, id: ids }, reads[0].call));
+      previous = list.catch(() => undefined);
+      const found = await list;
+      return reads.map(({ id }) => found?.find((resource) => resource.id === id));
+    },
+    { cache: false, maxBatchSize: MAX_IDS, batchScheduleFn: (send) => void previous.then(() => setImmediate(send)) },
+  );
 
-  function gather(call: Call) {
-    const ids = new Set<string>();
-    const found = last
-      .then(() => nextTurn())
-      .then(() => {
-        if (gathering?.ids === ids) gathering = undefined;
-        return api.list({ ...query, id: [...ids] }, call);
-      });
-    last = found.catch(() => undefined);
-    return { ids, found };
-  }
-
-  return async (id, call) => {
-    if (call.priority !== 'background') return api.get(id, call);
-    if (!gathering || gathering.ids.size >= MOST_AT_ONCE) gathering = gather(call);
-    gathering.ids.add(id);
-    // Absence from a list proves nothing.
-    return (await gathering.found).find((resource) => resource.id === id) ?? api.get(id, call);
-  };
+  // A resource that is missing from the list may still exist, so it is then read by its id.
+  return async (id: string, call: Call): Promise<R | undefined> =>
+    (call.priority === 'background' ? await loader.load({ id, call }) : undefined) ?? api.get(id, call);
 }

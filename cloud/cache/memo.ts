@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import type { Clock } from '../../runtime/clock.js';
 import type { Tenant } from '../../runtime/tenant.js';
 import { CacheSize, sizeOfAnswer } from './size.js';
@@ -7,44 +8,45 @@ const FAILURE_MS = 2000;
 
 /** Shares look-ups that are in flight, and keeps their answers for a while. */
 export class Memo<T> {
-  readonly #answers = new Map<string, { answer: Promise<T>; until: number; bytes: number }>();
+  readonly #answers: LRUCache<string, { answer: Promise<T>; bytes: number }>;
   readonly #size: CacheSize | undefined;
 
+  /** `tenant` is charged for the answers, if they come from a cloud. Its quota is what limits their number. */
   constructor(
-    private readonly clock: Clock,
+    clock: Clock,
     private readonly keepMs: number,
-    /** Who is charged for the answers, if they come from a cloud. */
     tenant?: Tenant,
   ) {
     this.#size = tenant && new CacheSize(tenant);
+    this.#answers = new LRUCache({
+      maxSize: Number.MAX_SAFE_INTEGER,
+      ttlResolution: 0,
+      perf: clock,
+      dispose: ({ bytes }) => this.#size?.add(-bytes),
+    });
   }
 
   get(question: unknown, lookUp: () => Promise<T>): Promise<T> {
     const key = JSON.stringify(question);
-    const now = this.clock.now();
     const known = this.#answers.get(key);
-    if (known && known.until > now) return known.answer;
+    if (known) return known.answer;
 
-    for (const [old, { until, bytes }] of this.#answers) {
-      if (until > now) continue;
-      this.#answers.delete(old);
-      this.#size?.add(-bytes);
-    }
-    const charged = <V>(value: V): V => {
+    this.#answers.purgeStale();
+    const charge = <V>(value: V): V => {
       const bytes = this.#size ? sizeOfAnswer(value) : 0;
       this.#size?.add(bytes);
       entry.bytes = bytes;
       return value;
     };
-    const answer = lookUp().then(charged, (error: unknown) => {
-      throw charged(error);
+    const answer = lookUp().then(charge, (error: unknown) => {
+      throw charge(error);
     });
-    const entry = { answer, until: Infinity, bytes: 0 };
-    this.#answers.set(key, entry);
-    entry.answer.then(
-      () => (entry.until = this.clock.now() + this.keepMs),
-      () => (entry.until = this.clock.now() + FAILURE_MS),
-    );
-    return entry.answer;
+    // An entry has no time limit until its look-up has ended.
+    const entry = { answer, bytes: 0 };
+    this.#answers.set(key, entry, { size: 1 });
+    const keep = (ttl: number) => () =>
+      ttl > 0 ? this.#answers.set(key, entry, { size: 1, ttl }) : this.#answers.delete(key);
+    answer.then(keep(this.keepMs), keep(FAILURE_MS));
+    return answer;
   }
 }
