@@ -1,4 +1,5 @@
 // What a cluster takes from its project's quotas. Pure.
+import { sum } from 'es-toolkit/math';
 import type { ClusterSpec } from '../../api/index.js';
 import type { Role } from '../../cloud/names.js';
 import { diffRules, rulesFor } from '../../cloud/security-rules.js';
@@ -89,10 +90,6 @@ export function managedServerGroups({ managedServerGroups: wanted }: ClusterSpec
     ...(wanted?.controlPlane ? [joining('controlPlane')] : []),
     ...(wanted?.workers ? joining('deployment').map((group) => [group]) : []),
   ];
-}
-
-export function sum(numbers: number[]): number {
-  return numbers.reduce((total, each) => total + each, 0);
 }
 
 function ruleCount({ managedSecurityGroups: groups, managedSubnets, apiServer }: ClusterSpec, roles: Role[]): number {

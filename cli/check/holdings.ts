@@ -1,11 +1,12 @@
 // What the clusters under check have in the project already. Without this, an edit to a running cluster would be
 // refused for the quota that the cluster itself is using.
+import { sum } from 'es-toolkit/math';
 import { z } from 'zod';
 import { withMark } from '../../cloud/ownership/mark.js';
 import { namesOf } from '../../cloud/names.js';
 import type { Project } from '../../cloud/project.js';
 import { call } from '../shared/session.js';
-import { sum, type Amounts, type Resource } from './demand.js';
+import type { Amounts, Resource } from './demand.js';
 import type { ClusterPlan } from './plan.js';
 
 // At Nova's base version, a server names its flavor by id.

@@ -1,8 +1,9 @@
+import { sum } from 'es-toolkit/math';
 import { z } from 'zod';
 import type { Project } from '../../cloud/project.js';
 import { OpenStackError } from '../../openstack/errors.js';
 import { call } from '../shared/session.js';
-import { managedServerGroups, RESOURCES, sum, type Demand, type Resource } from './demand.js';
+import { managedServerGroups, RESOURCES, type Demand, type Resource } from './demand.js';
 import { holdingsOf } from './holdings.js';
 import type { ClusterPlan } from './plan.js';
 import type { Context } from './references.js';

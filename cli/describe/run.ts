@@ -1,3 +1,4 @@
+import { groupBy } from 'es-toolkit/array';
 import type { IdentityRef, OpenStackCluster, OpenStackFloatingIPPool, OpenStackMachine } from '../../api/index.js';
 import { openStackClusters, openStackFloatingIPPools, openStackMachines } from '../../api/resources.js';
 import { exactlyOne } from '../../cloud/lookup/choice.js';
@@ -8,7 +9,6 @@ import { CLUSTER_NAME_LABEL, clusters } from '../../controllers/kubernetes/other
 import type { CloudConfig } from '../../openstack/config.js';
 import { messageOf } from '../../runtime/errors.js';
 import { EXIT } from '../shared/exit.js';
-import { groupBy } from '../shared/group-by.js';
 import { localConfigs, scopeOf, storedConfig, withManagement, type Management } from '../shared/management.js';
 import { listMarked } from '../shared/marked.js';
 import type { CloudFlags, Format, KubeFlags } from '../shared/options.js';

@@ -16,7 +16,7 @@ export interface Node {
 /** A project, and its marked resources by owner. */
 export interface View {
   project: Project;
-  marked: Map<string, Marked[]>;
+  marked: Record<string, Marked[]>;
 }
 
 export const MISSING = 'MISSING';
@@ -42,7 +42,7 @@ type Slotted = Node & { slot: string };
 export async function resourcesOf(object: Owner, view: View | undefined): Promise<Node[]> {
   const record = recordOf(object);
   if (!record) return [];
-  const found = await Promise.all((view?.marked.get(ownerOf(object, record)) ?? []).map((each) => nodeOf(each, view)));
+  const found = await Promise.all((view?.marked[ownerOf(object, record)] ?? []).map((each) => nodeOf(each, view)));
   const unseen = Object.entries(record.resources ?? {}).filter(([, id]) => !found.some((node) => node.id === id));
   const recorded = await Promise.all(
     unseen.map(async ([slot, id]): Promise<Slotted> => {

@@ -1,6 +1,6 @@
 // Which machines share a hypervisor, and what that puts at risk. Pure.
+import { groupBy } from 'es-toolkit/array';
 import { fatalHosts, quorumOf, SMALLEST_REDUNDANT_CONTROL_PLANE } from '../../cloud/spread.js';
-import { groupBy } from '../shared/group-by.js';
 import { plural } from '../shared/table.js';
 
 export interface PlacedMachine {
@@ -39,14 +39,14 @@ export function placementOf(all: PlacedMachine[]): Placement {
     (a, b) => Number(b.controlPlane) - Number(a.controlPlane) || a.name.localeCompare(b.name),
   );
   const clusters = groupBy(machines, ({ cluster }) => cluster);
-  const hosts = [...groupBy(machines, ({ hostID }) => hostID ?? '')]
+  const hosts = Object.entries(groupBy(machines, ({ hostID }) => hostID ?? ''))
     .filter(([hostID]) => hostID)
     .map(([hostID, here]) => ({
       zone: here.find(({ zone }) => zone)?.zone ?? '',
       hostID,
       machines: here,
-      losses: [...groupBy(here, ({ cluster }) => cluster)].flatMap(([cluster, lost]) =>
-        lossesOf(cluster, hostID, lost, clusters.get(cluster) ?? []),
+      losses: Object.entries(groupBy(here, ({ cluster }) => cluster)).flatMap(([cluster, lost]) =>
+        lossesOf(cluster, hostID, lost, clusters[cluster] ?? []),
       ),
     }))
     .sort((a, b) => a.zone.localeCompare(b.zone) || a.hostID.localeCompare(b.hostID));
@@ -55,7 +55,7 @@ export function placementOf(all: PlacedMachine[]): Placement {
 
 function lossesOf(cluster: string, hostID: string, lost: PlacedMachine[], all: PlacedMachine[]): Loss[] {
   const roleOf = ({ controlPlane, deployment }: PlacedMachine): string => (controlPlane ? '/' : (deployment ?? ''));
-  return [...groupBy(lost, roleOf)].map(([role, gone]): Loss => {
+  return Object.entries(groupBy(lost, roleOf)).map(([role, gone]): Loss => {
     // A machine with no host serves nothing, and is not yet a member of etcd.
     const peers = all.filter((machine) => machine.hostID && roleOf(machine) === role);
     if (!gone[0]?.controlPlane) {

@@ -1,4 +1,5 @@
 import { styleText } from 'node:util';
+import cliTruncate from 'cli-truncate';
 import stringWidth from 'string-width';
 import { printable } from './terminal.js';
 
@@ -54,7 +55,8 @@ export function table(screen: Screen, header: string[], rows: Cell[][], whole: s
     row
       .map(({ text, style }, index) => {
         const width = columns[index]?.width ?? 0;
-        const shown = shorten(text, width);
+        // Generated names differ at their end, so the middle is cut.
+        const shown = cliTruncate(text, width, { position: 'middle' });
         return (shown && paint(screen, style, shown)) + ' '.repeat(width + GAP - stringWidth(shown));
       })
       .join('')
@@ -64,18 +66,4 @@ export function table(screen: Screen, header: string[], rows: Cell[][], whole: s
 
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}
-
-// The middle goes, because generated names differ at their end.
-function shorten(text: string, width: number): string {
-  if (stringWidth(text) <= width) return text;
-  const letters = Array.from(new Intl.Segmenter().segment(text), ({ segment }) => segment);
-  const take = (from: string[], room: number): string[] => {
-    let used = 0;
-    return from.filter((letter) => (used += stringWidth(letter)) <= room);
-  };
-  const end = take(letters.toReversed(), Math.floor((width - 1) / 2))
-    .reverse()
-    .join('');
-  return `${take(letters, width - 1 - stringWidth(end)).join('')}…${end}`;
 }

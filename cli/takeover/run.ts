@@ -1,8 +1,8 @@
+import { groupBy } from 'es-toolkit/array';
 import { few } from '../../cloud/user-error.js';
 import { IF_IT_IS_CAPO, listSigns, REMOVE_CAPO } from '../../controllers/takeover/signs.js';
 import { systemClock } from '../../runtime/clock.js';
 import { EXIT } from '../shared/exit.js';
-import { groupBy } from '../shared/group-by.js';
 import { scopeOf, withManagement } from '../shared/management.js';
 import type { Format, KubeFlags } from '../shared/options.js';
 import { printResult } from '../shared/output.js';
@@ -38,7 +38,9 @@ export function previewTakeover(flags: TakeoverFlags): Promise<number> {
     const ignored = signs.ignored.map(titleOf);
     const entries = await withProjects((projects) => findAll(management, projects));
     printResult(flags.output, { capo, ignored, entries }, (screen) => [
-      ...[...groupBy(entries, ({ object }) => object)].flatMap(([object, own]) => drawObject(screen, object, own)),
+      ...Object.entries(groupBy(entries, ({ object }) => object)).flatMap(([object, own]) =>
+        drawObject(screen, object, own),
+      ),
       entries.length > 0 ? summaryOf(entries) : `Nothing to take over ${scopeOf(management)}.`,
       ...(capo.length > 0
         ? [

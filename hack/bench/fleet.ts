@@ -1,3 +1,4 @@
+import pMap from 'p-map';
 import { GROUP } from '../../api/resources.js';
 import type { KubeClient } from '../../runtime/client.js';
 import { systemClock } from '../../runtime/clock.js';
@@ -6,7 +7,6 @@ import { createLogger } from '../../runtime/log.js';
 import { keyOf, type KubeObject, type ObjectRef } from '../../runtime/objects.js';
 import { resourceOf } from '../lab/kinds.js';
 import { secretData, type Account } from '../lab/openstack-api.js';
-import { concurrently } from './concurrently.js';
 import type { Workload } from './workload.js';
 
 export const BLUEPRINT = {
@@ -18,7 +18,7 @@ export const BLUEPRINT = {
 export const TEAM_LABEL = 'team';
 
 const CLUSTER_NAME = 'cluster.x-k8s.io/cluster-name';
-const APPLIED_AT_ONCE = 16;
+const APPLIED_AT_ONCE = { concurrency: 16 };
 
 interface Provisionable extends KubeObject {
   status?: { initialization?: { provisioned?: boolean } };
@@ -86,54 +86,66 @@ export class Fleet {
     await Promise.all([this.openStackClusters.start(this.signal), this.openStackMachines.start(this.signal)]);
   }
 
-  applyClusters(): Promise<void> {
+  async applyClusters(): Promise<void> {
     const spec = {
       identityRef: { name: 'credentials', cloudName: 'openstack' },
       managedSubnets: [{ cidr: BLUEPRINT.cidr }],
       managedSecurityGroups: {},
       tags: ['bench'],
     };
-    return concurrently(this.clusters, APPLIED_AT_ONCE, async (ref) => {
-      const infrastructureRef = { apiGroup: GROUP, kind: 'OpenStackCluster', name: ref.name };
-      const applyOwner = () =>
-        this.#create('Cluster', { ...ref, labels: { [TEAM_LABEL]: 'web' } }, { spec: { infrastructureRef } });
-      const owned = this.workload.clusterApi ? {} : ownedBy(await applyOwner(), ref.name);
-      await this.#create('OpenStackCluster', { ...ref, ...owned }, { spec });
-      if (this.workload.clusterApi) await applyOwner();
-    });
+    await pMap(
+      this.clusters,
+      async (ref) => {
+        const infrastructureRef = { apiGroup: GROUP, kind: 'OpenStackCluster', name: ref.name };
+        const applyOwner = () =>
+          this.#create('Cluster', { ...ref, labels: { [TEAM_LABEL]: 'web' } }, { spec: { infrastructureRef } });
+        const owned = this.workload.clusterApi ? {} : ownedBy(await applyOwner(), ref.name);
+        await this.#create('OpenStackCluster', { ...ref, ...owned }, { spec });
+        if (this.workload.clusterApi) await applyOwner();
+      },
+      APPLIED_AT_ONCE,
+    );
   }
 
   /** What Cluster API would have done before it makes OpenStackMachines, which is therefore not timed. */
   async prepare(machines: Member[]): Promise<void> {
     if (this.workload.clusterApi) return;
     const status = { initialization: { infrastructureProvisioned: true } };
-    await concurrently(this.clusters, APPLIED_AT_ONCE, (ref) =>
-      this.kube.patch(resourceOf('Cluster'), ref, { status }, this.signal, { subresource: 'status' }),
+    await pMap(
+      this.clusters,
+      (ref) => this.kube.patch(resourceOf('Cluster'), ref, { status }, this.signal, { subresource: 'status' }),
+      APPLIED_AT_ONCE,
     );
-    await concurrently(machines, APPLIED_AT_ONCE, async (machine) => {
-      this.#owners.set(keyOf(machine), ownedBy(await this.#applyMachine(machine), machine.cluster));
-    });
+    await pMap(
+      machines,
+      async (machine) => {
+        this.#owners.set(keyOf(machine), ownedBy(await this.#applyMachine(machine), machine.cluster));
+      },
+      APPLIED_AT_ONCE,
+    );
   }
 
-  applyMachines(machines: Member[]): Promise<void> {
+  async applyMachines(machines: Member[]): Promise<void> {
     const spec = { image: { filter: { name: BLUEPRINT.image } }, flavor: { filter: { name: BLUEPRINT.flavor } } };
-    return concurrently(machines, APPLIED_AT_ONCE, async (machine) => {
-      const { name, namespace } = machine;
-      await this.#create('OpenStackMachine', { name, namespace, ...this.#owners.get(keyOf(machine)) }, { spec });
-      if (this.workload.clusterApi) await this.#applyMachine(machine);
-    });
-  }
-
-  deleteMachines(machines: Member[]): Promise<void> {
-    const resource = resourceOf(this.workload.clusterApi ? 'Machine' : 'OpenStackMachine');
-    return concurrently(machines, APPLIED_AT_ONCE, (machine) => this.kube.remove(resource, machine, this.signal));
-  }
-
-  relabel(team: string): Promise<void> {
-    const body = { metadata: { labels: { [TEAM_LABEL]: team } } };
-    return concurrently(this.clusters, APPLIED_AT_ONCE, (ref) =>
-      this.kube.patch(resourceOf('Cluster'), ref, body, this.signal),
+    await pMap(
+      machines,
+      async (machine) => {
+        const { name, namespace } = machine;
+        await this.#create('OpenStackMachine', { name, namespace, ...this.#owners.get(keyOf(machine)) }, { spec });
+        if (this.workload.clusterApi) await this.#applyMachine(machine);
+      },
+      APPLIED_AT_ONCE,
     );
+  }
+
+  async deleteMachines(machines: Member[]): Promise<void> {
+    const resource = resourceOf(this.workload.clusterApi ? 'Machine' : 'OpenStackMachine');
+    await pMap(machines, (machine) => this.kube.remove(resource, machine, this.signal), APPLIED_AT_ONCE);
+  }
+
+  async relabel(team: string): Promise<void> {
+    const body = { metadata: { labels: { [TEAM_LABEL]: team } } };
+    await pMap(this.clusters, (ref) => this.kube.patch(resourceOf('Cluster'), ref, body, this.signal), APPLIED_AT_ONCE);
   }
 
   async hostOf(machine: Member): Promise<string | undefined> {

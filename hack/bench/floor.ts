@@ -1,13 +1,13 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import pMap from 'p-map';
 import { z } from 'zod';
 import { signIn, type OpenStackApi } from '../lab/openstack-api.js';
 import type { CountedCloud } from './cloud.js';
-import { concurrently } from './concurrently.js';
 import { BLUEPRINT, TEAM_LABEL } from './fleet.js';
 import type { Race } from './stopwatch.js';
 import type { Workload } from './workload.js';
 
-const CALLS_AT_ONCE = 100;
+const CALLS_AT_ONCE = { concurrency: 100 };
 const LIST_EVERY_MS = 1000;
 
 /** One project's share of the work, done by bare calls. Its lists are the cheapest that Nova has: ids and names. */
@@ -48,16 +48,20 @@ class BareProject {
     const { api, request, size, signal } = this;
     const names = Array.from({ length: size }, (_, index) => `worker-${index}`);
     await Promise.all([
-      concurrently(names, CALLS_AT_ONCE, async (name) => {
-        signal.throwIfAborted();
-        const { id: port } = await api.create('network', '/ports', 'port', { ...request.port, name });
-        const { id } = await api.create('compute', '/servers', 'server', {
-          ...request.server,
-          name,
-          networks: [{ port }],
-        });
-        this.#portOfServer.set(id, port);
-      }),
+      pMap(
+        names,
+        async (name) => {
+          signal.throwIfAborted();
+          const { id: port } = await api.create('network', '/ports', 'port', { ...request.port, name });
+          const { id } = await api.create('compute', '/servers', 'server', {
+            ...request.server,
+            name,
+            networks: [{ port }],
+          });
+          this.#portOfServer.set(id, port);
+        },
+        CALLS_AT_ONCE,
+      ),
       this.#poll('/servers?status=ACTIVE', (listed) => (this.active = listed.size) === size),
     ]);
   }
@@ -65,17 +69,17 @@ class BareProject {
   async remove(): Promise<void> {
     const { api } = this;
     const remaining = new Map(this.#portOfServer);
-    const removals: Promise<void>[] = [];
+    const removals: Promise<unknown>[] = [];
     const removePort = async ([, port]: [string, string]): Promise<void> => {
       await api.remove('network', `/ports/${port}`);
       this.removed++;
     };
     await Promise.all([
-      concurrently([...remaining.keys()], CALLS_AT_ONCE, (id) => api.remove('compute', `/servers/${id}`)),
+      pMap([...remaining.keys()], (id) => api.remove('compute', `/servers/${id}`), CALLS_AT_ONCE),
       this.#poll('/servers', (listed) => {
         const gone = [...remaining].filter(([id]) => !listed.has(id));
         for (const [id] of gone) remaining.delete(id);
-        const removal = concurrently(gone, CALLS_AT_ONCE, removePort);
+        const removal = pMap(gone, removePort, CALLS_AT_ONCE);
         // A failure is reported below, once the polling is over.
         removal.catch(() => undefined);
         removals.push(removal);
