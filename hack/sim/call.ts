@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { Reply } from '../proxy/exchange.js';
+import { fail } from './refusal.js';
 import type { Region } from './region.js';
 import type { Row, Table } from './table.js';
 
@@ -19,21 +20,6 @@ export interface Call {
 
 /** Keyed like `GET /servers/:id`. A handler gets the path's parameters in order. */
 export type Routes<C = Call> = Record<string, (call: C, ...parameters: string[]) => Reply>;
-
-/** An error answer. Each service words it in its own way. */
-export class Refusal extends Error {
-  constructor(
-    readonly status: number,
-    message: string,
-    readonly type?: string,
-  ) {
-    super(message);
-  }
-}
-
-export function fail(status: number, message: string, type?: string): never {
-  throw new Refusal(status, message, type);
-}
 
 export const ok = (body: object): Reply => ({ status: 200, body });
 export const created = (body?: object): Reply => ({ status: 201, body });

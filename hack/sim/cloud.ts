@@ -5,16 +5,16 @@ import { serve, type Served } from '../proxy/serve.js';
 import type { Traffic } from '../proxy/traffic.js';
 import { createCertificate } from './certificate.js';
 import { dispatch, services, type World } from './dispatch.js';
-import { addImage, type Image, type ImageInput } from './glance.js';
+import { addImage } from './glance/images.js';
+import type { Image, ImageInput } from './glance/model.js';
 import { Identity, newId, type ApplicationCredential, type User } from './keystone/identity.js';
 import { projectOf } from './keystone/tokens.js';
 import { createGroup } from './neutron/groups.js';
-import { addFlavor, addKeyPair, type Flavor, type FlavorInput } from './nova/catalog.js';
+import { addFlavor, addKeyPair, type FlavorInput } from './nova/catalog.js';
 import { migrate, setHostDown, setState } from './nova/lifecycle.js';
-import type { Server } from './nova/server.js';
+import type { Flavor, Server } from './nova/model.js';
 import { Region } from './region.js';
 import { resourcesOf, type Resource } from './resources.js';
-import { seed } from './seed.js';
 import { defaultSettings, type Release, type Settings } from './settings.js';
 
 export interface CloudOptions extends Partial<Settings> {
@@ -236,4 +236,21 @@ export async function startCloud(options: CloudOptions = {}): Promise<Cloud> {
   });
   world.origin = served.url;
   return new Cloud(world, served, certificate?.ca);
+}
+
+/** Gives a region what the OpenStack lab has. */
+function seed(cloud: Cloud, name: string): void {
+  const region = cloud.region(name);
+  for (const zone of ['az1', 'az2', 'az3']) {
+    for (const number of [1, 2]) region.hosts.set(`${zone}-host${number}`, zone);
+  }
+  cloud.addImage({ name: 'ubuntu-24.04', tags: ['lab'] }, name);
+  cloud.addFlavor({ name: 'm1.small', vcpus: 1, ram: 2048, disk: 20 }, name);
+  cloud.addFlavor({ name: 'm1.medium', vcpus: 2, ram: 4096, disk: 40 }, name);
+
+  const asAdmin = { project: 'admin', region: name };
+  cloud.call('network', 'POST', '/networks', { network: { name: 'public', 'router:external': true } }, asAdmin);
+  const network_id = region.networks.all()[0]?.id;
+  const subnet = { name: 'public', network_id, ip_version: 4, cidr: '127.100.0.0/20', enable_dhcp: false };
+  cloud.call('network', 'POST', '/subnets', { subnet }, asAdmin);
 }

@@ -1,5 +1,6 @@
-import { fail, type Call } from './call.js';
+import type { Call } from './call.js';
 import { fold } from './collation.js';
+import { fail } from './refusal.js';
 import type { Row, Table } from './table.js';
 
 export const TAG_FILTERS = ['tags', 'tags-any', 'not-tags', 'not-tags-any'];

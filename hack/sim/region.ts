@@ -1,20 +1,10 @@
 import type { Clock } from '../../runtime/clock.js';
-import type { Attachment } from './cinder/attachments.js';
-import type { Snapshot } from './cinder/snapshots.js';
-import type { Volume } from './cinder/volumes.js';
-import type { Image } from './glance.js';
-import type { Flavor, KeyPair } from './nova/catalog.js';
-import type { ServerGroup } from './nova/groups.js';
-import type { Server } from './nova/server.js';
+import type { Attachment, Snapshot, Volume } from './cinder/model.js';
+import type { Image } from './glance/model.js';
 import type { AddressPool } from './neutron/addresses.js';
-import type { FloatingIP } from './neutron/floating-ips.js';
-import type { Rule, SecurityGroup } from './neutron/groups.js';
-import type { Network, Subnet } from './neutron/networks.js';
-import type { Port } from './neutron/ports.js';
-import type { Router } from './neutron/routers.js';
-import type { Trunk } from './neutron/trunks.js';
-import type { Listener, LoadBalancer, Member, Monitor, Pool } from './octavia/model.js';
-import type { MonitorMapping } from './octavia/monitor-ports.js';
+import type { FloatingIP, Network, Port, Router, Rule, SecurityGroup, Subnet, Trunk } from './neutron/model.js';
+import type { Flavor, KeyPair, Server, ServerGroup } from './nova/model.js';
+import type { Listener, LoadBalancer, Member, Monitor, MonitorMapping, Pool } from './octavia/model.js';
 import type { Settings } from './settings.js';
 import { Table } from './table.js';
 

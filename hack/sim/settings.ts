@@ -1,4 +1,4 @@
-import type { Server } from './nova/server.js';
+import type { Server } from './nova/model.js';
 
 /** How the cloud behaves. Each is an option of `startCloud`, and can be changed while it runs. */
 export interface Settings {

@@ -1,19 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { fail, ok, owned, parse, type Call, type Routes } from '../call.js';
+import { ok, owned, parse, type Call, type Routes } from '../call.js';
 import { afterMarker, fieldFilters, limitOf, select } from '../lists.js';
+import { fail } from '../refusal.js';
 import type { Region } from '../region.js';
-import { findVolume, type Volume } from './volumes.js';
-
-/** Cinder's record that a server has a volume, or is to get it. Nothing ties it to that server's existence. */
-export interface Attachment {
-  id: string;
-  project_id: string;
-  volume_id: string;
-  /** The server's id. */
-  instance: string;
-  status: 'reserved' | 'attached';
-}
+import type { Attachment, Volume } from './model.js';
+import { findVolume } from './volumes.js';
 
 export function reserve(region: Region, volume: Volume, instance: string): Attachment {
   volume.status = 'reserved';

@@ -1,16 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { accepted, fail, ok, owned, parse, type Call, type Routes } from '../call.js';
+import { accepted, ok, owned, parse, type Call, type Routes } from '../call.js';
 import { afterMarker, page } from '../lists.js';
+import { fail } from '../refusal.js';
+import type { Snapshot } from './model.js';
 import { findVolume } from './volumes.js';
-
-export interface Snapshot {
-  id: string;
-  project_id: string;
-  volume_id: string;
-  name: string | null;
-  status: string;
-}
 
 const snapshotInput = z.object({
   volume_id: z.guid(),

@@ -1,28 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { accepted, fail, ok, owned, parse, type Call, type Routes } from '../call.js';
+import { accepted, ok, owned, parse, type Call, type Routes } from '../call.js';
 import { fold } from '../collation.js';
-import { visibleImage } from '../glance.js';
+import { visibleImage } from '../glance/images.js';
 import { afterMarker, fieldFilters, page, select } from '../lists.js';
+import { fail } from '../refusal.js';
 import type { Region } from '../region.js';
-
-export interface Volume {
-  id: string;
-  project_id: string;
-  name: string | null;
-  description: string | null;
-  status: string;
-  size: number;
-  volume_type: string;
-  availability_zone: string;
-  bootable: string;
-  multiattach: boolean;
-  metadata: Record<string, string>;
-  /** Only those that are complete. A reservation shows in the status alone. */
-  attachments: { id: string; attachment_id: string; volume_id: string; server_id: string; device: string }[];
-  volume_image_metadata?: { image_id: string };
-  created_at: string;
-}
+import type { Volume } from './model.js';
 
 const DELETABLE = ['available', 'error', 'error_restoring', 'error_extending', 'error_managing'];
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { created, fail, noContent, ok, parse, requireAdmin, type Routes } from '../call.js';
+import { created, noContent, ok, parse, requireAdmin, type Routes } from '../call.js';
+import { fail } from '../refusal.js';
 import { newId, rolesOf, type Identity } from './identity.js';
 import { caller, type IdentityCall } from './tokens.js';
 

@@ -1,7 +1,8 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { z } from 'zod';
 import type { Reply, Request } from '../../proxy/exchange.js';
-import { fail, member, noContent, parse, type Routes } from '../call.js';
+import { member, noContent, parse, type Routes } from '../call.js';
+import { fail } from '../refusal.js';
 import type { Settings } from '../settings.js';
 import { newId, rolesOf, type Identity, type Token } from './identity.js';
 

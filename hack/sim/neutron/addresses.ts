@@ -1,5 +1,5 @@
 import ipaddr from 'ipaddr.js';
-import { fail } from '../call.js';
+import { fail } from '../refusal.js';
 
 export interface Range {
   start: string;

@@ -1,27 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { created, fail, member, noContent, ok, parse, type Call, type Routes } from '../call.js';
+import { created, member, noContent, ok, parse, type Call, type Routes } from '../call.js';
 import { fieldFilters, page, project, select, tagFilter } from '../lists.js';
+import { fail } from '../refusal.js';
 import { EVERYONE, type Region } from '../region.js';
 import type { Table } from '../table.js';
 import { absentAttributes, hasExtension } from './extensions.js';
+import type { Standard } from './model.js';
 import { tagCollation, tagRoutes } from './tags.js';
-
-/** What every Neutron resource has. */
-export interface Standard {
-  id: string;
-  project_id: string;
-  tenant_id: string;
-  description: string;
-  tags: string[];
-  revision_number: number;
-  created_at: string;
-  updated_at: string;
-}
-
-export const text = z.string().max(255);
-export const ipAddress = z.union([z.ipv4(), z.ipv6()]);
-export const cidr = z.union([z.cidrv4(), z.cidrv6()]);
 
 export function standard({ region, projectId }: Pick<Call, 'region' | 'projectId'>): Standard {
   const now = region.timestamp();

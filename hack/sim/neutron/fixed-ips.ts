@@ -1,16 +1,7 @@
-import { z } from 'zod';
-import { fail } from '../call.js';
+import { fail } from '../refusal.js';
 import type { Region } from '../region.js';
 import { contains } from './addresses.js';
-import { ipAddress } from './collection.js';
-import type { Subnet } from './networks.js';
-
-export interface FixedIP {
-  subnet_id: string;
-  ip_address: string;
-}
-
-export const fixedIPsInput = z.array(z.strictObject({ subnet_id: z.guid(), ip_address: ipAddress }).partial());
+import type { FixedIP, Subnet } from './model.js';
 
 /** Whether every port of its network gets an address from it, asked for or not. */
 export const isAutomatic = ({ ipv6_address_mode: mode }: Pick<Partial<Subnet>, 'ipv6_address_mode'>): boolean =>

@@ -1,23 +1,12 @@
 import { z } from 'zod';
-import { fail, type Call, type Routes } from '../call.js';
-import type { Region } from '../region.js';
-import { collection, find, revise, standard, text, type Kind, type Standard } from './collection.js';
+import type { Call, Routes } from '../call.js';
+import { fail } from '../refusal.js';
+import { collection, find, standard, type Kind } from './collection.js';
 import { allocate, release } from './fixed-ips.js';
-import { networks } from './networks.js';
+import { text, UNBOUND, type Association, type FloatingIP } from './model.js';
+import { networks } from './network-kinds.js';
 import { ports } from './ports.js';
 import { routerBetween } from './routers.js';
-
-interface Association {
-  port_id: string | null;
-  fixed_ip_address: string | null;
-  router_id: string | null;
-  status: string;
-}
-
-export interface FloatingIP extends Standard, Association {
-  floating_network_id: string;
-  floating_ip_address: string;
-}
 
 const floatingIPs: Kind<FloatingIP> = {
   name: 'floatingip',
@@ -35,13 +24,7 @@ const createInput = edit.extend({
   subnet_id: z.guid().optional(),
 });
 
-const UNBOUND: Association = { port_id: null, fixed_ip_address: null, router_id: null, status: 'DOWN' };
-
 const badRequest = (reason: string): never => fail(400, `Bad floatingip request: ${reason}.`, 'BadRequest');
-
-export function disassociate(region: Region, address: FloatingIP): void {
-  revise(region, region.floatingIPs, address, UNBOUND);
-}
 
 function association(call: Call, externalId: string, input: z.infer<typeof edit>, self?: FloatingIP): Association {
   const { region } = call;

@@ -1,11 +1,9 @@
 import { z } from 'zod';
-import { fail, type Call, type Routes } from '../call.js';
+import type { Call, Routes } from '../call.js';
+import { fail } from '../refusal.js';
 import { bounds } from './addresses.js';
-import { cidr, collection, find, ipAddress, standard, text, type Kind, type Standard } from './collection.js';
-
-const groupInput = z.strictObject({ name: text, description: text, stateful: z.boolean() }).partial();
-
-export type SecurityGroup = Standard & Required<z.infer<typeof groupInput>>;
+import { collection, find, standard, type Kind } from './collection.js';
+import { groupInput, ruleInput, type Rule, type SecurityGroup } from './model.js';
 
 export const securityGroups: Kind<SecurityGroup> = {
   name: 'security_group',
@@ -18,21 +16,6 @@ const PROTOCOLS: Record<string, string> = {
   ...{ icmpv6: '58', 'ipv6-icmp': '58', ospf: '89', vrrp: '112', sctp: '132', udplite: '136' },
 };
 const WITH_PORTS = ['6', '17', '33', '132', '136'];
-
-const port = z.int().min(0).max(65_535).nullish();
-const ruleInput = z.strictObject({
-  security_group_id: z.guid(),
-  direction: z.enum(['ingress', 'egress']),
-  ethertype: z.enum(['IPv4', 'IPv6']).optional(),
-  description: text.optional(),
-  protocol: z.union([z.string().toLowerCase(), z.int().transform(String)]).nullish(),
-  port_range_min: port,
-  port_range_max: port,
-  remote_group_id: z.guid().nullish(),
-  remote_ip_prefix: z.union([cidr, ipAddress]).nullish(),
-});
-
-export type Rule = Standard & Required<z.infer<typeof ruleInput>>;
 
 const rules: Kind<Rule> = { name: 'security_group_rule', title: 'SecurityGroupRule', table: (region) => region.rules };
 

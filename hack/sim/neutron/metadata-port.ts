@@ -1,8 +1,8 @@
 import type { Call } from '../call.js';
 import type { Region } from '../region.js';
 import { allocate, release } from './fixed-ips.js';
-import type { Network } from './networks.js';
-import { createPort, type Port } from './ports.js';
+import type { Network, Port } from './model.js';
+import { createPort } from './ports.js';
 
 const OWNER = 'network:distributed';
 

@@ -1,67 +1,13 @@
 import { z } from 'zod';
-import { fail, type Call, type Routes } from '../call.js';
+import type { Call, Routes } from '../call.js';
+import { fail } from '../refusal.js';
 import type { Region } from '../region.js';
 import { AddressPool, bounds, contains, overlap, toAddress, toNumber, type Range } from './addresses.js';
-import { cidr, collection, find, ipAddress, standard, text, type Kind, type Standard } from './collection.js';
-import { hasExtension } from './extensions.js';
+import { collection, find, standard } from './collection.js';
 import { isAutomatic } from './fixed-ips.js';
 import { addMetadataPort, addressMetadataPort, isMetadataPort } from './metadata-port.js';
-
-const networkEdit = z
-  .strictObject({
-    name: text,
-    description: text,
-    admin_state_up: z.boolean(),
-    port_security_enabled: z.boolean(),
-    mtu: z.int().min(68),
-    dns_domain: text,
-  })
-  .partial();
-
-const networkInput = networkEdit.extend({ shared: z.boolean().optional(), 'router:external': z.boolean().optional() });
-
-export type Network = Standard & Required<z.infer<typeof networkInput>> & { status: string; subnets: string[] };
-
-export const networks: Kind<Network> = {
-  name: 'network',
-  title: 'Network',
-  table: (region) => region.networks,
-  visible: (_call, network) => network.shared || network['router:external'],
-};
-
-const subnetEdit = z
-  .strictObject({
-    name: text,
-    description: text,
-    enable_dhcp: z.boolean(),
-    dns_nameservers: z.array(ipAddress).max(5),
-    host_routes: z.array(z.object({ destination: cidr, nexthop: ipAddress })),
-  })
-  .partial();
-
-const ipv6Mode = z.enum(['slaac', 'dhcpv6-stateless', 'dhcpv6-stateful']).nullish();
-
-const subnetInput = subnetEdit.extend({
-  network_id: z.guid(),
-  ip_version: z.literal([4, 6]),
-  cidr,
-  gateway_ip: ipAddress.nullish(),
-  allocation_pools: z.array(z.strictObject({ start: ipAddress, end: ipAddress })).optional(),
-  ipv6_address_mode: ipv6Mode,
-  ipv6_ra_mode: ipv6Mode,
-});
-
-export type Subnet = Standard & Required<z.infer<typeof subnetInput>>;
-
-export const subnets: Kind<Subnet> = {
-  name: 'subnet',
-  title: 'Subnet',
-  table: (region) => region.subnets,
-  visible({ region }, subnet) {
-    const { shared = false, 'router:external': external = false } = region.networks.get(subnet.network_id) ?? {};
-    return shared || (external && hasExtension(region, 'subnet-external-network'));
-  },
-};
+import { networkEdit, networkInput, subnetEdit, subnetInput, type Subnet } from './model.js';
+import { networks, subnets } from './network-kinds.js';
 
 const invalid = (reason: string): never => fail(400, `Invalid input for operation: ${reason}.`, 'InvalidInput');
 

@@ -1,48 +1,11 @@
-import { z } from 'zod';
-import { fail, type Call, type Routes } from '../call.js';
+import type { Call, Routes } from '../call.js';
+import { fail } from '../refusal.js';
 import type { Region } from '../region.js';
-import { cidr, collection, find, forbid, ipAddress, standard, text, type Kind, type Standard } from './collection.js';
-import { allocate, fixedIPsInput, release, type FixedIP } from './fixed-ips.js';
-import { disassociate } from './floating-ips.js';
+import { collection, find, forbid, revise, standard, type Kind } from './collection.js';
+import { allocate, release } from './fixed-ips.js';
 import { securityGroups } from './groups.js';
-import { networks } from './networks.js';
-
-const VNIC_TYPES = 'normal direct direct-physical macvtap baremetal virtio-forwarder smart-nic vdpa'.split(' ');
-
-const mac = z.string().regex(/^([0-9a-f]{2}:){5}[0-9a-f]{2}$/i);
-
-const portEdit = z
-  .strictObject({
-    name: text,
-    description: text,
-    admin_state_up: z.boolean(),
-    device_id: text,
-    device_owner: text,
-    security_groups: z.array(z.guid()),
-    port_security_enabled: z.boolean(),
-    allowed_address_pairs: z
-      .array(z.strictObject({ ip_address: z.union([ipAddress, cidr]), mac_address: mac.optional() }))
-      .max(10),
-    'binding:host_id': text,
-    'binding:profile': z.record(z.string(), z.unknown()),
-    'binding:vnic_type': z.enum(VNIC_TYPES),
-    trusted: z.boolean().nullable(),
-    dns_name: text,
-    dns_domain: text,
-    extra_dhcp_opts: z.array(z.looseObject({ opt_name: text })),
-  })
-  .partial();
-
-const portInput = portEdit.extend({
-  network_id: z.guid(),
-  mac_address: mac.optional(),
-  fixed_ips: fixedIPsInput.optional(),
-  propagate_uplink_status: z.boolean().optional(),
-  tags: z.array(z.string()).optional(),
-});
-
-type PortInput = z.infer<typeof portInput>;
-export type Port = Standard & Required<Omit<PortInput, 'fixed_ips'>> & { status: string; fixed_ips: FixedIP[] };
+import { portEdit, portInput, UNBOUND, type FixedIP, type FloatingIP, type Port, type PortInput } from './model.js';
+import { networks } from './network-kinds.js';
 
 export const ports: Kind<Port> = {
   name: 'port',
@@ -177,3 +140,7 @@ export const portRoutes: Routes = collection(ports, {
     };
   },
 });
+
+export function disassociate(region: Region, address: FloatingIP): void {
+  revise(region, region.floatingIPs, address, UNBOUND);
+}

@@ -1,22 +1,13 @@
 import { z } from 'zod';
-import { fail, ok, parse, type Call, type Routes } from '../call.js';
+import { ok, parse, type Call, type Routes } from '../call.js';
+import { fail } from '../refusal.js';
 import type { Region } from '../region.js';
 import { contains, overlap } from './addresses.js';
-import {
-  cidr,
-  collection,
-  find,
-  ipAddress,
-  requireExtension,
-  revise,
-  standard,
-  text,
-  type Kind,
-  type Standard,
-} from './collection.js';
-import { allocate, fixedIPsInput, release, type FixedIP } from './fixed-ips.js';
-import { networks, subnets } from './networks.js';
-import { createPort, removePort, type Port } from './ports.js';
+import { collection, find, requireExtension, revise, standard, type Kind } from './collection.js';
+import { allocate, release } from './fixed-ips.js';
+import { fixedIPsInput, routesInput, text, type Port, type Route, type Router } from './model.js';
+import { networks, subnets } from './network-kinds.js';
+import { createPort, removePort } from './ports.js';
 
 const gatewayInput = z
   .strictObject({ network_id: z.guid(), enable_snat: z.boolean(), external_fixed_ips: fixedIPsInput })
@@ -26,19 +17,7 @@ const gatewayInput = z
 const routerInput = z
   .strictObject({ name: text, description: text, admin_state_up: z.boolean(), external_gateway_info: gatewayInput })
   .partial();
-
-const routesInput = z.array(z.strictObject({ destination: cidr, nexthop: ipAddress }));
 const routerEdit = routerInput.extend({ routes: routesInput.optional() });
-
-type Route = z.infer<typeof routesInput>[number];
-
-export interface Router extends Standard {
-  name: string;
-  status: string;
-  admin_state_up: boolean;
-  routes: Route[];
-  external_gateway_info: { network_id: string; enable_snat: boolean; external_fixed_ips: FixedIP[] } | null;
-}
 
 const routers: Kind<Router> = { name: 'router', title: 'Router', table: (region) => region.routers };
 

@@ -1,5 +1,6 @@
-import { fail, ok, type Call, type Routes } from '../call.js';
+import { ok, type Call, type Routes } from '../call.js';
 import { quotaRoute } from '../quotas.js';
+import { fail } from '../refusal.js';
 import { extensions, hasExtension } from './extensions.js';
 import { floatingIPRoutes } from './floating-ips.js';
 import { groupRoutes } from './groups.js';

@@ -1,7 +1,8 @@
 import { z } from 'zod';
-import { created, fail, noContent, ok, parse, type Call, type Routes } from '../call.js';
+import { created, noContent, ok, parse, type Call, type Routes } from '../call.js';
 import { fold, storable, storableTogether } from '../collation.js';
-import type { Standard } from './collection.js';
+import { fail } from '../refusal.js';
+import type { Standard } from './model.js';
 
 export const tagCollation = ({ region }: Call): ((tag: string) => string) =>
   region.settings.exactNeutronTags ? (tag) => tag : fold;

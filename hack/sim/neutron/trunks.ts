@@ -1,15 +1,8 @@
-import { z } from 'zod';
-import { fail, ok, parse, type Call, type Routes } from '../call.js';
-import { collection, find, revise, standard, text, type Kind, type Standard } from './collection.js';
+import { ok, parse, type Call, type Routes } from '../call.js';
+import { fail } from '../refusal.js';
+import { collection, find, revise, standard, type Kind } from './collection.js';
+import { subports, trunkEdit, trunkInput, type Trunk } from './model.js';
 import { ports } from './ports.js';
-
-const subports = z.array(
-  z.object({ port_id: z.guid(), segmentation_type: text.optional(), segmentation_id: z.int().optional() }),
-);
-const trunkEdit = z.strictObject({ name: text, description: text, admin_state_up: z.boolean() }).partial();
-const trunkInput = trunkEdit.extend({ port_id: z.guid(), sub_ports: subports.optional() });
-
-export type Trunk = Standard & Required<z.infer<typeof trunkInput>> & { status: string };
 
 const trunks: Kind<Trunk> = { name: 'trunk', title: 'Trunk', table: (region) => region.trunks, extension: 'trunk' };
 

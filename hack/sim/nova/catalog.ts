@@ -1,31 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { accepted, fail, noContent, ok, parse, requireAdmin, type Call, type Routes } from '../call.js';
+import { accepted, noContent, ok, parse, requireAdmin, type Call, type Routes } from '../call.js';
 import { fold } from '../collation.js';
 import { afterMarker, page } from '../lists.js';
 import { quotaRoute } from '../quotas.js';
+import { fail } from '../refusal.js';
 import type { Region } from '../region.js';
-
-export interface Flavor {
-  id: string;
-  project_id: string;
-  name: string;
-  vcpus: number;
-  ram: number;
-  disk: number;
-  ephemeral: number;
-  extra_specs: Record<string, string>;
-  /** Makes it private: the ids of the projects that may use it. */
-  access?: string[];
-}
-
-export interface KeyPair {
-  /** `<user id>/<name>`: a key pair belongs to a user, not to a project. */
-  id: string;
-  project_id: string;
-  user_id: string;
-  name: string;
-}
+import type { Flavor, KeyPair } from './model.js';
 
 export type FlavorInput = Pick<Flavor, 'name'> & Partial<Flavor>;
 

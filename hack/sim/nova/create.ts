@@ -1,34 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { accepted, fail, member, owned, parse, type Call, type Routes } from '../call.js';
+import { accepted, member, owned, parse, type Call, type Routes } from '../call.js';
 import { storableTogether } from '../collation.js';
-import { visibleImage } from '../glance.js';
+import { visibleImage } from '../glance/images.js';
 import { createPort } from '../neutron/ports.js';
-import { keyPairOf, usableFlavor, type Flavor } from './catalog.js';
+import { fail } from '../refusal.js';
+import { keyPairOf, usableFlavor } from './catalog.js';
 import { checkMetadata, metadataInput, tagsInput } from './labels.js';
 import { build } from './lifecycle.js';
-import { touch, type Server } from './server.js';
+import { blockDevice, type Flavor, type Server } from './model.js';
+import { touch } from './server.js';
 import { mappedVolume, mapVolumes, reserveVolumes } from './volumes.js';
-
-const blockDevice = z.strictObject({
-  source_type: z.enum(['volume', 'image', 'blank']),
-  destination_type: z.enum(['volume', 'local']).optional(),
-  uuid: z.string().optional(),
-  boot_index: z.coerce.number().nullish(),
-  delete_on_termination: z.boolean().optional(),
-  volume_size: z.int().min(1).optional(),
-  volume_type: z.string().nullish(),
-  tag: z
-    .string()
-    .regex(/^[^,/]{1,60}$/)
-    .optional(),
-  guest_format: z.string().optional(),
-  device_name: z.string().optional(),
-  device_type: z.string().optional(),
-  disk_bus: z.string().optional(),
-});
-
-export type BlockDevice = z.infer<typeof blockDevice>;
 
 export const serverName = z
   .string()

@@ -1,21 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { fail, noContent, ok, owned, parse, type Call, type Routes } from '../call.js';
+import { noContent, ok, owned, parse, type Call, type Routes } from '../call.js';
 import { limitOf } from '../lists.js';
+import { fail } from '../refusal.js';
 import { serverName } from './create.js';
+import { groupPolicy, type ServerGroup } from './model.js';
 
-const policy = z.enum(['affinity', 'anti-affinity', 'soft-affinity', 'soft-anti-affinity']);
-
-export interface ServerGroup {
-  id: string;
-  project_id: string;
-  name: string;
-  policy: z.infer<typeof policy>;
-}
-
-const input = z.strictObject({ name: serverName, policy });
+const input = z.strictObject({ name: serverName, policy: groupPolicy });
 const inputBefore64 = z
-  .strictObject({ name: serverName, policies: z.tuple([policy]) })
+  .strictObject({ name: serverName, policies: z.tuple([groupPolicy]) })
   .transform(({ name, policies }) => ({ name, policy: policies[0] }));
 
 function view({ region, microversion }: Call, { policy, ...group }: ServerGroup): object {

@@ -1,7 +1,9 @@
 import { z } from 'zod';
-import { created, fail, noContent, ok, parse, type Call, type Routes } from '../call.js';
+import { created, noContent, ok, parse, type Call, type Routes } from '../call.js';
 import { fold, storable, storableTogether } from '../collation.js';
-import { findServer, requireNoTask, requireState, touch, unexpectedError, type Server } from './server.js';
+import { fail } from '../refusal.js';
+import type { Server } from './model.js';
+import { findServer, requireNoTask, requireState, touch, unexpectedError } from './server.js';
 
 const MAX_TAGS = 50;
 const EDITABLE = ['active', 'paused', 'suspended', 'stopped'];

@@ -1,6 +1,7 @@
 import { removePort } from '../neutron/ports.js';
 import type { Region } from '../region.js';
-import { placement, touch, type Server } from './server.js';
+import type { Server } from './model.js';
+import { placement, touch } from './server.js';
 import { connectVolumes, releaseVolumes } from './volumes.js';
 
 const NO_VALID_HOST = 'No valid host was found. There are not enough hosts available.';

@@ -1,6 +1,8 @@
-import { fail, ok, requireAdmin, type Call, type Routes } from '../call.js';
+import { ok, requireAdmin, type Call, type Routes } from '../call.js';
 import { page, TAG_FILTERS, tagFilter } from '../lists.js';
-import { inDownCell, serverView, stubView, type Server } from './server.js';
+import { fail } from '../refusal.js';
+import type { Server } from './model.js';
+import { inDownCell, serverView, stubView } from './server.js';
 
 const KNOWN = [
   ...TAG_FILTERS,

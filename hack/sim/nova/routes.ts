@@ -1,12 +1,14 @@
 import { z } from 'zod';
-import { accepted, fail, noContent, ok, owned, parse, requireAdmin, type Call, type Routes } from '../call.js';
+import { accepted, noContent, ok, owned, parse, requireAdmin, type Call, type Routes } from '../call.js';
+import { fail } from '../refusal.js';
 import { catalogRoutes } from './catalog.js';
 import { createRoutes, serverName } from './create.js';
 import { groupRoutes } from './groups.js';
 import { labelRoutes } from './labels.js';
 import { deleteServer, migrate, setState } from './lifecycle.js';
 import { listRoutes } from './list.js';
-import { findServer, inDownCell, requireState, serverView, stubView, touch, type Server } from './server.js';
+import type { Server } from './model.js';
+import { findServer, inDownCell, requireState, serverView, stubView, touch } from './server.js';
 import { volumeAttachmentRoutes } from './volumes.js';
 
 const serverEdit = z.strictObject({ name: serverName, description: z.string().nullable() }).partial();

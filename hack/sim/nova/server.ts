@@ -1,47 +1,8 @@
 import { createHash } from 'node:crypto';
-import { fail, owned, type Call } from '../call.js';
+import { owned, type Call } from '../call.js';
+import { fail } from '../refusal.js';
 import type { Region } from '../region.js';
-import type { Flavor } from './catalog.js';
-import type { BlockDevice } from './create.js';
-
-export interface Server {
-  id: string;
-  project_id: string;
-  user_id: string;
-  /** Lists are newest first. */
-  serial: number;
-  name: string;
-  hostname: string;
-  description: string | null;
-  status: string;
-  task: string | null;
-  locked: boolean;
-  host: string | null;
-  hostId: string;
-  /** The zone that was asked for, and then that of the host. */
-  availability_zone: string;
-  flavor: Flavor;
-  /** Empty for a server that boots from a volume. */
-  imageRef: string;
-  key_name: string | null;
-  config_drive: boolean;
-  /** Base64, as it was sent. */
-  user_data: string | undefined;
-  tags: string[];
-  metadata: Record<string, string>;
-  block_device_mapping_v2: BlockDevice[];
-  scheduler_hints: Record<string, unknown>;
-  group: string | null;
-  /** In the order asked for. */
-  portIds: string[];
-  /** Those that Nova made, and so deletes. */
-  ownPortIds: string[];
-  volumes: { id: string; delete_on_termination: boolean }[];
-  fault?: { code: number; message: string; created: string };
-  created: string;
-  updated: string;
-  launched: string | null;
-}
+import type { Server } from './model.js';
 
 const VM_STATES: Record<string, string> = {
   BUILD: 'building',

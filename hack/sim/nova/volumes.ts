@@ -1,10 +1,12 @@
 import { z } from 'zod';
-import { accepted, fail, ok, owned, parse, type Call, type Routes } from '../call.js';
+import { accepted, ok, owned, parse, type Call, type Routes } from '../call.js';
 import { completeAttachment, removeAttachment, requireAvailable, reserve } from '../cinder/attachments.js';
-import { createVolume, deleteVolume, type Volume } from '../cinder/volumes.js';
+import type { Volume } from '../cinder/model.js';
+import { createVolume, deleteVolume } from '../cinder/volumes.js';
+import { fail } from '../refusal.js';
 import type { Region } from '../region.js';
-import type { BlockDevice } from './create.js';
-import { findServer, requireState, touch, type Server } from './server.js';
+import type { BlockDevice, Server } from './model.js';
+import { findServer, requireState, touch } from './server.js';
 
 export function mappedVolume(call: Call, id = ''): Volume {
   return (

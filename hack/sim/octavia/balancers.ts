@@ -1,7 +1,9 @@
 import { createHash } from 'node:crypto';
 import type { z } from 'zod';
-import { fail, Refusal, type Call } from '../call.js';
-import { createPort, removePort, type Port } from '../neutron/ports.js';
+import type { Call } from '../call.js';
+import type { Port } from '../neutron/model.js';
+import { createPort, removePort } from '../neutron/ports.js';
+import { fail, Refusal } from '../refusal.js';
 import type { LoadBalancer, loadBalancerInput } from './model.js';
 import { addListener, checkQuota, newPart, partsOf, pend, removeLoadBalancer } from './parts.js';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { cidr, ipAddress, text } from '../neutron/collection.js';
+import { cidr, ipAddress, text } from '../neutron/model.js';
 
 const port = z.int().min(1).max(65_535);
 const protocol = z.enum(['TCP', 'UDP', 'HTTP', 'HTTPS', 'SCTP']);
@@ -80,3 +80,13 @@ export type Listener = Part & Required<Omit<z.infer<typeof listenerInput>, 'defa
 export type Pool = Part & Required<Omit<z.infer<typeof poolInput>, 'healthmonitor' | 'members'>>;
 export type Member = Part & Required<z.infer<typeof memberInput>> & { pool_id: string };
 export type Monitor = Part & Required<z.infer<typeof monitorInput>> & { pool_id: string };
+
+/** OVN's record of the address from which it checks one member. */
+export interface MonitorMapping {
+  /** The member's. */
+  id: string;
+  project_id: string;
+  loadbalancer_id: string;
+  subnet_id: string;
+  source: string;
+}

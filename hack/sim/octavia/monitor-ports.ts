@@ -1,17 +1,8 @@
 import type { Call } from '../call.js';
-import { createPort, removePort, type Port } from '../neutron/ports.js';
+import type { Port } from '../neutron/model.js';
+import { createPort, removePort } from '../neutron/ports.js';
 import type { Region } from '../region.js';
 import type { LoadBalancer, Member } from './model.js';
-
-/** OVN's record of the address from which it checks one member. */
-export interface MonitorMapping {
-  /** The member's. */
-  id: string;
-  project_id: string;
-  loadbalancer_id: string;
-  subnet_id: string;
-  source: string;
-}
 
 const portName = (subnetId: string): string => `ovn-lb-hm-${subnetId}`;
 const addressOf = (port: Port): string => port.fixed_ips[0]?.ip_address ?? '';

@@ -1,10 +1,11 @@
+import type * as model from './model.js';
 import { randomUUID } from 'node:crypto';
 import type { z } from 'zod';
-import { fail, type Call } from '../call.js';
+import type { Call } from '../call.js';
 import { bounds, contains } from '../neutron/addresses.js';
+import { fail } from '../refusal.js';
 import type { Region } from '../region.js';
 import type { Table } from '../table.js';
-import type * as model from './model.js';
 import type { Listener, LoadBalancer, Member, Monitor, Part, Pool } from './model.js';
 import { syncMonitorPorts } from './monitor-ports.js';
 

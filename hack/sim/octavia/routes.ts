@@ -1,11 +1,12 @@
+import * as model from './model.js';
 import { z } from 'zod';
-import { accepted, created, fail, noContent, ok, parse, type Call, type Routes } from '../call.js';
+import { accepted, created, noContent, ok, parse, type Call, type Routes } from '../call.js';
 import { afterMarker, fieldFilters, page, project, select, tagFilter } from '../lists.js';
 import { quotaRoute } from '../quotas.js';
+import { fail } from '../refusal.js';
 import type { Region } from '../region.js';
 import type { Table } from '../table.js';
 import { createLoadBalancer, deleteLoadBalancer, flavorId } from './balancers.js';
-import * as model from './model.js';
 import type { Listener, LoadBalancer, Member, Monitor, Part, Pool } from './model.js';
 import { addListener, addMember, addMonitor, addPool, allowedCIDRs, change, removePool } from './parts.js';
 

@@ -1,21 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { z } from 'zod';
-import { created, fail, noContent, ok, owned, parse, type Call, type Routes } from './call.js';
-import { afterMarker, fieldFilters, limitOf, select } from './lists.js';
-import type { Region } from './region.js';
-
-// Any other key is a property, such as `architecture` or `os_type`.
-const imageInput = z.looseObject({
-  name: z.string(),
-  tags: z.array(z.string()).default([]),
-  visibility: z.string().default('shared'),
-  os_hidden: z.boolean().default(false),
-  min_disk: z.int().default(0),
-  min_ram: z.int().default(0),
-});
-
-export type ImageInput = z.input<typeof imageInput>;
-export type Image = z.output<typeof imageInput> & { id: string; project_id: string; status: string };
+import { created, noContent, ok, owned, parse, type Call, type Routes } from '../call.js';
+import { afterMarker, fieldFilters, limitOf, select } from '../lists.js';
+import { fail } from '../refusal.js';
+import type { Region } from '../region.js';
+import { imageInput, type Image, type ImageInput } from './model.js';
 
 export function addImage(region: Region, owner: string, input: ImageInput): Image {
   return region.images.add({
