@@ -16,5 +16,6 @@ FROM docker.io/library/node:24-slim
 COPY --from=build /src/image /app
 ENV PATH=/app/bin:$PATH
 USER 65532:65532
-ENTRYPOINT ["capo-ts"]
+# config/manager/deployment.yaml has the same V8 flags, and explains them.
+ENTRYPOINT ["node", "--optimize-for-size", "--heap-growing-percent=30", "--no-turbo-inlining", "/app/bin/capo-ts"]
 CMD ["run"]

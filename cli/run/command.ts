@@ -1,5 +1,4 @@
 import { Option, type Command } from 'commander';
-import { keepHeapSmall } from '../../runtime/heap.js';
 import { capoNamespacesOption } from '../shared/capo-namespaces.js';
 import type { RunFlags } from './flags.js';
 import {
@@ -147,7 +146,6 @@ export function register(program: Command): void {
           command.getOptionValueSource(option.attributeName()) && `${option.name()}=${value}` !== 'logging-format=json',
       )
       .map(({ option }) => `--${option.name()} has no effect: ${option.description}`);
-    keepHeapSmall();
     const { runManager } = await import('./manager.js');
     await runManager(flags, warnings);
   });

@@ -32,7 +32,17 @@ spec:
         - name: manager
           image: localhost/capo-ts:dev
           # "run" is not among the args, so that a patch written for CAPO may replace them all.
-          command: [capo-ts, run]
+          command:
+            - node
+            # Without these flags V8 about doubles the manager's memory under load. NODE_OPTIONS does not accept them.
+            # This one limits the young generation, compacts the old one and returns freed pages.
+            - --optimize-for-size
+            # By default the old generation grows to several times the live data.
+            - --heap-growing-percent=30
+            # The manager's time goes to I/O and JSON, so inlining only makes its code larger.
+            - --no-turbo-inlining
+            - /app/bin/capo-ts
+            - run
           args:
             - --leader-elect
             - --diagnostics-address=:8443

@@ -1,11 +1,21 @@
-import { mkdtempSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { parse } from 'yaml';
+import { z } from 'zod';
 import { flags, kubeconfigFor, kubectl, type KubeAccess } from './control-plane.js';
 import { ROOT } from './paths.js';
 import { freePort } from './ports.js';
 import { Daemon, fetchText, type DaemonOptions, type Environment } from './processes.js';
 
 export const CAPO_TS = join(ROOT, 'dist/cli/main.js');
+
+/** The flags that the Deployment gives to Node.js, so that tests and benchmarks run the manager in the same way. */
+export function v8Flags(): string[] {
+  const pod = z.object({ containers: z.tuple([z.object({ command: z.array(z.string()) })]) });
+  const deployment = z.object({ spec: z.object({ template: z.object({ spec: pod }) }) });
+  const { spec } = deployment.parse(parse(readFileSync(join(ROOT, 'config/manager/deployment.yaml'), 'utf8')));
+  return spec.template.spec.containers[0].command.filter((word) => word.startsWith('--'));
+}
 
 export interface ManagerOptions {
   /** By default a free one, on which nobody calls. */
@@ -50,7 +60,7 @@ export class Manager extends Daemon {
     const health = `127.0.0.1:${await freePort()}`;
     const diagnostics = `127.0.0.1:${await freePort()}`;
     const args = [
-      ...(program ? [] : [CAPO_TS]),
+      ...(program ? [] : [...v8Flags(), CAPO_TS]),
       ...(peer ? [] : ['run', '--webhook-host=127.0.0.1']),
       ...flags({
         kubeconfig,

@@ -113,6 +113,8 @@ story('outside the checkout', { manager: false }, (step) => {
     const { root, ENV, USER, ENTRYPOINT } = await followDockerfile();
     expect(USER).to.match(/^[1-9]\d*:/);
     expect(existsSync(join(root, 'app/node_modules/typescript'))).to.equal(false);
-    await doesTheMainJob(t, join(root, /^PATH=([^:]+)/.exec(ENV)[1], JSON.parse(ENTRYPOINT)[0]), 'from-image');
+    const command = JSON.parse(ENTRYPOINT).at(-1);
+    expect(command).to.equal(join(/^PATH=([^:]+)/.exec(ENV)[1], 'capo-ts'));
+    await doesTheMainJob(t, join(root, command), 'from-image');
   });
 });
