@@ -38,17 +38,24 @@ const EXPLANATIONS: Partial<Record<ErrorCode, string>> = {
 
 /** Parses YAML or JSON that somebody typed, within limits. Its errors never quote a value. */
 export function parseYaml(input: string | Uint8Array, limits: YamlLimits, options: SchemaOptions = {}): YamlFile {
-  const text = decode(input, limits.bytes);
+  const file = composeYaml(new Lexer().lex(decode(input, limits.bytes)), limits.tokens, options);
+  for (const document of file.documents) {
+    const unknownTag = document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
+    if (unknownTag) throw new YamlError(`not valid YAML: ${QUOTE}`, file.lineOf(unknownTag.pos[0]));
+    checkNodes(document, file.lineOf);
+  }
+  return file;
+}
+
+/** Builds documents from the lexer's tokens. It checks their syntax, but not their tags, keys or aliases. */
+export function composeYaml(tokens: Iterable<string>, maxTokens: number, options: SchemaOptions): YamlFile {
   const counter = new LineCounter();
   const lineOf = (offset: number): number => counter.linePos(offset).line;
   // The library's check for duplicate keys takes quadratic time.
   const composer = new Composer({ merge: true, uniqueKeys: false, logLevel: 'silent', ...options });
-  const documents = [...composer.compose(boundedTokens(text, counter, limits.tokens))];
-  for (const document of documents) {
-    const error = document.errors[0] ?? document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
-    if (error) throw new YamlError(`not valid YAML: ${EXPLANATIONS[error.code] ?? QUOTE}`, lineOf(error.pos[0]));
-    checkNodes(document, lineOf);
-  }
+  const documents = [...composer.compose(boundedTokens(tokens, counter, maxTokens))];
+  const [error] = documents.flatMap(({ errors }) => errors);
+  if (error) throw new YamlError(`not valid YAML: ${EXPLANATIONS[error.code] ?? QUOTE}`, lineOf(error.pos[0]));
   return { documents, lineOf };
 }
 
@@ -76,11 +83,11 @@ export function decode(input: string | Uint8Array, maxBytes: number): string {
   }
 }
 
-function* boundedTokens(text: string, counter: LineCounter, most: number): Generator<CST.Token> {
+function* boundedTokens(tokens: Iterable<string>, counter: LineCounter, most: number): Generator<CST.Token> {
   const parser = new Parser(counter.addNewLine);
   counter.addNewLine(0);
   let count = 0;
-  for (const lexeme of new Lexer().lex(text)) {
+  for (const lexeme of tokens) {
     if (++count > most) throw new YamlError(`longer than the limit of ${most} YAML tokens; split it`);
     yield* parser.next(lexeme);
     if (parser.stack.length > MAX_DEPTH) {

@@ -1,12 +1,12 @@
 // A ClusterClass's patches, as far as they can be worked out without Go's template engine.
 import { isList, objectsIn, valueAt, type JsonObject, type Path } from '../../api/json.js';
-import { parseYaml, plainData, YamlError } from '../../runtime/yaml-input.js';
+import { YamlError } from '../../runtime/yaml-input.js';
 import type { Written } from './admission.js';
 import { whereIn, type Findings, type Where } from './findings.js';
 import { applyEdit, parsePointer, startsWith } from './json-patch.js';
 import { textAt, type Entry } from './objects.js';
+import { readDocuments } from './yaml-values.js';
 
-const VALUE_LIMITS = { bytes: 256 * 1024, tokens: 100_000 };
 const VARIABLE = String.raw`\.(\w+(?:\.\w+)*)`;
 const CONDITIONAL = new RegExp(String.raw`\{\{-? ?if ${VARIABLE} ?-?\}\}([^{]*)\{\{-? ?end ?-?\}\}`, 'g');
 const SUBSTITUTION = new RegExp(String.raw`\{\{ ?(?:(toJson|quote) )?${VARIABLE}(?: ?\| ?(toJson|quote))? ?\}\}`, 'g');
@@ -82,9 +82,9 @@ function valueOf(edit: JsonObject, variables: Variables): { value: unknown; wher
   if (!template) return { value: edit.value };
   const text = render(template, variables);
   try {
-    const [document] = text === undefined ? [] : parseYaml(text, VALUE_LIMITS).documents;
+    const [document] = text === undefined ? [] : readDocuments(text).filter(({ value }) => value !== null);
     const [, first = ''] = new RegExp(String.raw`\{\{[^.}]*${VARIABLE}`).exec(template) ?? [];
-    return document && { value: plainData(document), where: lookUp(first, variables).where };
+    return document && { value: document.value, where: lookUp(first, variables).where };
   } catch (error) {
     if (error instanceof YamlError) return undefined;
     throw error;

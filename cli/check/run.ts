@@ -32,11 +32,12 @@ export async function check(flags: CheckFlags): Promise<number> {
 
 async function examine(flags: CheckFlags, kube?: KubeClient): Promise<Report> {
   const findings = new Findings();
-  const { sources, faults } = await readManifests(flags.filename);
-  for (const { message, ...place } of faults) findings.error(place, message);
+  const { sources, problems } = await readManifests(flags.filename);
+  for (const { severity, message, ...place } of problems) findings[severity](place, message);
   const objects = new Objects(sources, flags.namespace || 'default', findings);
   // A generator that failed leaves an empty pipe, and a gate must not pass that.
-  if (faults.length === 0 && !objects.all.some((entry) => isClusterApi(entry) || isOurs(entry))) {
+  const readable = problems.every(({ severity }) => severity !== 'error');
+  if (readable && !objects.all.some((entry) => isClusterApi(entry) || isOurs(entry))) {
     throw new Error('there are no Cluster API objects to check');
   }
 
