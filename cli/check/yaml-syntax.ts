@@ -55,9 +55,12 @@ function* documentTokens(source: string, line: number, json: boolean, warn: Warn
     } else if (type === 'alias' && token.endsWith(':')) {
       // The colon is not part of the anchor's name.
       rest = rest.replace(':', ' :');
-      tokens = lex(' '.repeat(column) + rest);
-      if (column > 0) tokens.next();
+      tokens = lex(rest, column > 0 ? [' '.repeat(column)] : []);
       continue;
+    } else if (type === 'text' && depth > 0 && /^:[,\]}]/.test(rest.slice(token.length))) {
+      // The last colon of `[fd00::]` belongs to the text.
+      token += ':';
+      tokens = lex(rest.slice(token.length), Array<string>(depth).fill('['));
     }
 
     if (opens) depth++;
@@ -76,8 +79,11 @@ function* documentTokens(source: string, line: number, json: boolean, warn: Warn
   return line;
 }
 
-function* lex(source: string): Generator<string, undefined> {
-  for (const token of new Lexer().lex(source)) if (token !== CST.DOCUMENT) yield token;
+/** The tokens of `source`, read as if the tokens in `context` came before it. */
+function* lex(source: string, context: string[] = []): Generator<string, undefined> {
+  let skip = context.length;
+  for (const token of new Lexer().lex(context.join('') + source))
+    if (token !== CST.DOCUMENT && skip-- <= 0) yield token;
 }
 
 function lineBreaks(text: string): number {

@@ -67,6 +67,7 @@ export const ACCEPTED = {
   'a comment that touches a value': spec('\n  a: "b"# c\n  d: [1]#e'),
   'a comment without indentation in brackets': spec('\n  a: [\n    1,\n# b\n    2]'),
   'commas and colons in brackets': spec('[[a, ], {"a":1}, [a: 1], {a:1}, [http://a:80/b], {a, b: }]'),
+  'text that ends with a colon in brackets': spec('[fd00::, [2001:db8::], {a:}]'),
   'a very long key': spec(`\n  ${'k'.repeat(1000)}: 1`),
   'tabs between words': spec('\n  a:\t1\t# b\n  c: [1,\t2]\n  d: e\tf\t'),
   'a tab in a block scalar': spec('|\n  a\n  \tb'),
@@ -86,17 +87,13 @@ export const ACCEPTED = {
   'JSON with tabs': JSON.stringify(thing('a'), null, '\t'),
   'JSON objects on lines of their own': `${A}\n${B}\n${C}\n`,
   'JSON objects that touch': `${json(String.raw`"}{\"\\"`)}${B} ${C}`,
-  'JSON objects between separators': `${A}\n---\n${B}\n---\n${C}\n`,
-  'JSON, then YAML': `${A}\n---\n${yaml('b')}`,
   'YAML, then JSON': `${HEAD}---\n${B}\n`,
   'JSON objects after a separator': `---\n${A}\n${B}\n`,
-  'JSON with a trailing comma and a comment': `${A.slice(0, -1)},} # a\n`,
   'JSON with escapes': json(String.raw`["\/", "\ud83d\ude00", "\u0000", "\b\f"]`),
   'JSON with numbers': json('[1.0, 1e3, 1E-2, -0, 9007199254740993]'),
   'JSON with a colon on its own line': json('{"a"\n:\n1}'),
   'JSON with a merge key': json('{"<<":{"a":1}}'),
   'JSON with characters that YAML forbids': json('"a\u007f\u0085\u2028b"'),
-  'a mapping in braces that is not JSON': '{apiVersion: v1, kind: Thing, metadata: {name: a}, spec: yes}',
   CRLF: `${spec('|\n  a\n  b')}---\n${yaml('b')}`.replaceAll('\n', '\r\n'),
   CR: spec('|\n  a\n  b').replaceAll('\n', '\r'),
   'a byte-order mark': `\uFEFF---\n${HEAD}`,
@@ -107,6 +104,14 @@ export const ACCEPTED = {
   'JSON in UTF-16': utf16(A),
   'Latin-1 in a comment': Buffer.from(`# café\n${HEAD}`, 'latin1'),
   'Latin-1 in a value': Buffer.from(spec('café'), 'latin1'),
+};
+
+/** kubectl 1.34 reads these objects from them. Version 1.32, which may be on the PATH, insists on JSON after a `{`. */
+export const ACCEPTED_BY_RECENT = {
+  'JSON objects between separators': [`${A}\n---\n${B}\n---\n${C}\n`, ['a', 'b', 'c'].map(thing)],
+  'JSON, then YAML': [`${A}\n---\n${yaml('b')}`, ['a', 'b'].map(thing)],
+  'JSON with a trailing comma and a comment': [`${A.slice(0, -1)},} # a\n`, ['a'].map(thing)],
+  'a mapping in braces that is not JSON': ['{apiVersion: v1, kind: Thing, metadata: {name: a}}', ['a'].map(thing)],
 };
 
 /** kubectl refuses these. */

@@ -6,7 +6,7 @@ import { expect } from 'chai';
 import { readManifests } from '#cli/check/manifest-files.js';
 import { capture, scratchDirectory } from '#hack/lab/processes.js';
 import { tool } from '#hack/lab/tools.js';
-import { ACCEPTED, REFUSED } from '../../support/odd-manifests.js';
+import { ACCEPTED, ACCEPTED_BY_RECENT, REFUSED } from '../../support/odd-manifests.js';
 
 const END_OF_FILE = { apiVersion: 'v1', kind: 'EndOfFile', metadata: { name: 'end' } };
 const errorsOf = ({ problems }) => problems.filter(({ severity }) => severity === 'error');
@@ -64,6 +64,13 @@ describe('capo-ts check and kubectl', () => {
       const manifests = await readManifests([write('manifest', content)]);
       expect(errorsOf(manifests)).to.eql([]);
       expect(asJson(manifests.sources.map(({ object }) => object))).to.eql(expected.get(name)).and.not.be.empty;
+    });
+  }
+
+  for (const [name, [content, objects]] of Object.entries(ACCEPTED_BY_RECENT)) {
+    it(`read the same objects, from version 1.34, from ${name}`, async () => {
+      const { sources, problems } = await readManifests([write('manifest', content)]);
+      expect({ objects: sources.map(({ object }) => object), problems }).to.eql({ objects, problems: [] });
     });
   }
 
