@@ -10,8 +10,10 @@ export function isList(value: unknown): value is unknown[] {
 }
 
 /** The value at a path, or undefined if anything on the way is missing. */
-export function valueAt(value: unknown, ...path: string[]): unknown {
-  return path.reduce((parent, key) => (isObject(parent) ? parent[key] : undefined), value);
+export function valueAt(value: unknown, ...path: Path): unknown {
+  const child = (parent: unknown, key: Path[number]) =>
+    isObject(parent) ? parent[key] : isList(parent) && typeof key === 'number' ? parent[key] : undefined;
+  return path.reduce(child, value);
 }
 
 /** The objects in what should be a list of them. */

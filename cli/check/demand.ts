@@ -1,8 +1,9 @@
 // What a cluster takes from its project's quotas. Pure.
+import { groupBy } from 'es-toolkit/array';
 import { sum } from 'es-toolkit/math';
 import type { ClusterSpec } from '../../api/index.js';
-import type { Role } from '../../cloud/names.js';
-import { diffRules, rulesFor } from '../../cloud/security-rules.js';
+import { diffRules } from '../../cloud/security-rules.js';
+import { desiredResources, desiredRules, desiredServerGroup } from '../../controllers/cluster/desired-resources.js';
 import { portSpecsOf, volumeSpecsOf } from '../../controllers/resources/server/spec.js';
 import type { Flavor } from '../../openstack/nova.js';
 import type { Located } from './admission.js';
@@ -54,53 +55,36 @@ export function machineDemand(
   return { each, count: replicas, surge, where };
 }
 
-export function clusterDemand(cluster: Located<ClusterSpec>, groups: Group[]): Demand {
+export function clusterDemand(cluster: Located<ClusterSpec>, groups: Group[], hasExternalNetwork: boolean): Demand {
   const { spec } = cluster;
-  const { apiServer, bastion } = spec;
-  const subnets = spec.managedSubnets?.length ?? 0;
-  const external = spec.enableExternalNetwork !== false;
-  const balanced = Boolean(apiServer?.managedLoadBalancer?.enabled);
-  const reserved = balanced || Boolean(apiServer?.managedVIP?.enabled);
-  const apiAddress =
-    apiServer?.enableFloatingIP !== false && !apiServer?.floatingIP && (reserved || !spec.controlPlaneEndpoint?.host);
-  const routed = subnets > 0 && (external || Boolean(spec.router));
-  const roles: Role[] = spec.managedSecurityGroups
-    ? ['controlplane', 'worker', ...(bastion?.enabled ? (['bastion'] as const) : [])]
-    : [];
+  const desired = desiredResources(spec, hasExternalNetwork);
+  const subnets = desired.subnets.length;
+  const routerPorts = desired.router || spec.router ? subnets : 0;
+  const ids = Object.fromEntries(desired.securityGroups.map((role) => [role, role]));
+  // An existing network is taken to have one subnet.
+  const cidrs = subnets > 0 ? desired.subnets.map(({ cidr }) => cidr) : ['10.0.0.0/24'];
+  const rules = desired.securityGroups.flatMap((role) => diffRules(desiredRules(spec, role, ids, cidrs), []).add);
   const each = {
     networks: Number(subnets > 0),
     subnets,
-    routers: Number(routed && !spec.router),
-    // The port for DHCP or OVN's metadata, the router's on each subnet, and the API's address.
-    ports: Number(subnets > 0) + (routed ? subnets : 0) + Number(reserved),
-    floatingIPs: external ? Number(apiAddress) + Number(Boolean(bastion?.enabled && !bastion.floatingIP)) : 0,
-    securityGroups: roles.length,
-    securityGroupRules: ruleCount(spec, roles),
+    routers: Number(desired.router),
+    // A network has one port for DHCP or OVN's metadata, and the API's address takes one.
+    ports: Number(subnets > 0) + routerPorts + Number(desired.loadBalancer || desired.virtualIp),
+    floatingIPs: Number(hasExternalNetwork && desired.apiFloatingIp) + Number(desired.bastionFloatingIp),
+    securityGroups: desired.securityGroups.length,
+    securityGroupRules: rules.length,
     serverGroups: managedServerGroups(spec, groups).length,
-    loadBalancers: Number(balanced),
+    loadBalancers: Number(desired.loadBalancer),
   };
   return { each, count: 1, surge: 0, where: cluster.at() };
 }
 
 /** The members of each server group that the cluster would make. */
-export function managedServerGroups({ managedServerGroups: wanted }: ClusterSpec, groups: Group[]): Group[][] {
-  const joining = (role: Group['role']): Group[] =>
-    groups.filter((group) => group.role === role && !group.machine.spec.serverGroup);
-  return [
-    ...(wanted?.controlPlane ? [joining('controlPlane')] : []),
-    ...(wanted?.workers ? joining('deployment').map((group) => [group]) : []),
-  ];
-}
-
-function ruleCount({ managedSecurityGroups: groups, managedSubnets, apiServer }: ClusterSpec, roles: Role[]): number {
-  if (!groups) return 0;
-  const inputs = {
-    groups,
-    ids: Object.fromEntries(roles.map((role) => [role, role])),
-    // An existing network is taken to have one subnet.
-    subnetCidrs: managedSubnets?.map(({ cidr }) => cidr) ?? ['10.0.0.0/24'],
-    apiPort: apiServer?.port || 6443,
-    additionalPorts: apiServer?.managedLoadBalancer?.additionalPorts ?? [],
+export function managedServerGroups(spec: ClusterSpec, groups: Group[]): Group[][] {
+  const nameOf = ({ role, name, machine }: Group) => {
+    const deployment = role === 'deployment' ? name : undefined;
+    const group = desiredServerGroup(spec, { isControlPlane: role === 'controlPlane', deployment });
+    return group && !machine.spec.serverGroup ? group.name : '';
   };
-  return sum(roles.map((role) => diffRules(rulesFor(role, inputs), []).add.length));
+  return Object.values(groupBy(groups.filter(nameOf), nameOf));
 }

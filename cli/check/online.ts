@@ -15,7 +15,7 @@ import { checkQuota } from './quota.js';
 import { attempt, checkCluster, checkPool, type Context } from './references.js';
 import type { Report } from './report.js';
 
-/** The credentials for an object, and whether they are the operator's own. A Problem means that the manifests are at fault. */
+/** The credentials for an object, and whether they are the operator's own. A UserError means that the manifests are at fault. */
 export type ConfigFinder = (
   namespace: string,
   ref: IdentityRef | undefined,
@@ -47,7 +47,7 @@ export function tasksOf({ clusters, pools }: Plan): Task[] {
         namespace,
         cluster,
         identity: identityOf(located),
-        run: (context) => checkCluster(located, context).then(() => clusterDemand(located, groups)),
+        run: (context) => checkCluster(located, context).then((external) => clusterDemand(located, groups, external)),
       }));
       const machines = groups.map((group): Task => ({
         namespace,

@@ -3,6 +3,7 @@ import type { ClusterSpec, MachineSpec, PoolSpec } from '../../api/index.js';
 import { valueAt } from '../../api/json.js';
 import { metadata } from '../../api/schema/metadata.js';
 import { selectLabels, type Labels } from '../../cloud/tags/select.js';
+import { NO_NETWORK } from '../../controllers/cluster/network.js';
 import { MANAGED_BY } from '../../controllers/kubernetes/other-kinds.js';
 import { admit, within, type Admitted, type Located, type Written } from './admission.js';
 import { whereIn, type Findings, type Where } from './findings.js';
@@ -95,7 +96,7 @@ export function planOf(objects: Objects, findings: Findings): Plan {
     const { managedSubnets, network, subnets } = infrastructure?.spec ?? {};
     if (!infrastructure?.isKnown() || managedElsewhere || managedSubnets?.length || network || subnets?.length)
       continue;
-    findings.error(infrastructure.at(), 'the cluster has no network; set managedSubnets, network or subnets');
+    findings.error(infrastructure.at(), NO_NETWORK);
   }
 
   const pools = objects.ofKind('OpenStackFloatingIPPool').flatMap((entry) => {

@@ -1,14 +1,20 @@
-// Asks the cloud for everything that a manifest names, with the controllers' own look-ups. Only what would stop the
-// manager is an error.
-import type { ClusterSpec, SubnetRef } from '../../api/index.js';
-import { valueAt, type Path } from '../../api/json.js';
-import { chooseFlavor, chooseProvider } from '../../cloud/lookup/load-balancer-options.js';
-import { userErrorOf, unlessForbidden } from '../../cloud/lookup/failures.js';
-import { UserError } from '../../cloud/user-error.js';
+// Looks up what a cluster or a pool names, with the controllers' own resolver, and turns its failures into findings.
+import type { ClusterSpec } from '../../api/index.js';
+import type { Path } from '../../api/json.js';
+import { unlessForbidden } from '../../cloud/lookup/failures.js';
+import { Resolver, type Failure } from '../../cloud/lookup/resolver.js';
 import type { Project } from '../../cloud/project.js';
+import { desiredResources } from '../../controllers/cluster/desired-resources.js';
+import {
+  resolveGateway,
+  resolveLoadBalancer,
+  resolveNetwork,
+  resolveZones,
+} from '../../controllers/cluster/resolve.js';
+import { portSecurityField } from '../../controllers/resources/server/port-request.js';
 import { OpenStackError } from '../../openstack/errors.js';
 import { call } from '../shared/session.js';
-import { within, type Located } from './admission.js';
+import type { Located } from './admission.js';
 import type { Findings, Where } from './findings.js';
 import type { Plan } from './plan.js';
 
@@ -17,94 +23,69 @@ export interface Context {
   findings: Findings;
 }
 
-/** The answer or, if the manifest is at fault, nothing and a finding. An outage is no finding, and is thrown. */
-export async function attempt<T>(findings: Findings, where: Where, lookUp: () => Promise<T>): Promise<T | undefined> {
-  try {
-    return await lookUp();
-  } catch (error) {
-    const refused = error instanceof OpenStackError && !['unavailable', 'rateLimited'].includes(error.kind);
-    if (!refused && !(error instanceof UserError)) throw error;
-    findings.error(where, error.message);
-    return undefined;
+/** `whereIs` gives undefined for a field that is not to be reported. An outage is no finding, and is thrown. */
+export function reportFailures(
+  failures: Failure[],
+  findings: Findings,
+  whereIs: (path: Path) => Where | undefined,
+): void {
+  const isOutage = ({ error }: Failure) =>
+    error instanceof OpenStackError && ['unavailable', 'rateLimited'].includes(error.kind);
+  for (const { path, severity, error } of failures.filter((each) => !isOutage(each))) {
+    const where = whereIs(path);
+    if (where && severity !== 'unanswered') findings[severity](where, error.message);
   }
+  const outage = failures.find(isOutage);
+  if (outage) throw outage.error;
 }
 
-type Find = <R, T>(
-  path: Path,
-  reference: R | undefined,
-  lookUp: (reference: R) => Promise<T>,
-) => Promise<T | undefined>;
-
-const hasId = (reference: unknown) => Boolean(valueAt(reference, 'id'));
-
-/** Ways to look up the reference at `path`, if there is one. They differ as the manager's do. */
-export function findersOf(located: Located<unknown>, { findings }: Context) {
-  /** The manager needs the answer. */
-  const required: Find = async (path, reference, lookUp) =>
-    reference && located.isKnown(...path) ? attempt(findings, located.at(...path), () => lookUp(reference)) : undefined;
-  /** It has to exist, but the manager goes on where it may not look. */
-  const existing: Find = (path, reference, lookUp) => required(path, reference, (given) => unlessClosed(lookUp(given)));
-  /** The manager leaves the decision to the cloud. */
-  const unconfirmed: Find = (path, reference, lookUp) =>
-    existing(path, reference, async (given) => {
-      const answer = lookUp(given);
-      const problem = await userErrorOf(answer);
-      if (problem) findings.warning(located.at(...path), problem.message);
-      return problem ? undefined : answer;
-    });
-  /** For a reference that is either an id, which is looked up in the given way, or a filter. */
-  const byId =
-    (find: Find): Find =>
-    (path, reference, lookUp) =>
-      (hasId(reference) ? find : required)(path, reference, lookUp);
-  return { required, existing, unconfirmed, existingId: byId(existing), unconfirmedId: byId(unconfirmed) };
+/** The answer or, if the manifest is at fault, nothing and a finding. */
+export async function attempt<T>(
+  findings: Findings,
+  where: Where,
+  lookUp: () => T | Promise<T>,
+): Promise<T | undefined> {
+  const resolver = new Resolver();
+  const answer = await resolver.required(Promise.resolve().then(lookUp));
+  reportFailures(resolver.failures, findings, () => where);
+  return answer;
 }
 
-/** Undefined where policy forbids the look-up, or the catalogue does not have the service. */
-export async function unlessClosed<T>(lookUp: Promise<T>): Promise<T | undefined> {
-  try {
-    return await unlessForbidden(lookUp);
-  } catch (error) {
-    if (error instanceof OpenStackError && error.kind === 'noService') return undefined;
-    throw error;
-  }
-}
+export const unlessPlaceholder = (located: Located<unknown>) => (path: Path) =>
+  located.isKnown(...path) ? located.at(...path) : undefined;
 
-export async function checkCluster(cluster: Located<ClusterSpec>, context: Context): Promise<void> {
-  const { references } = context.project;
+/** Says whether the cluster has an external network. */
+export async function checkCluster(cluster: Located<ClusterSpec>, context: Context): Promise<boolean> {
+  const { project, findings } = context;
+  const { references } = project;
   const { spec } = cluster;
-  const find = findersOf(cluster, context);
-  const external =
-    spec.enableExternalNetwork === false
-      ? undefined
-      : await find.required(['externalNetwork'], true, () => references.externalNetwork(spec.externalNetwork));
-  await Promise.all([
-    !spec.managedSubnets?.length && checkNetwork(cluster, context),
-    find.required(['router'], spec.router, references.router),
-    ...(spec.managedRouter?.externalIPs ?? []).map(({ subnet }, index) =>
-      find.unconfirmedId(['managedRouter', 'externalIPs', index, 'subnet'], subnet, (ref) =>
-        references.subnet(ref, external?.id),
-      ),
-    ),
-    ...(spec.controlPlaneAvailabilityZones ?? []).map((zone, index) =>
-      find.unconfirmed(['controlPlaneAvailabilityZones', index], zone, references.zone),
-    ),
-    checkLoadBalancer(cluster, context),
-  ]);
-}
+  const resolver = new Resolver();
+  const wantsExternal = spec.enableExternalNetwork !== false;
+  const external = wantsExternal
+    ? await resolver.at('externalNetwork').required(references.externalNetwork(spec.externalNetwork))
+    : undefined;
+  // One that is misspelt counts too, so that the quotas are right once it has been corrected.
+  const hasExternalNetwork = external !== undefined || resolver.failures.length > 0;
+  const desired = desiredResources(spec, hasExternalNetwork);
 
-async function checkNetwork(cluster: Located<ClusterSpec>, context: Context): Promise<void> {
-  const { references } = context.project;
-  const { spec } = cluster;
-  const find = findersOf(cluster, context);
-  let networkId = (await find.required(['network'], spec.network, references.network))?.id;
-  const findSubnet = (ref: SubnetRef) => references.subnet(ref, networkId);
-  for (const [index, ref] of (spec.subnets ?? []).entries()) {
-    const subnet = await find.required(['subnets', index], ref, findSubnet);
-    networkId ??= subnet?.network_id;
+  await resolveZones(resolver, references, spec);
+  if (desired.subnets.length > 0) {
+    const field = resolver.at('managedNetwork', 'enablePortSecurity');
+    await field.required(portSecurityField(project, spec.managedNetwork?.enablePortSecurity));
+  } else {
+    const id = (await resolveNetwork(resolver, references, spec))?.network.id;
+    if (spec.primarySubnet) await resolver.at('primarySubnet').required(references.subnet(spec.primarySubnet, id));
+    if (id && desired.virtualIp) await checkVipRights(cluster, id, context);
   }
-  await find.required(['primarySubnet'], spec.primarySubnet, findSubnet);
-  if (networkId && spec.apiServer?.managedVIP?.enabled) await checkVipRights(cluster, networkId, context);
+  if (spec.router) await resolver.at('router').required(references.router(spec.router));
+  if (desired.router) await resolveGateway(resolver, references, spec, external?.id);
+  // The list of providers shows whether the cloud has Octavia at all.
+  const hasOctavia = async () => (await unlessForbidden(references.loadBalancerProviders())) ?? [];
+  if (desired.loadBalancer && (await resolver.at('apiServer', 'managedLoadBalancer').required(hasOctavia())))
+    await resolveLoadBalancer(resolver, references, spec);
+
+  reportFailures(resolver.failures, findings, unlessPlaceholder(cluster));
+  return hasExternalNetwork;
 }
 
 /** Only a warning, since operators often relax this policy. */
@@ -117,29 +98,7 @@ async function checkVipRights(cluster: Located<ClusterSpec>, id: string, { proje
   );
 }
 
-async function checkLoadBalancer(cluster: Located<ClusterSpec>, context: Context): Promise<void> {
-  const spec = cluster.spec.apiServer?.managedLoadBalancer;
-  if (!spec?.enabled) return;
-  const { references } = context.project;
-  const balancer = within(cluster, ['apiServer', 'managedLoadBalancer'], spec);
-  const offered = async () => (await unlessForbidden(references.loadBalancerProviders())) ?? [];
-  if (!(await attempt(context.findings, balancer.at(), offered))) return;
-  const find = findersOf(balancer, context);
-  const option = async (field: 'provider' | 'flavor', choose: typeof chooseProvider) => {
-    const { warning } = (await find.required([field], spec[field], (name) => choose(references, name))) ?? {};
-    if (warning) context.findings.warning(balancer.at(field), warning);
-  };
-  const network = await find.unconfirmedId(['network'], spec.network, references.network);
-  await Promise.all([
-    find.unconfirmedId(['subnets', 0], spec.subnets?.[0], (ref) => references.subnet(ref, network?.id)),
-    option('provider', chooseProvider),
-    option('flavor', chooseFlavor),
-    find.unconfirmed(['availabilityZone'], spec.availabilityZone, references.loadBalancerZone),
-  ]);
-}
-
-export async function checkPool(pool: Plan['pools'][number], context: Context): Promise<void> {
-  await findersOf(pool, context).required(['floatingIPNetwork'], true, () =>
-    context.project.references.externalNetwork(pool.spec.floatingIPNetwork),
-  );
+export async function checkPool(pool: Plan['pools'][number], { project, findings }: Context): Promise<void> {
+  const where = unlessPlaceholder(pool)(['floatingIPNetwork']);
+  if (where) await attempt(findings, where, () => project.references.externalNetwork(pool.spec.floatingIPNetwork));
 }

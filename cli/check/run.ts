@@ -47,7 +47,7 @@ async function examine(flags: CheckFlags, kube?: KubeClient): Promise<Report> {
     namespace,
     identity: { ref, where },
   } of tasks) {
-    if (ref) await attempt(findings, where, () => Promise.resolve(configAmong(objects, namespace, ref)));
+    if (ref) await attempt(findings, where, () => configAmong(objects, namespace, ref));
   }
   const online = flags.offline
     ? undefined

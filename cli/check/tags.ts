@@ -1,12 +1,9 @@
 import { encodeTags, NOVA_TAGS } from '../../cloud/tags/encode.js';
-import { MARK_KEY } from '../../cloud/ownership/mark.js';
-import { planItems } from '../../cloud/tags/plan.js';
+import { DEFAULT_METADATA_QUOTA } from '../../cloud/lookup/server-references.js';
+import { firstServerTags } from '../../controllers/resources/server/create.js';
 import { desiredServerTags } from '../../controllers/resources/server/spec.js';
 import type { Findings } from './findings.js';
 import type { ClusterPlan } from './plan.js';
-
-/** Nova's default, for when the cloud is not asked. */
-const USUAL_METADATA_QUOTA = 128;
 
 export interface TagRow {
   label: string;
@@ -16,12 +13,12 @@ export interface TagRow {
 }
 
 /** The tag that each of a cluster's labels becomes. What would not arrive as written, on any server, is a warning. */
-export function checkTags(cluster: ClusterPlan, findings: Findings, metadataQuota = USUAL_METADATA_QUOTA): TagRow[] {
+export function checkTags(cluster: ClusterPlan, findings: Findings, metadataQuota = DEFAULT_METADATA_QUOTA): TagRow[] {
   const { labels, infrastructure } = cluster;
   const desiredTags = { labels, tags: infrastructure?.spec.tags ?? [] };
   for (const machine of [undefined, ...cluster.groups.map((group) => group.machine)]) {
     const wanted = machine ? desiredServerTags({ desiredTags, spec: machine.spec }) : desiredTags;
-    const { shortened, omitted } = planItems({ tags: [], metadata: { [MARK_KEY]: '' } }, wanted, metadataQuota);
+    const { shortened, omitted } = firstServerTags(wanted, metadataQuota);
     const warn = (source: string, problem: string): void => {
       const ofCluster = infrastructure?.spec.tags?.includes(source) ? infrastructure.at('tags') : undefined;
       const where =

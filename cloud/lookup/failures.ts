@@ -1,4 +1,3 @@
-// A look-up may explain why the cloud refuses a request, but it must not refuse one that the cloud would accept.
 import { OpenStackError } from '../../openstack/errors.js';
 import { UserError } from '../user-error.js';
 
@@ -22,15 +21,7 @@ export async function unlessUnanswered<T>(lookUp: Promise<T>): Promise<T | undef
   }
 }
 
-/** An id is used as given unless the cloud says that it does not exist. Only a filter depends on the look-up. */
-export async function idOf<Ref extends { id?: string | undefined }>(
-  ref: Ref,
-  lookUp: (ref: Ref) => Promise<{ id: string }>,
-): Promise<string> {
-  return ref.id ? ((await unlessUnanswered(lookUp(ref)))?.id ?? ref.id) : (await lookUp(ref)).id;
-}
-
-/** The Problem that a look-up throws, if it does. */
+/** The UserError that a look-up throws, if it does. */
 export async function userErrorOf(lookUp: Promise<unknown>): Promise<UserError | undefined> {
   try {
     await lookUp;
@@ -41,7 +32,7 @@ export async function userErrorOf(lookUp: Promise<unknown>): Promise<UserError |
   }
 }
 
-/** Throws the Problem that `lookUp` finds behind the cloud's refusal, or else the refusal itself. */
+/** Throws the UserError that `lookUp` finds behind the cloud's refusal, or else the refusal itself. */
 export async function throwExplained(error: unknown, lookUp: (refusal: OpenStackError) => unknown): Promise<never> {
   if (!(error instanceof OpenStackError) || error.status === undefined) throw error;
   try {

@@ -8,7 +8,7 @@ import { serverReferences } from './server-references.js';
 export type References = ReturnType<typeof references>;
 
 /**
- * Finds what users' manifests refer to, or throws a Problem that helps to correct it. lookup.ts and unconfirmed.ts say
+ * Finds what users' manifests refer to, or throws a UserError that helps to correct it. resolver.ts says
  * when a create may go ahead regardless. Answers are shared between all who ask, so each call takes no signal.
  */
 export function references(api: OpenStack, project: Parameters<typeof finder>[1], clock: Clock, call: Call) {

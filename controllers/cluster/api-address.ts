@@ -1,16 +1,12 @@
 // The floating IP in front of a load balancer or a reserved port.
 import { isIP } from 'node:net';
-import type { ClusterSpec } from '../../api/index.js';
 import { UserError } from '../../cloud/user-error.js';
 import { LimitError } from '../../runtime/quota.js';
 import { attach, ensureFloatingIp, type DesiredFloatingIp } from '../resources/floating-ip.js';
+import { wantsFloatingIp } from './desired-resources.js';
 import type { ClusterScope } from './scope.js';
 
 export const API_ADDRESS_SLOT = 'floatingip.api';
-
-export function wantsFloatingIp({ apiServer }: ClusterSpec): boolean {
-  return apiServer?.enableFloatingIP !== false;
-}
 
 export function desiredApiFloatingIp({ context, names }: ClusterScope): DesiredFloatingIp {
   return {

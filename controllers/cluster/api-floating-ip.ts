@@ -5,9 +5,10 @@ import type { FloatingIp } from '../../openstack/neutron.js';
 import { byAge } from '../../runtime/objects.js';
 import { attach, ensureFloatingIp, findAddress, isAnothers } from '../resources/floating-ip.js';
 import { isDeleting } from '../kubernetes/metadata.js';
-import { attachApiFloatingIp, desiredApiFloatingIp, wantsFloatingIp } from './api-address.js';
+import { attachApiFloatingIp, desiredApiFloatingIp } from './api-address.js';
+import { wantsFloatingIp } from './desired-resources.js';
 import { findLoadBalancer } from './load-balancer.js';
-import { machinesOf, type ClusterScope } from './scope.js';
+import { desiredResourcesOf, machinesOf, type ClusterScope } from './scope.js';
 
 export function apiFloatingIpInputs(scope: ClusterScope): unknown {
   const { object, status } = scope.context;
@@ -60,8 +61,8 @@ function controlPlanePorts(scope: ClusterScope): { up: string[]; down: string[] 
 async function findOrAllocate(scope: ClusterScope): Promise<FloatingIp | undefined> {
   const { context, resources, project, owned } = scope;
   const desired = desiredApiFloatingIp(scope);
-  const host = context.object.spec.controlPlaneEndpoint?.host;
-  if (!host || desired.named) return ensureFloatingIp(scope, desired);
+  const host = context.object.spec.controlPlaneEndpoint?.host ?? '';
+  if (desiredResourcesOf(scope).apiFloatingIp || desired.named) return ensureFloatingIp(scope, desired);
   const ours = await resources.find(project.caches.floatingIps, desired.slot);
   if (ours) return ours;
   if (owned.idOf(desired.slot))

@@ -1,16 +1,16 @@
 import { throwExplained, unlessForbidden } from '../../cloud/lookup/failures.js';
-import { UnconfirmedReferences } from '../../cloud/lookup/unconfirmed.js';
+import { Resolver } from '../../cloud/lookup/resolver.js';
 import type { LoadBalancer } from '../../openstack/octavia.js';
 import { awaitingBalancer, BALANCER_SLOT, balancerInError, loadBalancerSpec } from '../resources/load-balancer.js';
 import type { Result } from '../framework/result.js';
 import { balancerRequest, diagnoseRefusal, type BalancerRequest } from './load-balancer-request.js';
 import { networkStatus } from './network.js';
-import { hasBootedMachines, summaryOf, type ClusterScope } from './scope.js';
+import { desiredResourcesOf, hasBootedMachines, summaryOf, type ClusterScope } from './scope.js';
 
 export async function ensureLoadBalancer(scope: ClusterScope): Promise<Result | undefined> {
   const { context } = scope;
   const { status } = context;
-  if (!loadBalancerSpec(context.object.spec)) return undefined;
+  if (!desiredResourcesOf(scope).loadBalancer) return undefined;
   const balancer = await findOrCreate(scope);
   const { id, vip_address, vip_subnet_id, provisioning_status } = balancer;
   const before = status.apiServerManagedLoadBalancer?.id === id ? status.apiServerManagedLoadBalancer : undefined;
@@ -29,15 +29,15 @@ export async function ensureLoadBalancer(scope: ClusterScope): Promise<Result | 
 
 async function findOrCreate(scope: ClusterScope): Promise<LoadBalancer> {
   const { resources, project } = scope;
-  const unconfirmed = new UnconfirmedReferences();
+  const resolver = new Resolver();
   let request: BalancerRequest | undefined;
   try {
     return await resources.ensure(project.caches.loadBalancers, BALANCER_SLOT, {
       irreplaceable: () => hasBootedMachines(scope),
-      body: async () => (request = await balancerRequest(scope, unconfirmed)),
+      body: async () => (request = await balancerRequest(scope, resolver)),
     });
   } catch (error) {
-    return throwExplained(unconfirmed.explain(error), (refusal) => request && diagnoseRefusal(scope, request, refusal));
+    return throwExplained(resolver.explain(error), (refusal) => request && diagnoseRefusal(scope, request, refusal));
   }
 }
 

@@ -1,13 +1,17 @@
 import type { ClusterSpec } from '../../api/index.js';
 import { familyOf, normalCidr } from '../../cloud/ip.js';
+import { Resolver } from '../../cloud/lookup/resolver.js';
 import { UserError } from '../../cloud/user-error.js';
 import type { Subnet } from '../../openstack/neutron.js';
 import { done, type Result } from '../framework/result.js';
 import { portSecurityField } from '../resources/server/port-request.js';
 import { forgetIfCorrectable } from './corrections.js';
-import { hasBootedMachines, summaryOf, type ClusterScope } from './scope.js';
+import { resolveNetwork } from './resolve.js';
+import { desiredResourcesOf, hasBootedMachines, summaryOf, type ClusterScope } from './scope.js';
 
 type ManagedSubnet = NonNullable<ClusterSpec['managedSubnets']>[number];
+
+export const NO_NETWORK = 'the cluster has no network; set managedSubnets, network or subnets';
 
 export const subnetSlot = (cidr: string) => `subnet.ipv${familyOf(cidr)}`;
 
@@ -35,9 +39,10 @@ export function networkInputs({ context }: ClusterScope): unknown {
 
 export async function reconcileNetwork(scope: ClusterScope): Promise<Result> {
   const { context, project } = scope;
-  const { managedSubnets, primarySubnet } = context.object.spec;
+  const { primarySubnet } = context.object.spec;
+  const { subnets } = desiredResourcesOf(scope);
   forgetIfCorrectable(scope, 'network');
-  await (managedSubnets?.length ? ensureNetwork(scope, managedSubnets) : findNetwork(scope));
+  await (subnets.length > 0 ? ensureNetwork(scope, subnets) : findNetwork(scope));
   if (primarySubnet) await project.references.subnet(primarySubnet, context.status.network?.id);
   return done;
 }
@@ -80,27 +85,12 @@ async function syncNameservers({ project, call }: ClusterScope, subnet: Subnet, 
   project.caches.subnets.put(await project.api.neutron.subnets.update(subnet.id, { dns_nameservers: wanted }, call));
 }
 
-/** What has been found is looked up by its id from then on, since a filter may come to match something else. */
-async function findNetwork({ context: { object, status }, project: { references } }: ClusterScope): Promise<void> {
-  const { spec } = object;
-  const found = status.network;
-  const networkRef = found ? { id: found.id } : spec.network;
-  const subnetRefs = spec.subnets?.length ? (found?.subnets?.map(({ id }) => ({ id })) ?? spec.subnets) : [];
-
-  let network = networkRef && (await references.network(networkRef));
-  let subnets = [];
-  for (const ref of subnetRefs) {
-    const subnet = await references.subnet(ref, network?.id);
-    network ??= await references.network({ id: subnet.network_id });
-    subnets.push(subnet);
-  }
-  if (!network)
-    throw new UserError('InvalidSpec', 'the cluster has no network; set managedSubnets, network or subnets');
-  if (subnets.length === 0) {
-    const all = await references.subnetsOf(network.id);
-    subnets = all.toSorted((a, b) => a.ip_version - b.ip_version || (a.id < b.id ? -1 : 1));
-  }
-  status.network = networkStatus(network, subnets);
+async function findNetwork({ context: { object, status }, project }: ClusterScope): Promise<void> {
+  const resolver = new Resolver();
+  const found = await resolveNetwork(resolver, project.references, object.spec, status.network);
+  resolver.throwFirstError();
+  if (!found) throw new UserError('InvalidSpec', NO_NETWORK);
+  status.network = networkStatus(found.network, found.subnets);
 }
 
 export function networkStatus(network: { id: string; name: string }, subnets: Pick<Subnet, 'id' | 'name' | 'cidr'>[]) {

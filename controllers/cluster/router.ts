@@ -1,8 +1,9 @@
-import { UnconfirmedReferences } from '../../cloud/lookup/unconfirmed.js';
+import { Resolver } from '../../cloud/lookup/resolver.js';
 import { isRouterInterface, type Router } from '../../openstack/neutron.js';
 import { done, type Result } from '../framework/result.js';
 import { forgetIfCorrectable } from './corrections.js';
-import { summaryOf, type ClusterScope } from './scope.js';
+import { resolveGateway } from './resolve.js';
+import { desiredResourcesOf, summaryOf, type ClusterScope } from './scope.js';
 
 export function routerInputs({ context: { object, status } }: ClusterScope): unknown {
   return [object.spec.router, status.externalNetwork, status.network];
@@ -11,45 +12,37 @@ export function routerInputs({ context: { object, status } }: ClusterScope): unk
 export async function reconcileRouter(scope: ClusterScope): Promise<Result | undefined> {
   const { context, project } = scope;
   const { status } = context;
-  const { router: ref, managedSubnets } = context.object.spec;
-  const managed = Boolean(managedSubnets?.length);
+  const ref = context.object.spec.router;
+  const desired = desiredResourcesOf(scope);
   forgetIfCorrectable(scope, 'router');
-  if (!ref && !(managed && status.externalNetwork)) return undefined;
+  if (!ref && !desired.router) return undefined;
 
   const router = ref
     ? await project.references.router(status.router ? { id: status.router.id } : ref)
     : await ensureRouter(scope);
   const ips = router.external_gateway_info?.external_fixed_ips.map(({ ip_address }) => ip_address);
   status.router = { ...summaryOf(router), ips: ips?.length ? ips : undefined };
-  if (managed) await attachSubnets(scope, router);
+  if (desired.subnets.length > 0) await attachSubnets(scope, router);
   return done;
 }
 
-async function ensureRouter(scope: ClusterScope): Promise<Router> {
-  const { resources, project, names } = scope;
-  // Older releases of Neutron hide the subnets of an external network.
-  const unconfirmed = new UnconfirmedReferences();
-  const body = async () => ({
-    name: names.network,
-    description: names.description,
-    external_gateway_info: await gatewayOf(scope, unconfirmed),
-  });
+async function ensureRouter({ context, resources, project, names }: ClusterScope): Promise<Router> {
+  const resolver = new Resolver();
+  async function body() {
+    const gateway = await resolveGateway(
+      resolver,
+      project.references,
+      context.object.spec,
+      context.status.externalNetwork?.id,
+    );
+    resolver.throwFirstError();
+    return { name: names.network, description: names.description, external_gateway_info: gateway };
+  }
   try {
     return await resources.ensure(project.caches.routers, 'router', { body });
   } catch (error) {
-    throw unconfirmed.explain(error);
+    throw resolver.explain(error);
   }
-}
-
-async function gatewayOf({ context, project }: ClusterScope, unconfirmed: UnconfirmedReferences) {
-  const network_id = context.status.externalNetwork?.id;
-  const addresses = await Promise.all(
-    (context.object.spec.managedRouter?.externalIPs ?? []).map(async ({ subnet, fixedIP }) => ({
-      subnet_id: await unconfirmed.idOf(subnet, (ref) => project.references.subnet(ref, network_id)),
-      ip_address: fixedIP === '' ? undefined : fixedIP,
-    })),
-  );
-  return { network_id, external_fixed_ips: addresses.length > 0 ? addresses : undefined };
 }
 
 async function attachSubnets({ context, resources, project, call }: ClusterScope, router: Router): Promise<void> {

@@ -7,6 +7,7 @@ import { clusterNameOf, hasAnnotation, ownerName, siblingKey } from '../kubernet
 import { waiting, type OrWait, type Result } from '../framework/result.js';
 import type { ReconcileContext, Scope } from '../framework/context.js';
 import { desiredTagsOf } from '../resources/tags.js';
+import { desiredResources } from './desired-resources.js';
 
 export interface RelatedToCluster {
   cluster: Cluster;
@@ -51,6 +52,10 @@ export function machinesOf(
 /** Whether any machine has booted, after which the network and the load balancer are never made a second time. */
 export function hasBootedMachines(scope: ClusterScope): boolean {
   return machinesOf(scope).some(({ spec }) => spec.providerID);
+}
+
+export function desiredResourcesOf({ context }: ClusterScope) {
+  return desiredResources(context.object.spec, context.status.externalNetwork !== undefined);
 }
 
 export function summaryOf({ id, name }: { id: string; name: string }) {

@@ -1,9 +1,9 @@
 import type { Role } from '../../cloud/names.js';
-import { diffRules, rulesFor, type RuleInputs } from '../../cloud/security-rules.js';
+import { diffRules, type Rule } from '../../cloud/security-rules.js';
 import type { SecurityGroup } from '../../openstack/neutron.js';
-import { apiPortOf, loadBalancerSpec } from '../resources/load-balancer.js';
 import { done, type Result } from '../framework/result.js';
-import { summaryOf, type ClusterScope } from './scope.js';
+import { desiredRules } from './desired-resources.js';
+import { desiredResourcesOf, summaryOf, type ClusterScope } from './scope.js';
 
 export const groupSlot = (role: Role) => `securitygroup.${role}`;
 
@@ -11,22 +11,17 @@ export async function reconcileSecurityGroups(scope: ClusterScope): Promise<Resu
   const { context, resources, project, names } = scope;
   const { status } = context;
   const { spec } = context.object;
-  if (!spec.managedSecurityGroups) return undefined;
+  const roles = desiredResourcesOf(scope).securityGroups;
+  if (roles.length === 0) return undefined;
 
-  const roles: Role[] = spec.bastion?.enabled ? ['controlplane', 'worker', 'bastion'] : ['controlplane', 'worker'];
   const groups = new Map<Role, SecurityGroup>();
   for (const role of roles) {
     const body = () => ({ name: names.securityGroup(role), description: 'Cluster API managed group' });
     groups.set(role, await resources.ensure(project.caches.securityGroups, groupSlot(role), { body }));
   }
-  const inputs: RuleInputs = {
-    groups: spec.managedSecurityGroups,
-    ids: Object.fromEntries([...groups].map(([role, { id }]) => [role, id])),
-    subnetCidrs: status.network?.subnets?.map(({ cidr }) => cidr) ?? [],
-    apiPort: apiPortOf(spec),
-    additionalPorts: loadBalancerSpec(spec)?.additionalPorts ?? [],
-  };
-  for (const [role, group] of groups) await syncRules(scope, group, rulesFor(role, inputs));
+  const ids = Object.fromEntries([...groups].map(([role, { id }]) => [role, id]));
+  const cidrs = status.network?.subnets?.map(({ cidr }) => cidr) ?? [];
+  for (const [role, group] of groups) await syncRules(scope, group, desiredRules(spec, role, ids, cidrs));
 
   const summary = (role: Role) => {
     const group = groups.get(role);
@@ -39,11 +34,7 @@ export async function reconcileSecurityGroups(scope: ClusterScope): Promise<Resu
 }
 
 /** Additions come first, so that replacing a rule drops no traffic. */
-async function syncRules(
-  { project, call }: ClusterScope,
-  group: SecurityGroup,
-  wanted: ReturnType<typeof rulesFor>,
-): Promise<void> {
+async function syncRules({ project, call }: ClusterScope, group: SecurityGroup, wanted: Rule[]): Promise<void> {
   const { neutron } = project.api;
   const { add, remove } = diffRules(wanted, group.security_group_rules);
   if (add.length + remove.length === 0) return;

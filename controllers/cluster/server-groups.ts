@@ -1,23 +1,19 @@
-import type { ClusterSpec, ClusterStatus, OpenStackMachine } from '../../api/index.js';
+import type { ClusterSpec, OpenStackMachine } from '../../api/index.js';
 import { slotPart } from '../../cloud/ownership/mark.js';
 import { isControlPlane } from '../kubernetes/informers.js';
 import { DEPLOYMENT_LABEL } from '../kubernetes/other-kinds.js';
 import { done, type Result } from '../framework/result.js';
+import { desiredServerGroup } from './desired-resources.js';
 import { machinesOf, type ClusterScope } from './scope.js';
-
-type Group = NonNullable<ClusterStatus['serverGroups']>[number];
 
 const slotOf = (name: string) => ['servergroup', ...name.split('/').map(slotPart)].join('.');
 
 /** The managed group that a machine belongs in. Its own `serverGroup` wins. */
-export function wantedGroupOf(
-  { managedServerGroups: groups }: ClusterSpec,
-  machine: OpenStackMachine,
-): Omit<Group, 'id'> | undefined {
-  if (machine.spec.serverGroup) return undefined;
-  if (isControlPlane(machine)) return groups?.controlPlane && { name: 'control-plane', ...groups.controlPlane };
+export function wantedGroupOf(spec: ClusterSpec, machine: OpenStackMachine) {
   const deployment = machine.metadata.labels?.[DEPLOYMENT_LABEL];
-  return groups?.workers && deployment ? { name: `deployment/${deployment}`, ...groups.workers } : undefined;
+  return machine.spec.serverGroup
+    ? undefined
+    : desiredServerGroup(spec, { isControlPlane: isControlPlane(machine), deployment });
 }
 
 export async function reconcileServerGroups(scope: ClusterScope): Promise<Result | undefined> {

@@ -1,8 +1,7 @@
 import { familyOf, isInCidr } from '../../cloud/ip.js';
-import { loadBalancerSpec } from '../resources/load-balancer.js';
 import { isSecuredByDefault } from '../resources/server/port-request.js';
 import { wantedFixedIp } from './api-address.js';
-import { hasBootedMachines, type ClusterScope } from './scope.js';
+import { desiredResourcesOf, hasBootedMachines, type ClusterScope } from './scope.js';
 
 export const VIP_SLOT = 'port.vip';
 
@@ -11,7 +10,7 @@ export async function ensureVirtualIp(scope: ClusterScope): Promise<undefined> {
   const { context, resources, project, names } = scope;
   const { status } = context;
   const { spec } = context.object;
-  if (!spec.apiServer?.managedVIP?.enabled || loadBalancerSpec(spec)) return;
+  if (!desiredResourcesOf(scope).virtualIp) return;
   const port = await resources.ensure(project.caches.ports, VIP_SLOT, {
     irreplaceable: () => hasBootedMachines(scope),
     async body() {

@@ -1,4 +1,6 @@
-import { userErrorOf, unlessForbidden } from '../../cloud/lookup/failures.js';
+import { unlessForbidden } from '../../cloud/lookup/failures.js';
+import { Resolver } from '../../cloud/lookup/resolver.js';
+import { resolveZones } from './resolve.js';
 import type { ClusterScope } from './scope.js';
 
 /** Cluster API takes no more. */
@@ -14,11 +16,11 @@ export async function reportFailureDomains({ context, deps, project }: ClusterSc
     context.object.spec;
   const listed = await unlessForbidden(project.references.zones());
   const zones = (listed ?? chosen).toSorted().slice(0, MOST_FAILURE_DOMAINS);
-  // A zone may only be down for now, so it must not fail the cluster. But a typo must not go unnoticed.
-  for (const name of listed ? chosen.filter((each) => !listed.includes(each)) : []) {
-    const error = await userErrorOf(project.references.zone(name));
-    if (error) deps.events.warning(context.object, error.reason, `controlPlaneAvailabilityZones: ${error.message}`);
-  }
+  const resolver = new Resolver();
+  if (chosen.some((name) => !zones.includes(name)))
+    await resolveZones(resolver, project.references, context.object.spec);
+  for (const { error } of resolver.warnings)
+    deps.events.warning(context.object, 'ReferenceNotFound', `controlPlaneAvailabilityZones: ${error.message}`);
   const domains = zones.map((name) => ({ name, controlPlane: chosen.length > 0 ? chosen.includes(name) : !omit }));
   context.status.failureDomains = domains.length > 0 ? domains : undefined;
 }

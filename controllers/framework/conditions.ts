@@ -1,14 +1,12 @@
 // The one place where the results of steps become conditions and Warning events.
 import type { Condition } from '../../runtime/objects.js';
 import type { ManagedObject } from '../kubernetes/managed-object.js';
-import type { ReconcileContext } from './context.js';
+import type { NewCondition, ReconcileContext } from './context.js';
 import { done, type Result } from './result.js';
 import { isDone, type StepReport } from './steps.js';
 
 /** After a transient error, such as a 503, we retry three times before a True condition changes. */
 const TRANSIENT_RETRIES = 3;
-
-export type NewCondition = Pick<Condition, 'type' | 'status' | 'reason' | 'message'>;
 
 const isRetrying = ({ result, failures }: StepReport) => result?.transient === true && failures <= TRANSIENT_RETRIES;
 

@@ -4,12 +4,13 @@ import type { Project } from '../../cloud/project.js';
 import type { Call } from '../../openstack/session.js';
 import { KubeError } from '../../runtime/errors.js';
 import type { Informer } from '../../runtime/informer.js';
-import { keyOf } from '../../runtime/objects.js';
+import { keyOf, type Condition } from '../../runtime/objects.js';
 import { setConditions, writeStatus } from '../../runtime/status.js';
 import type { ManagedObject, Status } from '../kubernetes/managed-object.js';
 import { editObject, type Edit } from '../kubernetes/metadata.js';
-import type { NewCondition } from './conditions.js';
 import type { Dependencies } from './dependencies.js';
+
+export type NewCondition = Pick<Condition, 'type' | 'status' | 'reason' | 'message'>;
 
 /** One object during one pass. */
 export interface ReconcileContext<T extends ManagedObject> {

@@ -1,6 +1,8 @@
 import type { MachineStatus } from '../../../api/index.js';
 import { MARK_PREFIX } from '../../../api/mark.js';
 import { digest, MARK_KEY } from '../../../cloud/ownership/mark.js';
+import { Resolver } from '../../../cloud/lookup/resolver.js';
+import type { DesiredTags } from '../../../cloud/tags/select.js';
 import { planItems } from '../../../cloud/tags/plan.js';
 import type { Port } from '../../../openstack/neutron.js';
 import type { Server } from '../../../openstack/nova.js';
@@ -9,7 +11,7 @@ import type { Scope } from '../../framework/context.js';
 import { desiredServerTags, type ServerSpec } from './spec.js';
 import { ensurePorts, findPorts, removePorts, unrecordedServerOn } from './ports.js';
 import { glanceImageRef } from './image.js';
-import { resolve, type Resolved } from './resolve.js';
+import { resolveServer, type Resolved } from './resolve.js';
 import { createUnconfirmedFirst } from './unconfirmed.js';
 import { blockDevicesOf, ensureVolumes } from './volumes.js';
 
@@ -53,7 +55,10 @@ export async function ensureServer(
   if (options.wait) return options;
   const image = await glanceImageRef(context, serverSpec.spec.image);
   if (image.wait) return image;
-  const wanted = await resolve(project, serverSpec, image.value, options.value.serverGroupId);
+  const resolver = new Resolver();
+  const wanted = await resolveServer(resolver, project, serverSpec, image.value);
+  resolver.throwFirstError();
+  wanted.serverGroupId ??= options.value.serverGroupId;
   holder.resolved = { imageID: wanted.imageId, flavorID: wanted.flavorId, serverGroupID: wanted.serverGroupId };
 
   // Nova accepts two servers on one port, so an earlier create that may still be applied has to lose its ports first.
@@ -94,6 +99,11 @@ async function hasLostItsPorts(
   return (await project.api.neutron.ports.list({ device_id: id }, call)).length === 0;
 }
 
+/** The tags and metadata of a server's create request. They leave room for the two items that we add. */
+export function firstServerTags(desired: DesiredTags, metadataQuota: number) {
+  return planItems({ tags: [], metadata: { [MARK_KEY]: '', [PORTS_KEY]: '' } }, desired, metadataQuota);
+}
+
 function requestFor(
   serverSpec: ServerSpec,
   wanted: Resolved,
@@ -102,8 +112,7 @@ function requestFor(
   volumeIds: Map<string, string>,
 ) {
   const { name, spec, zone } = serverSpec;
-  const marks = { [MARK_KEY]: '', [PORTS_KEY]: fingerprint(ports) };
-  const labels = planItems({ tags: [], metadata: marks }, desiredServerTags(serverSpec), wanted.metadataQuota);
+  const tags = firstServerTags(desiredServerTags(serverSpec), wanted.metadataQuota);
   const hints = spec.schedulerHintAdditionalProperties?.map(({ name, value }): [string, unknown] => [
     name,
     value.bool ?? value.string ?? value.number,
@@ -119,8 +128,8 @@ function requestFor(
       networks: ports.map(({ id }) => ({ port: id })),
       block_device_mapping_v2: blockDevicesOf(serverSpec, wanted.imageId, volumeIds),
       user_data: userData,
-      tags: labels.addTags,
-      metadata: { ...labels.setMetadata, ...marks },
+      tags: tags.addTags,
+      metadata: { ...tags.setMetadata, [PORTS_KEY]: fingerprint(ports) },
     },
     hints: { ...Object.fromEntries(hints ?? []), ...(wanted.serverGroupId && { group: wanted.serverGroupId }) },
     secrets,

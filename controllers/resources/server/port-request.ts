@@ -7,7 +7,7 @@ import { portName } from '../../../cloud/names.js';
 import { UserError } from '../../../cloud/user-error.js';
 import type { Project } from '../../../cloud/project.js';
 import type { References } from '../../../cloud/lookup/references.js';
-import { UnconfirmedReferences } from '../../../cloud/lookup/unconfirmed.js';
+import type { Resolver } from '../../../cloud/lookup/resolver.js';
 import { canonicalUuid } from '../../../cloud/uuid.js';
 import type { Subnet } from '../../../openstack/neutron.js';
 import { hasTrunk, portSpecsOf, type ServerSpec } from './spec.js';
@@ -20,18 +20,23 @@ const GROUP_OF = {
   bastion: 'bastionSecurityGroup',
 } as const;
 
+/** `resolver` is for this port alone, and stands at the top of the machine's spec. */
 export async function portRequest(
+  resolver: Resolver,
   project: Project,
   serverSpec: ServerSpec,
   port: PortSpec,
   index: number,
-): Promise<{ body: DescribedBody; unconfirmed: UnconfirmedReferences }> {
-  const unconfirmed = new UnconfirmedReferences();
-  if (hasTrunk(serverSpec.spec, port)) await requireExtension(project, 'trunk', 'trunk');
-  const portSecurity = await portSecurityField(project, port.enablePortSecurity);
-  const { networkId, fixedIps } = await placeOf(project, serverSpec, port, unconfirmed);
+): Promise<{ body: DescribedBody; resolver: Resolver }> {
+  const ofPort = resolver.at('ports', index);
+  if (hasTrunk(serverSpec.spec, port))
+    await (port.trunk ? ofPort : resolver).at('trunk').required(requireExtension(project, 'trunk', 'trunk'));
+  const portSecurity = await ofPort
+    .at('enablePortSecurity')
+    .required(portSecurityField(project, port.enablePortSecurity));
+  const { networkId, fixedIps } = await networkOf(ofPort, project, serverSpec, port);
   const secured = port.enablePortSecurity ?? (await isSecuredByDefault(project, serverSpec.cluster, networkId));
-  const groups = secured ? await securityGroupsOf(project, serverSpec, port, unconfirmed) : [];
+  const groups = secured ? await securityGroupsOf(resolver, project, serverSpec, port, index) : [];
   const pairs = secured ? addressPairsOf(serverSpec, port, networkId) : [];
   const body = {
     ...Object.fromEntries(port.valueSpecs?.map(({ key, value }) => [key, value]) ?? []),
@@ -51,7 +56,7 @@ export async function portRequest(
       ...(await profileOf(project, port)),
     }),
   };
-  return { body, unconfirmed };
+  return { body, resolver };
 }
 
 /** What to send for `enablePortSecurity`. Without the extension, every port is secured and the field is refused. */
@@ -64,7 +69,7 @@ async function lacksExtension({ references }: Project, alias: string): Promise<b
   return (await unlessForbidden(references.extensions()))?.has(alias) === false;
 }
 
-export async function requireExtension(project: Project, alias: string, field: string): Promise<void> {
+async function requireExtension(project: Project, alias: string, field: string): Promise<void> {
   if (!(await lacksExtension(project, alias))) return;
   throw new UserError(
     'NotSupported',
@@ -93,26 +98,30 @@ export function pairBody({ ipAddress, macAddress }: AddressPair) {
   return { ip_address: ipAddress, mac_address: macAddress === '' ? undefined : macAddress };
 }
 
-async function placeOf(
+async function networkOf(
+  resolver: Resolver,
   { references }: Project,
   { cluster: { spec, status } }: ServerSpec,
   port: PortSpec,
-  unconfirmed: UnconfirmedReferences,
 ) {
-  const home = status.network?.id;
-  let networkId = port.network && (await unconfirmed.idOf(port.network, references.network));
+  const ofCluster = status.network?.id;
+  let networkId = port.network && (await resolver.at('network').unconfirmedId(port.network, references.network));
   const fixedIps = [];
-  for (const { subnet: ref, ipAddress } of port.fixedIPs ?? []) {
+  for (const [index, { subnet: ref, ipAddress }] of (port.fixedIPs ?? []).entries()) {
     const find = async (wanted: SubnetRef) => {
-      const subnet = await findPortSubnet(references, wanted, { named: networkId, home });
+      const subnet = await findPortSubnet(references, wanted, { named: networkId, ofCluster });
       networkId ??= subnet.network_id;
       return subnet;
     };
-    fixedIps.push({ subnet_id: ref && (await unconfirmed.idOf(ref, find)), ip_address: ipAddress });
+    const subnetId = ref && (await resolver.at('fixedIPs', index, 'subnet').unconfirmedId(ref, find));
+    fixedIps.push({ subnet_id: subnetId, ip_address: ipAddress });
   }
-  networkId ??= home;
-  if (!networkId)
-    throw new UserError('InvalidSpec', "the cluster's status has no network; name one in ports[].network");
+  networkId ??= ofCluster;
+  if (!networkId) {
+    const error = new UserError('InvalidSpec', "the cluster's status has no network; name one in ports[].network");
+    resolver.add({ severity: 'error', error });
+    return { networkId: '', fixedIps };
+  }
   if (fixedIps.length > 0 || port.network) return { networkId, fixedIps };
 
   const subnets = spec.primarySubnet
@@ -124,13 +133,13 @@ async function placeOf(
 }
 
 /** With no network named, the cluster's own subnet wins over a namesake elsewhere. */
-export async function findPortSubnet(
+async function findPortSubnet(
   references: References,
   ref: SubnetRef,
-  networks: { named: string | undefined; home: string | undefined },
+  networks: { named: string | undefined; ofCluster: string | undefined },
 ): Promise<Subnet> {
   try {
-    return await references.subnet(ref, networks.named ?? networks.home);
+    return await references.subnet(ref, networks.named ?? networks.ofCluster);
   } catch (error) {
     if (networks.named || !(error instanceof UserError)) throw error;
     return references.subnet(ref);
@@ -150,23 +159,27 @@ export async function isSecuredByDefault(
 }
 
 async function securityGroupsOf(
+  resolver: Resolver,
   { references, region }: Project,
-  serverSpec: ServerSpec,
+  { spec, role, cluster }: ServerSpec,
   port: PortSpec,
-  unconfirmed: UnconfirmedReferences,
+  index: number,
 ): Promise<string[]> {
-  const { spec, role, cluster } = serverSpec;
-  const matching = async (ref: SecurityGroupRef) => {
-    if (!ref.id) return (await references.securityGroups(ref)).map(({ id }) => id);
-    const id = canonicalUuid(ref.id);
-    await unconfirmed.lookUp(id, references.securityGroups(ref));
-    return [id];
+  const matching = async (field: Resolver, ref: SecurityGroupRef) => {
+    if (!ref.id) return (await field.required(references.securityGroups(ref)))?.map(({ id }) => id) ?? [];
+    await field.unconfirmed(references.securityGroups(ref), canonicalUuid(ref.id));
+    return [canonicalUuid(ref.id)];
   };
-  const idsOf = async (refs: SecurityGroupRef[] = []) => (await Promise.all(refs.map(matching))).flat();
-  const inReach = (cluster.status.ownership?.region ?? region) === region;
-  const managed = inReach && cluster.spec.managedSecurityGroups ? cluster.status[GROUP_OF[role]]?.id : undefined;
-  const base = port.securityGroups?.length ? await idsOf(port.securityGroups) : managed ? [managed] : [];
-  return [...new Set([...base, ...(await idsOf(spec.securityGroups))])];
+  const idsOf = async (parent: Resolver, refs: SecurityGroupRef[] = []) =>
+    (await Promise.all(refs.map((ref, position) => matching(parent.at('securityGroups', position), ref)))).flat();
+  const isSameRegion = (cluster.status.ownership?.region ?? region) === region;
+  const managed = isSameRegion && cluster.spec.managedSecurityGroups ? cluster.status[GROUP_OF[role]]?.id : undefined;
+  const base = port.securityGroups?.length
+    ? await idsOf(resolver.at('ports', index), port.securityGroups)
+    : managed
+      ? [managed]
+      : [];
+  return [...new Set([...base, ...(await idsOf(resolver, spec.securityGroups))])];
 }
 
 async function profileOf({ references }: Project, { profile }: PortSpec) {

@@ -20,11 +20,11 @@ export async function findPorts(
 export async function ensurePorts(
   { resources, project }: Scope,
   { spec, slots }: ServerSpec,
-  requests: DescribedBody[],
+  requests: { body: DescribedBody }[],
 ): Promise<Port[]> {
   const ports = [];
   for (const [index, request] of requests.entries()) {
-    const port = await resources.ensure(project.caches.ports, slots.port(index), { body: () => request });
+    const port = await resources.ensure(project.caches.ports, slots.port(index), { body: () => request.body });
     if (hasTrunk(spec, portSpecsOf(spec)[index] ?? {})) {
       const body = () => ({ name: port.name, description: withMark(port.description, undefined), port_id: port.id });
       await resources.ensure(project.caches.trunks, slots.trunk(index), { body });

@@ -38,13 +38,14 @@ export function hasTrunk(spec: MachineSpec, port: PortSpec): boolean {
   return port.trunk ?? spec.trunk ?? false;
 }
 
-/** The Cinder volumes, the root first. */
+/** The Cinder volumes, the root first. `path` is where each is in the spec. */
 export function volumeSpecsOf({ rootVolume, additionalBlockDevices = [] }: MachineSpec) {
   return [
-    ...(rootVolume ? [{ ...rootVolume, name: 'root', root: true }] : []),
-    ...additionalBlockDevices
-      .filter(({ storage }) => storage.type === 'Volume')
-      .map(({ name, sizeGiB, storage }) => ({ ...storage.volume, name, sizeGiB, root: false })),
+    ...(rootVolume ? [{ ...rootVolume, name: 'root', root: true, path: ['rootVolume'] }] : []),
+    ...additionalBlockDevices.flatMap(({ name, sizeGiB, storage }, index) => {
+      const path = ['additionalBlockDevices', index, 'storage', 'volume'];
+      return storage.type === 'Volume' ? { ...storage.volume, name, sizeGiB, root: false, path } : [];
+    }),
   ];
 }
 

@@ -6,20 +6,20 @@ import { ensureVolumes } from './volumes.js';
 /** A port or volume with a reference that only the cloud can judge goes first, so that its refusal leaves nothing behind. */
 export async function createUnconfirmedFirst(scope: Scope, serverSpec: ServerSpec, wanted: Resolved): Promise<void> {
   const { resources, project } = scope;
-  const ports = wanted.ports.map((body, index) => ({
-    unconfirmed: wanted.unconfirmedOfPorts[index],
+  const ports = wanted.ports.map(({ body, resolver }, index) => ({
+    resolver,
     create: () => resources.ensure(project.caches.ports, serverSpec.slots.port(index), { body: () => body }),
   }));
   const volumes = wanted.volumes.map((request) => ({
-    unconfirmed: request.unconfirmed,
+    resolver: request.resolver,
     create: () => ensureVolumes(scope, serverSpec, [request]),
   }));
-  for (const { unconfirmed, create } of [...ports, ...volumes]) {
-    if (!unconfirmed?.problems.length) continue;
+  for (const { resolver, create } of [...ports, ...volumes]) {
+    if (resolver.warnings.length === 0) continue;
     try {
       await create();
     } catch (error) {
-      throw unconfirmed.explain(error);
+      throw resolver.explain(error);
     }
   }
 }

@@ -4,7 +4,7 @@ import { volumeDescription, volumeName } from '../../../cloud/names.js';
 import type { Project } from '../../../cloud/project.js';
 import { planItems } from '../../../cloud/tags/plan.js';
 import { VOLUME_METADATA_QUOTA } from '../../../cloud/tags/apply.js';
-import { UnconfirmedReferences } from '../../../cloud/lookup/unconfirmed.js';
+import type { Resolver } from '../../../cloud/lookup/resolver.js';
 import { volumeSpecsOf, type ServerSpec } from './spec.js';
 
 export type VolumeRequest = Awaited<ReturnType<typeof volumeRequests>>[number];
@@ -14,19 +14,24 @@ export function desiredVolumeTags({ desiredTags }: ServerSpec): DesiredTags {
 }
 
 /** Nova reads a failure domain as zone:host:node, each part of which may be left out. */
-export function zonePart(failureDomain: string | undefined): string | undefined {
+function zonePart(failureDomain: string | undefined): string | undefined {
   return /^[^:]+/.exec(failureDomain ?? '')?.[0];
 }
 
-export async function volumeRequests({ references }: Project, serverSpec: ServerSpec, imageId: string) {
+export async function volumeRequests(
+  parent: Resolver,
+  { references }: Project,
+  serverSpec: ServerSpec,
+  imageId: string | undefined,
+) {
   const { name: server, spec, zone: machineZone } = serverSpec;
   const metadata = planItems({ metadata: {} }, desiredVolumeTags(serverSpec), VOLUME_METADATA_QUOTA - 1).setMetadata;
   return Promise.all(
-    volumeSpecsOf(spec).map(async ({ name, root, sizeGiB, type, availabilityZone }) => {
+    volumeSpecsOf(spec).map(async ({ name, root, path, sizeGiB, type, availabilityZone }) => {
       const zone = availabilityZone?.from === 'Machine' ? zonePart(machineZone) : availabilityZone?.name;
-      const unconfirmed = new UnconfirmedReferences();
-      if (type) await unconfirmed.lookUp('volume type', references.volumeType(type));
-      if (zone) await unconfirmed.lookUp('availability zone', references.volumeZone(zone));
+      const resolver = parent.at(...path);
+      if (type) await resolver.at('type').unconfirmed(references.volumeType(type), 'volume type');
+      if (zone) await resolver.at('availabilityZone').unconfirmed(references.volumeZone(zone), 'availability zone');
       const body = {
         name: volumeName(server, name),
         description: volumeDescription(server, root),
@@ -36,7 +41,7 @@ export async function volumeRequests({ references }: Project, serverSpec: Server
         imageRef: root ? imageId : undefined,
         metadata,
       };
-      return { device: name, body, unconfirmed };
+      return { device: name, body, resolver };
     }),
   );
 }

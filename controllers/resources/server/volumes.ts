@@ -75,7 +75,7 @@ export async function recordVolumes({ owned, project, call }: Scope, server: Ser
 
 export function blockDevicesOf(
   { spec }: ServerSpec,
-  imageId: string,
+  imageId: string | undefined,
   volumeIds: Map<string, string>,
 ): object[] | undefined {
   const { rootVolume, additionalBlockDevices = [] } = spec;
