@@ -1,4 +1,4 @@
-/** Every reason that a condition can have. docs/troubleshooting.md explains each. */
+/** Every reason that a condition can have. docs/tasks/troubleshooting.md explains each. */
 export const REASONS = [
   'Ready',
   'Paused',

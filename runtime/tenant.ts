@@ -1,5 +1,5 @@
 // A tenant chooses the servers that we talk to on its behalf, so all that those can make us hold is charged to its
-// namespace. docs/limits.md gives the reason for each figure.
+// namespace. docs/reference/limits.md gives the reason for each figure.
 import type { LookupFunction } from 'node:net';
 import type { Clock } from './clock.js';
 import { NameResolver, type DnsSources } from './dns/resolver.js';

@@ -35,7 +35,7 @@ Examples:
   npm run bench -- lab:20 --peer ../capo/manager --peer-components ../capo/components.yaml
   npm run bench -- sim:1000 --only capo-ts --skip migrate restart
 
-See docs/performance.md.`;
+See docs/how-it-works/performance.md.`;
 
 interface Options {
   peer?: string;

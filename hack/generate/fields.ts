@@ -97,12 +97,12 @@ export function fieldReference(): string {
   return `${[
     '# Field reference',
     '<!-- Written by `npm run generate` from api/schema/. -->',
-    'A field of a cluster, a machine or their templates is fixed once the object exists, unless it says otherwise or is a [reference that can still be corrected](editing.md#correcting-a-reference). `kubectl explain` gives the same descriptions.',
+    'A field of a cluster, a machine or their templates is fixed once the object exists, unless it says otherwise or is a [reference that can still be corrected](../tasks/editing.md#correcting-a-reference). `kubectl explain` gives the same descriptions.',
     ...kinds.flatMap(chapter),
     '## Shared types',
     ...Object.entries(SHARED).flatMap(([title, schema]) => section(title, schema)),
     '## Added fields',
-    "CAPO lacks these, and an [update by a client built on its types](editing.md#replacing-a-whole-object) keeps them. In `v1beta1` it also lacks a cluster template's `spec.template.metadata`.",
+    "CAPO lacks these, and an [update by a client built on its types](../tasks/editing.md#replacing-a-whole-object) keeps them. In `v1beta1` it also lacks a cluster template's `spec.template.metadata`.",
     table(
       ['Kind', 'Field'],
       kinds.flatMap(({ kind, apiVersion }) => addedFields(kind, apiVersion).map((path) => [kind, code(fieldOf(path))])),

@@ -37,7 +37,7 @@ function generate({ check }: { check?: boolean }): void {
       'mutation.yaml': yamlOf(mutatingConfiguration),
       'validation.yaml': yamlOf(validatingConfiguration),
     }),
-    ['docs/fields.md', fieldReference()],
+    ['docs/reference/fields.md', fieldReference()],
   ];
   const stale = files.filter(
     ([path, text]) => !existsSync(join(ROOT, path)) || readFileSync(join(ROOT, path), 'utf8') !== text,

@@ -51,7 +51,7 @@ function down(): void {
 const PROJECT = 'project';
 const memberIn = (file: string) => signIn(accountIn(readFileSync(file, 'utf8'), PROJECT));
 
-const program = new Command('lab').description('Real servers for the tests. See docs/testing.md.');
+const program = new Command('lab').description('Real servers for the tests. See docs/how-it-works/testing.md.');
 program
   .command('install')
   .description('put every program that the tests need in the tool cache, ahead of its first use')

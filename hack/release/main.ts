@@ -21,7 +21,7 @@ providers:
 
 await runMain(() =>
   new Command('release')
-    .description('Writes a clusterctl repository for the version in package.json. See docs/install.md.')
+    .description('Writes a clusterctl repository for the version in package.json. See docs/getting-started/install.md.')
     .requiredOption('--image <reference>', "the manager's image, with its registry and tag")
     .option('--out <folder>', 'where to write', 'out')
     .action(release)

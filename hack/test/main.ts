@@ -110,7 +110,7 @@ async function test(words: string[], { grep }: { grep?: string }): Promise<void>
 
 await runMain(() =>
   new Command('test')
-    .description('Sets up what the tests need, and runs them. See docs/testing.md.')
+    .description('Sets up what the tests need, and runs them. See docs/how-it-works/testing.md.')
     .argument('<suite or file...>', Object.keys(SUITES).join(', '))
     .option('-g, --grep <pattern>', 'run only the tests whose full title matches')
     .action(test)

@@ -16,7 +16,7 @@ const HURRY_FOR_MS = 90_000;
 
 class BrokenPromise extends Error {}
 
-/** One life of one cluster, during which promises 1 to 3 of docs/guarantees.md are checked on the cloud's own state. */
+/** One life of one cluster, during which promises 1 to 3 of docs/how-it-works/guarantees.md are checked on the cloud's own state. */
 class Run {
   /** Gets each request of the manager, and returns the fault for it, if any. */
   choose = () => undefined;

@@ -3,11 +3,10 @@ import { join } from 'node:path';
 import { parseAllDocuments } from 'yaml';
 import { ROOT } from '#hack/lab/paths.js';
 
-export const pages = ['.', 'docs'].flatMap((folder) =>
-  readdirSync(join(ROOT, folder))
-    .filter((name) => name.endsWith('.md'))
-    .map((name) => join(folder, name)),
-);
+export const pages = [
+  ...readdirSync(ROOT),
+  ...readdirSync(join(ROOT, 'docs'), { recursive: true }).map((name) => join('docs', name)),
+].filter((path) => path.endsWith('.md'));
 
 /** Every YAML block in the docs. */
 export const examples = pages.flatMap((page) => {

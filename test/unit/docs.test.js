@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect } from 'chai';
 import { GROUP } from '#api/resources.js';
@@ -32,9 +32,7 @@ describe('the docs', () => {
 
   it("are all in the README's table of pages", () => {
     const readme = readFileSync(join(ROOT, 'README.md'), 'utf8');
-    const unlisted = readdirSync(join(ROOT, 'docs')).filter(
-      (name) => name.endsWith('.md') && !readme.includes(`(docs/${name})`),
-    );
+    const unlisted = pages.filter((page) => page.startsWith('docs') && !readme.includes(`(${page})`));
     expect(unlisted).to.deep.equal([]);
   });
 });

@@ -1,4 +1,4 @@
-# Keeps the clusters in one folder of a Git repository applied. See docs/gitops.md.
+# Keeps the clusters in one folder of a Git repository applied. See docs/tasks/gitops.md.
 apiVersion: source.toolkit.fluxcd.io/v1
 kind: GitRepository
 metadata:

@@ -141,7 +141,7 @@ story(
     step('has no series for each machine, and no metric that the manual leaves out', async () => {
       const series = (await query('{__name__=~".+"}')).map(({ metric }) => metric);
       expect(series.filter((labels) => Object.values(labels).some((value) => /(^|\/)worker$/.test(value)))).to.eql([]);
-      const manual = read(ROOT, 'docs/monitoring.md');
+      const manual = read(ROOT, 'docs/tasks/monitoring.md');
       const ours = Object.keys(await api('metadata')).filter((name) => !/^(nodejs|process)_/.test(name));
       expect([...ours, ...alerts.map(({ alert }) => alert)].filter((name) => !manual.includes(`\`${name}\``))).to.eql(
         [],

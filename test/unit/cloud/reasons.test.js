@@ -7,8 +7,8 @@ import { ROOT } from '#hack/lab/paths.js';
 const read = (path) => readFileSync(join(ROOT, path), 'utf8');
 const captures = (text, pattern) => [...text.matchAll(pattern)].map(([, name]) => name);
 
-describe('docs/troubleshooting.md', () => {
-  const [conditions, events] = read('docs/troubleshooting.md')
+describe('docs/tasks/troubleshooting.md', () => {
+  const [conditions, events] = read('docs/tasks/troubleshooting.md')
     .split('## Warnings that are only events')
     .map((part) => captures(part, /^\| `(\w+)`/gm));
   const code = ['cloud', 'controllers']
