@@ -25,11 +25,12 @@ function sum(pick: Pick, phases: Phase[], counted = true): Reading {
 export const field = (phase: Phase, name: 'newMachineSeconds' | 'acceptedPerSecond' | 'refused'): Reading =>
   sum((measurement) => measurement[name], [phase]);
 
-export const seconds = (phase: Phase): Reading => sum((measurement) => measurement.seconds, [phase], false);
+/** Until the phase reached its goal, such as a Machine's new label or a manager that has synced. */
+export const secondsToGoal = (phase: Phase): Reading => sum((measurement) => measurement.seconds, [phase], false);
 
-/** With what the manager put off until every machine was provisioned. */
-export const secondsInAll = (phase: Phase): Reading =>
-  sum(({ seconds, aftermathSeconds: more }) => (more === undefined ? undefined : seconds + more), [phase]);
+/** Until the manager's last write, which may come after the goal. */
+export const seconds = (phase: Phase): Reading =>
+  sum((measurement) => measurement.seconds + (measurement.aftermathSeconds ?? 0), [phase]);
 
 export const requests = (phase: Phase, keys?: RegExp): Reading =>
   sum((measurement) => measurement.requests && total(measurement.requests, keys), [phase]);

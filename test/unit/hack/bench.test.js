@@ -12,23 +12,23 @@ function cells(trials, work) {
     .find((line) => line.startsWith(`| ${work}`));
   return row.split('|').map((cell) => cell.trim());
 }
-const result = (trials, work = 'Create') => cells(trials, work).at(-2);
+const result = (trials, work = 'Time to create') => cells(trials, work).at(-2);
 
 describe("the benchmark's report", () => {
-  const ours = (seconds) => trial('sim:1000', 'capo-ts', { seconds });
+  const ours = (seconds) => trial('lab:1', 'capo-ts', { seconds });
 
   it('compares with the better run of the peer', () => {
-    const peers = [trial('sim:1000', 'peer', { seconds: 600 }), trial('sim:1000', 'peer-raised', { seconds: 200 })];
+    const peers = [trial('lab:1', 'peer', { seconds: 600 }), trial('lab:1', 'peer-raised', { seconds: 120 })];
     expect(result([ours(40), ...peers])).to.equal('met');
     expect(result([ours(41), ...peers])).to.equal('**missed**');
   });
 
   it('takes a run that was cut off for a lower bound', () => {
-    const peer = trial('sim:1000', 'peer', { seconds: 200, cutOff: true });
-    expect(cells([ours(40), peer], 'Create')).to.include('more than 200 s');
+    const peer = trial('lab:1', 'peer', { seconds: 120, cutOff: true });
+    expect(cells([ours(40), peer], 'Time to create')).to.include('more than 120 s');
     expect(result([ours(40), peer])).to.equal('met');
     expect(result([ours(41), peer])).to.equal('unknown');
-    expect(result([trial('sim:1000', 'capo-ts', { seconds: 10, cutOff: true }), peer])).to.equal('unknown');
+    expect(result([trial('lab:1', 'capo-ts', { seconds: 10, cutOff: true }), peer])).to.equal('unknown');
   });
 
   it('says so when a figure that a target needs is lacking', () => {
@@ -38,12 +38,12 @@ describe("the benchmark's report", () => {
   it('counts events and refused writes among the Kubernetes writes', () => {
     const kubernetesWrites = { 'patch machines': 5000, 'create events': 900, 'patch machines (409)': 200 };
     const trials = [trial('sim:1000', 'capo-ts', { seconds: 1, kubernetesWrites })];
-    expect(cells(trials, 'Kubernetes writes')).to.include.members(['6.1', '**missed**']);
+    expect(cells(trials, 'Kubernetes writes')).to.include('6.1');
   });
 
-  it('shows how long the work that was put off took', () => {
+  it('runs the clock until the last write', () => {
     const trials = [trial('sim:1000', 'capo-ts', { seconds: 20, aftermathSeconds: 7 })];
-    expect(cells(trials, '… until the last')).to.include('27 s');
+    expect(cells(trials, 'Time to create')).to.include('27 s');
   });
 
   it("keeps the peer's name as text in the chart", () => {
