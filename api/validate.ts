@@ -14,9 +14,9 @@ import { kinds } from './kinds.js';
 import { GROUP } from './resources.js';
 import { metadata } from './schema/metadata.js';
 import { admit } from './validation/admit.js';
-import type { UserError } from './validation/contents.js';
+import type { FieldError } from './validation/contents.js';
 
-export type { UserError };
+export type { FieldError };
 
 /** Far deeper than any of our schemas. */
 const MAX_DEPTH = 32;
@@ -49,14 +49,14 @@ function explain(issue: z.core.$ZodRawIssue): string | undefined {
   return undefined;
 }
 
-function problemsOf(issue: z.core.$ZodIssue): UserError[] {
+function problemsOf(issue: z.core.$ZodIssue): FieldError[] {
   const path: Path = issue.path.filter((step) => typeof step !== 'symbol');
   if (issue.code !== 'unrecognized_keys') return [{ path, message: issue.message }];
   const messages = issue.message.split('\n');
   return issue.keys.map((key, index) => ({ path: [...path, key], message: messages[index] ?? issue.message }));
 }
 
-function parse(object: unknown): { problems: UserError[]; stored?: JsonObject } {
+function parse(object: unknown): { problems: FieldError[]; stored?: JsonObject } {
   const refuse = (path: Path, message: string) => ({ problems: [{ path, message }] });
   if (!isObject(object)) return refuse([], 'must be an object');
   const kind = kinds.find((known) => known.kind === object.kind);
@@ -74,7 +74,7 @@ function parse(object: unknown): { problems: UserError[]; stored?: JsonObject } 
 }
 
 /** All that the API server and the webhook would refuse on create, in either version, found without them. */
-export function validateObject(object: unknown): UserError[] {
+export function validateObject(object: unknown): FieldError[] {
   return parse(object).problems;
 }
 

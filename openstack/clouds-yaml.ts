@@ -11,7 +11,7 @@ export type CloudEntry = Record<string, unknown>;
 export function readClouds(input: string | Uint8Array, file = 'clouds.yaml'): Map<string, CloudEntry> {
   const root = readRoot(input, file);
   if (!isMapping(root) || !isMapping(root.clouds)) {
-    const hint = isMapping(root) ? 'put the entry under it, by name' : whatItIsInstead(input);
+    const hint = isMapping(root) ? 'put the entry under it, by name' : hintForWrongContent(input);
     throw new CloudConfigError(`${file} has no top-level "clouds" mapping; ${hint}`);
   }
   return new Map(Object.entries(root.clouds).map(([name, entry]) => [name, normalise(entry)]));
@@ -66,7 +66,7 @@ function readRoot(input: string | Uint8Array, file: string): unknown {
   }
 }
 
-function whatItIsInstead(input: string | Uint8Array): string {
+function hintForWrongContent(input: string | Uint8Array): string {
   const text = decode(input, CLOUDS_YAML_LIMITS.bytes);
   if (!text.trim()) return 'it is empty';
   if (/^[\w+/=\s]+$/.test(text) && Buffer.from(text, 'base64').includes('clouds')) {

@@ -76,7 +76,7 @@ export class Connections {
   }
 }
 
-interface Conditions {
+interface ExchangeOptions {
   timeoutMs: number;
   signal: AbortSignal;
   buffered: Connections['buffered'];
@@ -89,11 +89,11 @@ interface Conditions {
 export function exchange(
   agent: http.Agent,
   { method, url, headers, body }: Outgoing,
-  { timeoutMs, signal, buffered, tenant, beforeSend }: Conditions,
+  { timeoutMs, signal, buffered, tenant, beforeSend }: ExchangeOptions,
 ): Promise<Reply | NoReply> {
   return new Promise((resolve, reject) => {
     // Room for a small reply is taken first. That also bounds the number of a tenant's connections.
-    const reservation = tenant?.reserveForReplies((error) => broken(error));
+    const reservation = tenant?.reserveForReplies((error) => onError(error));
     try {
       reservation?.resize(SMALL_REPLY_BYTES);
     } catch (error) {
@@ -103,10 +103,10 @@ export function exchange(
     const request = (url.protocol === 'https:' ? https : http).request(url, { agent, method, headers });
     let sent = false;
     let received: number | undefined = 0;
-    let forget = (): void => undefined;
+    let removeListener = (): void => undefined;
     const finish = (result: Reply | NoReply): void => {
       clearTimeout(deadline);
-      forget();
+      removeListener();
       reservation?.release();
       buffered.bytes -= received ?? 0;
       received = undefined;
@@ -116,11 +116,11 @@ export function exchange(
       finish({ cause, detail, sent });
       request.destroy();
     };
-    const broken = (error: NodeJS.ErrnoException): void =>
+    const onError = (error: NodeJS.ErrnoException): void =>
       fail(error instanceof LimitError ? 'oversize' : 'connection', error.message || (error.code ?? ''));
     const deadline = setTimeout(() => fail('timeout', `no answer within ${timeoutMs / 1000} s`), timeoutMs);
 
-    request.on('error', broken);
+    request.on('error', onError);
     const send = (): void => {
       if (request.destroyed) return;
       try {
@@ -137,7 +137,7 @@ export function exchange(
       const status = response.statusCode ?? 0;
       readReply(response, status < 400 ? MAX_REPLY_BYTES : MAX_ERROR_BYTES, tenant).then(
         (body) => finish({ status, headers: response.headers, ...body }),
-        broken,
+        onError,
       );
       response.on('data', ({ length }: Buffer) => {
         if (received === undefined) return;
@@ -147,6 +147,6 @@ export function exchange(
         fail('oversize', `its replies together are larger than the limit of ${MAX_BUFFERED_BYTES / 2 ** 20} MiB`);
       });
     });
-    forget = onAbort(signal, () => fail('aborted', 'the request was cancelled'));
+    removeListener = onAbort(signal, () => fail('aborted', 'the request was cancelled'));
   });
 }

@@ -4,26 +4,26 @@ import { catalogSchema, type Project } from './catalog.js';
 import type { CloudConfig } from './config.js';
 import { OpenStackError, type ErrorKind } from './errors.js';
 import { logins } from './metrics.js';
-import { joinShared } from './shared.js';
+import { joinShared } from './join-shared.js';
 import type { TokenSource, Transport } from './transport.js';
 
 const RENEW_AHEAD_MS = 5 * 60_000;
 const EXPIRY_MARGIN_MS = 30_000;
-const DISTRUST_MS = 5000;
+const RELOGIN_DELAY_MS = 5000;
 
 // Keystone can lock an account after a few bad passwords. An outage carries no such risk.
-const BACK_OFF = { rejected: { firstMs: 2000, mostMs: 5 * 60_000 }, error: { firstMs: 250, mostMs: 15_000 } };
+const BACK_OFF = { rejected: { firstMs: 2000, maxMs: 5 * 60_000 }, error: { firstMs: 250, maxMs: 15_000 } };
 
 // Keystone leaves the zone off the expiry of an application credential's token.
-const moment = z
+const timestampMs = z
   .string()
   .transform((text) => Date.parse(/(Z|[+-]\d\d:?\d\d)$/.test(text) ? text : `${text}Z`))
   .pipe(z.number());
 
 const tokenSchema = z.object({
   token: z.object({
-    issued_at: moment.optional(),
-    expires_at: moment,
+    issued_at: timestampMs.optional(),
+    expires_at: timestampMs,
     project: z.object({ id: z.string(), name: z.string() }).optional(),
     catalog: catalogSchema.default([]),
   }),
@@ -81,7 +81,7 @@ export class Keystone implements TokenSource {
   refused(id: string, again: boolean): boolean {
     const now = this.#clock.now();
     // A service that refuses even a new token would otherwise cause a login for each request.
-    if (again) this.#keepUntil = now + DISTRUST_MS;
+    if (again) this.#keepUntil = now + RELOGIN_DELAY_MS;
     if (id !== this.#current?.id) return !again;
     if (now < this.#keepUntil) return false;
     this.#current.usableUntil = 0;
@@ -99,8 +99,8 @@ export class Keystone implements TokenSource {
       const result = error.kind === 'authentication' ? 'rejected' : 'error';
       logins.inc({ result });
       const count = this.#failure?.error.kind === error.kind ? this.#failure.count + 1 : 0;
-      const { firstMs, mostMs } = BACK_OFF[result];
-      const waitMs = Math.max(error.retryAfterMs ?? 0, Math.min(mostMs, firstMs * 2 ** count));
+      const { firstMs, maxMs } = BACK_OFF[result];
+      const waitMs = Math.max(error.retryAfterMs ?? 0, Math.min(maxMs, firstMs * 2 ** count));
       this.#failure = { error, count, until: this.#clock.now() + waitMs };
       throw withRetryAfter(error, waitMs);
     }

@@ -3,7 +3,7 @@ import { onAbort } from '../runtime/abort.js';
 import { LimitError } from '../runtime/quota.js';
 import type { Tenant } from '../runtime/tenant.js';
 import { OpenStackError } from './errors.js';
-import { FIRST_ISSUE_ONLY, silence, type Asked } from './replies.js';
+import { FIRST_ISSUE_ONLY, noReplyError, type RequestSummary } from './replies.js';
 import { PROJECT_NAMES } from './services.js';
 import type { Answer, Call } from './transport.js';
 
@@ -23,9 +23,9 @@ export function pageSchema<T>(key: string, item: z.ZodType<T>): z.ZodType<Page<T
   const items = z.array(item);
   return z.record(z.string(), z.unknown()).transform((body, context) => {
     const page = items.safeParse(body[key], FIRST_ISSUE_ONLY);
-    const onward = links.safeParse(body[`${key}_links`], FIRST_ISSUE_ONLY);
-    if (page.success && onward.success) {
-      const next = onward.data?.find(({ rel }) => rel === 'next')?.href ?? body.next;
+    const pageLinks = links.safeParse(body[`${key}_links`], FIRST_ISSUE_ONLY);
+    if (page.success && pageLinks.success) {
+      const next = pageLinks.data?.find(({ rel }) => rel === 'next')?.href ?? body.next;
       return { items: page.data, next: typeof next === 'string' ? next : undefined };
     }
     const issue = page.error?.issues[0] ?? { path: ['links'], message: 'not a list of links' };
@@ -40,15 +40,16 @@ interface Source<T> {
 }
 
 /** The items of every page. Until the last has come, they are charged to the tenant. */
-export async function gather<T>(
-  first: Asked,
+export async function listAllPages<T>(
+  first: RequestSummary,
   call: Call,
   { fetchPage, tenant }: Source<T>,
 ): Promise<{ items: T[]; firstPage: { date?: string; latencyMs: number } }> {
-  const refusal = ({ message }: LimitError) => silence(first, { cause: 'oversize', detail: message, sent: true });
+  const limitError = ({ message }: LimitError) =>
+    noReplyError(first, { cause: 'oversize', detail: message, sent: true });
   const stop = new AbortController();
-  const forget = onAbort(call.signal, () => stop.abort(call.signal.reason));
-  const reservation = tenant?.reserveForReplies((error) => stop.abort(refusal(error)));
+  const removeListener = onAbort(call.signal, () => stop.abort(call.signal.reason));
+  const reservation = tenant?.reserveForReplies((error) => stop.abort(limitError(error)));
 
   const items: T[] = [];
   const visited = new Set<string>();
@@ -70,24 +71,24 @@ export async function gather<T>(
     for (let url = first.url; ;) {
       const { firstPage, next } = await takePage(url);
       if (!next) return { items, firstPage };
-      if (visited.has(next.search)) throw unusable(first, 'links its pages in a loop');
+      if (visited.has(next.search)) throw listError(first, 'links its pages in a loop');
       if (visited.size >= MAX_PAGES) throw tooLong(first, `${MAX_PAGES} pages`);
       reservation?.resize(total.parsedBytes);
       url = next;
     }
   } catch (error) {
-    throw error instanceof LimitError ? refusal(error) : error;
+    throw error instanceof LimitError ? limitError(error) : error;
   } finally {
-    forget();
+    removeListener();
     reservation?.release();
   }
 }
 
-function tooLong(asked: Asked, limit: string): OpenStackError {
-  return unusable(asked, `lists more than the limit of ${limit}`);
+function tooLong(request: RequestSummary, limit: string): OpenStackError {
+  return listError(request, `lists more than the limit of ${limit}`);
 }
 
-function unusable({ service, operation }: Asked, problem: string): OpenStackError {
+function listError({ service, operation }: RequestSummary, problem: string): OpenStackError {
   return new OpenStackError(`${PROJECT_NAMES[service]} ${problem}`, { service, operation, kind: 'unavailable' });
 }
 

@@ -6,7 +6,7 @@ import { redact } from './redact.js';
 import { PROJECT_NAMES, type Api } from './services.js';
 
 /** What an error needs to know of its request. */
-export interface Asked {
+export interface RequestSummary {
   service: Api;
   operation: string;
   url: URL;
@@ -14,7 +14,7 @@ export interface Asked {
   secrets: readonly string[];
 }
 
-const LONGEST_RETRY_AFTER_MS = 15 * 60_000;
+const MAX_RETRY_AFTER_MS = 15 * 60_000;
 
 /** A reply with a million wrong values would otherwise make a million issues, of which we report one. */
 export const FIRST_ISSUE_ONLY: z.core.ParseContextInternal<z.core.$ZodIssue> = { abortEarly: true };
@@ -29,27 +29,27 @@ const NOT_FOUND_KEYS = {
 };
 
 /** The error for a reply that is not a success. */
-export function refusal({ service, operation, url, write, secrets }: Asked, reply: Reply): OpenStackError {
+export function httpError({ service, operation, url, write, secrets }: RequestSummary, reply: Reply): OpenStackError {
   const { status } = reply;
   const body = parseJson(reply.text);
   const fault = faultIn(body);
   const requestId = requestIdOf(reply);
-  const words = typeof fault.message === 'string' ? fault.message : body === undefined ? reply.text : '';
+  const faultText = typeof fault.message === 'string' ? fault.message : body === undefined ? reply.text : '';
   const type = typeof fault.type === 'string' && /^[A-Za-z]{1,80}$/.test(fault.type) ? fault.type : undefined;
   const retryAfterMs = retryAfter(reply, fault.retryAfter);
 
   // A 404 means "gone", which releases finalizers, so a proxy's must not pass for one.
   const own =
     service === 'image'
-      ? requestId !== undefined || words.includes('No image found')
+      ? requestId !== undefined || faultText.includes('No image found')
       : isMapping(body) && NOT_FOUND_KEYS[service] in body;
-  const kind = status === 404 && !own ? 'unavailable' : kindOf(service, status, { words, type, retryAfterMs });
+  const kind = status === 404 && !own ? 'unavailable' : kindOf(service, status, { faultText, type, retryAfterMs });
 
   const name = PROJECT_NAMES[service];
   const isPage = body === undefined || service === 'image';
-  const stable = words.replace(/\s?\(?(Request-ID: )?req-[\da-f-]{36}\)?/g, '');
-  const said = redact(isPage ? withoutMarkup(stable, secrets) : stable, secrets);
-  let message = `${name} answered ${status}${said && `: ${said}`}`;
+  const stable = faultText.replace(/\s?\(?(Request-ID: )?req-[\da-f-]{36}\)?/g, '');
+  const reason = redact(isPage ? withoutMarkup(stable, secrets) : stable, secrets);
+  let message = `${name} answered ${status}${reason && `: ${reason}`}`;
   if (status < 400) message = `${name} at ${url.origin} answered ${status}, and redirects are not followed`;
   if (status === 404 && !own)
     message = `${url.origin} answered 404, but not as ${name} does; check the address and any proxy`;
@@ -59,26 +59,29 @@ export function refusal({ service, operation, url, write, secrets }: Asked, repl
 }
 
 /** The error for a request that got no whole reply. */
-export function silence({ service, operation, url, write, secrets }: Asked, { detail, sent }: NoReply): OpenStackError {
+export function noReplyError(
+  { service, operation, url, write, secrets }: RequestSummary,
+  { detail, sent }: NoReply,
+): OpenStackError {
   const hint = /certificate/.test(detail) ? `; if its CA is private, put that in the Secret's "cacert" key` : '';
   // OpenSSL's messages start with the address of a thread.
-  const said = redact(detail.replace(/\b[\dA-F]{16}:error:/, ''), secrets);
-  const message = `${PROJECT_NAMES[service]} at ${url.origin}: ${said}${hint}`;
+  const reason = redact(detail.replace(/\b[\dA-F]{16}:error:/, ''), secrets);
+  const message = `${PROJECT_NAMES[service]} at ${url.origin}: ${reason}${hint}`;
   return new OpenStackError(message, { service, operation, kind: 'unavailable', ambiguous: write && sent });
 }
 
 /** The body of a successful reply, or the error that says why it cannot be used. */
-export function parseReply<T>(asked: Asked, reply: Reply, schema: z.ZodType<T>): T | OpenStackError {
+export function parseReply<T>(request: RequestSummary, reply: Reply, schema: z.ZodType<T>): T | OpenStackError {
   const body = parseJson(reply.text);
   const result = body === undefined ? undefined : schema.safeParse(body, FIRST_ISSUE_ONLY);
   if (result?.success) return result.data;
 
-  const { service, operation, write, secrets } = asked;
+  const { service, operation, write, secrets } = request;
   const issue = result?.error.issues[0];
   const problem = issue
     ? `an unexpected body (${redact(`${issue.path.join('.') || 'top level'}: ${issue.message}`, secrets)})`
     : 'something other than JSON; check the address and any proxy';
-  return new OpenStackError(`${PROJECT_NAMES[service]} at ${asked.url.origin} answered with ${problem}`, {
+  return new OpenStackError(`${PROJECT_NAMES[service]} at ${request.url.origin} answered with ${problem}`, {
     service,
     operation,
     kind: 'unavailable',
@@ -91,11 +94,11 @@ export function parseReply<T>(asked: Asked, reply: Reply, schema: z.ZodType<T>):
 function kindOf(
   service: Api,
   status: number,
-  { words, type, retryAfterMs }: { words: string; type?: string; retryAfterMs?: number },
+  { faultText, type, retryAfterMs }: { faultText: string; type?: string; retryAfterMs?: number },
 ): ErrorKind {
   if (status === 429 || status === 498) return 'rateLimited';
   if (service === 'identity' && [400, 401, 403, 404].includes(status)) return 'authentication';
-  const overQuota = /quota|limit ?exceeded|maximum number of/i.test(words) && !/policy/i.test(words);
+  const overQuota = /quota|limit ?exceeded|maximum number of/i.test(faultText) && !/policy/i.test(faultText);
   if (type === 'OverQuota' || (overQuota && (status === 403 || status === 413))) return 'quota';
   if (status === 413 && retryAfterMs) return 'rateLimited';
   if (status === 401) return 'authentication';
@@ -118,10 +121,10 @@ function retryAfter({ headers }: Reply, inBody: unknown): number | undefined {
   const value = headers['retry-after'] ?? headers['x-ratelimit-reset'] ?? inBody;
   if (typeof value !== 'string' && typeof value !== 'number') return undefined;
   const seconds = Number(value);
-  const moment = Number.isNaN(seconds) ? Date.parse(String(value)) : seconds * 1000;
+  const timeMs = Number.isNaN(seconds) ? Date.parse(String(value)) : seconds * 1000;
   // A date, or a number that large, is a moment on the server's clock.
-  const ms = moment > 1e12 ? moment - Date.parse(headers.date ?? '') : moment;
-  return ms > 0 ? Math.min(ms, LONGEST_RETRY_AFTER_MS) : undefined;
+  const ms = timeMs > 1e12 ? timeMs - Date.parse(headers.date ?? '') : timeMs;
+  return ms > 0 ? Math.min(ms, MAX_RETRY_AFTER_MS) : undefined;
 }
 
 function requestIdOf({ headers }: Reply): string | undefined {

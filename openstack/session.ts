@@ -5,10 +5,10 @@ import { endpointOf, regionOf, type Endpoint } from './catalog.js';
 import type { CloudConfig } from './config.js';
 import { OpenStackError } from './errors.js';
 import { Keystone } from './keystone.js';
-import { gather, pageSchema } from './paging.js';
+import { listAllPages, pageSchema } from './paging.js';
 import { redact } from './redact.js';
 import { PROJECT_NAMES, type Service } from './services.js';
-import { joinShared } from './shared.js';
+import { joinShared } from './join-shared.js';
 import { Transport, type Call, type Message, type TransportOptions } from './transport.js';
 import { highestVersion, versionHeaders, versionsSchema } from './versions.js';
 
@@ -98,7 +98,7 @@ export class Session {
   ): Promise<{ items: T[]; startedAt: number }> {
     const first = { ...(await this.#message({ ...request, method: 'GET' }, call)), schema: pageSchema(key, item) };
     const byLogin = this.#clock.now() + (this.#keystone.latest?.clockOffsetMs ?? 0);
-    const { items, firstPage } = await gather(first, call, {
+    const { items, firstPage } = await listAllPages(first, call, {
       tenant: this.#tenant,
       fetchPage: (url, call) => this.#transport.request({ ...first, url }, call),
     });

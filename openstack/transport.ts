@@ -9,10 +9,10 @@ import type { Tenant } from '../runtime/tenant.js';
 import type { CloudConfig } from './config.js';
 import { OpenStackError } from './errors.js';
 import { Connections, exchange, type NoReply, type Reply } from './http.js';
-import { Limiter, LONGEST_PAUSE_MS, type Denial } from './limiter.js';
+import { Limiter, MAX_PAUSE_MS, type Rejection } from './limiter.js';
 import { countRequest } from './metrics.js';
-import { Pace } from './pace.js';
-import { parseReply, refusal, silence, type Asked } from './replies.js';
+import { RateLimiter } from './rate-limiter.js';
+import { parseReply, httpError, noReplyError, type RequestSummary } from './replies.js';
 import { PROJECT_NAMES, type Api } from './services.js';
 
 const DEFAULT_TIMEOUT_MS = 60_000;
@@ -41,7 +41,7 @@ export interface TokenSource {
   refused(id: string, again: boolean): boolean;
 }
 
-export interface Message<T> extends Asked {
+export interface Message<T> extends RequestSummary {
   method: string;
   headers?: Record<string, string>;
   body?: unknown;
@@ -66,7 +66,7 @@ export class Transport {
   readonly #options: TransportOptions;
   readonly #connections: Connections;
   readonly #limiters = new Map<Api, Limiter>();
-  readonly #paces = new Map<string, Pace>();
+  readonly #rateLimiters = new Map<string, RateLimiter>();
   /** For the answer to the last login, whose catalogue is kept. */
   readonly #tokenMemory: Reservation | undefined;
 
@@ -79,12 +79,12 @@ export class Transport {
   request<T>(message: Message<T> & { schema: z.ZodType<T> }, call: Call): Promise<Answer<T>>;
   request(message: Message<unknown>, call: Call): Promise<Answer<unknown>>;
   async request(message: Message<unknown>, call: Call): Promise<Answer<unknown>> {
-    const result = message.write ? await this.#deliver(message, call) : await this.#read(message, call);
+    const result = message.write ? await this.#sendUntilAccepted(message, call) : await this.#read(message, call);
     if ('error' in result) throw result.error;
     try {
       if (message.service === 'identity') this.#tokenMemory?.resize(result.parsedBytes);
     } catch (error) {
-      throw silence(message, { cause: 'oversize', detail: messageOf(error), sent: true });
+      throw noReplyError(message, { cause: 'oversize', detail: messageOf(error), sent: true });
     }
     return result;
   }
@@ -98,7 +98,7 @@ export class Transport {
       async (_, attempt) => {
         // The library's own waits would not follow our clock.
         if (attempt > 1) await sleep(this.#options.clock, 50 * 2 ** attempt * (0.5 + Math.random()), call.signal);
-        const result = await this.#deliver(message, call).catch((thrown: unknown) => ({ thrown }));
+        const result = await this.#sendUntilAccepted(message, call).catch((thrown: unknown) => ({ thrown }));
         if ('error' in result && result.repeatable && attempt <= READ_RETRIES) throw result.error;
         return result;
       },
@@ -109,14 +109,14 @@ export class Transport {
   }
 
   /** A 401 or a 429 says that nothing was done, so even a write is sent again. */
-  async #deliver(message: Message<unknown>, call: Call): Promise<Attempt<unknown>> {
+  async #sendUntilAccepted(message: Message<unknown>, call: Call): Promise<Attempt<unknown>> {
     let renewed = false;
     for (let refusals = 0; ;) {
       const result = await this.#attempt(message, call, renewed);
       if (!('error' in result)) return result;
       const { kind, status, retryAfterMs = 0 } = result.error;
       if (status === 401 && result.token && message.tokens?.refused(result.token, renewed)) renewed = true;
-      else if (kind !== 'rateLimited' || retryAfterMs > LONGEST_PAUSE_MS || ++refusals >= MAX_REFUSALS) return result;
+      else if (kind !== 'rateLimited' || retryAfterMs > MAX_PAUSE_MS || ++refusals >= MAX_REFUSALS) return result;
     }
   }
 
@@ -124,12 +124,12 @@ export class Transport {
     const { beforeWrite, tenant, timeoutMs = DEFAULT_TIMEOUT_MS } = this.#options;
     const { signal, priority = 'normal' } = call;
     const agent = await this.#connections.agent(message.url).catch((error: unknown) => {
-      throw silence(message, { cause: 'connection', detail: String(error), sent: false });
+      throw noReplyError(message, { cause: 'connection', detail: String(error), sent: false });
     });
     const slot = await this.#limiterFor(message).acquire(priority, signal);
     if ('denied' in slot) {
       signal.throwIfAborted();
-      return { error: denial(message, slot) };
+      return { error: limiterError(message, slot) };
     }
     try {
       // Only now, because a token can expire while its request is queued.
@@ -178,27 +178,28 @@ export class Transport {
     }
   }
 
-  #limiterFor({ service, url }: Asked): Limiter {
+  #limiterFor({ service, url }: RequestSummary): Limiter {
     let limiter = this.#limiters.get(service);
     if (!limiter) {
-      const pace = this.#paces.get(url.origin) ?? new Pace();
-      this.#paces.set(url.origin, pace);
-      limiter = new Limiter(this.#options.clock, pace);
+      const rateLimiter = this.#rateLimiters.get(url.origin) ?? new RateLimiter();
+      this.#rateLimiters.set(url.origin, rateLimiter);
+      limiter = new Limiter(this.#options.clock, rateLimiter);
       this.#limiters.set(service, limiter);
     }
     return limiter;
   }
 
   #record(
-    { service, operation }: Asked,
+    { service, operation }: RequestSummary,
     outcome: { status?: number; latencyMs: number; error?: OpenStackError; mayBeExpiry: boolean },
   ): void {
     const { status, latencyMs, error } = outcome;
-    const routine = error?.kind === 'notFound' || error?.kind === 'conflict' || (status === 401 && outcome.mayBeExpiry);
-    countRequest({ service, operation }, { status, latencyMs, failed: error !== undefined && !routine });
+    const expected =
+      error?.kind === 'notFound' || error?.kind === 'conflict' || (status === 401 && outcome.mayBeExpiry);
+    countRequest({ service, operation }, { status, latencyMs, failed: error !== undefined && !expected });
     if (!error) return;
     const fields = { service, operation, status, requestId: error.requestId, error: error.message };
-    this.#options.log[routine ? 'debug' : error.kind === 'rateLimited' ? 'info' : 'warn'](
+    this.#options.log[expected ? 'debug' : error.kind === 'rateLimited' ? 'info' : 'warn'](
       fields,
       'OpenStack request failed',
     );
@@ -209,10 +210,10 @@ function interpret(
   message: Message<unknown>,
   reply: Reply | NoReply,
 ): Omit<Answer<unknown>, 'latencyMs'> | OpenStackError {
-  if (reply.status === undefined) return silence(message, reply);
+  if (reply.status === undefined) return noReplyError(message, reply);
   // A service's list of versions comes as 300 Multiple Choices.
   if (reply.status >= 300 && !(reply.status === 300 && message.operation === 'version_list')) {
-    return refusal(message, reply);
+    return httpError(message, reply);
   }
   const body = message.schema && parseReply(message, reply, message.schema);
   return body instanceof OpenStackError
@@ -220,7 +221,7 @@ function interpret(
     : { body, headers: reply.headers, size: reply.text.length, parsedBytes: reply.parsedBytes };
 }
 
-function denial({ service, operation, url }: Asked, why: Denial): OpenStackError {
+function limiterError({ service, operation, url }: RequestSummary, why: Rejection): OpenStackError {
   const name = `${PROJECT_NAMES[service]} at ${url.origin}`;
   return why.denied === 'paused'
     ? new OpenStackError(`${name} is limiting our requests and has asked us to wait`, {

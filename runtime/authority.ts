@@ -9,7 +9,7 @@ export function secureContextFor(pem: { ca?: string; cert?: string; key?: string
 }
 
 /** The certificates that vouch for an API server. If they came from a file, they follow it through a rotation. */
-export class Authority {
+export class CertificateAuthority {
   #ca: Promise<string | undefined>;
   #readAt = performance.now();
 

@@ -12,7 +12,7 @@ export { KubeError };
 const LIMITS = { pageSize: 250, pages: 4000, replyBytes: 128 * 2 ** 20 };
 const UNTRUSTED_LIMITS = { pageSize: 100, pages: 100, replyBytes: 4 * 2 ** 20 };
 /** A kind with no changes gets no bookmarks, so the server is asked to end each watch before its silence counts. */
-const WATCH_SECONDS = { least: 45, spread: 15 };
+const WATCH_SECONDS = { min: 45, jitter: 15 };
 const WATCH_SILENCE_MS = 75_000;
 
 const PATCH_TYPES = {
@@ -113,7 +113,7 @@ export class KubeClient {
     signal: AbortSignal,
   ): Promise<void> {
     const action = `watch ${resource.plural}`;
-    const timeoutSeconds = String(WATCH_SECONDS.least + Math.floor(Math.random() * WATCH_SECONDS.spread));
+    const timeoutSeconds = String(WATCH_SECONDS.min + Math.floor(Math.random() * WATCH_SECONDS.jitter));
     return this.#transport.send(
       {
         method: 'GET',

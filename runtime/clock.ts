@@ -22,10 +22,10 @@ export function sleep(clock: Clock, ms: number, signal: AbortSignal): Promise<vo
   return new Promise((resolve) => {
     const finish = (): void => {
       cancel();
-      forget();
+      removeListener();
       resolve();
     };
     const cancel = clock.after(ms, finish);
-    const forget = onAbort(signal, finish);
+    const removeListener = onAbort(signal, finish);
   });
 }

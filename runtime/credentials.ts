@@ -52,7 +52,7 @@ async function readCredentials(user: Context['user']): Promise<Credentials> {
     path ? readNamedFile(user.directory, path) : undefined;
   const token = ((await file(user.tokenFile)) ?? user.token)?.trim();
   const basic = user.username && `Basic ${Buffer.from(`${user.username}:${user.password ?? ''}`).toString('base64')}`;
-  const plugin = token ? {} : await askPlugin(user);
+  const plugin = token ? {} : await runAuthPlugin(user);
   return {
     authorization: token ? `Bearer ${token}` : (plugin.authorization ?? (basic || undefined)),
     cert: fromBase64(user['client-certificate-data']) ?? (await file(user['client-certificate'])) ?? plugin.cert,
@@ -61,7 +61,11 @@ async function readCredentials(user: Context['user']): Promise<Credentials> {
 }
 
 /** Only the one module that is needed is loaded: the package's `KubeConfig` costs about 90 MB. */
-async function askPlugin({ exec, 'auth-provider': authProvider, directory }: Context['user']): Promise<Credentials> {
+async function runAuthPlugin({
+  exec,
+  'auth-provider': authProvider,
+  directory,
+}: Context['user']): Promise<Credentials> {
   const headers: Record<string, string> = {};
   const options: RequestOptions = { headers };
   try {

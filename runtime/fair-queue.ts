@@ -4,7 +4,7 @@ type Job = (done: () => void) => void;
 /** Runs a few jobs at a time. Namespaces take turns, so a long line in one delays the others by one job each turn. */
 export class FairQueue {
   /** In the order of their turns. */
-  readonly #lines = new Map<string, Set<Job>>();
+  readonly #queues = new Map<string, Set<Job>>();
   #running = 0;
 
   constructor(private readonly concurrency: number) {}
@@ -14,26 +14,26 @@ export class FairQueue {
   }
 
   waiting(namespace: string): number {
-    return this.#lines.get(namespace)?.size ?? 0;
+    return this.#queues.get(namespace)?.size ?? 0;
   }
 
   /** The result takes the job out of its line, and has no effect once the job has begun. */
   add(namespace: string, job: Job): () => void {
-    const line = this.#lines.get(namespace) ?? new Set();
-    this.#lines.set(namespace, line.add(job));
+    const queue = this.#queues.get(namespace) ?? new Set();
+    this.#queues.set(namespace, queue.add(job));
     this.#dispatch();
     return () => {
-      if (line.delete(job) && line.size === 0) this.#lines.delete(namespace);
+      if (queue.delete(job) && queue.size === 0) this.#queues.delete(namespace);
     };
   }
 
   #dispatch(): void {
-    for (const [namespace, line] of this.#lines) {
-      const [job] = line;
+    for (const [namespace, queue] of this.#queues) {
+      const [job] = queue;
       if (!job || this.#running >= this.concurrency) return;
-      line.delete(job);
-      this.#lines.delete(namespace);
-      if (line.size > 0) this.#lines.set(namespace, line);
+      queue.delete(job);
+      this.#queues.delete(namespace);
+      if (queue.size > 0) this.#queues.set(namespace, queue);
       this.#running++;
       job(() => {
         this.#running--;

@@ -12,7 +12,7 @@ const ABSENT_RETRY_MS = 30_000;
 /** A watch that ends sooner than this, having said nothing, counts as a failure. */
 const SHORT_WATCH_MS = 1000;
 /** A proxy may cut every watch that has been quiet for a while, and a list is too dear to follow each of those. */
-const CUT_RELIST_MS = 300_000;
+const RELIST_INTERVAL_MS = 300_000;
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 export interface InformerOptions<T> extends Selection {
@@ -36,7 +36,7 @@ export class Informer<T extends KubeObject> {
   /** The keys that we wrote while a list was being read, which the list may be too old to show. */
   #writtenDuringList?: Set<string>;
   /** The last resourceVersion of each object that our own write finished deleting, until the watch gets that far. */
-  readonly #released = new Map<string, string>();
+  readonly #deletedVersions = new Map<string, string>();
 
   constructor(
     private readonly client: KubeClient,
@@ -82,13 +82,13 @@ export class Informer<T extends KubeObject> {
     const cached = this.get(key);
     // The write that removes the last finalizer deletes the object, and its answer has no new resourceVersion.
     const gone = metadata.deletionTimestamp !== undefined && !metadata.finalizers?.length;
-    const isNews = gone
+    const changesCache = gone
       ? cached?.metadata.uid === metadata.uid
       : isNewer(metadata.resourceVersion, this.#version) &&
-        this.#isNews(key, metadata) &&
+        this.#isNewerThanCache(key, metadata) &&
         (cached !== undefined || this.#selects(metadata));
-    if (!isNews) return object;
-    if (gone) this.#released.set(key, metadata.resourceVersion);
+    if (!changesCache) return object;
+    if (gone) this.#deletedVersions.set(key, metadata.resourceVersion);
     this.#writtenDuringList?.add(key);
     this.#set(key, gone ? undefined : object);
     return object;
@@ -98,7 +98,7 @@ export class Informer<T extends KubeObject> {
     const { clock, log, optional } = this.options;
     const stopped = (): boolean => signal.aborted;
     let listDueAt = -Infinity;
-    let cutListAt = -Infinity;
+    let relistAt = -Infinity;
     let failures = 0;
     while (!stopped()) {
       let mustList = clock.now() >= listDueAt;
@@ -111,20 +111,26 @@ export class Informer<T extends KubeObject> {
         synced();
         const [startedAt, startVersion] = [clock.now(), this.#version];
         try {
-          await this.client.watch(this.resource, this.options, this.#version, (event) => this.#take(event), signal);
+          await this.client.watch(
+            this.resource,
+            this.options,
+            this.#version,
+            (event) => this.#handleEvent(event),
+            signal,
+          );
         } finally {
           if (this.#version !== startVersion || clock.now() - startedAt >= SHORT_WATCH_MS) failures = 0;
           else failures++;
         }
       } catch (error) {
         if (stopped()) return;
-        const wasCut = !mustList && failures === 0;
-        if (mustList || wasCut) failures++;
+        const wasDisconnected = !mustList && failures === 0;
+        if (mustList || wasDisconnected) failures++;
         // An API server that was away may be back with a restored etcd. It would accept a watch from our version, which
         // is now in its future or in another history, and tell us nothing of the difference.
-        if (hasStatus(error, 404, 410, 504) || (isConnectionLost(error) && !wasCut)) listDueAt = -Infinity;
+        if (hasStatus(error, 404, 410, 504) || (isConnectionLost(error) && !wasDisconnected)) listDueAt = -Infinity;
         else if (isConnectionLost(error) && listDueAt === Infinity)
-          listDueAt = cutListAt = Math.max(clock.now(), cutListAt + CUT_RELIST_MS);
+          listDueAt = relistAt = Math.max(clock.now(), relistAt + RELIST_INTERVAL_MS);
         if (optional && hasStatus(error, 404)) {
           for (const key of this.#store.objects.keys()) this.#set(key, undefined);
           synced();
@@ -152,7 +158,7 @@ export class Informer<T extends KubeObject> {
           const key = keyOf(item.metadata);
           listed.add(key);
           const differs = item.metadata.resourceVersion !== this.get(key)?.metadata.resourceVersion;
-          if (written.has(key) ? this.#isNews(key, item.metadata) : differs) this.#put(key, item);
+          if (written.has(key) ? this.#isNewerThanCache(key, item.metadata) : differs) this.#put(key, item);
         }
       }
     } finally {
@@ -162,44 +168,44 @@ export class Informer<T extends KubeObject> {
     for (const [key, { metadata }] of this.#store.objects) {
       if (!listed.has(key) && !isAhead(key, metadata.resourceVersion)) this.#set(key, undefined);
     }
-    for (const [key, known] of this.#released) if (!isAhead(key, known)) this.#released.delete(key);
+    for (const [key, known] of this.#deletedVersions) if (!isAhead(key, known)) this.#deletedVersions.delete(key);
     this.#version = version;
   }
 
-  #take({ type, object }: WatchEvent<T>): void {
+  #handleEvent({ type, object }: WatchEvent<T>): void {
     const { metadata } = object;
     this.#version = metadata.resourceVersion;
     if (type === 'BOOKMARK') return;
     const key = keyOf(metadata);
     if (type !== 'DELETED') {
-      if (this.#isNews(key, metadata)) this.#put(key, object);
+      if (this.#isNewerThanCache(key, metadata)) this.#put(key, object);
     } else if (!isNewer(this.#knownVersion(key), metadata.resourceVersion)) {
       // The versions are equal when our own write took the object out of the selection.
-      this.#released.delete(key);
+      this.#deletedVersions.delete(key);
       if (this.get(key)) this.#set(key, undefined);
     }
   }
 
   #knownVersion(key: string): string {
-    return this.get(key)?.metadata.resourceVersion ?? this.#released.get(key) ?? '';
+    return this.get(key)?.metadata.resourceVersion ?? this.#deletedVersions.get(key) ?? '';
   }
 
-  #isNews(key: string, { resourceVersion }: ObjectMeta): boolean {
+  #isNewerThanCache(key: string, { resourceVersion }: ObjectMeta): boolean {
     return isNewer(resourceVersion, this.#knownVersion(key));
   }
 
   #put(key: string, object: T): void {
-    this.#contain(key, () => this.#set(key, this.#trim(object)));
+    this.#logErrors(key, () => this.#set(key, this.#trim(object)));
   }
 
   #set(key: string, after: T | undefined): void {
     const before = this.get(key);
     this.#store.set(key, after);
-    for (const handler of this.#handlers) this.#contain(key, () => handler(before, after));
+    for (const handler of this.#handlers) this.#logErrors(key, () => handler(before, after));
   }
 
   /** One odd object must not stop the watch that all the others share. */
-  #contain(key: string, action: () => void): void {
+  #logErrors(key: string, action: () => void): void {
     try {
       action();
     } catch (error) {

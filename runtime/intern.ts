@@ -1,6 +1,6 @@
 /** Most strings are ids that never come again, so the table is emptied often. What recurs is back in it at once. */
-const MOST_STRINGS = 2000;
-const LONGEST = 256;
+const MAX_STRINGS = 2000;
+const MAX_LENGTH = 256;
 
 const table = new Map<string, string>();
 
@@ -18,9 +18,9 @@ export function intern<T extends object>(json: T): T {
 }
 
 function shared(text: string): string {
-  const known = text.length > LONGEST ? text : table.get(text);
+  const known = text.length > MAX_LENGTH ? text : table.get(text);
   if (known !== undefined) return known;
-  if (table.size >= MOST_STRINGS) table.clear();
+  if (table.size >= MAX_STRINGS) table.clear();
   table.set(text, text);
   return text;
 }

@@ -68,21 +68,21 @@ export class Election {
     const status = leading.labels({ name: lease.name });
     status.set(0);
     try {
-      while (await this.#campaign(signal)) {
+      while (await this.#acquire(signal)) {
         log.info({ lease: lease.name, identity }, 'leading');
         status.set(1);
-        await this.#serve(signal, lead).finally(() => status.set(0));
+        await this.#runTerm(signal, lead).finally(() => status.set(0));
       }
     } finally {
       await this.#release();
     }
   }
 
-  async #campaign(signal: AbortSignal): Promise<boolean> {
+  async #acquire(signal: AbortSignal): Promise<boolean> {
     const { clock, log, lease, retryPeriodMs } = this.options;
     log.info({ lease: lease.name, namespace: lease.namespace }, 'waiting for the lease');
     while (!signal.aborted) {
-      if ((await this.#claim(signal)) && this.#timeLeft() > 0) return true;
+      if ((await this.#tryAcquireOrRenew(signal)) && this.#timeLeft() > 0) return true;
       // Looking twice a period takes a second off the worst handover, for one small read.
       const untilFree = this.#untilFree();
       await sleep(clock, untilFree > 0 ? Math.min(untilFree, retryPeriodMs / 2) : retryPeriodMs, signal);
@@ -90,7 +90,7 @@ export class Election {
     return false;
   }
 
-  async #serve(signal: AbortSignal, lead: (term: Term) => Promise<void>): Promise<void> {
+  async #runTerm(signal: AbortSignal, lead: (term: Term) => Promise<void>): Promise<void> {
     const { clock, log, retryPeriodMs } = this.options;
     const term = new AbortController();
     const holds = (): boolean => {
@@ -110,22 +110,22 @@ export class Election {
       for (;;) {
         await sleep(clock, retryPeriodMs, term.signal);
         if (!holds()) return;
-        await this.#claim(term.signal);
+        await this.#tryAcquireOrRenew(term.signal);
       }
     };
-    const forget = onAbort(signal, () => term.abort());
-    const upkeep = Promise.all([expire(), renew()]);
+    const removeListener = onAbort(signal, () => term.abort());
+    const renewals = Promise.all([expire(), renew()]);
     try {
       await lead({ signal: term.signal, beforeWrite });
     } finally {
       term.abort();
-      forget();
-      await upkeep;
+      removeListener();
+      await renewals;
     }
   }
 
   /** Takes or renews the lease if it may. Reading first makes a lost reply or a deleted Lease no special case. */
-  async #claim(signal: AbortSignal): Promise<boolean> {
+  async #tryAcquireOrRenew(signal: AbortSignal): Promise<boolean> {
     const { lease: ref, identity, leaseDurationMs, clock, monotonic, log } = this.options;
     try {
       const lease = await this.client.get(leases, ref, signal);

@@ -1,7 +1,7 @@
 import { Counter, Gauge, Histogram } from 'prom-client';
 import { registry } from './metrics.js';
 
-export type PassResult = 'success' | 'error' | 'requeue_after';
+export type ReconcileResult = 'success' | 'error' | 'requeue_after';
 
 /** What a queue shows when it is scraped. */
 export interface QueueState {
@@ -19,7 +19,7 @@ const queues = new Map<() => QueueState, string>();
 const byController = { labelNames: ['controller'], registers };
 const byQueue = { labelNames: ['name', 'controller'], registers };
 
-const passes = new Counter({
+const reconciles = new Counter({
   name: 'controller_runtime_reconcile_total',
   help: 'Reconciles, by result.',
   labelNames: ['controller', 'result'],
@@ -35,7 +35,7 @@ const panics = new Counter({
   help: 'Reconciles that threw an unexpected error.',
   ...byController,
 });
-const passTime = new Histogram({
+const reconcileTime = new Histogram({
   name: 'controller_runtime_reconcile_time_seconds',
   help: 'Duration of reconciles.',
   buckets,
@@ -92,7 +92,7 @@ export class QueueMetrics {
     this.#controller = { controller: name };
     this.#queue = { name, controller: name };
     // A series that starts at zero lets `rate` see its first increase.
-    for (const result of ['success', 'error', 'requeue_after']) passes.inc({ controller: name, result }, 0);
+    for (const result of ['success', 'error', 'requeue_after']) reconciles.inc({ controller: name, result }, 0);
     for (const counter of [errors, panics]) counter.inc(this.#controller, 0);
     for (const counter of [adds, retries]) counter.inc(this.#queue, 0);
   }
@@ -115,9 +115,9 @@ export class QueueMetrics {
     panics.inc(this.#controller);
   }
 
-  finished(result: PassResult, ms: number): void {
-    passes.inc({ ...this.#controller, result });
-    passTime.observe(this.#controller, ms / 1000);
+  finished(result: ReconcileResult, ms: number): void {
+    reconciles.inc({ ...this.#controller, result });
+    reconcileTime.observe(this.#controller, ms / 1000);
     workTime.observe(this.#queue, ms / 1000);
     if (result !== 'error') return;
     errors.inc(this.#controller);

@@ -60,22 +60,22 @@ export class Quota {
     const usedWith = (namespace: string): number =>
       this.#used(namespace) + amount - (holder.account?.namespace === namespace ? holder.amount : 0);
     // Work that namespaces share goes to one that has room, so that none of them can get it refused for the others.
-    let payer = holder.account?.namespace;
+    let chargedNamespace = holder.account?.namespace;
     const isFull = (namespace: string): boolean => usedWith(namespace) > this.limits.namespace.amount;
-    if (payer === undefined || isFull(payer) || this.#overflows(amount - holder.amount))
-      payer = largest(namespaces(), (namespace) => -usedWith(namespace)) ?? '';
-    if (isFull(payer)) throw new LimitError(this.limits.namespace.message);
+    if (chargedNamespace === undefined || isFull(chargedNamespace) || this.#overflows(amount - holder.amount))
+      chargedNamespace = largest(namespaces(), (namespace) => -usedWith(namespace)) ?? '';
+    if (isFull(chargedNamespace)) throw new LimitError(this.limits.namespace.message);
 
     while (this.#overflows(amount - holder.amount)) {
       const error = new LimitError(this.limits.process?.message);
       const fullest = largest(this.#accounts.values(), (account) => account.amount);
       const others = [...(fullest?.holders ?? [])].filter((each) => each !== holder);
-      const victim = largest(others, (each) => each.amount);
-      if (!victim || (fullest?.amount ?? 0) <= usedWith(payer)) throw error;
-      this.#end(victim);
-      victim.onRevoked?.(error);
+      const evicted = largest(others, (each) => each.amount);
+      if (!evicted || (fullest?.amount ?? 0) <= usedWith(chargedNamespace)) throw error;
+      this.#end(evicted);
+      evicted.onRevoked?.(error);
     }
-    this.#charge(holder, payer, amount);
+    this.#charge(holder, chargedNamespace, amount);
   }
 
   #used(namespace: string): number {

@@ -3,7 +3,7 @@
 import type { LookupFunction } from 'node:net';
 import type { Clock } from './clock.js';
 import { NameResolver, type DnsSources } from './dns/resolver.js';
-import { HeavyWork } from './heavy-work.js';
+import { CpuQueue } from './cpu-queue.js';
 import { Quota, type LimitError, type Namespaces, type Reservation } from './quota.js';
 
 const MIB = 2 ** 20;
@@ -34,7 +34,7 @@ export class Tenants {
   readonly #resolver: NameResolver;
   readonly #replies: Quota;
   readonly #cache: Quota;
-  readonly #parses = new HeavyWork();
+  readonly #parses = new CpuQueue();
 
   constructor({ clock, namespaceMemoryMiB = 256, dns }: TenantsOptions) {
     const limit = (mib: number, describe: (limit: string) => string) => ({

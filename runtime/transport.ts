@@ -3,7 +3,7 @@ import https from 'node:https';
 import { Counter } from 'prom-client';
 import { onAbort } from './abort.js';
 import { createAgent, hostOf, whenConnected } from './agent.js';
-import { Authority, secureContextFor } from './authority.js';
+import { CertificateAuthority, secureContextFor } from './authority.js';
 import { sleep, type Clock } from './clock.js';
 import type { Credentials } from './credentials.js';
 import { asError, KubeError, messageOf } from './errors.js';
@@ -42,7 +42,7 @@ export interface KubeRequest<T> {
   read: (reply: IncomingMessage, alive: () => void) => Promise<T>;
 }
 
-type Outcome<T> = { value: T } | { error: KubeError; retryAfterMs?: number; staleSocket?: boolean };
+type Result<T> = { value: T } | { error: KubeError; retryAfterMs?: number; staleSocket?: boolean };
 
 export interface TransportOptions {
   clock: Clock;
@@ -59,15 +59,15 @@ interface Pools {
 
 /** HTTP to one API server. It is `node:https` because `undici` peaks 40 MiB higher for the same CPU. */
 export class Transport {
-  readonly #authority: Authority;
-  readonly #turns = new FairQueue(MAX_SOCKETS);
+  readonly #authority: CertificateAuthority;
+  readonly #connectionQueue = new FairQueue(MAX_SOCKETS);
   #current?: { ca?: string; cert?: string; pools: Promise<Pools> };
 
   constructor(
     private readonly connection: Connection,
     private readonly options: TransportOptions,
   ) {
-    this.#authority = new Authority(connection);
+    this.#authority = new CertificateAuthority(connection);
   }
 
   /** Repeats a request only when that is safe: after a 429, a 401 with new credentials, or a read on a dead socket. */
@@ -78,10 +78,12 @@ export class Transport {
       const credentials = await this.connection.credentials(refused);
       const pools = await this.#poolsFor(credentials);
       const deadline = this.options.clock.now() + request.timeoutMs;
-      const endTurn = request.streaming ? undefined : await this.#awaitTurn(request, signal);
-      const outcome = await this.#exchange({ ...request, deadline }, credentials, pools, signal).finally(endTurn);
-      if ('value' in outcome) return outcome.value;
-      const { error, retryAfterMs = 0, staleSocket } = outcome;
+      const releaseConnection = request.streaming ? undefined : await this.#acquireConnection(request, signal);
+      const result = await this.#exchange({ ...request, deadline }, credentials, pools, signal).finally(
+        releaseConnection,
+      );
+      if ('value' in result) return result.value;
+      const { error, retryAfterMs = 0, staleSocket } = result;
       // The server may have a certificate from a new CA.
       if (error.status === undefined) this.#authority.expire();
       if (error.status === 401 && !refused) refused = credentials;
@@ -111,11 +113,14 @@ export class Transport {
   }
 
   /** Waits until a connection is free, as part of the request's time. The result gives it up again. */
-  #awaitTurn({ namespace = '', action, timeoutMs }: KubeRequest<unknown>, signal: AbortSignal): Promise<() => void> {
+  #acquireConnection(
+    { namespace = '', action, timeoutMs }: KubeRequest<unknown>,
+    signal: AbortSignal,
+  ): Promise<() => void> {
     let cancelDeadline: () => void;
     let cancelAbort: () => void;
     return new Promise<() => void>((resolve, reject) => {
-      const leaveQueue = this.#turns.add(namespace, resolve);
+      const leaveQueue = this.#connectionQueue.add(namespace, resolve);
       const fail = (why: string): void => {
         leaveQueue();
         reject(new KubeError(`${action}: ${why}`));
@@ -133,7 +138,7 @@ export class Transport {
     credentials: Credentials,
     pools: Pools,
     signal: AbortSignal,
-  ): Promise<Outcome<T>> {
+  ): Promise<Result<T>> {
     const { server, headers } = this.connection;
     const { method, action, timeoutMs } = request;
     const { clock, beforeWrite, tenant } = this.options;
@@ -160,7 +165,7 @@ export class Transport {
     let status: number | undefined;
     let cancelDeadline: () => void;
     let cancelAbort: () => void;
-    return new Promise<Outcome<T>>((resolve, reject) => {
+    return new Promise<Result<T>>((resolve, reject) => {
       const fail = (cause: unknown): void => {
         const reset = cause instanceof Error && 'code' in cause && cause.code === 'ECONNRESET';
         resolve({
@@ -213,7 +218,7 @@ export function statusError(action: string, status: unknown, code?: number): Kub
   return new KubeError(`${action}: ${message.slice(0, MAX_MESSAGE_LENGTH)}`, code);
 }
 
-async function readFailure(action: string, reply: IncomingMessage, tenant?: Tenant): Promise<Outcome<never>> {
+async function readFailure(action: string, reply: IncomingMessage, tenant?: Tenant): Promise<Result<never>> {
   const { text } = await readReply(reply, MAX_ERROR_BYTES, tenant);
   let status: unknown;
   try {

@@ -3,7 +3,7 @@ import { Counter, Histogram } from 'prom-client';
 import { readBody, TooLargeError } from './body.js';
 import { messageOf } from './errors.js';
 import { registry } from './metrics.js';
-import { ReviewTurns } from './review-turns.js';
+import { ReviewQueue } from './review-queue.js';
 import type { Reply, Responder } from './server.js';
 
 /** A review holds an object twice, and the API server takes none above 3 MiB. */
@@ -24,7 +24,7 @@ const latency = new Histogram({
   registers: [registry],
 });
 
-const turns = new ReviewTurns();
+const reviewQueue = new ReviewQueue();
 
 export type Webhook = (body: unknown) => unknown;
 
@@ -50,7 +50,7 @@ async function review(request: IncomingMessage, webhook: Webhook): Promise<Reply
     const body = await readBody(request, MAX_BODY_BYTES);
     if (nestsTooDeep(body)) throw new Error(`the body is nested deeper than the limit of ${MAX_DEPTH} levels`);
     const parsed: unknown = JSON.parse(body.toString());
-    await turns.wait(request, parsed, body.length);
+    await reviewQueue.wait(request, parsed, body.length);
     return { status: 200, contentType: 'application/json', body: JSON.stringify(webhook(parsed)) };
   } catch (error) {
     return { status: error instanceof TooLargeError ? 413 : 400, body: `${messageOf(error)}\n` };

@@ -45,8 +45,8 @@ const isSameWriter = (a: JsonObject, b: JsonObject) =>
  */
 export function restoreOwners(object: JsonObject, old: JsonObject): void {
   const [entries, oldEntries] = [managedFieldsOf(object), managedFieldsOf(old)];
-  const struckOut = oldEntries.filter((before) => !entries.some((entry) => isSameWriter(entry, before)));
-  const emptied = struckOut.map((before): JsonObject => ({ ...before, fieldsV1: {} }));
+  const removed = oldEntries.filter((before) => !entries.some((entry) => isSameWriter(entry, before)));
+  const emptied = removed.map((before): JsonObject => ({ ...before, fieldsV1: {} }));
 
   for (const entry of [...entries, ...emptied]) {
     const { apiVersion } = entry;
@@ -61,8 +61,8 @@ export function restoreOwners(object: JsonObject, old: JsonObject): void {
       else if (isObject(parent)) put(parent, keys.at(-1) ?? '', undefined);
     }
   }
-  const revived = emptied.filter(({ fieldsV1 }) => isObject(fieldsV1) && unlessEmpty(fieldsV1));
-  if (oldEntries.length > 0) putDeep(object, ['metadata', 'managedFields'], [...entries, ...revived]);
+  const restoredEntries = emptied.filter(({ fieldsV1 }) => isObject(fieldsV1) && unlessEmpty(fieldsV1));
+  if (oldEntries.length > 0) putDeep(object, ['metadata', 'managedFields'], [...entries, ...restoredEntries]);
 }
 
 /** An entry may be for a version that CAPO once served. */

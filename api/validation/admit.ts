@@ -14,8 +14,8 @@ import {
   clusterTemplateProblems,
   machineProblems,
   machineTemplateProblems,
-  type UserError,
-  under,
+  type FieldError,
+  withPathPrefix,
 } from './contents.js';
 import {
   clusterCorrections,
@@ -34,13 +34,13 @@ type Admitted =
   | (OpenStackMachineTemplate & { kind: 'OpenStackMachineTemplate' })
   | (OpenStackFloatingIPPool & { kind: 'OpenStackFloatingIPPool' });
 
-interface Subject extends EditRules {
+interface Validation extends EditRules {
   at: string[];
   spec: unknown;
-  problems: UserError[];
+  problems: FieldError[];
 }
 
-function subjectOf(object: JsonObject): Subject | undefined {
+function validationOf(object: JsonObject): Validation | undefined {
   const stored: unknown = object.apiVersion === V1BETA1 ? convert(object, V1BETA2) : object;
   // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- the schema is checked before admission
   const admitted = stored as Admitted;
@@ -80,20 +80,20 @@ function subjectOf(object: JsonObject): Subject | undefined {
   }
 }
 
-const fingerprint = ({ path, message }: UserError) => `${fieldOf(path)} ${message}`;
+const fingerprint = ({ path, message }: FieldError) => `${fieldOf(path)} ${message}`;
 
 /**
  * Why an object that fits its schema is refused, with paths in the object's own version. What was already wrong with
  * the old object is excused, so that it can still be edited and deleted.
  */
-export function admit(object: JsonObject, old?: JsonObject, { anyEdit = false } = {}): UserError[] {
-  const after = subjectOf(object);
+export function admit(object: JsonObject, old?: JsonObject, { anyEdit = false } = {}): FieldError[] {
+  const after = validationOf(object);
   if (!after) return [];
-  const before = old && subjectOf(old);
-  const excused = new Set(before?.problems.map(fingerprint));
-  const problems = after.problems.filter((problem) => !excused.has(fingerprint(problem)));
+  const before = old && validationOf(old);
+  const oldErrors = new Set(before?.problems.map(fingerprint));
+  const problems = after.problems.filter((problem) => !oldErrors.has(fingerprint(problem)));
   const edits = before && !anyEdit ? refusedEdits(before, before.spec, after.spec) : [];
-  return [...under(after.at, [...problems, ...edits])].map(({ path, message }) => ({
+  return [...withPathPrefix(after.at, [...problems, ...edits])].map(({ path, message }) => ({
     path: object.apiVersion === V1BETA1 ? pathInV1beta1(String(object.kind), path) : path,
     message,
   }));

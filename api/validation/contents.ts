@@ -5,39 +5,39 @@ import type { ClusterSpec, MachineSpec, SecurityGroupRuleSpec } from '../index.j
 import type { Path } from '../json.js';
 import { MARK_PREFIX } from '../mark.js';
 
-export interface UserError {
+export interface FieldError {
   path: Path;
   message: string;
 }
 
-export function* under(path: Path, problems: Iterable<UserError>): Iterable<UserError> {
+export function* withPathPrefix(path: Path, problems: Iterable<FieldError>): Iterable<FieldError> {
   for (const problem of problems) yield { ...problem, path: [...path, ...problem.path] };
 }
 
-function* each<T>(key: string, items: T[] | undefined, check: (item: T) => Iterable<UserError>): Iterable<UserError> {
-  for (const [index, item] of (items ?? []).entries()) yield* under([key, index], check(item));
+function* each<T>(key: string, items: T[] | undefined, check: (item: T) => Iterable<FieldError>): Iterable<FieldError> {
+  for (const [index, item] of (items ?? []).entries()) yield* withPathPrefix([key, index], check(item));
 }
 
 // Nova's database ignores case, so `CAPO-TS:owner` would overwrite the mark.
-function* unmarked(text: string | undefined, ...path: Path): Iterable<UserError> {
+function* reservedPrefixErrors(text: string | undefined, ...path: Path): Iterable<FieldError> {
   if (text?.toLowerCase().includes(MARK_PREFIX)) {
     yield { path, message: `${JSON.stringify(text)} contains "${MARK_PREFIX}", which is reserved for ownership marks` };
   }
 }
 
-function* unmarkedPair({ key, value }: { key: string; value: string }): Iterable<UserError> {
-  yield* unmarked(key, 'key');
-  yield* unmarked(value, 'value');
+function* reservedPrefixErrorsOfPair({ key, value }: { key: string; value: string }): Iterable<FieldError> {
+  yield* reservedPrefixErrors(key, 'key');
+  yield* reservedPrefixErrors(value, 'value');
 }
 
-export function* machineProblems(spec: MachineSpec): Iterable<UserError> {
-  yield* each('tags', spec.tags, unmarked);
-  yield* each('serverMetadata', spec.serverMetadata, unmarkedPair);
+export function* machineProblems(spec: MachineSpec): Iterable<FieldError> {
+  yield* each('tags', spec.tags, reservedPrefixErrors);
+  yield* each('serverMetadata', spec.serverMetadata, reservedPrefixErrorsOfPair);
   yield* each('ports', spec.ports, function* (port) {
-    yield* each('tags', port.tags, unmarked);
-    yield* each('valueSpecs', port.valueSpecs, unmarkedPair);
-    yield* unmarked(port.description, 'description');
-    yield* unmarked(port.nameSuffix, 'nameSuffix');
+    yield* each('tags', port.tags, reservedPrefixErrors);
+    yield* each('valueSpecs', port.valueSpecs, reservedPrefixErrorsOfPair);
+    yield* reservedPrefixErrors(port.description, 'description');
+    yield* reservedPrefixErrors(port.nameSuffix, 'nameSuffix');
     if (port.enablePortSecurity === false && port.securityGroups?.length) {
       yield { path: ['securityGroups'], message: 'a port without port security cannot have security groups' };
     }
@@ -47,15 +47,15 @@ export function* machineProblems(spec: MachineSpec): Iterable<UserError> {
   });
 }
 
-export function* machineTemplateProblems(spec: MachineSpec): Iterable<UserError> {
+export function* machineTemplateProblems(spec: MachineSpec): Iterable<FieldError> {
   yield* machineProblems(spec);
   if (spec.providerID !== undefined) {
     yield { path: ['providerID'], message: 'is not allowed in a template: each machine gets its own' };
   }
 }
 
-function* ruleProblems(rule: SecurityGroupRuleSpec): Iterable<UserError> {
-  yield* unmarked(rule.description, 'description');
+function* ruleProblems(rule: SecurityGroupRuleSpec): Iterable<FieldError> {
+  yield* reservedPrefixErrors(rule.description, 'description');
   if (
     [rule.remoteGroupID, rule.remoteIPPrefix, rule.remoteManagedGroups].filter((remote) => remote?.length).length > 1
   ) {
@@ -72,20 +72,21 @@ function isCidr(cidr: string): boolean {
   return family !== 0 && Number(length) <= (family === 4 ? 32 : 128);
 }
 
-export function* clusterProblems(spec: ClusterSpec): Iterable<UserError> {
-  yield* each('tags', spec.tags, unmarked);
+export function* clusterProblems(spec: ClusterSpec): Iterable<FieldError> {
+  yield* each('tags', spec.tags, reservedPrefixErrors);
   yield* each('managedSubnets', spec.managedSubnets, function* ({ cidr }) {
     if (!isCidr(cidr)) yield { path: ['cidr'], message: `${JSON.stringify(cidr)} is not a CIDR such as 10.6.0.0/24` };
   });
   for (const nodes of ['cluster', 'controlPlane', 'worker'] as const) {
     const key = `${nodes}NodesSecurityGroupRules` as const;
-    yield* under(['managedSecurityGroups'], each(key, spec.managedSecurityGroups?.[key], ruleProblems));
+    yield* withPathPrefix(['managedSecurityGroups'], each(key, spec.managedSecurityGroups?.[key], ruleProblems));
   }
-  if (spec.bastion?.enabled && spec.bastion.spec) yield* under(['bastion', 'spec'], machineProblems(spec.bastion.spec));
+  if (spec.bastion?.enabled && spec.bastion.spec)
+    yield* withPathPrefix(['bastion', 'spec'], machineProblems(spec.bastion.spec));
 }
 
 /** A ClusterClass may patch the range, so text that is no address at all is taken for a placeholder. */
-export function clusterTemplateProblems(spec: ClusterSpec): Iterable<UserError> {
+export function clusterTemplateProblems(spec: ClusterSpec): Iterable<FieldError> {
   const managedSubnets = spec.managedSubnets?.map((subnet) =>
     isIP(subnet.cidr.split('/', 1).join()) ? subnet : { ...subnet, cidr: '0.0.0.0/0' },
   );

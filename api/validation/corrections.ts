@@ -9,15 +9,16 @@ import type {
   OpenStackMachineTemplate,
 } from '../index.js';
 import type { Path } from '../json.js';
-import { conditionOf, hasRole, isStoppedAt, whyStatusIsNoProof } from './evidence.js';
+import { conditionOf, hasRole, isStoppedAt, whyStatusIsInconclusive } from './evidence.js';
 
 /** Why it is too late to correct a field. Undefined while it is not. */
-type Obstacle = string | undefined;
+type TooLateReason = string | undefined;
 
 /** By field, and for all that is in the field. */
-export type Corrections = Record<string, (path: Path, after: unknown) => Obstacle>;
+export type Corrections = Record<string, (path: Path, after: unknown) => TooLateReason>;
 
-const exists = (noun: string, ...signs: unknown[]): Obstacle => (signs.some(Boolean) ? `${noun} exists` : undefined);
+const exists = (noun: string, ...signs: unknown[]): TooLateReason =>
+  signs.some(Boolean) ? `${noun} exists` : undefined;
 
 /** What has been built on each of a cluster's references, going by its status. */
 export function builtOn(cluster: OpenStackCluster) {
@@ -56,8 +57,8 @@ function mayHaveBeenUp({ controlPlaneEndpoint, apiServer = {} }: ClusterSpec): b
 export function clusterCorrections(cluster: OpenStackCluster): Corrections {
   const built = builtOn(cluster);
   const { spec } = cluster;
-  const until = (obstacle: Obstacle, condition: string) => () =>
-    obstacle ?? whyStatusIsNoProof(cluster, mayHaveBeenUp(spec) ? condition : undefined);
+  const until = (tooLate: TooLateReason, condition: string) => () =>
+    tooLate ?? whyStatusIsInconclusive(cluster, mayHaveBeenUp(spec) ? condition : undefined);
   const network = until(built.network, 'NetworkReady');
   const loadBalancer = until(built.loadBalancer, 'APIEndpointReady');
   const hasNoNetwork = !spec.managedSubnets?.length && !spec.network && !spec.subnets?.length;
@@ -100,7 +101,7 @@ export function machineCorrections(machine: OpenStackMachine): Corrections {
     spec.providerID,
     status.ownership ? hasRole(machine, (role) => role === 'server') : status.instanceID,
   );
-  const server = () => serverExists ?? whyStatusIsNoProof(machine);
+  const server = () => serverExists ?? whyStatusIsInconclusive(machine);
   const until = (noun: string, matches: (role: string) => boolean) =>
     server() ?? exists(noun, hasRole(machine, matches));
   const port = ([, index]: Path) => until('the port', (role) => role === `port.${String(index)}`);
@@ -136,11 +137,11 @@ export function machineCorrections(machine: OpenStackMachine): Corrections {
 export function machineTemplateCorrections(template: OpenStackMachineTemplate): Corrections {
   const reason = conditionOf(template, 'Ready')?.reason ?? '';
   const isUnusable = ['ReferenceNotFound', 'ReferenceAmbiguous'].includes(reason);
-  const obstacle = () => (isUnusable ? undefined : 'no machine would be replaced; create a new template');
-  return { flavor: obstacle, image: obstacle };
+  const tooLate = () => (isUnusable ? undefined : 'no machine would be replaced; create a new template');
+  return { flavor: tooLate, image: tooLate };
 }
 
 export function poolCorrections(pool: OpenStackFloatingIPPool): Corrections {
   const hasLoggedIn = pool.status?.ownership ?? pool.status?.floatingIPNetwork;
-  return { 'identityRef.region': () => (hasLoggedIn ? 'the pool is in use' : whyStatusIsNoProof(pool)) };
+  return { 'identityRef.region': () => (hasLoggedIn ? 'the pool is in use' : whyStatusIsInconclusive(pool)) };
 }

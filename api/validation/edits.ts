@@ -1,7 +1,7 @@
 // Which edits are allowed. This is not CEL, because CEL cannot tell a ClusterClass dry run from a real edit.
 import type { ClusterStatus, OpenStackMachine } from '../index.js';
 import { fieldOf, isList, isObject, type Path, valueAt } from '../json.js';
-import type { UserError } from './contents.js';
+import type { FieldError } from './contents.js';
 import type { Corrections } from './corrections.js';
 import { recordedRegion } from './evidence.js';
 
@@ -130,12 +130,12 @@ export function* refusedEdits(
   before: unknown,
   after: unknown,
   path: Path = [],
-  obstacle?: string,
-): Iterable<UserError> {
+  tooLate?: string,
+): Iterable<FieldError> {
   const correction = rules.corrections[fieldOf(path)];
-  const why = correction ? correction(path, after) : obstacle;
+  const why = correction ? correction(path, after) : tooLate;
   if (correction && why === undefined) return;
-  const refusal = (message: string) => ({ path, message: why ? `${message}, since ${why}` : message });
+  const fieldError = (message: string) => ({ path, message: why ? `${message}, since ${why}` : message });
 
   const rule = rules.edits[fieldOf(path)] ?? false;
   const verdict = typeof rule === 'function' ? rule(before, after) : rule;
@@ -148,10 +148,10 @@ export function* refusedEdits(
     }
   } else if (isList(before) || isList(after)) {
     const [old, items] = [isList(before) ? before : [], isList(after) ? after : []];
-    if (old.length !== items.length) yield refusal('cannot gain or lose items');
+    if (old.length !== items.length) yield fieldError('cannot gain or lose items');
     else
       for (const [index, item] of items.entries()) yield* refusedEdits(rules, old[index], item, [...path, index], why);
   } else if (before !== after && !(isEmpty(before) && isEmpty(after))) {
-    yield refusal('cannot be changed');
+    yield fieldError('cannot be changed');
   }
 }

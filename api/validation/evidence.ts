@@ -41,23 +41,23 @@ export function hasRole({ status }: Reported, matches: (role: string) => boolean
  * Why a resource may exist although the status names none, if it may. Where the status may have been lost, give the
  * condition of the step that makes the resource: only that step's own word counts then.
  */
-export function whyStatusIsNoProof(object: Reported, condition?: string): string | undefined {
+export function whyStatusIsInconclusive(object: Reported, condition?: string): string | undefined {
   const { kind, metadata, status = {} } = object;
   if (status.initialization?.provisioned) return `the ${kind} is provisioned`;
   const unknown = 'the status does not show yet what exists in the cloud; try again when it reports a fault';
   if (!status.ownership) {
     // CAPO and we both add the finalizer before the first create, and a move keeps it.
-    const hasBegun =
+    const wasReconciled =
       metadata.finalizers?.includes(`${kind.toLowerCase()}.${GROUP}`) ||
       metadata.annotations?.[OWNERSHIP_ANNOTATION] !== undefined ||
       'network' in status;
-    return hasBegun ? unknown : undefined;
+    return wasReconciled ? unknown : undefined;
   }
-  const hasLooked =
+  const hasCheckedCloud =
     conditionOf(object, 'TakenOver')?.status !== 'False' &&
     conditionOf(object, 'OpenStackAuthenticationSucceeded')?.status === 'True' &&
     conditionOf(object, 'Ready')?.reason !== 'OpenStackError';
-  return hasLooked && (!condition || isStoppedAt(object, condition)) ? undefined : unknown;
+  return hasCheckedCloud && (!condition || isStoppedAt(object, condition)) ? undefined : unknown;
 }
 
 /** The region that its resources are in, if it has ever logged in. */

@@ -8,7 +8,7 @@ import { whereIn, type Findings, type Where } from './findings.js';
 import { applyEdit, startsWith } from './json-patch.js';
 
 /** An object as written or, for a ClusterClass, as patched. */
-export interface Written extends Source {
+export interface Submitted extends Source {
   /** Fields whose real value cannot be worked out here. */
   unknown?: Path[];
   /** Where the value of a field came from, if that is another object. */
@@ -28,7 +28,7 @@ export type Admitted = Located<StoredManifest>;
 const VARIABLE = /\$\{[A-Z_][A-Z0-9_]*(:?[-=][^}]*)?\}/;
 
 /** Reports an object's problems, and gives as much of it as can be used, so that its references are checked too. */
-export function admit(written: Written, findings: Findings): Admitted | undefined {
+export function admit(written: Submitted, findings: Findings): Admitted | undefined {
   const { object } = written;
   const unknown = [...(written.unknown ?? [])];
   const where = (path: Path): Where => written.originOf?.(path) ?? whereIn(written, ...path);

@@ -1,7 +1,7 @@
 // A ClusterClass's patches, as far as they can be worked out without Go's template engine.
 import { isList, objectsIn, valueAt, type JsonObject, type Path } from '../../api/json.js';
 import { YamlError } from '../../runtime/yaml-input.js';
-import type { Written } from './admission.js';
+import type { Submitted } from './admission.js';
 import { whereIn, type Findings, type Where } from './findings.js';
 import { applyEdit, parsePointer, startsWith } from './json-patch.js';
 import { textAt, type Entry } from './objects.js';
@@ -24,7 +24,7 @@ export function patched(
   target: Target,
   variables: Variables,
   findings: Findings,
-): Written {
+): Submitted {
   const object = structuredClone(template.object);
   const unknown: Path[] = [];
   const origins: { path: Path; where: Where }[] = [];

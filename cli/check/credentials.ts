@@ -8,9 +8,9 @@ import type { CloudConfig } from '../../openstack/config.js';
 import { labelsOf, textAt, type Objects } from './objects.js';
 
 /** The credentials that an `identityRef` leads to, if they are among the manifests and not encrypted. */
-export function configAmong(objects: Objects, namespace: string, ref: IdentityRef): CloudConfig | undefined {
+export function configFromManifests(objects: Objects, namespace: string, ref: IdentityRef): CloudConfig | undefined {
   const secretRef =
-    ref.type === 'Secret' ? { namespace, name: ref.name } : throughIdentity(objects, namespace, ref.name);
+    ref.type === 'Secret' ? { namespace, name: ref.name } : secretOfIdentity(objects, namespace, ref.name);
   const secret = secretRef && objects.get('Secret', secretRef.namespace, secretRef.name)?.object;
   if (!secretRef || !secret || valueAt(secret, 'sops')) return undefined;
 
@@ -29,7 +29,7 @@ export function configAmong(objects: Objects, namespace: string, ref: IdentityRe
   return configFromSecret({ apiVersion: 'v1', kind: 'Secret', metadata, data: Object.fromEntries(data) }, ref);
 }
 
-function throughIdentity(
+function secretOfIdentity(
   objects: Objects,
   namespace: string,
   name: string,

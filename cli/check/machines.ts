@@ -38,10 +38,10 @@ async function checkPorts({ machine }: Group, cluster: ClusterPlan, context: Con
   const { references } = project;
   const { ports = [], securityGroups, trunk } = machine.spec;
   const find = findersOf(machine, context);
-  const unlessToCome = withoutClustersOwn(cluster);
+  const unlessManaged = withoutManagedResources(cluster);
   const groups = (path: Path, refs: SecurityGroupRef[] = []) =>
     Promise.all(
-      refs.map((ref, index) => find.unconfirmedId([...path, index], unlessToCome(ref), references.securityGroups)),
+      refs.map((ref, index) => find.unconfirmedId([...path, index], unlessManaged(ref), references.securityGroups)),
     );
   const trunks = () => requireExtension(project, 'trunk', 'trunk');
   const somePort = (test: (port: (typeof ports)[number]) => boolean) => ports.length === 0 || ports.some(test);
@@ -52,7 +52,7 @@ async function checkPorts({ machine }: Group, cluster: ClusterPlan, context: Con
     ...ports.map(async (port, index) => {
       const network = await find.unconfirmedId(
         ['ports', index, 'network'],
-        unlessToCome(port.network),
+        unlessManaged(port.network),
         references.network,
       );
       const findSubnet = async (ref: SubnetRef) =>
@@ -61,7 +61,7 @@ async function checkPorts({ machine }: Group, cluster: ClusterPlan, context: Con
         groups(['ports', index, 'securityGroups'], port.securityGroups),
         find.required(['ports', index, 'trunk'], port.trunk, trunks),
         ...(port.fixedIPs ?? []).map(({ subnet }, position) =>
-          find.unconfirmedId(['ports', index, 'fixedIPs', position, 'subnet'], unlessToCome(subnet), findSubnet),
+          find.unconfirmedId(['ports', index, 'fixedIPs', position, 'subnet'], unlessManaged(subnet), findSubnet),
         ),
       ]);
     }),
@@ -69,7 +69,7 @@ async function checkPorts({ machine }: Group, cluster: ClusterPlan, context: Con
 }
 
 /** Drops a reference to something that the cluster itself is to create, and that cannot be found beforehand. */
-function withoutClustersOwn({ namespace, name, infrastructure }: ClusterPlan) {
+function withoutManagedResources({ namespace, name, infrastructure }: ClusterPlan) {
   const { managedSubnets = [], managedSecurityGroups } = infrastructure?.spec ?? {};
   const names = namesOf(namespace, name);
   const cidrs = managedSubnets.map(({ cidr }) => normalCidr(cidr));

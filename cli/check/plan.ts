@@ -4,7 +4,7 @@ import { valueAt } from '../../api/json.js';
 import { metadata } from '../../api/schema/metadata.js';
 import { selectLabels, type Labels } from '../../cloud/tags/select.js';
 import { MANAGED_BY } from '../../controllers/kubernetes/other-kinds.js';
-import { admit, within, type Admitted, type Located, type Written } from './admission.js';
+import { admit, within, type Admitted, type Located, type Submitted } from './admission.js';
 import { whereIn, type Findings, type Where } from './findings.js';
 import { isOurs, labelsOf, type Entry, type Objects } from './objects.js';
 import { expandTopology } from './topology.js';
@@ -31,9 +31,9 @@ export interface Plan {
 }
 
 export function planOf(objects: Objects, findings: Findings): Plan {
-  const admitted = new Map<Written, Admitted | undefined>();
-  const used = new Set<Written>();
-  const use = (written: Written | undefined): Admitted | undefined => {
+  const admitted = new Map<Submitted, Admitted | undefined>();
+  const used = new Set<Submitted>();
+  const use = (written: Submitted | undefined): Admitted | undefined => {
     if (!written) return undefined;
     used.add(written);
     if (!admitted.has(written) && /^OpenStack/.test(String(written.object.kind)))
@@ -83,7 +83,7 @@ export function planOf(objects: Objects, findings: Findings): Plan {
     const plan = only && !another ? only : clusterNamed(entry.namespace, '');
     addWorkload(plan, {
       name: entry.name,
-      role: 'spare',
+      role: 'unused',
       replicas: 0,
       surge: 0,
       where: whereIn(entry),
@@ -110,7 +110,7 @@ function partsOf(
   cluster: Entry,
   objects: Objects,
   findings: Findings,
-): { infrastructure?: Written; workloads: Workload[] } {
+): { infrastructure?: Submitted; workloads: Workload[] } {
   const reference = valueAt(cluster.object, 'spec', 'infrastructureRef');
   // A topology that `kubectl get` printed has been expanded already.
   if (!reference && valueAt(cluster.object, 'spec', 'topology')) return expandTopology(cluster, objects, findings);

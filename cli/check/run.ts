@@ -6,7 +6,7 @@ import { readManifests } from './manifest-files.js';
 import type { CloudFlags, Format, KubeFlags } from '../shared/options.js';
 import { printResult } from '../shared/output.js';
 import { withProjects } from '../shared/session.js';
-import { configAmong } from './credentials.js';
+import { configFromManifests } from './credentials.js';
 import { Findings } from './findings.js';
 import { isClusterApi, isOurs, Objects } from './objects.js';
 import { checkInCloud, tasksOf, type ConfigFinder } from './online.js';
@@ -23,14 +23,14 @@ export interface CheckFlags extends CloudFlags, Omit<KubeFlags, 'allNamespaces'>
 
 export async function check(flags: CheckFlags): Promise<number> {
   const report = await ((flags.kubeconfig ?? flags.context)
-    ? withManagement(flags, ({ kube }) => examine(flags, kube))
-    : examine(flags));
+    ? withManagement(flags, ({ kube }) => buildReport(flags, kube))
+    : buildReport(flags));
   printResult(flags.output, report, (screen) => drawReport(screen, report));
   if (report.findings.some(({ severity }) => severity === 'error')) return EXIT.foundProblems;
   return report.unchecked.length > 0 ? EXIT.couldNotRun : EXIT.ok;
 }
 
-async function examine(flags: CheckFlags, kube?: KubeClient): Promise<Report> {
+async function buildReport(flags: CheckFlags, kube?: KubeClient): Promise<Report> {
   const findings = new Findings();
   const { sources, problems } = await readManifests(flags.filename);
   for (const { severity, message, ...place } of problems) findings[severity](place, message);
@@ -47,7 +47,7 @@ async function examine(flags: CheckFlags, kube?: KubeClient): Promise<Report> {
     namespace,
     identity: { ref, where },
   } of tasks) {
-    if (ref) await attempt(findings, where, () => Promise.resolve(configAmong(objects, namespace, ref)));
+    if (ref) await attempt(findings, where, () => Promise.resolve(configFromManifests(objects, namespace, ref)));
   }
   const online = flags.offline
     ? undefined
@@ -73,13 +73,13 @@ async function examine(flags: CheckFlags, kube?: KubeClient): Promise<Report> {
 /** `--os-cloud`, then the manifests, then the management cluster, then `OS_CLOUD`. */
 async function configFinder(flags: CheckFlags, objects: Objects, kube?: KubeClient): Promise<ConfigFinder> {
   const chosen = flags.osCloud === undefined ? undefined : await localConfigs(flags.osCloud, flags);
-  let ambient: Promise<(region?: string) => CloudConfig> | undefined;
+  let fromEnvironment: Promise<(region?: string) => CloudConfig> | undefined;
   return async (namespace, ref) => {
     if (chosen) return { config: chosen(ref?.region), local: true };
     const config =
-      ref && (configAmong(objects, namespace, ref) ?? (kube && (await storedConfig(kube, namespace, ref))));
+      ref && (configFromManifests(objects, namespace, ref) ?? (kube && (await storedConfig(kube, namespace, ref))));
     const { OS_CLOUD } = process.env;
     if (config || !OS_CLOUD) return { config };
-    return { config: (await (ambient ??= localConfigs(OS_CLOUD, flags)))(ref?.region), local: true };
+    return { config: (await (fromEnvironment ??= localConfigs(OS_CLOUD, flags)))(ref?.region), local: true };
   };
 }

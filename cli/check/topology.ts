@@ -1,6 +1,6 @@
 // What Cluster API would make of a Cluster that names a ClusterClass.
 import { isList, isObject, objectsIn, valueAt, type JsonObject, type Path } from '../../api/json.js';
-import type { Written } from './admission.js';
+import type { Submitted } from './admission.js';
 import { patched, type Target, type Variables } from './class-patches.js';
 import { whereIn, type Findings } from './findings.js';
 import { fieldAt, textAt, type Entry, type Objects } from './objects.js';
@@ -13,7 +13,7 @@ export function expandTopology(
   cluster: Entry,
   objects: Objects,
   findings: Findings,
-): { infrastructure?: Written; workloads: Workload[] } {
+): { infrastructure?: Submitted; workloads: Workload[] } {
   const topology = valueAt(cluster.object, ...TOPOLOGY);
   const className = fieldAt(topology, 'classRef.name', 'class');
   const namespace = fieldAt(topology, 'classRef.namespace', 'classNamespace').value;
@@ -41,7 +41,7 @@ export function expandTopology(
     field: string,
     target: Target,
     values: Variables,
-  ): Written | undefined => {
+  ): Submitted | undefined => {
     const { path, value } = fieldAt(holder, `${field}.templateRef`, `${field}.ref`, `template.${field}.ref`);
     const template = objects.follow(clusterClass, ['spec', ...prefix, ...path], value);
     return template && patched(template, clusterClass, target, values, findings);

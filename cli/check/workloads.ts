@@ -1,16 +1,16 @@
 // The objects of Cluster API that make machines.
 import { objectsIn, valueAt, type Path } from '../../api/json.js';
 import { CONTROL_PLANE_LABEL, DEPLOYMENT_LABEL } from '../../controllers/kubernetes/other-kinds.js';
-import type { Written } from './admission.js';
+import type { Submitted } from './admission.js';
 import { whereIn, type Findings, type Where } from './findings.js';
 import { fieldAt, labelsOf, textAt, type Entry, type Objects } from './objects.js';
 import { scaleOf, type Scale } from './scale.js';
 
 /** Machines that are alike. */
-export interface Workload<Machine = Written | undefined> extends Scale {
+export interface Workload<Machine = Submitted | undefined> extends Scale {
   name: string;
-  /** `spare` is a template that nothing among the manifests uses. */
-  role: 'controlPlane' | 'deployment' | 'worker' | 'bastion' | 'spare';
+  /** `unused` is a template that nothing among the manifests uses. */
+  role: 'controlPlane' | 'deployment' | 'worker' | 'bastion' | 'unused';
   zone?: { name: string; where: Where };
   machine: Machine;
 }

@@ -1,23 +1,23 @@
 import type { Condition, KubeObject } from '../../runtime/objects.js';
 
-export interface Obstacle {
+export interface Blocker {
   /** Such as `OpenStackMachine/demo-0`. Several that say the same are one entry. */
   objects: string[];
   reason: string;
   message: string;
 }
 
-type Reporting = KubeObject & { status?: { conditions?: Condition[] } };
+type WithConditions = KubeObject & { status?: { conditions?: Condition[] } };
 
 /** `blocking` keeps an object from being ready, causes before their effects. `warnings` are the other false conditions. */
-export function obstaclesOf(objects: Reporting[]): { blocking: Obstacle[]; warnings: Obstacle[] } {
-  const blocking = new Map<string, Obstacle>();
-  const warnings = new Map<string, Obstacle>();
+export function blockersOf(objects: WithConditions[]): { blocking: Blocker[]; warnings: Blocker[] } {
+  const blocking = new Map<string, Blocker>();
+  const warnings = new Map<string, Blocker>();
   for (const { kind, metadata, status } of objects) {
-    const add = (to: Map<string, Obstacle>, { reason, message }: Omit<Obstacle, 'objects'>): void => {
-      const obstacle = to.get(`${reason} ${message}`) ?? { objects: [], reason, message };
-      if (!obstacle.objects.includes(`${kind}/${metadata.name}`)) obstacle.objects.push(`${kind}/${metadata.name}`);
-      to.set(`${reason} ${message}`, obstacle);
+    const add = (to: Map<string, Blocker>, { reason, message }: Omit<Blocker, 'objects'>): void => {
+      const blocker = to.get(`${reason} ${message}`) ?? { objects: [], reason, message };
+      if (!blocker.objects.includes(`${kind}/${metadata.name}`)) blocker.objects.push(`${kind}/${metadata.name}`);
+      to.set(`${reason} ${message}`, blocker);
     };
     const conditions = status?.conditions ?? [];
     const ready = conditions.find(({ type }) => type === 'Ready');
@@ -35,6 +35,6 @@ export function obstaclesOf(objects: Reporting[]): { blocking: Obstacle[]; warni
       if (condition.status === 'False' && condition.type !== 'Paused' && !repeats) add(warnings, condition);
     }
   }
-  const isWait = ({ reason }: Obstacle): number => Number(reason.startsWith('Waiting'));
+  const isWait = ({ reason }: Blocker): number => Number(reason.startsWith('Waiting'));
   return { blocking: [...blocking.values()].sort((a, b) => isWait(a) - isWait(b)), warnings: [...warnings.values()] };
 }

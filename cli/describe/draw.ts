@@ -1,22 +1,22 @@
 import { few } from '../../cloud/user-error.js';
 import { paint, table, type Cell, type Screen, type Style } from '../shared/table.js';
 import { printable } from '../shared/terminal.js';
-import type { Obstacle } from './blockers.js';
+import type { Blocker } from './blockers.js';
 import { MISSING, type Node } from './tree.js';
 
 export interface Description {
-  blocking: Obstacle[];
-  warnings: Obstacle[];
+  blocking: Blocker[];
+  warnings: Blocker[];
   resources: Node[];
 }
 
 export function drawDescription(screen: Screen, { blocking, warnings, resources }: Description): string[] {
-  const section = (title: string, style: Style, obstacles: Obstacle[]): string[] =>
-    obstacles.length === 0
+  const section = (title: string, style: Style, blockers: Blocker[]): string[] =>
+    blockers.length === 0
       ? []
       : [
           paint(screen, style, title),
-          ...obstacles.flatMap(({ objects, reason, message }) => [
+          ...blockers.flatMap(({ objects, reason, message }) => [
             `  ${paint(screen, 'bold', few(objects, 3))}: ${printable(reason)}`,
             `    ${printable(message)}`,
           ]),

@@ -14,20 +14,20 @@ import { listMarked } from '../shared/marked.js';
 import type { CloudFlags, Format, KubeFlags } from '../shared/options.js';
 import { printResult, progress } from '../shared/output.js';
 import { call, withProjects } from '../shared/session.js';
-import { obstaclesOf } from './blockers.js';
+import { blockersOf } from './blockers.js';
 import { drawDescription } from './draw.js';
-import { borrowedBy, resourcesOf, type Node, type View } from './tree.js';
+import { unownedResourcesOf, resourcesOf, type Node, type ProjectResources } from './tree.js';
 
 export interface DescribeFlags extends KubeFlags, CloudFlags {
   output?: Format;
 }
 
-type Member = OpenStackCluster | OpenStackMachine | OpenStackFloatingIPPool;
+type ClusterObject = OpenStackCluster | OpenStackMachine | OpenStackFloatingIPPool;
 type ConfigOf = (ref: IdentityRef, region: string) => Promise<CloudConfig> | CloudConfig;
 
 export function describeCluster(name: string, flags: DescribeFlags): Promise<number> {
   return withManagement(flags, async (management) => {
-    const { infrastructure, members } = await membersOf(management, name);
+    const { infrastructure, members } = await objectsOfCluster(management, name);
     const local = flags.osCloud === undefined ? undefined : await localConfigs(flags.osCloud, flags);
     const stored = new Map<string, Promise<CloudConfig>>();
     const configOf: ConfigOf = (ref, region) => {
@@ -41,7 +41,7 @@ export function describeCluster(name: string, flags: DescribeFlags): Promise<num
       lookUp(infrastructure, members, projects, configOf),
     );
 
-    const description = { ...obstaclesOf([infrastructure, ...members]), resources };
+    const description = { ...blockersOf([infrastructure, ...members]), resources };
     printResult(flags.output, description, (screen) => drawDescription(screen, description));
     for (const failure of failures)
       progress(`warning: the cloud could not be asked, so only recorded ids are shown: ${failure}`);
@@ -50,10 +50,10 @@ export function describeCluster(name: string, flags: DescribeFlags): Promise<num
   });
 }
 
-async function membersOf(
+async function objectsOfCluster(
   management: Management,
   name: string,
-): Promise<{ infrastructure: OpenStackCluster; members: Member[] }> {
+): Promise<{ infrastructure: OpenStackCluster; members: ClusterObject[] }> {
   const { kube } = management;
   const all = await kube.list(clusters, { namespace: management.namespace }, call.signal);
   const { cluster } = await exactlyOne(
@@ -89,10 +89,15 @@ async function membersOf(
 }
 
 /** One list of each kind for each project. A cloud that is down is often the reason for asking, so that is no error. */
-async function lookUp(infrastructure: OpenStackCluster, members: Member[], projects: Projects, configOf: ConfigOf) {
+async function lookUp(
+  infrastructure: OpenStackCluster,
+  members: ClusterObject[],
+  projects: Projects,
+  configOf: ConfigOf,
+) {
   const failures = new Set<string>();
-  const views = new Map<Project, Promise<View>>();
-  const childrenOf = async (member: Member): Promise<Node[]> => {
+  const views = new Map<Project, Promise<ProjectResources>>();
+  const childrenOf = async (member: ClusterObject): Promise<Node[]> => {
     const record = recordOf(member);
     if (!record) return [];
     try {
@@ -114,7 +119,7 @@ async function lookUp(infrastructure: OpenStackCluster, members: Member[], proje
       // A damaged record is among the blockers.
       const own = await childrenOf(member).catch(() => []);
       const ready = member.status?.conditions?.find(({ type }) => type === 'Ready')?.status === 'True';
-      const children = member === infrastructure ? [...borrowedBy(infrastructure, own), ...own] : own;
+      const children = member === infrastructure ? [...unownedResourcesOf(infrastructure, own), ...own] : own;
       return { kind: member.kind, name: member.metadata.name, state: ready ? 'Ready' : 'NotReady', children };
     }),
   );

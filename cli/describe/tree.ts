@@ -14,7 +14,7 @@ export interface Node {
 }
 
 /** A project, and its marked resources by owner. */
-export interface View {
+export interface ProjectResources {
   project: Project;
   marked: Record<string, Marked[]>;
 }
@@ -36,16 +36,16 @@ const ORDER = [
 ];
 const PARENTS: Record<string, string> = { subnet: 'network', port: 'server', volume: 'server', trunk: 'port' };
 
-type Slotted = Node & { slot: string };
+type NodeWithSlot = Node & { slot: string };
 
 /** Without a view, the ids that the object has recorded. */
-export async function resourcesOf(object: Owner, view: View | undefined): Promise<Node[]> {
+export async function resourcesOf(object: Owner, view: ProjectResources | undefined): Promise<Node[]> {
   const record = recordOf(object);
   if (!record) return [];
   const found = await Promise.all((view?.marked[ownerOf(object, record)] ?? []).map((each) => nodeOf(each, view)));
-  const unseen = Object.entries(record.resources ?? {}).filter(([, id]) => !found.some((node) => node.id === id));
+  const unlisted = Object.entries(record.resources ?? {}).filter(([, id]) => !found.some((node) => node.id === id));
   const recorded = await Promise.all(
-    unseen.map(async ([slot, id]): Promise<Slotted> => {
+    unlisted.map(async ([slot, id]): Promise<NodeWithSlot> => {
       const kind = view?.project.cacheOf(slot)?.kind;
       // Absence from a list proves nothing.
       const resource = await kind?.get(id, call);
@@ -57,7 +57,7 @@ export async function resourcesOf(object: Owner, view: View | undefined): Promis
 }
 
 /** What the cluster uses and does not own. */
-export function borrowedBy({ status }: OpenStackCluster, own: Node[]): Node[] {
+export function unownedResourcesOf({ status }: OpenStackCluster, own: Node[]): Node[] {
   const node = (kind: string, used: { id: string; name: string } | undefined, children: Node[] = []): Node[] =>
     used && !own.some(({ id }) => id === used.id)
       ? [{ kind, name: used.name, id: used.id, state: 'not ours', children }]
@@ -73,7 +73,10 @@ export function borrowedBy({ status }: OpenStackCluster, own: Node[]): Node[] {
   ];
 }
 
-async function nodeOf({ slot, kind, resource }: Omit<Marked, 'owner'>, view: View | undefined): Promise<Slotted> {
+async function nodeOf(
+  { slot, kind, resource }: Omit<Marked, 'owner'>,
+  view: ProjectResources | undefined,
+): Promise<NodeWithSlot> {
   const address = 'cidr' in resource ? resource.cidr : 'vip_address' in resource ? resource.vip_address : undefined;
   const name = typeof address === 'string' ? `${nameOf(resource)} (${address})` : nameOf(resource);
   const isBalancer = view && kind === view.project.caches.loadBalancers.kind;
@@ -108,9 +111,9 @@ function kindOf(slot: string): string {
 }
 
 /** A slot goes under the one whose qualifiers it extends: `trunk.0` under `port.0`, and that under `server`. */
-function nest(slotted: Slotted[]): Node[] {
-  const rank = ({ slot }: Slotted): number => ORDER.indexOf(kindOf(slot));
-  const entries = slotted
+function nest(nodes: NodeWithSlot[]): Node[] {
+  const rank = ({ slot }: NodeWithSlot): number => ORDER.indexOf(kindOf(slot));
+  const entries = nodes
     .toSorted((a, b) => rank(a) - rank(b) || a.slot.localeCompare(b.slot))
     .map(({ slot, ...node }) => ({ slot, node }));
   const qualifiers = (slot: string): string => `${slot.slice(kindOf(slot).length)}.`;

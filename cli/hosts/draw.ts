@@ -9,12 +9,12 @@ export const shortHost = (hostID: string): string => hostID.slice(0, 12);
 export function drawPlacement(
   screen: Screen,
   { hosts, unplaced }: Placement,
-  shown: (name: string) => string,
+  displayName: (name: string) => string,
 ): string[] {
   const rowsOf = (zone: string, host: string, machines: PlacedMachine[]): Cell[][] =>
     machines.map(({ name, controlPlane, deployment, state }, index) => [
       ...(index === 0 ? [zone, host] : ['', '']),
-      { text: shown(name), style: controlPlane ? 'cyan' : undefined },
+      { text: displayName(name), style: controlPlane ? 'cyan' : undefined },
       controlPlane ? { text: 'control plane', style: 'cyan' } : (deployment ?? 'worker'),
       { text: state ?? '', style: state === 'ACTIVE' ? undefined : 'yellow' },
     ]);
@@ -29,7 +29,7 @@ export function drawPlacement(
   const blocks = hosts.flatMap(({ machines, losses }) => [
     ...lines.slice(next, (next += machines.length)),
     ...losses.map(({ cluster, severity, message }) =>
-      paint(screen, STYLES[severity], `  └ without it, ${shown(cluster)} loses ${message}`),
+      paint(screen, STYLES[severity], `  └ without it, ${displayName(cluster)} loses ${message}`),
     ),
   ]);
   return [...lines.slice(0, 1), ...blocks, ...lines.slice(next)];

@@ -26,7 +26,7 @@ export interface HostsFlags extends KubeFlags {
 }
 
 /** A migration or a rollout changes several objects, and is drawn once. */
-const GATHER_MS = 200;
+const DEBOUNCE_MS = 200;
 const MOVES_SHOWN = 5;
 const CLEAR_SCREEN = '\u001b[H\u001b[2J';
 
@@ -38,19 +38,19 @@ export function showHosts(cluster: string | undefined, flags: HostsFlags): Promi
       kube.list(machines, { namespace }, call.signal),
     ]);
     const placed = placedMachines(servers, owners, cluster);
-    if (flags.watch) return follow(management, cluster, flags);
+    if (flags.watch) return watchHosts(management, cluster, flags);
     if (placed.length === 0 && cluster !== undefined)
       throw new Error(`no machines of cluster "${cluster}" ${scopeOf(management)}`);
 
     const placement = placementOf(placed);
     if (placed.length === 0 && !flags.output) progress(`No machines ${scopeOf(management)}.`);
-    else printResult(flags.output, placement, (screen) => drawPlacement(screen, placement, shownIn(namespace)));
+    else printResult(flags.output, placement, (screen) => drawPlacement(screen, placement, displayNameIn(namespace)));
     const atRisk = placement.hosts.some(({ losses }) => losses.some(({ severity }) => severity === 'quorum'));
     return atRisk ? EXIT.foundProblems : EXIT.ok;
   });
 }
 
-function shownIn(namespace: string | undefined): (name: string) => string {
+function displayNameIn(namespace: string | undefined): (name: string) => string {
   return (name) => (namespace ? name.slice(namespace.length + 1) : name);
 }
 
@@ -84,7 +84,7 @@ function placedMachines(
 }
 
 /** Draws again after each change, until the process is ended. */
-async function follow(
+async function watchHosts(
   { kube, namespace }: Management,
   cluster: string | undefined,
   { output }: HostsFlags,
@@ -96,7 +96,7 @@ async function follow(
   for (const informer of [servers, owners]) informer.onChange(() => wake());
   await Promise.all([servers.start(call.signal), owners.start(call.signal)]);
 
-  const shown = shownIn(namespace);
+  const displayName = displayNameIn(namespace);
   const redraws = process.stdout.isTTY && !output && process.env.TERM !== 'dumb';
   const hosts = new Map<string, string>();
   let moves: string[] = [];
@@ -108,7 +108,7 @@ async function follow(
       const before = hosts.get(name);
       if (before && hostID && before !== hostID) {
         moves.push(
-          `${new Date().toISOString().slice(11, 19)}Z ${shown(name)} moved from ${shortHost(before)} to ${shortHost(hostID)}`,
+          `${new Date().toISOString().slice(11, 19)}Z ${displayName(name)} moved from ${shortHost(before)} to ${shortHost(hostID)}`,
         );
       }
       if (hostID) hosts.set(name, hostID);
@@ -117,10 +117,13 @@ async function follow(
     if (JSON.stringify(placement) !== drawn) {
       if (redraws) process.stdout.write(CLEAR_SCREEN);
       else if (drawn) process.stdout.write(output === 'yaml' ? '---\n' : '\n');
-      printResult(output, placement, (screen) => [...drawPlacement(screen, placement, shown), ...moves.map(printable)]);
+      printResult(output, placement, (screen) => [
+        ...drawPlacement(screen, placement, displayName),
+        ...moves.map(printable),
+      ]);
       drawn = JSON.stringify(placement);
     }
     await changed;
-    await sleep(systemClock, GATHER_MS, call.signal);
+    await sleep(systemClock, DEBOUNCE_MS, call.signal);
   }
 }

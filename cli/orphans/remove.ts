@@ -8,11 +8,11 @@ import { nameOf, type Marked } from '../shared/marked.js';
 import { progress } from '../shared/output.js';
 import { call } from '../shared/session.js';
 
-const PATIENCE_MS = 10 * 60_000;
+const DELETE_TIMEOUT_MS = 10 * 60_000;
 const POLL_MS = 1000;
 
 /** Deletes kind by kind, each once those that depend on it are gone. Gives the reason for each id that stays. */
-export async function removeOrphans(project: Project, doomed: Marked[]): Promise<Map<string, string>> {
+export async function removeOrphans(project: Project, toDelete: Marked[]): Promise<Map<string, string>> {
   const failures = new Map<string, string>();
   const attempt = async ({ resource }: Marked, work: () => Promise<void>): Promise<void> => {
     try {
@@ -25,16 +25,16 @@ export async function removeOrphans(project: Project, doomed: Marked[]): Promise
   const { routers, subnets } = project.caches;
   for (const { kind } of project.allCaches()) {
     if (kind === routers.kind) {
-      for (const subnet of doomed.filter((each) => each.kind === subnets.kind))
+      for (const subnet of toDelete.filter((each) => each.kind === subnets.kind))
         await attempt(subnet, () => detach(project, subnet.resource.id));
     }
-    const next = doomed.filter((each) => each.kind === kind && !failures.has(each.resource.id));
+    const next = toDelete.filter((each) => each.kind === kind && !failures.has(each.resource.id));
     await Promise.all(
       next.map((orphan) =>
         attempt(orphan, async () => {
           if (await remove(orphan))
             progress(`Deleted ${kind.noun} ${nameOf(orphan.resource)} (${orphan.resource.id}).`);
-          else failures.set(orphan.resource.id, `still there after ${PATIENCE_MS / 60_000} minutes`);
+          else failures.set(orphan.resource.id, `still there after ${DELETE_TIMEOUT_MS / 60_000} minutes`);
         }),
       ),
     );
@@ -43,7 +43,7 @@ export async function removeOrphans(project: Project, doomed: Marked[]): Promise
 }
 
 async function remove({ kind, resource: { id } }: Marked): Promise<boolean> {
-  const end = systemClock.now() + PATIENCE_MS;
+  const end = systemClock.now() + DELETE_TIMEOUT_MS;
   while (systemClock.now() < end) {
     const current = await kind.get(id, call);
     if (!current || !(await kind.remove(current, call))) return true;

@@ -26,8 +26,8 @@ const CAUTION =
 export function orphans(flags: OrphansFlags): Promise<number> {
   return withManagement(flags, (management) =>
     withProjects(async (projects) => {
-      const { reached, complete } = await openProjects(management, projects, flags);
-      const found = await findOrphans(management.kube, reached);
+      const { opened, complete } = await openProjects(management, projects, flags);
+      const found = await findOrphans(management.kube, opened);
       if (flags.delete) return remove(management, found, flags.delete, flags);
 
       if (found.length > 0 || flags.output) show(found, flags);
@@ -44,26 +44,26 @@ async function openProjects(management: Management, projects: Projects, flags: O
   const { osCloud } = flags;
   const sources =
     osCloud === undefined ? await knownCredentials(management) : [async () => [(await localConfigs(osCloud, flags))()]];
-  const reached = new Map<string, Project>();
+  const opened = new Map<string, Project>();
   const failures = new Set<string>();
   await Promise.all(
     sources.map(async (configs) => {
       try {
         for (const config of await configs()) {
           const project = await projects.open(config, call);
-          reached.set(`${project.id} ${project.region}`, project);
+          opened.set(`${project.id} ${project.region}`, project);
         }
       } catch (error) {
         failures.add(messageOf(error));
       }
     }),
   );
-  if (reached.size === 0)
+  if (opened.size === 0)
     throw new Error(few([...failures]) || `no credentials ${scopeOf(management)}; name a cloud with --os-cloud`);
   for (const failure of failures) progress(`warning: a project is left out: ${failure}`);
-  for (const { name, region } of reached.values())
+  for (const { name, region } of opened.values())
     progress(`Looking in project ${name}${region && `, region ${region}`}...`);
-  return { reached: [...reached.values()], complete: failures.size === 0 };
+  return { opened: [...opened.values()], complete: failures.size === 0 };
 }
 
 function summaries(found: Orphan[]) {
@@ -109,22 +109,22 @@ async function remove({ kube }: Management, found: Orphan[], ids: string[], flag
       throw new Error(`nothing was deleted, because these have an owner, lack our mark or are gone: ${few(others)}`);
     return from.filter(({ resource }) => ids.includes(resource.id));
   };
-  let doomed = choose(found);
-  const projects = [...new Set(doomed.map(({ project }) => project))];
+  let toDelete = choose(found);
+  const projects = [...new Set(toDelete.map(({ project }) => project))];
   if (!flags.yes) {
-    for (const { kind, name, id } of summaries(doomed)) progress(`${kind} ${name} (${id})`);
+    for (const { kind, name, id } of summaries(toDelete)) progress(`${kind} ${name} (${id})`);
     progress(CAUTION);
     const answer = await ask(
-      `Delete ${plural(doomed.length, 'resource')}, and the volumes of any server among them? Type "yes": `,
+      `Delete ${plural(toDelete.length, 'resource')}, and the volumes of any server among them? Type "yes": `,
     );
     if (answer?.trim() !== 'yes') throw new Error('nothing was deleted; type "yes" in a terminal, or add --yes');
     // A restore may have brought an owner back while the question was open.
-    doomed = choose(await findOrphans(kube, projects));
+    toDelete = choose(await findOrphans(kube, projects));
   }
 
   const failures = new Map<string, string>();
   for (const project of projects) {
-    const here = doomed.filter((orphan) => orphan.project === project);
+    const here = toDelete.filter((orphan) => orphan.project === project);
     for (const [id, reason] of await removeOrphans(project, here)) failures.set(id, reason);
   }
   for (const [id, reason] of failures) progress(`error: ${id} was not deleted: ${reason}`);

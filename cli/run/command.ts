@@ -16,7 +16,7 @@ const SERVER_LIMITS = "requests are bounded by the workers and by the API server
 const ONE_LOG = 'logs are JSON lines on standard error, written at once';
 
 /** CAPO's flags that have no effect here, and why. They are accepted so that existing patches still start. */
-const INERT_FLAGS = {
+const IGNORED_FLAGS = {
   '--feature-gates <gates>': 'priority queues and scale from zero are always on',
   '--kube-api-qps <n>': SERVER_LIMITS,
   '--kube-api-burst <n>': SERVER_LIMITS,
@@ -125,8 +125,8 @@ export function register(program: Command): void {
     '0',
   );
 
-  const inert = Object.entries(INERT_FLAGS).map(([flags, reason]) => new Option(flags, reason).hideHelp());
-  for (const option of inert) command.addOption(option);
+  const ignored = Object.entries(IGNORED_FLAGS).map(([flags, reason]) => new Option(flags, reason).hideHelp());
+  for (const option of ignored) command.addOption(option);
 
   command.addHelpText('after', EXAMPLES).action(async (flags: RunFlags) => {
     const {
@@ -139,7 +139,7 @@ export function register(program: Command): void {
         'error: --leader-elect-lease-duration must exceed --leader-elect-renew-deadline, and that --leader-elect-retry-period',
       );
     }
-    const warnings = inert
+    const warnings = ignored
       .map((option) => ({ option, value: String(command.getOptionValue(option.attributeName())) }))
       .filter(
         ({ option, value }) =>

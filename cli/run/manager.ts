@@ -23,7 +23,7 @@ const KEEP_SERVING_MS = 5000;
 export async function runManager(flags: RunFlags, warnings: string[]): Promise<void> {
   const log = createLogger(flags.v >= 5 ? 'trace' : flags.v >= 3 ? 'debug' : 'info');
   for (const warning of warnings) log.warn(warning);
-  const { signal, unlisted } = stopSignal(log);
+  const { signal, webhooksDrained } = stopSignal(log);
   const connection = await loadConnection(flags);
   const caCerts = flags.caCerts ? await readCertificates(flags.caCerts) : undefined;
   let synced = false;
@@ -45,15 +45,15 @@ export async function runManager(flags: RunFlags, warnings: string[]): Promise<v
   };
 
   // A request that hangs must leave time for another before the renew deadline.
-  const unfenced = new KubeClient(connection, { timeoutMs: flags.leaderElectRenewDeadline / 2 });
-  const reviews = new KubeClient(connection);
-  const stopServers = await startServers(flags, { kube: reviews, log, signal, synced: () => synced });
+  const leaseClient = new KubeClient(connection, { timeoutMs: flags.leaderElectRenewDeadline / 2 });
+  const authClient = new KubeClient(connection);
+  const stopServers = await startServers(flags, { kube: authClient, log, signal, synced: () => synced });
   try {
-    if (flags.leaderElect) await new Election(unfenced, election(flags, connection, log)).run(signal, lead);
+    if (flags.leaderElect) await new Election(leaseClient, election(flags, connection, log)).run(signal, lead);
     else await lead({ signal });
-    if (flags.webhookPort > 0) await unlisted;
+    if (flags.webhookPort > 0) await webhooksDrained;
   } finally {
-    await Promise.all([stopServers(), unfenced.close(), reviews.close()]);
+    await Promise.all([stopServers(), leaseClient.close(), authClient.close()]);
   }
   log.info('stopped');
 }
@@ -78,10 +78,10 @@ function settings(flags: RunFlags) {
 function election(flags: RunFlags, connection: Connection, log: Logger): ElectionOptions {
   const { namespace = '', watchFilter = '' } = flags;
   // Instances that share out the objects each have a leader of their own.
-  const share = digest(`${namespace}/${watchFilter}`, 10);
+  const suffix = digest(`${namespace}/${watchFilter}`, 10);
   return {
     lease: {
-      name: namespace || watchFilter ? `capo-ts-leader-${share}` : 'capo-ts-leader',
+      name: namespace || watchFilter ? `capo-ts-leader-${suffix}` : 'capo-ts-leader',
       namespace: flags.leaderElectNamespace || (connection.namespace ?? 'capo-ts-system'),
     },
     identity: `${hostname()}_${randomUUID()}`,
@@ -105,7 +105,7 @@ async function readCertificates(path: string): Promise<string> {
 }
 
 /** `unlisted` resolves after the signal, once no more webhook calls are expected. */
-function stopSignal(log: Logger): { signal: AbortSignal; unlisted: Promise<void> } {
+function stopSignal(log: Logger): { signal: AbortSignal; webhooksDrained: Promise<void> } {
   const stop = new AbortController();
   const noMoreCalls = new AbortController();
   const giveUp = (): never => {
@@ -122,5 +122,5 @@ function stopSignal(log: Logger): { signal: AbortSignal; unlisted: Promise<void>
       stop.abort();
     });
   }
-  return { signal: stop.signal, unlisted: whenAborted(noMoreCalls.signal) };
+  return { signal: stop.signal, webhooksDrained: whenAborted(noMoreCalls.signal) };
 }

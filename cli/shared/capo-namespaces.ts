@@ -1,7 +1,7 @@
 import { Option } from 'commander';
 import { parseNamespaces } from './flag-values.js';
 
-const USUAL = 'capo-system';
+const DEFAULT_NAMESPACE = 'capo-system';
 
 /** The manager and `takeover` take the same flag, so that they agree on whether CAPO is there. */
 export function capoNamespacesOption(): Option {
@@ -10,5 +10,5 @@ export function capoNamespacesOption(): Option {
     "where a Deployment or Lease of CAPO's counts, besides where its ClusterRoleBinding points; separated by commas",
   )
     .argParser(parseNamespaces)
-    .default([USUAL], USUAL);
+    .default([DEFAULT_NAMESPACE], DEFAULT_NAMESPACE);
 }

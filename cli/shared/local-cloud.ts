@@ -51,7 +51,7 @@ export async function loadLocalCloud(name: string, options: LocalOptions = {}): 
   const entry = chooseCloud(await readCloudsFile(path), name, path);
   const securePath = env.OS_CLIENT_SECURE_FILE || findFile('secure', env);
   const secure = securePath ? (await readCloudsFile(securePath)).get(name) : undefined;
-  return selfContained(name, secure ? mergeEntries(entry, secure) : entry, dirname(path), options);
+  return toLocalCloud(name, secure ? mergeEntries(entry, secure) : entry, dirname(path), options);
 }
 
 /** The cloud that an openrc file describes, as an entry called `name`. */
@@ -60,7 +60,7 @@ export async function loadOpenrc(name: string, path: string, options: LocalOptio
   try {
     const text = decode(await readInput(path, CLOUDS_YAML_LIMITS.bytes), CLOUDS_YAML_LIMITS.bytes);
     const variables = readOpenrc(text, file, options.env ?? process.env);
-    return await selfContained(name, entryOf(variables, file), dirname(path), options);
+    return await toLocalCloud(name, entryOf(variables, file), dirname(path), options);
   } catch (error) {
     throw error instanceof YamlError ? new CloudConfigError(`${file}: ${error.message}`) : error;
   }
@@ -68,7 +68,7 @@ export async function loadOpenrc(name: string, path: string, options: LocalOptio
 
 /** The cloud that the `OS_*` variables describe, as an entry called `name`. */
 export async function loadFromEnvironment(name: string, options: LocalOptions = {}): Promise<LocalCloud> {
-  return selfContained(name, entryOf(options.env ?? process.env, 'the environment'), '.', options);
+  return toLocalCloud(name, entryOf(options.env ?? process.env, 'the environment'), '.', options);
 }
 
 function directories(env: Variables): string[] {
@@ -95,7 +95,7 @@ function entryOf(variables: Variables, source: string): CloudEntry {
   return { auth: pick(AUTH_KEY), ...pick(OTHER_KEY) };
 }
 
-async function selfContained(
+async function toLocalCloud(
   cloudName: string,
   entry: CloudEntry,
   directory: string,
@@ -111,8 +111,8 @@ async function selfContained(
   const verify = settings.flag('verify') !== false && settings.flag('insecure') !== true;
   const namedPath = settings.text('cacert')?.replace(/^~(?=\/)/, () => env.HOME ?? homedir());
   // The OpenStack client resolves it from the working directory, but people mean the file beside this one.
-  const besidePath = namedPath && !existsSync(namedPath) ? resolve(directory, namedPath) : namedPath;
-  const caPath = verify ? (chosenPath ?? besidePath ?? env.OS_CACERT) : undefined;
+  const resolvedPath = namedPath && !existsSync(namedPath) ? resolve(directory, namedPath) : namedPath;
+  const caPath = verify ? (chosenPath ?? resolvedPath ?? env.OS_CACERT) : undefined;
 
   const {
     cacert,

@@ -41,15 +41,15 @@ export async function storedConfig(
   namespace: string | undefined,
   ref: IdentityRef,
 ): Promise<CloudConfig> {
-  const need = async <T extends KubeObject>(resource: Resource<T>, wanted: ObjectRef): Promise<T> => {
+  const mustGet = async <T extends KubeObject>(resource: Resource<T>, wanted: ObjectRef): Promise<T> => {
     const found = await kube.get(resource, wanted, call.signal);
     if (!found) throw new UserError('CredentialsNotFound', `${resource.kind} ${keyOf(wanted)} not found`);
     return found;
   };
   const { name } = ref;
   const secretRef =
-    ref.type === 'Secret' ? { namespace, name } : (await need(openStackClusterIdentities, { name })).spec.secretRef;
-  return configFromSecret(await need(secrets, secretRef), ref);
+    ref.type === 'Secret' ? { namespace, name } : (await mustGet(openStackClusterIdentities, { name })).spec.secretRef;
+  return configFromSecret(await mustGet(secrets, secretRef), ref);
 }
 
 /** The entry that `--os-cloud` names, asked for once however many regions it is used in. */

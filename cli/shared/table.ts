@@ -13,7 +13,7 @@ export interface Screen {
 }
 
 const GAP = 2;
-const NARROWEST = 8;
+const MIN_COLUMN_WIDTH = 8;
 
 export function currentScreen(): Screen {
   const { isTTY, columns } = process.stdout;
@@ -32,7 +32,7 @@ export function paint(screen: Screen, style: Style | undefined, text: string): s
  * Aligned lines. On a narrow screen the widest columns are shortened, except those in `whole`: an id that is cut
  * cannot be pasted.
  */
-export function table(screen: Screen, header: string[], rows: Cell[][], whole: string[] = []): string[] {
+export function table(screen: Screen, header: string[], rows: Cell[][], neverTruncated: string[] = []): string[] {
   const cells = [header.map((text): Cell => ({ text, style: 'bold' })), ...rows].map((row) =>
     row.map((cell) =>
       typeof cell === 'object' ? { ...cell, text: printable(cell.text) } : { text: printable(cell ?? '') },
@@ -40,7 +40,7 @@ export function table(screen: Screen, header: string[], rows: Cell[][], whole: s
   );
   const columns = header.map((title, index) => ({
     width: cells.reduce((widest, row) => Math.max(widest, stringWidth(row[index]?.text ?? '')), 0),
-    fixed: whole.includes(title),
+    fixed: neverTruncated.includes(title),
   }));
   for (
     let excess = columns.reduce((sum, { width }) => sum + width + GAP, -GAP) - screen.columns;
@@ -48,7 +48,7 @@ export function table(screen: Screen, header: string[], rows: Cell[][], whole: s
     excess--
   ) {
     const [widest] = columns.filter(({ fixed }) => !fixed).sort((a, b) => b.width - a.width);
-    if (!widest || widest.width <= NARROWEST) break;
+    if (!widest || widest.width <= MIN_COLUMN_WIDTH) break;
     widest.width--;
   }
   return cells.map((row) =>

@@ -13,7 +13,7 @@ import { searchDns, type Found, type NotFound } from './search.js';
 const DEADLINE_MS = 20_000;
 const MAX_LOOKUPS = 128;
 const MAX_NAME_LENGTH = 254;
-const CACHE = { size: 4096, longestMs: 30_000, failureMs: 2000 };
+const CACHE = { size: 4096, maxMs: 30_000, failureMs: 2000 };
 const SYSTEM_DEADLINE_MS = 2000;
 
 /** Where answers come from. Each defaults to the host's own. */
@@ -100,34 +100,34 @@ export class NameResolver {
   async #find(name: string, namespace: string, signal: AbortSignal): Promise<Found | NotFound> {
     const { hostsFile = '/etc/hosts', resolvConf = '/etc/resolv.conf', servers } = this.sources;
     const listed = await addressesInHostsFile(hostsFile, name.replace(/\.$/, ''));
-    if (listed.length > 0) return { addresses: listed, ttlMs: CACHE.longestMs };
+    if (listed.length > 0) return { addresses: listed, ttlMs: CACHE.maxMs };
     const answer = await searchDns(name, { ...(await readSearchList(resolvConf)), servers }, signal);
-    return answer === 'absent' ? this.#askSystem(name, namespace) : answer;
+    return answer === 'absent' ? this.#lookUpWithSystem(name, namespace) : answer;
   }
 
   /** Outside a Pod, a name that is not in DNS may be known to mDNS, a VPN or another source of the host's. */
-  async #askSystem(name: string, namespace: string): Promise<Found | NotFound> {
+  async #lookUpWithSystem(name: string, namespace: string): Promise<Found | NotFound> {
     const { systemLookup = (host: string) => lookup(host, { all: true }) } = this.sources;
-    const over = new AbortController();
+    const finished = new AbortController();
     let addresses: string[] = [];
-    const cancelDeadline = this.clock.after(SYSTEM_DEADLINE_MS, () => over.abort());
+    const cancelDeadline = this.clock.after(SYSTEM_DEADLINE_MS, () => finished.abort());
     const leaveQueue = this.#systemLookups.add(namespace, (done) => {
       void systemLookup(name)
         .catch(() => [])
         .then((found) => {
           addresses = found.map(({ address }) => address);
-          over.abort();
+          finished.abort();
           done();
         });
     });
-    await whenAborted(over.signal);
+    await whenAborted(finished.signal);
     cancelDeadline();
     leaveQueue();
-    return addresses.length > 0 ? { addresses, ttlMs: CACHE.longestMs } : 'absent';
+    return addresses.length > 0 ? { addresses, ttlMs: CACHE.maxMs } : 'absent';
   }
 
   #remember(name: string, answer: Found | NotFound): Found | NotFound {
-    const keepMs = typeof answer === 'string' ? CACHE.failureMs : Math.min(answer.ttlMs, CACHE.longestMs);
+    const keepMs = typeof answer === 'string' ? CACHE.failureMs : Math.min(answer.ttlMs, CACHE.maxMs);
     this.#cache.delete(name);
     this.#cache.set(name, { answer, until: this.clock.now() + keepMs });
     const [oldest = ''] = this.#cache.keys();

@@ -12,7 +12,7 @@ export interface Found {
   ttlMs: number;
 }
 
-export type NotFound = 'absent' | 'silent';
+export type NotFound = 'absent' | 'timeout';
 
 /** Asks DNS for a name and for its forms under the search domains, in the C library's order. It holds no thread. */
 export async function searchDns(
@@ -25,7 +25,7 @@ export async function searchDns(
   let result: NotFound = 'absent';
   for (const candidates of asGivenFirst ? [[name], expanded] : [expanded, [name]]) {
     for (const candidate of candidates) {
-      const answer = signal.aborted ? 'silent' : await query(candidate, servers, signal);
+      const answer = signal.aborted ? 'timeout' : await query(candidate, servers, signal);
       if (typeof answer !== 'string') return answer;
       if (answer === 'absent') continue;
       // The remaining domains would use up the deadline, and the name as given still has to get its turn.
@@ -57,10 +57,10 @@ async function query(name: string, servers: string[] | undefined, signal: AbortS
       ttlMs: 1000 * Math.min(...records.map(({ ttl }) => ttl)),
     };
   }
-  return results.some((result) => result.status === 'rejected' && isSilence(result.reason)) ? 'silent' : 'absent';
+  return results.some((result) => result.status === 'rejected' && isTimeout(result.reason)) ? 'timeout' : 'absent';
 }
 
-function isSilence(error: unknown): boolean {
+function isTimeout(error: unknown): boolean {
   return error instanceof Error && 'code' in error && (error.code === 'ETIMEOUT' || error.code === 'ECANCELLED');
 }
 

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { Limiter } from '#openstack/limiter.js';
-import { Pace } from '#openstack/pace.js';
+import { RateLimiter } from '#openstack/rate-limiter.js';
 import { sleep } from '#runtime/clock.js';
 import { manualClock } from './manual-clock.js';
 
@@ -9,8 +9,8 @@ const signal = new AbortController().signal;
 /** Keeps 100 callers busy for `seconds` of simulated time. `serve` gives a latency, or nothing to refuse. */
 async function load(seconds, serve, services = 1) {
   const clock = manualClock(0);
-  const pace = new Pace();
-  const limiters = Array.from({ length: services }, () => new Limiter(clock, pace));
+  const rateLimiter = new RateLimiter();
+  const limiters = Array.from({ length: services }, () => new Limiter(clock, rateLimiter));
   const stop = new AbortController();
   const seen = { accepted: 0, refused: 0, running: 0, most: 0, sent: limiters.map(() => 0) };
   const caller = async (service) => {
@@ -71,8 +71,8 @@ describe('the limiter of an OpenStack service', () => {
   });
 
   it('passes no more than a second of a long Retry-After on to that service', async () => {
-    const [clock, pace] = [manualClock(0), new Pace()];
-    const [nova, octavia] = [new Limiter(clock, pace), new Limiter(clock, pace)];
+    const [clock, rateLimiter] = [manualClock(0), new RateLimiter()];
+    const [nova, octavia] = [new Limiter(clock, rateLimiter), new Limiter(clock, rateLimiter)];
     (await octavia.acquire('normal', signal)).refused(3_600_000);
     const slot = nova.acquire('normal', signal);
     await clock.advance(1000);

@@ -1,7 +1,7 @@
 // Checking an object of a megabyte can take seconds, and a tenant can send any number of them as dry runs.
 import type { IncomingMessage } from 'node:http';
 import * as z from 'zod';
-import { HeavyWork } from './heavy-work.js';
+import { CpuQueue } from './cpu-queue.js';
 
 const LARGE_REVIEW_BYTES = 64 * 1024;
 
@@ -11,8 +11,8 @@ const origin = z.object({
   request: inNamespace.extend({ objects: z.tuple([z.object({ metadata: inNamespace })], z.unknown()).optional() }),
 });
 
-export class ReviewTurns {
-  readonly #work = new HeavyWork();
+export class ReviewQueue {
+  readonly #work = new CpuQueue();
 
   /** Resolves when the review may be answered: at once if it is small. It rejects if the API server gives up first. */
   async wait({ socket }: IncomingMessage, review: unknown, bytes: number): Promise<void> {

@@ -1,7 +1,7 @@
 import { FairQueue } from './fair-queue.js';
 
 /** Work that keeps the event loop busy, such as parsing megabytes. It runs a piece at a time, and namespaces take turns. */
-export class HeavyWork {
+export class CpuQueue {
   readonly #queue = new FairQueue(1);
 
   /** What `work` sets off through promises counts as part of it. The result cancels it, unless it has begun. */

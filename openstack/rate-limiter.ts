@@ -1,18 +1,18 @@
 const WINDOW_MS = 1000;
 const RECOVERY_MS = 15_000;
-const FORGET_MS = 120_000;
-const FIRST_GUESS = 10;
-const SLOWEST = 2;
+const RESET_MS = 120_000;
+const INITIAL_RATE = 10;
+const MIN_RATE = 2;
 
 /**
  * Learns an origin's rate limit from its refusals. There is no pace until the first. After one, the pace starts just
  * under the rate that was accepted, lingers there, and then climbs ever faster, so that a stray 429 is soon forgotten.
  * Services at one origin share a pace, since the limit is then usually their gateway's.
  */
-export class Pace {
+export class RateLimiter {
   #recent: number[] = [];
   #accepted = 0;
-  #least = SLOWEST;
+  #minRate = MIN_RATE;
   #refusedAt = -Infinity;
   #round = 0;
   #nextAt = 0;
@@ -42,8 +42,9 @@ export class Pace {
     if (round === this.#round) {
       this.#expire(now);
       const before = Math.min(this.#perSecond(now), this.#ceiling);
-      const pressing = this.#recent.length > before / 2;
-      this.#least = now - this.#refusedAt > FORGET_MS ? FIRST_GUESS : Math.max(SLOWEST, before * (pressing ? 0.6 : 1));
+      const nearLimit = this.#recent.length > before / 2;
+      this.#minRate =
+        now - this.#refusedAt > RESET_MS ? INITIAL_RATE : Math.max(MIN_RATE, before * (nearLimit ? 0.6 : 1));
       this.#accepted = this.#recent.length;
       this.#refusedAt = now;
       this.#round++;
@@ -52,12 +53,12 @@ export class Pace {
   }
 
   get #ceiling(): number {
-    return Math.max(this.#accepted, this.#least);
+    return Math.max(this.#accepted, this.#minRate);
   }
 
   #perSecond(now: number): number {
     const age = now - this.#refusedAt;
-    return age > FORGET_MS ? Infinity : this.#ceiling * (1 + 0.08 * (Math.max(age, 0) / RECOVERY_MS - 1) ** 3);
+    return age > RESET_MS ? Infinity : this.#ceiling * (1 + 0.08 * (Math.max(age, 0) / RECOVERY_MS - 1) ** 3);
   }
 
   #expire(now: number): void {

@@ -4,7 +4,7 @@ import { onAbort } from '../runtime/abort.js';
 export function joinShared<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
   return new Promise((resolve, reject) => {
     // eslint-disable-next-line @typescript-eslint/prefer-promise-reject-errors -- as throwIfAborted() does
-    const forget = onAbort(signal, () => reject(signal.reason));
-    work.finally(forget).then(resolve, reject);
+    const removeListener = onAbort(signal, () => reject(signal.reason));
+    work.finally(removeListener).then(resolve, reject);
   });
 }
