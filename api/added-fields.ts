@@ -35,7 +35,7 @@ function namesIn(kind: string, apiVersion: unknown): string[] {
   }
 }
 
-/** Where they are in one version of a kind. The index 0 stands for every item of a list. */
+/** The paths of the added fields in one version of a kind. The index 0 stands for every item of a list. */
 export function addedFields(kind: string, apiVersion: unknown): Path[] {
   return namesIn(kind, apiVersion)
     .map((name) => name.split('.').flatMap((step): Path => (step.endsWith('[]') ? [step.slice(0, -2), 0] : [step])))

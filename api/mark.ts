@@ -1,2 +1,2 @@
-/** Starts everything that we write on a cloud resource to record ownership, so users' input may not contain it. */
+/** Every ownership mark on a cloud resource starts with this, so users' input may not contain it. */
 export const MARK_PREFIX = 'capo-ts:';

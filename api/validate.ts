@@ -73,7 +73,7 @@ function parse(object: unknown): { problems: FieldError[]; stored?: JsonObject }
   return { problems: admit(data), stored: convert(data, kind.apiVersion) };
 }
 
-/** All that the API server and the webhook would refuse on create, in either version, found without them. */
+/** Finds, offline, every error for which the API server or the webhook would refuse to create the object. */
 export function validateObject(object: unknown): FieldError[] {
   return parse(object).problems;
 }
@@ -92,7 +92,7 @@ export type StoredManifest =
   | Stored<'OpenStackFloatingIPPool', OpenStackFloatingIPPool>
   | Stored<'OpenStackClusterIdentity', OpenStackClusterIdentity>;
 
-/** A manifest as the controllers would see it: in the stored version, with defaults. Nothing if it fails its schema. */
+/** Returns the manifest in the stored version and with defaults, or undefined if it does not fit its schema. */
 export function readManifest(object: unknown): StoredManifest | undefined {
   // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- parsed by the schema that gives the type
   return parse(object).stored as StoredManifest | undefined;

@@ -71,7 +71,7 @@ function answer(response: object): unknown {
   return { apiVersion: 'admission.k8s.io/v1', kind: 'AdmissionReview', response };
 }
 
-/** They are half of an object, and the API server puts its own back. Its caches ask for a conversion after every write. */
+/** Managed fields are half of an object's size, and the API server restores them after a conversion. */
 function withoutManagedFields(object: JsonObject): JsonObject {
   return isObject(object.metadata) ? { ...object, metadata: { ...object.metadata, managedFields: undefined } } : object;
 }
@@ -88,7 +88,7 @@ function convertAll(body: unknown): unknown {
   }
 }
 
-/** By path. Each answers a review, and throws if the body is not one. */
+/** The handlers by path. Each answers a review, and throws if the body is not one. */
 export const webhooks: Record<string, (body: unknown) => unknown> = {
   [VALIDATE_PATH]: validate,
   [MUTATE_PATH]: mutate,

@@ -21,7 +21,7 @@ const program = new Command('capo-ts')
   .showHelpAfterError('(add --help for usage)')
   .exitOverride();
 
-// Each command loads what it needs in its action, so that the manager carries none of the others.
+// Each command imports its code in its action, so that the manager does not load the other commands.
 registerRun(program);
 registerCheck(program);
 registerDescribe(program);
@@ -31,7 +31,7 @@ registerSecret(program);
 registerTakeover(program);
 registerManifests(program);
 
-// A reader such as `head` may leave early.
+// A reader such as `head` may close the pipe early.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') throw error;
   process.exit();

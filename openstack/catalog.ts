@@ -59,7 +59,7 @@ export function regionOf(config: CloudConfig, { catalog }: Project): string {
   throw missing('compute', `the cloud has no region ${quoted(region)}; it has ${known}`);
 }
 
-/** Needs no request: a catalogue is trusted for the address, and the version is the one that we speak. */
+/** This makes no request. The address comes from the catalogue, and the version is the one that we use. */
 export function endpointOf(config: CloudConfig, project: Project, service: Service): Endpoint {
   const listed = config.endpoints[service].override ?? catalogUrl(config, project, service);
   const url = URL.parse(listed.replace(/[%$]\((project|tenant)_id\)s/, () => project.projectId));

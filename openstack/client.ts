@@ -5,7 +5,7 @@ import { nova } from './nova.js';
 import { octavia } from './octavia.js';
 import type { Session } from './session.js';
 
-/** Every service, over one login. A service that is never called need not be in the catalogue. */
+/** Clients for all services, which share one login. A service that is never called need not be in the catalogue. */
 export function openStack(session: Session) {
   return {
     nova: nova(session),

@@ -24,12 +24,12 @@ export function chooseCloud(clouds: Map<string, CloudEntry>, name: string, file 
   throw new CloudConfigError(`${file} has no cloud named ${quoted(name)}; it has ${names.join(', ') || 'none'}`);
 }
 
-/** `over` on top of `base`, as `secure.yaml` goes on top of `clouds.yaml`. */
+/** Merges `over` into `base`, as `secure.yaml` is merged into `clouds.yaml`. */
 export function mergeEntries(base: CloudEntry, over: CloudEntry): CloudEntry {
   return { ...base, ...over, auth: { ...underscored(base.auth), ...underscored(over.auth) } };
 }
 
-/** An entry as written anywhere in the file, with the keys of both its levels respelt and empty ones dropped. */
+/** Replaces hyphens with underscores in the keys of an entry and of its `auth`, and drops empty values. */
 export function normalise(entry: unknown): CloudEntry {
   const result = underscored(entry);
   return isMapping(result.auth) ? { ...result, auth: underscored(result.auth) } : result;

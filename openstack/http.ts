@@ -10,14 +10,14 @@ import type { Tenant } from '../runtime/tenant.js';
 
 const MAX_REPLY_BYTES = 32 * 1024 * 1024;
 const MAX_ERROR_BYTES = 1024 * 1024;
-/** For all that one cloud is sending at once, so that endless replies to many workers cannot fill our memory. */
+/** This limits all replies that one cloud is sending at once, so that endless replies cannot fill our memory. */
 const MAX_BUFFERED_BYTES = 64 * 1024 * 1024;
-/** A reply up to this size is no cause of that, and is not refused for it. */
+/** A reply up to this size is never refused because of that limit. */
 const EXEMPT_BYTES = 1024 * 1024;
-/** A cloud has one for each service, but each new token may bring a catalogue with others. */
+/** A cloud has one origin for each service, but each new token may bring a catalogue with others. */
 const MAX_ORIGINS = 32;
 
-// Below Apache's 5 s: a write sent on a connection that the server is closing has an unclear result.
+// This is below Apache's 5 s, because a write on a connection that the server is closing has an unknown result.
 const IDLE_MS = 4000;
 
 export interface Outgoing {
@@ -42,7 +42,7 @@ export interface NoReply {
 
 /** Keep-alive connections to one cloud. They use `node:http`, since undici takes 47 MiB more at its peak. */
 export class Connections {
-  /** Of the replies that are being read. */
+  /** The total size of the replies that are being read. */
   readonly buffered = { bytes: 0 };
   readonly #options: https.AgentOptions;
   readonly #agents = new Map<string, Promise<http.Agent>>();
@@ -81,18 +81,18 @@ interface ExchangeOptions {
   signal: AbortSignal;
   buffered: Connections['buffered'];
   tenant?: Tenant;
-  /** Called once there is a connection, which can take long. What it throws stops the request, and is thrown on. */
+  /** Called once there is a connection, which can take long. If it throws, the request fails with that error. */
   beforeSend?: () => void;
 }
 
-/** One request and its whole reply, within a deadline in real time. A redirect is a reply like any other. */
+/** Sends one request and reads its whole reply, within a deadline in real time. It follows no redirect. */
 export function exchange(
   agent: http.Agent,
   { method, url, headers, body }: Outgoing,
   { timeoutMs, signal, buffered, tenant, beforeSend }: ExchangeOptions,
 ): Promise<Reply | NoReply> {
   return new Promise((resolve, reject) => {
-    // Room for a small reply is taken first. That also bounds the number of a tenant's connections.
+    // Memory for a small reply is reserved first. This also limits the number of a tenant's connections.
     const reservation = tenant?.reserveForReplies((error) => onError(error));
     try {
       reservation?.resize(SMALL_REPLY_BYTES);

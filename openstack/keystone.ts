@@ -32,7 +32,7 @@ const tokenSchema = z.object({
 export interface Token extends Project {
   id: string;
   projectName: string;
-  /** On our clock, as is `usableUntil`. */
+  /** This and `usableUntil` are times on our clock. */
   renewAt: number;
   usableUntil: number;
   /** The cloud's clock is at least this far ahead of ours. */
@@ -118,7 +118,7 @@ export class Keystone implements TokenSource {
         method: 'POST',
         url: new URL(`${identityUrl}/auth/tokens`),
         body: { auth: auth.request },
-        // It changes nothing, so it is safe to repeat and needs no fence.
+        // A login changes nothing, so it is safe to repeat and needs no check of the leader's lease.
         write: false,
         secrets: [auth.secret],
         schema: tokenSchema,
@@ -130,7 +130,7 @@ export class Keystone implements TokenSource {
     if (typeof id !== 'string' || !id) return fail('unavailable', 'Keystone sent no X-Subject-Token; check any proxy');
     if (!project) return fail('authentication', 'Keystone gave a token for no project; set auth.project_id');
 
-    // The cloud's clock may differ from ours, so only the token's length of life is taken from it.
+    // The cloud's clock may differ from ours, so we use only the token's lifetime and not its expiry time.
     const now = this.#clock.now();
     const issuedAt = issued_at ?? (Date.parse(headers.date ?? '') || now);
     const lifeMs = Math.max(1000, expires_at - issuedAt - latencyMs);

@@ -3,13 +3,13 @@ import type { Clock } from '../runtime/clock.js';
 import type { Priority } from '../runtime/priority.js';
 import { RateLimiter } from './rate-limiter.js';
 
-// The least keeps a cloud busy on which every request takes seconds.
+// The minimum is high enough to keep a cloud busy even if every request takes seconds.
 const CONCURRENCY = { min: 8, initial: 16, max: 64 };
 
-/** A request does not sit out a longer `Retry-After`: its caller is told, and can report what it waits for. */
+/** A request does not wait for a longer `Retry-After`. It fails, so that its caller can report the wait. */
 export const MAX_PAUSE_MS = 30_000;
 
-/** Leave to send one request. Call `release` once, whatever happens. */
+/** Permission to send one request. Call `release` once, whatever happens. */
 export interface Slot {
   answered(operation: string, latencyMs: number): void;
   refused(waitMs: number): void;
@@ -21,7 +21,7 @@ export type Rejection = { denied: 'hung' | 'aborted' } | { denied: 'paused'; wai
 
 type Waiter = (result: Slot | Rejection) => void;
 
-/** Decides when the requests to one service leave: how many at once, by its latency, and how fast, by its 429s. */
+/** Limits the requests to one service. Its latency sets their concurrency, and its 429s set their rate. */
 export class Limiter {
   readonly #clock: Clock;
   readonly #rateLimiter: RateLimiter;
@@ -67,11 +67,11 @@ export class Limiter {
     while (this.#running.normal + this.#running.background < Math.floor(this.#limit)) {
       const priority = this.#waiting.normal.size > 0 ? 'normal' : 'background';
       const [waiter] = this.#waiting[priority];
-      // Half is kept free, so that a create never waits for a retagging to be answered.
+      // Background requests get at most half of the slots, so that a create never waits behind them.
       if (!waiter || (priority === 'background' && this.#running.background >= this.#limit / 2)) return;
       const leftMs = Math.max(this.#rateLimiter.readyAt, this.#pausedUntil) - now;
       if (leftMs > 0) {
-        // Whoever sent last wakes last, so services that share a pace take turns.
+        // The service that sent last wakes last, so that services which share a rate limiter alternate.
         const extraDelayMs =
           this.#rateLimiter.lastSender === this && this.#rateLimiter.readyAt > this.#pausedUntil ? 1 : 0;
         this.#cancelTimer = this.#clock.after(Math.ceil(leftMs) + extraDelayMs, () => this.#dispatch());
@@ -86,7 +86,7 @@ export class Limiter {
     const decreases = this.#decreases;
     const answers = this.#answers;
     const slowDown = (): void => {
-      // Requests that left before the last cut say nothing about its effect.
+      // Requests that were sent before the last decrease say nothing about its effect.
       if (decreases !== this.#decreases) return;
       this.#decreases++;
       this.#limit = Math.max(CONCURRENCY.min, this.#limit * 0.75);
@@ -117,7 +117,7 @@ export class Limiter {
     };
   }
 
-  // The usual latency rises only while we are at our gentlest: then the cloud is simply slow, and it is not our doing.
+  // The baseline rises only at the minimum concurrency, where our own load cannot be why the cloud is slow.
   #isSlow(operation: string, latencyMs: number): boolean {
     const baseline = Math.min(latencyMs, this.#baselineLatency.get(operation) ?? latencyMs);
     const drift = this.#limit < CONCURRENCY.min + 1 ? 0.05 : 0;

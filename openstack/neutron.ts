@@ -105,7 +105,7 @@ export function neutron(session: Session) {
       singular: 'security_group_rule',
       schema: rule,
     }),
-    /** All or nothing, and for one group only. */
+    /** Creates all of the rules or none. They must belong to one group. */
     createRules: (list: object[], call: Call) =>
       session.fetch(
         {

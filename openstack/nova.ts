@@ -3,12 +3,12 @@ import { collection, listOf, text, textMap, unlessMissing, wrapped } from './col
 import type { Call, Query, Request, Session } from './session.js';
 
 const TAGS_IN_CREATE = 52;
-/** Below it, Nova refuses a port whose QoS policy guarantees bandwidth or a packet rate. */
+/** Below this microversion, Nova refuses a port whose QoS policy guarantees bandwidth or a packet rate. */
 const PORT_RESOURCE_REQUESTS = 72;
 const DOWN_CELL_STUBS = 69;
 const SOFT_ANTI_AFFINITY = 15;
 
-/** Nova's pages hold 1,000 by default. The bound is for a server that never stops. */
+/** Nova's pages hold 1,000 groups by default. The limit guards against a server whose pages never end. */
 const MAX_GROUP_PAGES = 10;
 
 const address = z.object({ addr: z.string(), version: z.number(), 'OS-EXT-IPS:type': text });
@@ -81,7 +81,7 @@ export const zone = z
   .object({ zoneName: z.string(), zoneState: z.object({ available: z.boolean() }) })
   .transform(({ zoneName, zoneState }) => ({ name: zoneName, available: zoneState.available }));
 
-/** Absolute limits and usage by name, such as `maxTotalCores`. A negative limit is none. */
+/** Absolute limits and usage by name, such as `maxTotalCores`. A negative limit means unlimited. */
 export const limits = wrapped('limits', wrapped('absolute', z.record(z.string(), z.number())));
 
 const created = wrapped('server', z.object({ id: z.string() }));

@@ -39,7 +39,7 @@ interface Source<T> {
   tenant?: Tenant;
 }
 
-/** The items of every page. Until the last has come, they are charged to the tenant. */
+/** Reads the items of every page. They are charged to the tenant until the last page has arrived. */
 export async function listAllPages<T>(
   first: RequestSummary,
   call: Call,
@@ -55,7 +55,7 @@ export async function listAllPages<T>(
   const visited = new Set<string>();
   const total = { size: 0, parsedBytes: 0 };
   let firstPage: { date?: string; latencyMs: number } | undefined;
-  // In a function of its own, so that nothing else of a page is kept while the next one is awaited.
+  // This is a separate function so that a page can be garbage-collected while the next one is awaited.
   const takePage = async (url: URL) => {
     const { body, headers, latencyMs, size, parsedBytes } = await fetchPage(url, { ...call, signal: stop.signal });
     firstPage ??= { date: headers.date, latencyMs };

@@ -5,9 +5,9 @@ const INITIAL_RATE = 10;
 const MIN_RATE = 2;
 
 /**
- * Learns an origin's rate limit from its refusals. There is no pace until the first. After one, the pace starts just
- * under the rate that was accepted, lingers there, and then climbs ever faster, so that a stray 429 is soon forgotten.
- * Services at one origin share a pace, since the limit is then usually their gateway's.
+ * Learns an origin's rate limit from its 429s, and limits nothing until the first. After a 429, the rate starts just
+ * under the accepted rate, stays near it for a while and then rises ever faster, so that a single 429 costs little.
+ * Services at one origin share a rate limiter, since the limit is then usually their gateway's.
  */
 export class RateLimiter {
   #recent: number[] = [];
@@ -24,7 +24,7 @@ export class RateLimiter {
     return this.#nextAt;
   }
 
-  /** Records a departure. The result goes to `refused` if the request is. */
+  /** Records that a request was sent. If it is refused, pass the result to `refused`. */
   sent(now: number, sender: object): number {
     this.lastSender = sender;
     this.#expire(now);
@@ -38,7 +38,7 @@ export class RateLimiter {
   refused(round: number, now: number, waitMs: number): void {
     // A longer wait may concern only the service that asked for it.
     this.#nextAt = Math.max(this.#nextAt, now + Math.min(waitMs, WINDOW_MS));
-    // Requests that were in flight together are one lesson, not many.
+    // Requests that were in flight together lower the rate only once.
     if (round === this.#round) {
       this.#expire(now);
       const before = Math.min(this.#perSecond(now), this.#ceiling);

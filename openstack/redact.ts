@@ -6,8 +6,8 @@ const MAX_EXAMINED = 4096;
 const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'" };
 
 /**
- * A cloud's words, made fit for a log or a condition: on one line, short, and without `secrets`. Clouds echo a request
- * cut short and escaped for Python, JSON, HTML or a URL, so escapes are undone and any recognisable piece is removed.
+ * Makes a cloud's message fit for a log or a condition: one short line without `secrets`. Clouds echo requests
+ * truncated and escaped for Python, JSON, HTML or a URL, so we undo the escapes and remove any recognisable piece.
  */
 export function redact(text: string, secrets: readonly string[]): string {
   const plain = unescaped(shorten(text, MAX_EXAMINED));
@@ -29,7 +29,7 @@ export function redact(text: string, secrets: readonly string[]): string {
 }
 
 function hide(text: string, secret: string, hidden: Uint8Array): void {
-  // Bootstrap data shares short runs, such as the cluster's name, with honest messages.
+  // Bootstrap data shares short strings, such as the cluster's name, with harmless messages.
   const width = Math.min(secret.length, secret.length > 512 ? 12 : 8);
   if (width === 0) return;
 

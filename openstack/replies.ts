@@ -5,7 +5,7 @@ import type { NoReply, Reply } from './http.js';
 import { redact } from './redact.js';
 import { PROJECT_NAMES, type Api } from './services.js';
 
-/** What an error needs to know of its request. */
+/** The facts about a request that its errors need. */
 export interface RequestSummary {
   service: Api;
   operation: string;
@@ -38,7 +38,7 @@ export function httpError({ service, operation, url, write, secrets }: RequestSu
   const type = typeof fault.type === 'string' && /^[A-Za-z]{1,80}$/.test(fault.type) ? fault.type : undefined;
   const retryAfterMs = retryAfter(reply, fault.retryAfter);
 
-  // A 404 means "gone", which releases finalizers, so a proxy's must not pass for one.
+  // A 404 means "gone", which releases finalizers, so a 404 from a proxy must not count as one.
   const own =
     service === 'image'
       ? requestId !== undefined || faultText.includes('No image found')
@@ -122,7 +122,7 @@ function retryAfter({ headers }: Reply, inBody: unknown): number | undefined {
   if (typeof value !== 'string' && typeof value !== 'number') return undefined;
   const seconds = Number(value);
   const timeMs = Number.isNaN(seconds) ? Date.parse(String(value)) : seconds * 1000;
-  // A date, or a number that large, is a moment on the server's clock.
+  // A date, or a number this large, is a time on the server's clock and not a delay.
   const ms = timeMs > 1e12 ? timeMs - Date.parse(headers.date ?? '') : timeMs;
   return ms > 0 ? Math.min(ms, MAX_RETRY_AFTER_MS) : undefined;
 }

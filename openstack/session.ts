@@ -29,7 +29,7 @@ export interface Request {
   path: readonly string[];
   query?: Query;
   body?: unknown;
-  /** The minor: 52 for Nova's 2.52. */
+  /** The minor version, such as 52 for Nova's 2.52. */
   microversion?: number;
   /** More text to keep out of errors. */
   secrets?: readonly string[];
@@ -54,7 +54,7 @@ export class Session {
     this.#keystone = new Keystone(config, this.#transport, options.clock, this.#closing.signal);
   }
 
-  /** Logs in if it must. */
+  /** Logs in if there is no valid token. */
   async identity(call: Call): Promise<{ projectId: string; projectName: string; region: string }> {
     const token = await this.#keystone.token(call.signal);
     const identity = {
@@ -89,7 +89,7 @@ export class Session {
     return (await this.#transport.request({ ...(await this.#message(request, call)), schema }, call)).body;
   }
 
-  /** Every page of a collection. `startedAt` is on the cloud's clock, and never later than the truth. */
+  /** Reads every page of a collection. `startedAt` is on the cloud's clock, and never later than the real start. */
   async list<T>(
     request: Omit<Request, 'method' | 'body'>,
     key: string,
@@ -105,7 +105,7 @@ export class Session {
     return { items, startedAt: Math.floor(Date.parse(firstPage.date ?? '') - firstPage.latencyMs) || byLogin };
   }
 
-  /** Words of the cloud that came in a successful reply, such as a server's fault, made fit for a condition. */
+  /** Redacts text from a successful reply, such as a server's fault, so that it can go into a condition. */
   redact(text: string, secrets: readonly string[] = []): string {
     return redact(text, [this.#config.auth.secret, this.#keystone.latest?.id ?? '', ...secrets]);
   }

@@ -2,7 +2,7 @@ import { isMapping } from '../runtime/yaml-input.js';
 import type { CloudEntry } from './clouds-yaml.js';
 import { CloudConfigError } from './errors.js';
 
-/** Reads the values of one cloud entry, and words the complaints about them. */
+/** Reads the values of one cloud entry, and reports errors in them. */
 export interface Settings {
   /** The first of `keys` that is set, under `auth` or beside it, exactly as typed. */
   secret(...keys: string[]): string | undefined;

@@ -27,17 +27,17 @@ export interface Call {
 export interface TransportOptions {
   clock: Clock;
   log: Logger;
-  /** Called just before a write leaves. It throws to stop it. */
+  /** Called just before a write is sent. If it throws, the write is not sent. */
   beforeWrite?: () => void;
-  /** For each request, from when it is sent. */
+  /** The time-out of each request, counted from when it is sent. */
   timeoutMs?: number;
-  /** Who is charged for the names, the replies and the login. A command that runs for one user has none. */
+  /** The tenant that is charged for DNS look-ups, replies and the login. CLI commands have none. */
   tenant?: Tenant;
 }
 
 export interface TokenSource {
   token(signal: AbortSignal): Promise<{ id: string }>;
-  /** Reports a 401, and says whether another token is worth a try. `again` if it was itself the second try. */
+  /** Reports a 401, and returns whether to retry with another token. `again` is true if this was the retry. */
   refused(id: string, again: boolean): boolean;
 }
 
@@ -61,13 +61,13 @@ export interface Answer<T> {
 
 type Attempt<T> = Answer<T> | { error: OpenStackError; token?: string; repeatable?: boolean };
 
-/** Carries requests to one cloud: in their turn, again when that is safe, and counted and logged. */
+/** Sends requests to one cloud. It limits their rate, retries them when that is safe, and counts and logs them. */
 export class Transport {
   readonly #options: TransportOptions;
   readonly #connections: Connections;
   readonly #limiters = new Map<Api, Limiter>();
   readonly #rateLimiters = new Map<string, RateLimiter>();
-  /** For the answer to the last login, whose catalogue is kept. */
+  /** The memory for the last login's reply, whose catalogue is kept. */
   readonly #tokenMemory: Reservation | undefined;
 
   constructor(config: CloudConfig, options: TransportOptions) {
@@ -132,7 +132,7 @@ export class Transport {
       return { error: limiterError(message, slot) };
     }
     try {
-      // Only now, because a token can expire while its request is queued.
+      // The token is fetched only now, because it can expire while the request is queued.
       const token = (await message.tokens?.token(signal))?.id;
       const body = message.body === undefined ? undefined : JSON.stringify(message.body);
       const headers = {
@@ -163,7 +163,7 @@ export class Transport {
       const error = result instanceof OpenStackError ? result : undefined;
       if (error?.kind === 'rateLimited') slot.refused(error.retryAfterMs ?? 1000);
       else if (cause === 'timeout') slot.timedOut();
-      // A quick refusal would set the standard for real work.
+      // Errors have their own baseline, because a quick error would make normal requests look slow.
       else if (!cause) slot.answered(error ? `${message.operation} failed` : message.operation, latencyMs);
       this.#record(message, { status: reply.status, latencyMs, error, mayBeExpiry: token !== undefined && !renewed });
 

@@ -1,8 +1,8 @@
 const waiting = new WeakMap<AbortSignal, Set<() => void>>();
 
 /**
- * Runs `action` when `signal` aborts, or at once if it has. The result cancels that.
- * `addEventListener` scans all of a signal's listeners, and thousands of requests share the manager's signal.
+ * Runs `action` when `signal` aborts, or at once if it has. Returns a function that cancels this. We avoid
+ * `addEventListener` because it scans all listeners, and thousands of requests share the manager's signal.
  */
 export function onAbort(signal: AbortSignal, action: () => void): () => void {
   if (signal.aborted) {

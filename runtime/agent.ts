@@ -16,7 +16,7 @@ export async function createAgent(
   const settings = { keepAlive: true, keepAliveMsecs: 15_000, timeout: IDLE_MS, ...options };
   if (!proxy) return secure ? new https.Agent(settings) : new http.Agent(settings);
   const { HttpProxyAgent, HttpsProxyAgent } = await import('hpagent');
-  // The proxy resolves the origin's name, and we the proxy's, which a tenant's kubeconfig may choose.
+  // The proxy resolves the origin's name. We resolve the proxy's name, which a tenant's kubeconfig may choose.
   const proxyRequestOptions = { headers: {}, lookup: options.lookup };
   return new (secure ? HttpsProxyAgent : HttpProxyAgent)({ ...settings, proxy, proxyRequestOptions });
 }

@@ -8,7 +8,7 @@ export function secureContextFor(pem: { ca?: string; cert?: string; key?: string
   return createSecureContext({ ...pem, allowPartialTrustChain: Boolean(pem.ca) });
 }
 
-/** The certificates that vouch for an API server. If they came from a file, they follow it through a rotation. */
+/** The CA certificates of an API server. If they came from a file, it is read again to follow a rotation. */
 export class CertificateAuthority {
   #ca: Promise<string | undefined>;
   #readAt = performance.now();
@@ -30,7 +30,7 @@ export class CertificateAuthority {
     return this.#ca;
   }
 
-  /** Has the file read again before the next request. */
+  /** Makes the next request read the file again. */
   expire(): void {
     this.#readAt = -Infinity;
   }

@@ -1,6 +1,6 @@
 import type { Clock } from './clock.js';
 
-/** A token bucket, for work that is worth doing only while there is little of it. */
+/** A token bucket. */
 export class Budget {
   #tokens: number;
   #filledAt: number;

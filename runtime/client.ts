@@ -11,7 +11,7 @@ export { KubeError };
 
 const LIMITS = { pageSize: 250, pages: 4000, replyBytes: 128 * 2 ** 20 };
 const UNTRUSTED_LIMITS = { pageSize: 100, pages: 100, replyBytes: 4 * 2 ** 20 };
-/** A kind with no changes gets no bookmarks, so the server is asked to end each watch before its silence counts. */
+/** A kind with no changes gets no bookmarks, so the server is asked to end each watch before we time it out. */
 const WATCH_SECONDS = { min: 45, jitter: 15 };
 const WATCH_SILENCE_MS = 75_000;
 
@@ -168,7 +168,7 @@ export class KubeClient {
     );
   }
 
-  /** With a `uid`, a namesake of the object is left alone, and the error's status is 409. */
+  /** With a `uid`, another object of the same name is left alone, and the error's status is 409. */
   async remove(resource: Resource<KubeObject>, ref: ObjectRef & { uid?: string }, signal: AbortSignal): Promise<void> {
     const action = `delete ${resource.kind} ${keyOf(ref)}`;
     const body = { preconditions: { uid: ref.uid } };

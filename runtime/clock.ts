@@ -4,7 +4,7 @@ import { onAbort } from './abort.js';
 export interface Clock {
   /** Milliseconds since the epoch. */
   now(): number;
-  /** Runs `action` once after `ms`. The result cancels it. */
+  /** Runs `action` once after `ms`. Returns a function that cancels it. */
   after(ms: number, action: () => void): () => void;
 }
 

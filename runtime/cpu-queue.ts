@@ -1,15 +1,15 @@
 import { FairQueue } from './fair-queue.js';
 
-/** Work that keeps the event loop busy, such as parsing megabytes. It runs a piece at a time, and namespaces take turns. */
+/** Runs work that blocks the event loop, such as parsing megabytes, one job at a time and fairly by namespace. */
 export class CpuQueue {
   readonly #queue = new FairQueue(1);
 
-  /** What `work` sets off through promises counts as part of it. The result cancels it, unless it has begun. */
+  /** Promise callbacks that `work` triggers count as part of it. Returns a function that cancels a waiting job. */
   add(namespace: string, work: () => void): () => void {
     return this.#queue.add(namespace, (done) => {
       const startedAt = performance.now();
       work();
-      // The next piece waits as long as this one took, which leaves time for leases and for everybody's small requests.
+      // The next job waits as long as this one took, which leaves time for lease renewals and small requests.
       setImmediate(() => setTimeout(done, performance.now() - startedAt));
     });
   }

@@ -13,7 +13,7 @@ export interface Credentials {
   key?: string;
 }
 
-/** Gives the current credentials. Pass those that the server has just refused, to have them read again. */
+/** Returns the current credentials. Pass the ones that the server has just refused to have them read again. */
 export type CredentialSource = (refused?: Credentials) => Promise<Credentials>;
 
 export function credentialSource(user: Context['user']): CredentialSource {

@@ -1,9 +1,9 @@
-/** It must call `done` once, when it no longer needs its place. */
+/** A job must call `done` once, to let the next one start. */
 type Job = (done: () => void) => void;
 
-/** Runs a few jobs at a time. Namespaces take turns, so a long line in one delays the others by one job each turn. */
+/** Runs a few jobs at a time, round-robin over namespaces, so that a busy namespace cannot starve the others. */
 export class FairQueue {
-  /** In the order of their turns. */
+  /** The map's order is the round-robin order. */
   readonly #queues = new Map<string, Set<Job>>();
   #running = 0;
 
@@ -17,7 +17,7 @@ export class FairQueue {
     return this.#queues.get(namespace)?.size ?? 0;
   }
 
-  /** The result takes the job out of its line, and has no effect once the job has begun. */
+  /** Returns a function that removes the job from the queue, unless it has already started. */
   add(namespace: string, job: Job): () => void {
     const queue = this.#queues.get(namespace) ?? new Set();
     this.#queues.set(namespace, queue.add(job));

@@ -9,16 +9,16 @@ import { Store, type Indexes } from './store.js';
 
 const MAX_BACKOFF_MS = 10_000;
 const ABSENT_RETRY_MS = 30_000;
-/** A watch that ends sooner than this, having said nothing, counts as a failure. */
+/** A watch that ends sooner than this, without any event, counts as a failure. */
 const SHORT_WATCH_MS = 1000;
-/** A proxy may cut every watch that has been quiet for a while, and a list is too dear to follow each of those. */
+/** A proxy may close every idle watch, and listing after each would cost too much. So we list at most this often. */
 const RELIST_INTERVAL_MS = 300_000;
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 export interface InformerOptions<T> extends Selection {
   clock: Clock;
   log: Logger;
-  /** Cuts an object down to what is worth keeping. */
+  /** Removes the fields that the cache need not keep. */
   trim?: (object: T) => T;
   indexes?: Indexes<T>;
   /** The CRD may be absent. The cache is then synced and empty, and the kind is tried again now and then. */
@@ -27,7 +27,7 @@ export interface InformerOptions<T> extends Selection {
 
 type Handler<T> = (before: T | undefined, after: T | undefined) => void;
 
-/** A cache of one kind that follows the API server through any error, and never goes back behind our own writes. */
+/** A cache of one kind. It recovers from any error, and never returns a version older than our own last write. */
 export class Informer<T extends KubeObject> {
   readonly #store: Store<T>;
   readonly #handlers: Handler<T>[] = [];
@@ -74,7 +74,7 @@ export class Informer<T extends KubeObject> {
     this.#handlers.push(handler);
   }
 
-  /** Takes the answer to our own write without waiting for the watch, and returns it as the cache would keep it. */
+  /** Stores the reply to our own write without waiting for the watch, and returns the trimmed object. */
   observe(written: T): T {
     const object = this.#trim(written);
     const { metadata } = written;
@@ -126,8 +126,8 @@ export class Informer<T extends KubeObject> {
         if (stopped()) return;
         const wasDisconnected = !mustList && failures === 0;
         if (mustList || wasDisconnected) failures++;
-        // An API server that was away may be back with a restored etcd. It would accept a watch from our version, which
-        // is now in its future or in another history, and tell us nothing of the difference.
+        // An API server that was unreachable may be back with a restored etcd. It would accept a watch from our
+        // version, which it may never have had, and would not report the differences. So we list again.
         if (hasStatus(error, 404, 410, 504) || (isConnectionLost(error) && !wasDisconnected)) listDueAt = -Infinity;
         else if (isConnectionLost(error) && listDueAt === Infinity)
           listDueAt = relistAt = Math.max(clock.now(), relistAt + RELIST_INTERVAL_MS);
@@ -147,7 +147,7 @@ export class Informer<T extends KubeObject> {
   }
 
   async #list(signal: AbortSignal): Promise<void> {
-    // Only a write of ours can be ahead of a consistent list. Anything else that is, predates a restore of etcd.
+    // Only our own writes can be newer than a consistent list. Any other newer object predates a restore of etcd.
     const written = (this.#writtenDuringList = new Set());
     const listed = new Set<string>();
     let version = '';
@@ -204,7 +204,7 @@ export class Informer<T extends KubeObject> {
     for (const handler of this.#handlers) this.#logErrors(key, () => handler(before, after));
   }
 
-  /** One odd object must not stop the watch that all the others share. */
+  /** An error with one object must not stop the watch that all the others share. */
   #logErrors(key: string, action: () => void): void {
     try {
       action();

@@ -1,12 +1,12 @@
-/** Most strings are ids that never come again, so the table is emptied often. What recurs is back in it at once. */
+/** Most strings are ids that never recur, so the table is emptied often. Common strings are soon added again. */
 const MAX_STRINGS = 2000;
 const MAX_LENGTH = 256;
 
 const table = new Map<string, string>();
 
 /**
- * Has parsed JSON that is to be kept share its strings with what was kept just before. Hosts, times, labels and ids of
- * networks repeat across a fleet, and each parse makes its own copy. It changes `json` in place, to an equal value.
+ * Makes parsed JSON share its strings with recently interned objects, to save memory. Hosts, times, labels and network
+ * ids repeat across machines, and each parse makes its own copy. It changes `json` in place.
  */
 export function intern<T extends object>(json: T): T {
   for (const key in json) {

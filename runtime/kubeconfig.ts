@@ -36,7 +36,7 @@ interface Sources {
   serviceAccount?: string;
 }
 
-/** Looks at the flag, `KUBECONFIG`, the pod's ServiceAccount and `~/.kube/config`, in that order. */
+/** Tries the flag, `KUBECONFIG`, the pod's ServiceAccount and `~/.kube/config`, in that order. */
 export async function loadConnection(sources: Sources = {}): Promise<Connection> {
   const context = await findContext(sources);
   const { 'certificate-authority': caFile, directory } = context.cluster;

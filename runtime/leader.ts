@@ -27,7 +27,7 @@ const leading = new Gauge({
   registers: [registry],
 });
 
-/** One spell as the leader. */
+/** One uninterrupted period as the leader. */
 export interface Term {
   /** Aborts when the term ends. */
   signal: AbortSignal;
@@ -42,7 +42,7 @@ export interface ElectionOptions {
   renewDeadlineMs: number;
   retryPeriodMs: number;
   clock: Clock;
-  /** Milliseconds on a clock that is never set. */
+  /** Milliseconds on a monotonic clock. */
   monotonic: () => number;
   log: Logger;
 }
@@ -56,7 +56,7 @@ export class Election {
   #changedAt = -Infinity;
   #renewed = { monotonic: -Infinity, wall: -Infinity };
 
-  /** `client` must be one of its own, so that a renewal never waits behind the controllers' requests. */
+  /** `client` must not be shared, so that a renewal never waits behind the controllers' requests. */
   constructor(
     private readonly client: KubeClient,
     private readonly options: ElectionOptions,
@@ -83,7 +83,7 @@ export class Election {
     log.info({ lease: lease.name, namespace: lease.namespace }, 'waiting for the lease');
     while (!signal.aborted) {
       if ((await this.#tryAcquireOrRenew(signal)) && this.#timeLeft() > 0) return true;
-      // Looking twice a period takes a second off the worst handover, for one small read.
+      // Checking twice in each period shortens the worst handover by a second, and costs one small read.
       const untilFree = this.#untilFree();
       await sleep(clock, untilFree > 0 ? Math.min(untilFree, retryPeriodMs / 2) : retryPeriodMs, signal);
     }
@@ -124,7 +124,7 @@ export class Election {
     }
   }
 
-  /** Takes or renews the lease if it may. Reading first makes a lost reply or a deleted Lease no special case. */
+  /** Takes or renews the lease if it may. It reads first, so a lost reply or a deleted Lease needs no special case. */
   async #tryAcquireOrRenew(signal: AbortSignal): Promise<boolean> {
     const { lease: ref, identity, leaseDurationMs, clock, monotonic, log } = this.options;
     try {

@@ -4,7 +4,7 @@ import { Registry } from 'prom-client';
 /** The process's one registry. Modules define their metrics on it at top level. */
 export const registry = new Registry();
 
-/** A tenant's server may answer with any of 900 codes, and each value of a label is a series that is kept for ever. */
+/** A tenant's server may answer with any of 900 codes, and each label value adds a permanent time series. */
 export function statusLabel(status: number): number | 'other' {
   // Some of OpenStack's rate limiters answer 498.
   return status in STATUS_CODES || status === 498 ? status : 'other';

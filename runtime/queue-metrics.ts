@@ -7,7 +7,7 @@ export type ReconcileResult = 'success' | 'error' | 'requeue_after';
 export interface QueueState {
   depth: number;
   workersPerGroup: number;
-  /** For how long each running pass has run. */
+  /** How long each running reconcile has run. */
   runningSeconds: number[];
 }
 
@@ -97,7 +97,7 @@ export class QueueMetrics {
     for (const counter of [adds, retries]) counter.inc(this.#queue, 0);
   }
 
-  /** Shows `state` in every scrape until the result is called. */
+  /** Includes `state` in every scrape until the returned function is called. */
   expose(state: () => QueueState): () => void {
     queues.set(state, this.#queue.name);
     return () => queues.delete(state);

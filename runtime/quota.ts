@@ -7,9 +7,9 @@ export class LimitError extends Error {
 export type Namespaces = () => Iterable<string>;
 
 export interface Reservation {
-  /** Sets the amount that is held. It throws a `LimitError`, and holds what it held before, if there is no room. */
+  /** Sets the reserved amount. If there is no room, it throws a `LimitError` and keeps the earlier amount. */
   resize(amount: number): void;
-  /** Ends it. A later `resize` has no effect. */
+  /** Frees the reservation. A later `resize` has no effect. */
   release(): void;
 }
 
@@ -32,8 +32,8 @@ interface Account {
 }
 
 /**
- * Shares something out among namespaces. When the process as a whole runs short, the namespace that holds the most gives
- * way, so that nobody is refused because others came first.
+ * Divides a resource, such as memory, among namespaces. When the whole process runs short, the namespace that holds the
+ * most loses reservations, so that no namespace is refused only because others came first.
  */
 export class Quota {
   readonly #accounts = new Map<string, Account>();
@@ -41,7 +41,7 @@ export class Quota {
 
   constructor(private readonly limits: { namespace: Limit; process?: Limit }) {}
 
-  /** `onRevoked` is called if the reservation has to give way. It must let go of what was reserved. */
+  /** `onRevoked` is called if the reservation is evicted. It must free what was reserved. */
   reserve(namespaces: Namespaces, onRevoked?: Holder['onRevoked']): Reservation {
     const holder: Holder = { amount: 0, onRevoked };
     return {
@@ -59,7 +59,7 @@ export class Quota {
   #grow(holder: Holder, namespaces: Namespaces, amount: number): void {
     const usedWith = (namespace: string): number =>
       this.#used(namespace) + amount - (holder.account?.namespace === namespace ? holder.amount : 0);
-    // Work that namespaces share goes to one that has room, so that none of them can get it refused for the others.
+    // Shared work is charged to a namespace that has room, so that a full one cannot block it for the others.
     let chargedNamespace = holder.account?.namespace;
     const isFull = (namespace: string): boolean => usedWith(namespace) > this.limits.namespace.amount;
     if (chargedNamespace === undefined || isFull(chargedNamespace) || this.#overflows(amount - holder.amount))

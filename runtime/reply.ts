@@ -6,7 +6,7 @@ import type { Tenant } from './tenant.js';
 
 /** Up to this size a reply is not charged, so that the answer to a write is not lost for lack of room. */
 export const SMALL_REPLY_BYTES = 64 * 1024;
-/** What a buffer takes, however little is in it. */
+/** The least memory that a buffer takes, however little it holds. */
 const CHUNK_BYTES = 256;
 const VALUE_BYTES = 16;
 const MAX_VALUES = 2_000_000;
@@ -19,7 +19,7 @@ export interface ReplyBody {
   parsedBytes: number;
 }
 
-/** Parse the text at once: a large reply is handed over only in its tenant's turn. The caller closes a refused stream. */
+/** Large replies wait in the tenant's CPU queue, so parse the text at once. After an error, close the stream. */
 export async function readReply(stream: Readable, maxBytes: number, tenant?: Tenant): Promise<ReplyBody> {
   let refuse: (error: unknown) => void = () => undefined;
   let cancelParse: (() => void) | undefined;

@@ -30,7 +30,7 @@ export interface ServerOptions {
   log: Logger;
 }
 
-/** Starts a server. The result stops it, letting requests under way finish. */
+/** Starts a server. Returns a function that stops it after the current requests have finished. */
 export async function serve(
   { name, address, tls, log }: ServerOptions,
   respond: Responder,
@@ -48,7 +48,7 @@ export async function serve(
       log.warn({ server: name, path, error: messageOf(error) }, 'cannot answer a request');
       reply = { status: 500, body: 'internal error\n' };
     }
-    // What is left of a refused body is thrown away as it comes, so that the sender gets to read the refusal.
+    // The rest of a refused body is discarded as it arrives, so that the sender can read the error.
     request.resume();
     if (!server.listening) response.setHeader('connection', 'close');
     response

@@ -62,7 +62,7 @@ export function timestamp(ms: number): string {
   return new Date(ms).toISOString().replace(/\.\d+/, '');
 }
 
-/** The API server replaces a lone surrogate, and a message that never reads back equal is written for ever. */
+/** Truncates a message. It replaces lone surrogates as the API server does, or we would rewrite it for ever. */
 export function cut(message: string, maxLength: number): string {
   const short = message.length > maxLength ? `${message.slice(0, maxLength - 1)}…` : message;
   return short.replace(/\p{Surrogate}/gu, '\ufffd');

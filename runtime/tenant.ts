@@ -19,7 +19,7 @@ export interface Tenant {
   reserveForReplies(onRevoked: (error: LimitError) => void): Reservation;
   /** Bytes that are kept between requests, until `close` at the latest. */
   reserveForCache(): Reservation;
-  /** Calls `parse` when it is this tenant's turn to keep the event loop busy. The result cancels that. */
+  /** Queues `parse`, which blocks the event loop, fairly among tenants. Returns a function that cancels it. */
   queueParse(parse: () => void): () => void;
   close(): void;
 }

@@ -28,14 +28,14 @@ const requests = new Counter({
 export interface KubeRequest<T> {
   method: 'GET' | 'POST' | 'PATCH' | 'DELETE';
   path: string;
-  /** Namespaces take turns when every connection is in use. */
+  /** When every connection is in use, requests are queued fairly by namespace. */
   namespace?: string;
   /** What errors call the request, such as `get Secret demo/cloud`. */
   action: string;
   accept?: string;
   contentType?: string;
   body?: object;
-  /** It holds its connection for minutes, so it must not use up the pool. */
+  /** A streaming request holds its connection for minutes, so it does not use the limited pool. */
   streaming?: boolean;
   timeoutMs: number;
   /** Consumes a successful reply. Calling `alive` grants another `timeoutMs`. */
@@ -46,9 +46,9 @@ type Result<T> = { value: T } | { error: KubeError; retryAfterMs?: number; stale
 
 export interface TransportOptions {
   clock: Clock;
-  /** Called just before each write leaves. It throws to stop the write. */
+  /** Called just before each write is sent. If it throws, the write is not sent. */
   beforeWrite?: () => void;
-  /** Who chose the server, and is charged for its name and its replies. */
+  /** The tenant that chose the server. It is charged for the DNS look-up and the replies. */
   tenant?: Tenant;
 }
 
@@ -112,7 +112,7 @@ export class Transport {
     return this.#current.pools;
   }
 
-  /** Waits until a connection is free, as part of the request's time. The result gives it up again. */
+  /** Waits for a free connection, within the request's time-out. Returns a function that releases it. */
   #acquireConnection(
     { namespace = '', action, timeoutMs }: KubeRequest<unknown>,
     signal: AbortSignal,
@@ -184,7 +184,7 @@ export class Transport {
       cancelAbort = onAbort(signal, () => fail('cancelled'));
 
       outgoing.on('error', fail);
-      // The fence is checked with the connection in hand, since waiting for one can outlast a lease.
+      // The lease is checked once we have a connection, since it can expire while we wait for one.
       outgoing.on('socket', (socket) =>
         whenConnected(socket, () => {
           try {

@@ -28,7 +28,7 @@ const reviewQueue = new ReviewQueue();
 
 export type Webhook = (body: unknown) => unknown;
 
-/** Serves JSON functions by path. One that throws was sent something that is not a review. */
+/** Serves JSON handlers by path. If a handler throws, the request was not a review and gets a 400. */
 export function webhookResponder(webhooks: Record<string, Webhook>): Responder {
   const byPath = new Map(Object.entries(webhooks));
   for (const webhook of byPath.keys()) requests.inc({ webhook, code: 200 }, 0);
@@ -59,7 +59,7 @@ async function review(request: IncomingMessage, webhook: Webhook): Promise<Reply
 
 const [QUOTE, BACKSLASH, OPEN_LIST, OPEN_MAP, CLOSE_LIST, CLOSE_MAP] = Buffer.from('"\\[{]}');
 
-/** Looks before parsing, since megabytes of brackets would become hundreds of megabytes of arrays. */
+/** This runs before parsing, since megabytes of brackets would become hundreds of megabytes of arrays. */
 function nestsTooDeep(json: Buffer): boolean {
   let depth = 0;
   let inString = false;

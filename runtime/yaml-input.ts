@@ -72,7 +72,7 @@ export function isMapping(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** UTF-8 as text, without a byte-order mark and with one kind of line end. */
+/** Decodes UTF-8, drops a byte-order mark and converts line ends to LF. */
 export function decode(input: string | Uint8Array, maxBytes: number): string {
   const bytes = typeof input === 'string' ? Buffer.from(input) : input;
   if (bytes.length > maxBytes) throw new YamlError(`larger than the limit of ${maxBytes / 1024} KiB`);

@@ -1,11 +1,11 @@
-// Either version can say all that the other can, so conversion only moves fields and adds nothing to a stored object's
-// metadata. That is what keeps `kubectl diff` empty, and what lets Cluster API clone a template in another version.
+// Both versions can express the same things, so conversion only moves fields and adds no metadata to a stored object.
+// This keeps `kubectl diff` empty, and lets Cluster API clone a template in another version.
 import { isObject, type JsonObject, put, unlessEmpty, valueAt } from '../json.js';
 import { GROUP, V1BETA1, V1BETA2 } from '../resources.js';
 import { moveFields, scopesByKind } from './moves.js';
 import { downgradeStatus, upgradeStatus } from './status.js';
 
-/** Seen only through v1beta1, which has no other way to tell `apiServer: {}` from no `apiServer`. */
+/** This annotation appears only in v1beta1, which cannot otherwise tell `apiServer: {}` from no `apiServer`. */
 const EMPTY_API_SERVER = `${GROUP}/empty-api-server`;
 
 function clusterSpecOf(object: JsonObject): unknown {

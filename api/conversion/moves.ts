@@ -1,4 +1,4 @@
-// Where fields are in each version. The one table serves both directions, and names fields in messages.
+// This table says where fields are in each version. It serves both directions, and the paths in messages.
 import { fieldOf, type JsonObject, objectsIn, type Path, put, putDeep, valueAt } from '../json.js';
 
 /** A field's name in v1beta1, its path in v1beta2, and whether one is the opposite of the other. */

@@ -1,4 +1,4 @@
-// What only v1beta1 can say is kept in `status.deprecated.v1beta1`. An annotation would not do: a write to the status
+// Fields that only v1beta1 has are kept in `status.deprecated.v1beta1`. An annotation would not work: a status write
 // does not change metadata, and `kubectl replace` would drop it.
 import { isDeepStrictEqual } from 'node:util';
 import { isList, isObject, type JsonObject, objectsIn, put, unlessEmpty, valueAt } from '../json.js';
@@ -6,7 +6,7 @@ import { isList, isObject, type JsonObject, objectsIn, put, unlessEmpty, valueAt
 /** The reason of a condition that was written without one, as Cluster API spells it. */
 export const NO_REASON = 'NoReasonReported';
 
-/** Whoever manages a cluster externally through v1beta1 may set only `ready`, and Cluster API reads only this. */
+/** An external controller that uses v1beta1 may set only `ready`, but Cluster API reads `initialization`. */
 function initializationFrom({ ready, initialization }: JsonObject): unknown {
   return ready === true && valueAt(initialization, 'provisioned') === undefined
     ? { provisioned: true }
@@ -17,7 +17,7 @@ function readyFrom(initialization: unknown): boolean {
   return valueAt(initialization, 'provisioned') === true;
 }
 
-/** Returns the fields as they were if they cannot be told from the result. */
+/** Returns the original fields if they cannot be derived from the result. */
 function upgradeReadiness(status: JsonObject): JsonObject | undefined {
   const { ready, initialization } = status;
   put(status, 'initialization', initializationFrom(status));

@@ -1,8 +1,8 @@
 import { type JsonObject, putDeep, valueAt } from '../json.js';
 
 /**
- * Puts back an endpoint that an update has cleared, as `kubectl replace` does. Status has no copy of it, so once it was
- * gone nothing could refuse another, and the controller would put an address in the place of a DNS name.
+ * Restores an endpoint that an update has cleared, as `kubectl replace` does. Status has no copy of it, so we could not
+ * refuse a different endpoint later, and the controller would replace a DNS name with an address.
  */
 export function keepEndpoint(object: JsonObject, old: JsonObject): void {
   const at = ['spec', 'controlPlaneEndpoint'];

@@ -40,8 +40,8 @@ const isSameWriter = (a: JsonObject, b: JsonObject) =>
   ['manager', 'operation', 'apiVersion', 'subresource'].every((key) => a[key] === b[key]);
 
 /**
- * Gives added fields that are as they were back to those who owned them. The API server has struck them out before it
- * calls a webhook, and server-side apply removes only what the applier owns.
+ * Gives unchanged added fields back to their earlier field managers. The API server removes those entries before it
+ * calls a webhook, and server-side apply can remove a field only if the applier owns it.
  */
 export function restoreOwners(object: JsonObject, old: JsonObject): void {
   const [entries, oldEntries] = [managedFieldsOf(object), managedFieldsOf(old)];

@@ -1,6 +1,6 @@
-// An update by a client built on CAPO's types replaces the whole object with one that lacks our added fields. A webhook
-// is told neither the HTTP method nor the client, and gets a patch as the same kind of update, so it has to go by the
-// name of the field manager and by what else the request has lost.
+// A client that is built on CAPO's types replaces the whole object with one that lacks our added fields. A webhook
+// cannot tell such an update from a patch, because it sees neither the HTTP method nor the client. So it decides by the
+// name of the field manager, and by which other fields the request lacks.
 import { addedFields } from '../added-fields.js';
 import { fieldOf, isList, isObject, type JsonObject, type Path, valueAt } from '../json.js';
 import { restoreOwners, wroteAddedField } from './managed-fields.js';
@@ -11,16 +11,16 @@ function has(value: unknown, [step, ...rest]: Path): boolean {
   return isList(value) && value.some((item) => has(item, rest));
 }
 
-/** For a request that has none of the added fields left. */
+/** Whether a request that has none of the added fields removed them on purpose. */
 function isDeliberate(object: JsonObject, old: JsonObject, fieldManager: string): boolean {
   if (fieldManager === 'kubectl-replace') return false;
   if (/^kubectl(-|$)/.test(fieldManager)) return true;
-  // The status is still as it was sent. A patch leaves it whole, and CAPO's types have no `ownership`.
+  // The webhook sees the status as it was sent. A patch keeps `ownership`, which CAPO's types lack.
   if (has(old, ['status', 'ownership'])) return has(object, ['status', 'ownership']);
   return wroteAddedField(old, fieldManager);
 }
 
-/** `value` with what `old` has at the path. */
+/** Returns `value` with the field at `path` copied from `old`. */
 function restored(value: unknown, old: unknown, path: Path, added: Path[]): unknown {
   const [step, ...rest] = path;
   if (step === undefined) return old;
@@ -30,7 +30,7 @@ function restored(value: unknown, old: unknown, path: Path, added: Path[]): unkn
     if (!isList(value) || !isList(old) || value.length !== old.length) return value;
     return value.map((item, index) => restored(item, old[index], rest, below));
   }
-  // A client leaves out an object in which it knows nothing. If it knew something there, it has removed the object.
+  // A client omits an object that has only added fields. If the object had other fields, it was removed on purpose.
   const heldOnlyAdded = isObject(old) && Object.keys(old).every((key) => added.some(([first]) => first === key));
   const parent = value ?? (heldOnlyAdded ? {} : undefined);
   if (!isObject(parent)) return value;

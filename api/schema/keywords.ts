@@ -1,4 +1,4 @@
-// What a CRD can say and zod cannot. Each keyword is given once, for the API server and for checks made offline.
+// CRD keywords that zod lacks. Each is defined once, for both the API server and offline checks.
 import { z } from 'zod';
 
 export function optional<T extends z.ZodType>(schema: T, description: string): z.ZodOptional<T> {
@@ -28,7 +28,7 @@ export interface Rule<T> {
   message: string;
 }
 
-/** Call it once for a schema, with all of its rules. */
+/** Call this once for each schema, with all of its rules. */
 export function withRules<T extends z.ZodType>(schema: T, ...rules: Rule<z.output<T>>[]): T {
   return rules
     .reduce((checked, { holds, message }) => checked.refine(holds, message), schema)

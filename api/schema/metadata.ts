@@ -17,7 +17,7 @@ const labelValue = matching(
   'must be at most 63 letters, digits, "-", "_" and ".", with a letter or digit at each end',
 );
 
-/** For what the API server or a controller wrote, and `kubectl get` prints. */
+/** For fields that the API server or a controller sets, and that `kubectl get` prints. */
 const unchecked = z.unknown().optional();
 
 export const metadata = z

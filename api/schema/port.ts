@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { flag, keyedBy, optional, setOf, text } from './keywords.js';
 import { neutronRef, subnetRef } from './references.js';
 
-/** What goes to Neutron as it is written, with nothing to look up. */
+/** These settings go to Neutron as they are written, and need no look-up. */
 export const portSettings = {
   description: text("The port's description. The ownership mark is appended."),
   tags: optional(setOf(z.string()), "Tags for this port and its trunk, besides the machine's. Editable."),

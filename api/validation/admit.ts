@@ -83,8 +83,8 @@ function validationOf(object: JsonObject): Validation | undefined {
 const fingerprint = ({ path, message }: FieldError) => `${fieldOf(path)} ${message}`;
 
 /**
- * Why an object that fits its schema is refused, with paths in the object's own version. What was already wrong with
- * the old object is excused, so that it can still be edited and deleted.
+ * Validates an object that fits its schema. The errors' paths are in the object's own version. Errors that the old
+ * object already had are ignored, so that it can still be edited and deleted.
  */
 export function admit(object: JsonObject, old?: JsonObject, { anyEdit = false } = {}): FieldError[] {
   const after = validationOf(object);

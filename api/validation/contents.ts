@@ -1,5 +1,5 @@
-// Checks that are left to the webhook: those over lists of any length, which CEL's cost limit rules out, and those that
-// an object stored by CAPO may fail, which the webhook can excuse.
+// These checks run in the webhook and not in CEL. Some cover lists of any length, which exceeds CEL's cost limit.
+// Others may fail for an object that CAPO stored, and only the webhook can ignore such existing errors.
 import { isIP } from 'node:net';
 import type { ClusterSpec, MachineSpec, SecurityGroupRuleSpec } from '../index.js';
 import type { Path } from '../json.js';

@@ -1,5 +1,5 @@
-// A reference can be corrected until the resource that needs it exists. Only the stored object can say whether it does,
-// and where that leaves doubt the edit is refused.
+// A reference can be corrected until the resource that uses it exists. The webhook can tell that only from the stored
+// object, and refuses the edit if it cannot be sure.
 import type {
   ClusterSpec,
   OpenStackCluster,
@@ -11,16 +11,16 @@ import type {
 import type { Path } from '../json.js';
 import { conditionOf, hasRole, isStoppedAt, whyStatusIsInconclusive } from './evidence.js';
 
-/** Why it is too late to correct a field. Undefined while it is not. */
+/** Why it is too late to correct a field, or undefined if it can still be corrected. */
 type TooLateReason = string | undefined;
 
-/** By field, and for all that is in the field. */
+/** The keys are fields. Each rule also covers everything inside its field. */
 export type Corrections = Record<string, (path: Path, after: unknown) => TooLateReason>;
 
 const exists = (noun: string, ...signs: unknown[]): TooLateReason =>
   signs.some(Boolean) ? `${noun} exists` : undefined;
 
-/** What has been built on each of a cluster's references, going by its status. */
+/** For each reference of a cluster, the resource that already depends on it according to the status. */
 export function builtOn(cluster: OpenStackCluster) {
   const { spec, status = {} } = cluster;
   const recorded = (role: string) => hasRole(cluster, (each) => each === role);
@@ -34,7 +34,7 @@ export function builtOn(cluster: OpenStackCluster) {
     status.apiServerVIP?.floatingIP,
     status.apiServerFloatingIP,
   );
-  // Only managed subnets are joined to the router. Otherwise it gives no more than an address to the load balancer.
+  // Only managed subnets are attached to the router. Otherwise only the load balancer depends on it.
   const joined = status.router && !isStoppedAt(cluster, 'RouterReady') ? 'the router is in use' : undefined;
   return {
     externalNetwork: router ?? floatingIP,
@@ -47,7 +47,7 @@ export function builtOn(cluster: OpenStackCluster) {
   };
 }
 
-/** A move drops the status of a cluster that is up. It leaves the endpoint, if the controller had one to fill in. */
+/** `clusterctl move` drops the status. Then only the endpoint, if there is one, shows that the cluster was up. */
 function mayHaveBeenUp({ controlPlaneEndpoint, apiServer = {} }: ClusterSpec): boolean {
   const { enableFloatingIP = true, fixedIP, managedLoadBalancer, managedVIP } = apiServer;
   const getsEndpoint = [enableFloatingIP, fixedIP, managedLoadBalancer?.enabled, managedVIP?.enabled].some(Boolean);
@@ -88,7 +88,7 @@ export function clusterCorrections(cluster: OpenStackCluster): Corrections {
   };
 }
 
-/** Nothing is made from it but OpenStackClusters, each of which judges the edit when Cluster API passes it on. */
+/** A template produces only OpenStackClusters, and each validates the edit when Cluster API passes it on. */
 export function clusterTemplateCorrections(template: OpenStackClusterTemplate): Corrections {
   return clusterCorrections({ ...template, spec: template.spec.template.spec });
 }

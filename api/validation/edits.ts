@@ -5,10 +5,10 @@ import type { FieldError } from './contents.js';
 import type { Corrections } from './corrections.js';
 import { recordedRegion } from './evidence.js';
 
-/** `true` allows an edit and a string refuses it; with `false` the field must stay as it is, or its parts decide. */
+/** `true` allows an edit, and a string refuses it. `false` leaves the decision to the rules for the field's parts. */
 type Verdict = boolean | string;
 
-/** By field. Whatever is not listed cannot change. */
+/** The keys are fields. A field that is not listed cannot change. */
 export type EditPolicy = Record<string, true | ((before: unknown, after: unknown) => Verdict)>;
 
 const isBlank = (value: unknown) => value === undefined || value === '' || value === 0;
@@ -22,7 +22,7 @@ const exact = (before: unknown, after: unknown) => before === after || 'cannot b
 
 const trueByDefault = (before: unknown, after: unknown) => exact(before ?? true, after ?? true);
 
-/** `region` is the one that the object's resources are in. Naming it changes nothing, however that is reached. */
+/** `region` is where the object's resources are. Setting that region explicitly is always allowed. */
 function identityEdits(region: string | undefined): EditPolicy {
   return {
     identityRef: (before, after) =>
@@ -34,7 +34,7 @@ function identityEdits(region: string | undefined): EditPolicy {
   };
 }
 
-/** Whatever it was cleared to meanwhile, a providerID names the server in status. */
+/** A providerID must name the server in the status, even if it was cleared in between. */
 function providerIdEdit(machine: OpenStackMachine) {
   const { spec, status } = machine;
   // A server that never finished building may have been replaced.
@@ -49,7 +49,7 @@ function providerIdEdit(machine: OpenStackMachine) {
   };
 }
 
-/** For a template, without a machine. */
+/** `machine` is absent for a template. */
 export function machineEdits(machine?: OpenStackMachine): EditPolicy {
   return {
     ...identityEdits(machine && recordedRegion(machine)),
@@ -124,7 +124,7 @@ export interface EditRules {
   corrections: Corrections;
 }
 
-/** `obstacle` is why it is too late to correct the reference that the path is in. */
+/** `tooLate` says why the reference that contains `path` can no longer be corrected. */
 export function* refusedEdits(
   rules: EditRules,
   before: unknown,

@@ -1,4 +1,4 @@
-// What a stored object tells about its resources in the cloud.
+// Reads from a stored object which of its cloud resources exist.
 import { z } from 'zod';
 import type { Condition, KubeObject } from '../../runtime/objects.js';
 import type { Ownership } from '../index.js';
@@ -10,7 +10,7 @@ export interface Reported extends KubeObject {
 
 const OWNERSHIP_ANNOTATION = `${GROUP}/ownership`;
 
-/** A step gives these only when it is about to make its resource, and so after it has looked for one. */
+/** A step reports these reasons only after it has looked for its resource and found none. */
 const REFUSALS = new Set([
   'ReferenceNotFound',
   'ReferenceAmbiguous',
@@ -31,15 +31,15 @@ export function isStoppedAt(object: Reported, type: string): boolean {
   return REFUSALS.has(conditionOf(object, type)?.reason ?? '');
 }
 
-/** Whether a resource with such a role exists, or may yet come of a request that got no clear answer. */
+/** Whether a resource with such a role exists, or may still be created by a request with an ambiguous error. */
 export function hasRole({ status }: Reported, matches: (role: string) => boolean): boolean {
   const { resources = {}, unsettled } = status?.ownership ?? {};
   return [...Object.keys(resources), ...(unsettled?.slots ?? [])].some(matches);
 }
 
 /**
- * Why a resource may exist although the status names none, if it may. Where the status may have been lost, give the
- * condition of the step that makes the resource: only that step's own word counts then.
+ * Says why a resource may exist although the status names none, or returns undefined. If the status may have been lost,
+ * pass the condition of the step that creates the resource. Then only that condition counts as evidence.
  */
 export function whyStatusIsInconclusive(object: Reported, condition?: string): string | undefined {
   const { kind, metadata, status = {} } = object;

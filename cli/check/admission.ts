@@ -1,4 +1,4 @@
-// What the API server and the webhook would say to each object.
+// Runs the checks of the API server and the webhook on each object, without a cluster.
 import { pathInV1beta1 } from '../../api/conversion/moves.js';
 import { isList, isObject, type Path } from '../../api/json.js';
 import { V1BETA1 } from '../../api/resources.js';
@@ -27,7 +27,7 @@ export type Admitted = Located<StoredManifest>;
 
 const VARIABLE = /\$\{[A-Z_][A-Z0-9_]*(:?[-=][^}]*)?\}/;
 
-/** Reports an object's problems, and gives as much of it as can be used, so that its references are checked too. */
+/** Reports an object's errors. Returns its valid fields, so that their references can be checked too. */
 export function admit(written: Submitted, findings: Findings): Admitted | undefined {
   const { object } = written;
   const unknown = [...(written.unknown ?? [])];

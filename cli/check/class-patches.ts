@@ -17,7 +17,7 @@ export type Variables = Map<string, { value: unknown; where?: Where }>;
 /** Which of a patch's `matchResources` this use of a template is. */
 export type Target = 'infrastructureCluster' | 'controlPlane' | { workerClass: string };
 
-/** A template as Cluster API would have it for one cluster. */
+/** Applies the class's patches to a template, as Cluster API would for one cluster. */
 export function patched(
   template: Entry,
   clusterClass: Entry,
@@ -51,7 +51,7 @@ export function patched(
       }
     }
   });
-  // A problem with `flavor` is one with the variable that went into `flavor.filter.name`.
+  // An error in `flavor` is reported at the variable that was patched into `flavor.filter.name`.
   const related = (a: Path, b: Path): boolean => startsWith(a, b) || (a.length > 3 && startsWith(b, a));
   return {
     ...template,

@@ -10,7 +10,7 @@ import type { Flavor } from '../../openstack/nova.js';
 import type { ClusterPlan, Group } from './plan.js';
 import { attempt, findersOf, unlessClosed, type Context } from './references.js';
 
-/** Gives the flavor, for the sum of what is needed. */
+/** Returns the flavor, which the quota check needs. */
 export async function checkMachines(group: Group, cluster: ClusterPlan, context: Context): Promise<Flavor | undefined> {
   const { machine, zone } = group;
   const { spec } = machine;
@@ -68,7 +68,7 @@ async function checkPorts({ machine }: Group, cluster: ClusterPlan, context: Con
   ]);
 }
 
-/** Drops a reference to something that the cluster itself is to create, and that cannot be found beforehand. */
+/** Drops references to resources that the cluster will create, since they do not exist yet. */
 function withoutManagedResources({ namespace, name, infrastructure }: ClusterPlan) {
   const { managedSubnets = [], managedSecurityGroups } = infrastructure?.spec ?? {};
   const names = namesOf(namespace, name);

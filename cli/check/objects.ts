@@ -57,7 +57,7 @@ export class Objects {
     return this.#byKey.get(keyOf(kind, namespace, name));
   }
 
-  /** What the reference `{kind, name}` at `path` names. It may be in the management cluster already, so absence only warns. */
+  /** Finds the object that a reference names. A missing one is only a warning, since it may already be applied. */
   follow(from: Entry, path: Path, reference: unknown): Entry | undefined {
     const [kind, name] = [textAt(reference, 'kind'), textAt(reference, 'name')];
     if (!kind || !name) return undefined;
@@ -82,13 +82,13 @@ export function isClusterApi({ group }: Entry): boolean {
   return /(^|\.)cluster\.x-k8s\.io$/.test(group);
 }
 
-/** Also what is only meant to be ours, so that a misspelt kind or group is reported. */
+/** This also matches a misspelt kind or group, so that the mistake is reported. */
 export function isOurs({ group, kind }: Entry): boolean {
   const mistaken = /^OpenStack(Cluster|Machine)(Template)?$/.test(kind);
   return mistaken || (group === GROUP && /^openstack/i.test(kind) && kind !== 'OpenStackServer');
 }
 
-/** The first of `paths`, each written with dots, that is set: Cluster API moved fields between its versions. */
+/** Returns the first of the dotted paths that is set. Cluster API moved fields between its versions. */
 export function fieldAt(object: unknown, ...paths: string[]): Field {
   const fields = paths
     .map((dotted) => dotted.split('.'))

@@ -13,13 +13,13 @@ import { controlPlaneOf, otherWorkloads, type Workload } from './workloads.js';
 export type Group = Workload<Located<MachineSpec>>;
 
 export interface ClusterPlan {
-  /** Empty for what belongs to no cluster among the manifests. */
+  /** This is empty for objects that belong to no cluster among the manifests. */
   name: string;
   namespace: string;
   infrastructure?: Located<ClusterSpec>;
   /** Another tool makes its network and endpoint. */
   managedElsewhere?: boolean;
-  /** Those that reach the cloud. */
+  /** The labels that are propagated to the cloud. */
   labels: Labels;
   labelAt(key: string): Where | undefined;
   groups: Group[];
@@ -162,7 +162,7 @@ function machineSpecOf(admitted: Admitted | undefined): Located<MachineSpec> | u
   return undefined;
 }
 
-/** A Cluster's labels become tags, so it is worth knowing that Kubernetes would take them. */
+/** A Cluster's labels become tags, so we check that Kubernetes would accept them. */
 function checkLabels(cluster: Entry, findings: Findings): void {
   const labels = valueAt(cluster.object, 'metadata', 'labels') ?? undefined;
   for (const issue of metadata.safeParse({ name: cluster.name, labels }).error?.issues ?? []) {

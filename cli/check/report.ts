@@ -14,7 +14,7 @@ export interface Report {
   unchecked: string[];
 }
 
-/** The findings come last, where a pipeline's log and a terminal both end. */
+/** The findings are printed last, so that they stay visible in a terminal or a CI log. */
 export function drawReport(screen: Screen, report: Report): string[] {
   const section = (title: string, lines: string[]): string[] => [
     paint(screen, 'bold', title),
@@ -55,7 +55,7 @@ export function drawReport(screen: Screen, report: Report): string[] {
   ];
 }
 
-// As compilers write it, so that editors and CI systems make a link of it.
+// This is the format of compilers, which editors and CI systems turn into a link.
 function drawFinding(screen: Screen, { file, line, severity, object, field, message }: Finding): string {
   const place = printable(line ? `${file}:${line}` : file);
   const subject = [object, field].filter(Boolean).join(' ');

@@ -35,7 +35,7 @@ async function buildReport(flags: CheckFlags, kube?: KubeClient): Promise<Report
   const { sources, problems } = await readManifests(flags.filename);
   for (const { severity, message, ...place } of problems) findings[severity](place, message);
   const objects = new Objects(sources, flags.namespace || 'default', findings);
-  // A generator that failed leaves an empty pipe, and a gate must not pass that.
+  // A generator that failed leaves an empty pipe, and that must not pass the check.
   const readable = problems.every(({ severity }) => severity !== 'error');
   if (readable && !objects.all.some((entry) => isClusterApi(entry) || isOurs(entry))) {
     throw new Error('there are no Cluster API objects to check');
@@ -70,7 +70,7 @@ async function buildReport(flags: CheckFlags, kube?: KubeClient): Promise<Report
   };
 }
 
-/** `--os-cloud`, then the manifests, then the management cluster, then `OS_CLOUD`. */
+/** Credentials come from `--os-cloud`, the manifests, the management cluster or `OS_CLOUD`, in that order. */
 async function configFinder(flags: CheckFlags, objects: Objects, kube?: KubeClient): Promise<ConfigFinder> {
   const chosen = flags.osCloud === undefined ? undefined : await localConfigs(flags.osCloud, flags);
   let fromEnvironment: Promise<(region?: string) => CloudConfig> | undefined;

@@ -1,4 +1,4 @@
-// What Cluster API would make of a Cluster that names a ClusterClass.
+// Works out the objects that Cluster API would create for a Cluster that names a ClusterClass.
 import { isList, isObject, objectsIn, valueAt, type JsonObject, type Path } from '../../api/json.js';
 import type { Submitted } from './admission.js';
 import { patched, type Target, type Variables } from './class-patches.js';
@@ -108,7 +108,7 @@ function withDefaults(given: Variables, classSpec: unknown, onMissing?: (name: s
   return variables;
 }
 
-/** As Kubernetes fills in defaults: at every depth, but only inside what is given or is itself a default. */
+/** Fills in defaults as Kubernetes does: at every depth, but only inside objects that exist. */
 function defaulted(given: unknown, schema: unknown): unknown {
   if (schema === undefined) return given;
   const value = given ?? valueAt(schema, 'default');

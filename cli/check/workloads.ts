@@ -6,7 +6,7 @@ import { whereIn, type Findings, type Where } from './findings.js';
 import { fieldAt, labelsOf, textAt, type Entry, type Objects } from './objects.js';
 import { scaleOf, type Scale } from './scale.js';
 
-/** Machines that are alike. */
+/** A group of machines that have the same spec. */
 export interface Workload<Machine = Submitted | undefined> extends Scale {
   name: string;
   /** `unused` is a template that nothing among the manifests uses. */
@@ -35,7 +35,7 @@ export function controlPlaneOf(cluster: Entry, objects: Objects, findings: Findi
   ];
 }
 
-/** The MachineDeployments, and the MachineSets and Machines that nothing else accounts for, each with its cluster. */
+/** Lists the MachineDeployments, and the MachineSets and Machines that have no owner among the manifests. */
 export function otherWorkloads(
   objects: Objects,
   findings: Findings,

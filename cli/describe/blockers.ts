@@ -1,7 +1,7 @@
 import type { Condition, KubeObject } from '../../runtime/objects.js';
 
 export interface Blocker {
-  /** Such as `OpenStackMachine/demo-0`. Several that say the same are one entry. */
+  /** Such as `OpenStackMachine/demo-0`. Objects with the same reason and message share one entry. */
   objects: string[];
   reason: string;
   message: string;
@@ -9,7 +9,7 @@ export interface Blocker {
 
 type WithConditions = KubeObject & { status?: { conditions?: Condition[] } };
 
-/** `blocking` keeps an object from being ready, causes before their effects. `warnings` are the other false conditions. */
+/** `blocking` says why objects are not ready, with causes first. `warnings` has the other False conditions. */
 export function blockersOf(objects: WithConditions[]): { blocking: Blocker[]; warnings: Blocker[] } {
   const blocking = new Map<string, Blocker>();
   const warnings = new Map<string, Blocker>();

@@ -88,7 +88,7 @@ async function objectsOfCluster(
   return { infrastructure, members: [...pools.filter(({ metadata }) => wanted.has(metadata.name)), ...machines] };
 }
 
-/** One list of each kind for each project. A cloud that is down is often the reason for asking, so that is no error. */
+/** Lists each kind once per project. An outage is only a warning, since it is often why the user is asking. */
 async function lookUp(
   infrastructure: OpenStackCluster,
   members: ClusterObject[],
@@ -116,7 +116,7 @@ async function lookUp(
   };
   const resources = await Promise.all(
     [infrastructure, ...members].map(async (member): Promise<Node> => {
-      // A damaged record is among the blockers.
+      // A damaged ownership record is already reported as a blocker.
       const own = await childrenOf(member).catch(() => []);
       const ready = member.status?.conditions?.find(({ type }) => type === 'Ready')?.status === 'True';
       const children = member === infrastructure ? [...unownedResourcesOf(infrastructure, own), ...own] : own;

@@ -38,7 +38,7 @@ const PARENTS: Record<string, string> = { subnet: 'network', port: 'server', vol
 
 type NodeWithSlot = Node & { slot: string };
 
-/** Without a view, the ids that the object has recorded. */
+/** If the cloud could not be read, this returns only the ids that the object has recorded. */
 export async function resourcesOf(object: Owner, view: ProjectResources | undefined): Promise<Node[]> {
   const record = recordOf(object);
   if (!record) return [];
@@ -47,7 +47,7 @@ export async function resourcesOf(object: Owner, view: ProjectResources | undefi
   const recorded = await Promise.all(
     unlisted.map(async ([slot, id]): Promise<NodeWithSlot> => {
       const kind = view?.project.cacheOf(slot)?.kind;
-      // Absence from a list proves nothing.
+      // A resource that is missing from the list may still exist.
       const resource = await kind?.get(id, call);
       if (kind && resource) return nodeOf({ slot, kind, resource }, view);
       return { slot, kind: kind?.noun ?? kindOf(slot), name: '', id, state: kind ? MISSING : '?', children: [] };
@@ -56,7 +56,7 @@ export async function resourcesOf(object: Owner, view: ProjectResources | undefi
   return nest([...found, ...recorded]);
 }
 
-/** What the cluster uses and does not own. */
+/** The resources that the cluster uses but does not own. */
 export function unownedResourcesOf({ status }: OpenStackCluster, own: Node[]): Node[] {
   const node = (kind: string, used: { id: string; name: string } | undefined, children: Node[] = []): Node[] =>
     used && !own.some(({ id }) => id === used.id)
@@ -110,7 +110,7 @@ function kindOf(slot: string): string {
   return slot.split('.', 1)[0] ?? '';
 }
 
-/** A slot goes under the one whose qualifiers it extends: `trunk.0` under `port.0`, and that under `server`. */
+/** Builds the tree from the slots' names: `trunk.0` goes under `port.0`, and that goes under `server`. */
 function nest(nodes: NodeWithSlot[]): Node[] {
   const rank = ({ slot }: NodeWithSlot): number => ORDER.indexOf(kindOf(slot));
   const entries = nodes

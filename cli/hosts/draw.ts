@@ -5,7 +5,7 @@ const STYLES: Record<Loss['severity'], Style> = { quorum: 'red', outage: 'yellow
 
 export const shortHost = (hostID: string): string => hostID.slice(0, 12);
 
-/** `shown` drops the namespace from a name where there is only one. */
+/** `displayName` drops the namespace when only one namespace is shown. */
 export function drawPlacement(
   screen: Screen,
   { hosts, unplaced }: Placement,
@@ -24,7 +24,7 @@ export function drawPlacement(
   ];
   const lines = table(screen, ['ZONE', 'HOST', 'MACHINE', 'ROLE', 'STATE'], rows, ['HOST']);
 
-  // A cost is a sentence, too long for a column, so it goes under the host's machines.
+  // The description of a loss is too long for a column, so it goes under the host's machines.
   let next = 1;
   const blocks = hosts.flatMap(({ machines, losses }) => [
     ...lines.slice(next, (next += machines.length)),

@@ -1,10 +1,10 @@
-// Which machines share a hypervisor, and what that puts at risk. Pure.
+// Works out which machines share a hypervisor, and what the loss of each hypervisor would cost.
 import { groupBy } from 'es-toolkit/array';
 import { fatalHosts, quorumOf, SMALLEST_REDUNDANT_CONTROL_PLANE } from '../../cloud/spread.js';
 import { plural } from '../shared/table.js';
 
 export interface PlacedMachine {
-  /** `namespace/name`, as `cluster` is. */
+  /** This and `cluster` have the form `namespace/name`. */
   name: string;
   cluster: string;
   controlPlane: boolean;
@@ -16,7 +16,7 @@ export interface PlacedMachine {
 
 export interface Loss {
   cluster: string;
-  /** `quorum` is a redundant control plane that is not: the fault to put right. */
+  /** `quorum` means that a control plane of three or more machines would not survive the loss of this host. */
   severity: 'quorum' | 'outage' | 'degraded';
   message: string;
 }

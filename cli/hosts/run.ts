@@ -25,7 +25,7 @@ export interface HostsFlags extends KubeFlags {
   output?: Format;
 }
 
-/** A migration or a rollout changes several objects, and is drawn once. */
+/** A migration or a rollout changes several objects. We wait this long so that it is drawn once. */
 const DEBOUNCE_MS = 200;
 const MOVES_SHOWN = 5;
 const CLEAR_SCREEN = '\u001b[H\u001b[2J';
@@ -89,7 +89,7 @@ async function watchHosts(
   cluster: string | undefined,
   { output }: HostsFlags,
 ): Promise<never> {
-  // A watch that is lost must not pass for a quiet cloud, so the informers' warnings are shown.
+  // The informers' warnings are shown, because a broken watch would otherwise look as if nothing changed.
   const options = { clock: systemClock, log: createLogger('warn'), namespace };
   const [servers, owners] = [new Informer(kube, openStackMachines, options), new Informer(kube, machines, options)];
   let wake = (): void => undefined;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { parse } from 'yaml';
 import { z } from 'zod';
 
-/** What config/manager names until a real image is given. */
+/** The placeholder image in config/manager. */
 const PLACEHOLDER = 'image: localhost/capo-ts:dev';
 
 const REGISTRY = /^(localhost(:\d+)?|[\w-]+(\.[\w-]+)+(:\d+)?|[\w-]+:\d+)$/;
@@ -18,7 +18,7 @@ function documentsIn(folder: string): string[] {
   );
 }
 
-/** What `kustomize build config/default` gives, for those who have only the package. */
+/** Returns the output of `kustomize build config/default`, without needing kustomize. */
 export function components(image?: string): string {
   const text = documentsIn(join(import.meta.dirname, '../../../config/default')).join('---\n');
   if (image === undefined) return text;

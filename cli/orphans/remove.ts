@@ -11,7 +11,7 @@ import { call } from '../shared/session.js';
 const DELETE_TIMEOUT_MS = 10 * 60_000;
 const POLL_MS = 1000;
 
-/** Deletes kind by kind, each once those that depend on it are gone. Gives the reason for each id that stays. */
+/** Deletes the resources kind by kind, dependants first. Returns the reason for each id that was not deleted. */
 export async function removeOrphans(project: Project, toDelete: Marked[]): Promise<Map<string, string>> {
   const failures = new Map<string, string>();
   const attempt = async ({ resource }: Marked, work: () => Promise<void>): Promise<void> => {

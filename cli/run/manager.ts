@@ -14,7 +14,7 @@ import { createLogger, type Logger } from '../../runtime/log.js';
 import type { RunFlags } from './flags.js';
 import { startServers } from './servers.js';
 
-/** Inside the ten seconds that the pod is given to stop. */
+/** This is shorter than the pod's grace period of ten seconds. */
 const STOP_DEADLINE_MS = 8000;
 /** The API server goes on calling a pod's webhooks until the Service has dropped it. */
 const KEEP_SERVING_MS = 5000;
@@ -44,7 +44,7 @@ export async function runManager(flags: RunFlags, warnings: string[]): Promise<v
     }
   };
 
-  // A request that hangs must leave time for another before the renew deadline.
+  // The time-out leaves room for a second request before the renew deadline.
   const leaseClient = new KubeClient(connection, { timeoutMs: flags.leaderElectRenewDeadline / 2 });
   const authClient = new KubeClient(connection);
   const stopServers = await startServers(flags, { kube: authClient, log, signal, synced: () => synced });
@@ -77,7 +77,7 @@ function settings(flags: RunFlags) {
 
 function election(flags: RunFlags, connection: Connection, log: Logger): ElectionOptions {
   const { namespace = '', watchFilter = '' } = flags;
-  // Instances that share out the objects each have a leader of their own.
+  // Managers that watch different namespaces or filters each have their own Lease.
   const suffix = digest(`${namespace}/${watchFilter}`, 10);
   return {
     lease: {
@@ -104,7 +104,7 @@ async function readCertificates(path: string): Promise<string> {
   }
 }
 
-/** `unlisted` resolves after the signal, once no more webhook calls are expected. */
+/** `webhooksDrained` resolves after the signal, once no more webhook calls are expected. */
 function stopSignal(log: Logger): { signal: AbortSignal; webhooksDrained: Promise<void> } {
   const stop = new AbortController();
   const noMoreCalls = new AbortController();
@@ -117,7 +117,7 @@ function stopSignal(log: Logger): { signal: AbortSignal; webhooksDrained: Promis
       if (stop.signal.aborted) giveUp();
       log.info({ signal: name }, 'stopping');
       setTimeout(giveUp, STOP_DEADLINE_MS).unref();
-      // Only the kubelet's signal waits: whoever presses Ctrl-C is behind no Service.
+      // We wait only after the kubelet's SIGTERM. A manager that is stopped with Ctrl-C has no Service.
       setTimeout(() => noMoreCalls.abort(), name === 'SIGTERM' ? KEEP_SERVING_MS : 0).unref();
       stop.abort();
     });

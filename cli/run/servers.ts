@@ -18,7 +18,7 @@ interface Process {
   synced: () => boolean;
 }
 
-/** Starts what every replica serves, leading or not. The result stops it. */
+/** Starts the servers that every replica runs, whether or not it leads. Returns a function that stops them. */
 export async function startServers(
   flags: RunFlags,
   { kube, log, signal, synced }: Process,

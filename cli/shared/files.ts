@@ -7,7 +7,7 @@ const REASONS: Record<string, string> = {
   EISDIR: 'it is a directory',
 };
 
-/** A file, or standard input for `-`, within a limit that also stops an endless pipe. */
+/** Reads a file, or standard input for `-`. The limit also stops an endless pipe. */
 export async function readInput(path: string, maxBytes: number): Promise<Buffer> {
   const stream = path === '-' ? process.stdin : createReadStream(path);
   try {

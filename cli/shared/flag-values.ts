@@ -79,7 +79,7 @@ export function parseTlsVersion(text: string): SecureVersion {
   throw new InvalidArgumentError(`Use one of ${[...TLS_VERSIONS.keys()].join(', ')}.`);
 }
 
-/** From IANA's names to OpenSSL's. As in Go, the list does not restrict TLS 1.3. */
+/** Converts IANA's names to OpenSSL's. As in Go, the list does not restrict TLS 1.3. */
 export function parseCipherSuites(text: string, earlier: string[] = []): string[] {
   const known = getCiphers();
   const ciphers = [...earlier];

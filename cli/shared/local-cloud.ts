@@ -23,10 +23,10 @@ const AUTH_KEY =
 const OTHER_KEY =
   /^(auth_type|region_name|default_domain|insecure|verify|cacert|cert|(\w+_)?(interface|endpoint_type)|\w+_endpoint_override)$/;
 
-/** A cloud from this machine, as a Secret would hold it. `readCloudConfig` takes it as it is. */
+/** A cloud from this machine's configuration, in the form that a Secret holds and `readCloudConfig` takes. */
 export interface LocalCloud {
   cloudName: string;
-  /** That one entry, with its secrets and without any path. */
+  /** Only this cloud's entry, with its secrets and without file paths. */
   cloudsYaml: string;
   cacert?: string;
 }
@@ -110,7 +110,7 @@ async function toLocalCloud(
 
   const verify = settings.flag('verify') !== false && settings.flag('insecure') !== true;
   const namedPath = settings.text('cacert')?.replace(/^~(?=\/)/, () => env.HOME ?? homedir());
-  // The OpenStack client resolves it from the working directory, but people mean the file beside this one.
+  // The OpenStack client looks in the working directory. We also look beside the file that names the path.
   const resolvedPath = namedPath && !existsSync(namedPath) ? resolve(directory, namedPath) : namedPath;
   const caPath = verify ? (chosenPath ?? resolvedPath ?? env.OS_CACERT) : undefined;
 

@@ -35,7 +35,7 @@ export function scopeOf({ namespace }: Management): string {
   return namespace ? `in namespace ${namespace}` : 'in any namespace';
 }
 
-/** The credentials that an `identityRef` leads to. Unlike the controllers, it neither labels nor holds them. */
+/** Reads the credentials of an `identityRef`. Unlike the controllers, it adds no label or finalizer. */
 export async function storedConfig(
   kube: KubeClient,
   namespace: string | undefined,
@@ -52,7 +52,7 @@ export async function storedConfig(
   return configFromSecret(await mustGet(secrets, secretRef), ref);
 }
 
-/** The entry that `--os-cloud` names, asked for once however many regions it is used in. */
+/** Loads the entry that `--os-cloud` names. The password is asked for once, for all regions. */
 export async function localConfigs(
   name: string,
   { osRegionName }: CloudFlags,

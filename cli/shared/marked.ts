@@ -11,7 +11,7 @@ export interface Marked extends Mark {
   resource: CloudResource;
 }
 
-/** In an order in which they can be deleted. A service that the cloud lacks holds nothing. */
+/** Lists them in an order in which they can be deleted. A service that the cloud lacks is skipped. */
 export async function listMarked(project: Project): Promise<Marked[]> {
   const lists = project.allCaches().map(async ({ kind }) => {
     try {
@@ -29,7 +29,7 @@ export async function listMarked(project: Project): Promise<Marked[]> {
   return (await Promise.all(lists)).flat();
 }
 
-/** The name to show: a floating IP has none but its address, and a server group's ends in the mark. */
+/** The name to show. A floating IP is shown by its address, and a server group's name without the mark. */
 export function nameOf(resource: CloudResource): string {
   return 'floating_ip_address' in resource ? String(resource.floating_ip_address) : withMark(resource.name, undefined);
 }

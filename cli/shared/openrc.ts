@@ -6,7 +6,7 @@ export type Variables = Record<string, string | undefined>;
 const PIECE = /'([^']*)'|"((?:[^"\\]|\\[^])*)"|\\([^])|((?:\$\{[^}\n]*\}|[^\s'"\\;&|<>)])+)/y;
 const EXPANSION = /\\([$`"\\\n])|\$\{(\w+)(?::?[-=]([^}$`]*))?\}|\$([A-Za-z_]\w*)|(`|\$[({'\w@*#?!$-])/g;
 
-/** Stands for a value that only running the script would give. */
+/** Thrown for a value that can be known only by running the script. */
 class NeedsShell extends Error {
   constructor(readonly prompted = false) {
     super();

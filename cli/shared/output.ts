@@ -3,7 +3,7 @@ import type { Format } from './options.js';
 import { currentScreen, type Screen } from './table.js';
 import { printable } from './terminal.js';
 
-/** Prints a command's result: as data if a format was asked for, and otherwise as `draw` has it. */
+/** Prints a command's result as data if a format was asked for, and otherwise as the lines from `draw`. */
 export function printResult(format: Format | undefined, data: object, draw: (screen: Screen) => string[]): void {
   if (format) printData(format, data);
   else for (const line of draw(currentScreen())) process.stdout.write(`${line}\n`);

@@ -9,7 +9,7 @@ export const call: Call = { signal: new AbortController().signal };
 /** A command reports its errors itself. */
 export const log = createLogger('silent');
 
-/** The controllers' own access to projects, for the length of `work`. */
+/** Runs `work` with the same project clients that the controllers use, and closes them afterwards. */
 export async function withProjects<T>(work: (projects: Projects) => Promise<T>): Promise<T> {
   const projects = new Projects({ clock: systemClock, log, signal: call.signal, pollIntervalMs: Infinity });
   try {

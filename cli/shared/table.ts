@@ -28,10 +28,7 @@ export function paint(screen: Screen, style: Style | undefined, text: string): s
   return screen.colour && style ? styleText(style, safe, { validateStream: false }) : safe;
 }
 
-/**
- * Aligned lines. On a narrow screen the widest columns are shortened, except those in `whole`: an id that is cut
- * cannot be pasted.
- */
+/** Aligns the rows, and truncates the widest columns to fit the screen. Ids must be in `neverTruncated`. */
 export function table(screen: Screen, header: string[], rows: Cell[][], neverTruncated: string[] = []): string[] {
   const cells = [header.map((text): Cell => ({ text, style: 'bold' })), ...rows].map((row) =>
     row.map((cell) =>

@@ -1,5 +1,5 @@
-// Reads objects in the version that they are stored in. CAPO v0.14 serves no other, and between two providers nobody
-// serves the conversion webhook.
+// Reads objects in their storage version. CAPO v0.14 serves no other version, and the conversion webhook is down
+// between the removal of one provider and the start of the next.
 import { convert } from '../../api/conversion/convert.js';
 import { kinds } from '../../api/kinds.js';
 import { GROUP } from '../../api/resources.js';

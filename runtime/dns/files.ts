@@ -1,4 +1,4 @@
-// What the C library reads before it asks DNS. Node.js's cancellable resolver takes only the name servers from there.
+// Reads the files that the C library consults before DNS. Node.js's own resolver reads only the name servers.
 import { readFile } from 'node:fs/promises';
 import { isIP } from 'node:net';
 

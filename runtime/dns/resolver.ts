@@ -39,7 +39,7 @@ export class DnsError extends Error {
 export class NameResolver {
   readonly #pending = new Map<string, Promise<Found | NotFound>>();
   readonly #cache = new Map<string, { answer: Found | NotFound; until: number }>();
-  /** One at a time, which leaves the other thread to the names that the operator chose. */
+  /** These run one at a time, which leaves the other thread free for names that the operator chose. */
   readonly #systemLookups = new FairQueue(1);
   readonly #quota = new Quota({
     namespace: {
@@ -53,7 +53,7 @@ export class NameResolver {
     private readonly sources: DnsSources = {},
   ) {}
 
-  /** At least one address, IPv4 first. It throws a `DnsError` or a `LimitError`. */
+  /** Returns at least one address, IPv4 first, or throws a `DnsError` or a `LimitError`. */
   async resolve(host: string, namespaces: Namespaces): Promise<string[]> {
     if (host.length > MAX_NAME_LENGTH) throw new DnsError(host, 'absent');
     const name = host.toLowerCase();

@@ -28,7 +28,7 @@ export async function searchDns(
       const answer = signal.aborted ? 'timeout' : await query(candidate, servers, signal);
       if (typeof answer !== 'string') return answer;
       if (answer === 'absent') continue;
-      // The remaining domains would use up the deadline, and the name as given still has to get its turn.
+      // The remaining domains would use up the deadline, and the name as given has still to be tried.
       result = answer;
       break;
     }
@@ -37,8 +37,8 @@ export async function searchDns(
 }
 
 async function query(name: string, servers: string[] | undefined, signal: AbortSignal): Promise<Found | NotFound> {
-  // One for each name: a resolver can only cancel all of its queries, and after the quick answers for the search domains
-  // it would shorten its time-out to less than a distant zone may need.
+  // Each name gets its own resolver. A resolver can only cancel all of its queries, and quick answers for the search
+  // domains would shorten its time-out to less than a distant zone may need.
   const resolver = new Resolver(QUERY);
   if (servers) resolver.setServers(servers);
   onAbort(signal, () => resolver.cancel());
