@@ -1,40 +1,30 @@
-import type { KubeObject, Resource } from '../runtime/objects.js';
-import type {
-  OpenStackCluster,
-  OpenStackClusterIdentity,
-  OpenStackClusterTemplate,
-  OpenStackFloatingIPPool,
-  OpenStackMachine,
-  OpenStackMachineTemplate,
-} from './index.js';
+import { resource } from '../runtime/objects.js';
+import type * as api from './index.js';
 
 export const GROUP = 'infrastructure.cluster.x-k8s.io';
 export const V1ALPHA1 = `${GROUP}/v1alpha1`;
 export const V1BETA1 = `${GROUP}/v1beta1`;
 export const V1BETA2 = `${GROUP}/v1beta2`;
 
-function resource<T extends KubeObject>(apiVersion: string, kind: string, plural: string): Resource<T> {
-  return { apiVersion, kind, plural, namespaced: true };
+export const openStackClusters = resource<api.OpenStackCluster>(V1BETA2, 'OpenStackCluster');
+export const openStackClusterTemplates = resource<api.OpenStackClusterTemplate>(V1BETA2, 'OpenStackClusterTemplate');
+export const openStackMachines = resource<api.OpenStackMachine>(V1BETA2, 'OpenStackMachine');
+export const openStackMachineTemplates = resource<api.OpenStackMachineTemplate>(V1BETA2, 'OpenStackMachineTemplate');
+export const openStackFloatingIPPools = resource<api.OpenStackFloatingIPPool>(V1ALPHA1, 'OpenStackFloatingIPPool');
+export const openStackClusterIdentities = resource<api.OpenStackClusterIdentity>(
+  V1ALPHA1,
+  'OpenStackClusterIdentity',
+  false,
+);
+
+interface ObjectsByKind {
+  OpenStackCluster: api.OpenStackCluster;
+  OpenStackClusterTemplate: api.OpenStackClusterTemplate;
+  OpenStackMachine: api.OpenStackMachine;
+  OpenStackMachineTemplate: api.OpenStackMachineTemplate;
+  OpenStackFloatingIPPool: api.OpenStackFloatingIPPool;
+  OpenStackClusterIdentity: api.OpenStackClusterIdentity;
 }
 
-export const openStackClusters = resource<OpenStackCluster>(V1BETA2, 'OpenStackCluster', 'openstackclusters');
-export const openStackClusterTemplates = resource<OpenStackClusterTemplate>(
-  V1BETA2,
-  'OpenStackClusterTemplate',
-  'openstackclustertemplates',
-);
-export const openStackMachines = resource<OpenStackMachine>(V1BETA2, 'OpenStackMachine', 'openstackmachines');
-export const openStackMachineTemplates = resource<OpenStackMachineTemplate>(
-  V1BETA2,
-  'OpenStackMachineTemplate',
-  'openstackmachinetemplates',
-);
-export const openStackFloatingIPPools = resource<OpenStackFloatingIPPool>(
-  V1ALPHA1,
-  'OpenStackFloatingIPPool',
-  'openstackfloatingippools',
-);
-export const openStackClusterIdentities = {
-  ...resource<OpenStackClusterIdentity>(V1ALPHA1, 'OpenStackClusterIdentity', 'openstackclusteridentities'),
-  namespaced: false,
-};
+/** An object of any of our kinds in its stored version, which `kind` tells apart. */
+export type StoredObject = { [Kind in keyof ObjectsByKind]: ObjectsByKind[Kind] & { kind: Kind } }[keyof ObjectsByKind];

@@ -1,22 +1,12 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { z } from 'zod';
 import { convert } from './conversion/convert.js';
-import type {
-  OpenStackCluster,
-  OpenStackClusterIdentity,
-  OpenStackClusterTemplate,
-  OpenStackFloatingIPPool,
-  OpenStackMachine,
-  OpenStackMachineTemplate,
-} from './index.js';
 import { isList, isObject, type JsonObject, type Path } from './json.js';
 import { kinds } from './kinds.js';
-import { GROUP } from './resources.js';
+import { GROUP, type StoredObject } from './resources.js';
 import { metadata } from './schema/metadata.js';
 import { admit } from './validation/admit.js';
 import type { FieldError } from './validation/contents.js';
-
-export type { FieldError };
 
 /** Far deeper than any of our schemas. */
 const MAX_DEPTH = 32;
@@ -78,19 +68,8 @@ export function validateObject(object: unknown): FieldError[] {
   return parse(object).problems;
 }
 
-type Stored<Kind extends string, T extends { spec: unknown }> = {
-  kind: Kind;
-  metadata: z.output<typeof metadata>;
-  spec: T['spec'];
-};
-
-export type StoredManifest =
-  | Stored<'OpenStackCluster', OpenStackCluster>
-  | Stored<'OpenStackClusterTemplate', OpenStackClusterTemplate>
-  | Stored<'OpenStackMachine', OpenStackMachine>
-  | Stored<'OpenStackMachineTemplate', OpenStackMachineTemplate>
-  | Stored<'OpenStackFloatingIPPool', OpenStackFloatingIPPool>
-  | Stored<'OpenStackClusterIdentity', OpenStackClusterIdentity>;
+type Written<T> = T extends StoredObject ? Pick<T, 'kind' | 'spec'> & { metadata: z.output<typeof metadata> } : never;
+export type StoredManifest = Written<StoredObject>;
 
 /** Returns the manifest in the stored version and with defaults, or undefined if it does not fit its schema. */
 export function readManifest(object: unknown): StoredManifest | undefined {

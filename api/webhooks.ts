@@ -1,6 +1,7 @@
 // The manager loads this, so nothing here may load api/schema/, whose schemas cost memory.
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
+import { messageOf } from '../runtime/errors.js';
 import { convert } from './conversion/convert.js';
 import { formatPath, isObject, type JsonObject, valueAt } from './json.js';
 import { keepEndpoint } from './mutation/endpoint.js';
@@ -83,8 +84,7 @@ function convertAll(body: unknown): unknown {
     const convertedObjects = objects.map((object) => convert(withoutManagedFields(object), desiredAPIVersion));
     return { ...review, response: { uid, convertedObjects, result: { status: 'Success' } } };
   } catch (error) {
-    const message = error instanceof Error ? error.message : String(error);
-    return { ...review, response: { uid, result: { status: 'Failure', message } } };
+    return { ...review, response: { uid, result: { status: 'Failure', message: messageOf(error) } } };
   }
 }
 

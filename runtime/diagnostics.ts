@@ -1,7 +1,7 @@
 import type { KubeClient } from './client.js';
 import type { Clock } from './clock.js';
 import { registry } from './metrics.js';
-import type { KubeObject, Resource } from './objects.js';
+import { resource, type KubeObject } from './objects.js';
 import { RecentSet } from './recent.js';
 import type { Reply, Responder } from './server.js';
 
@@ -13,19 +13,9 @@ interface SubjectAccessReview extends KubeObject {
   status?: { allowed?: boolean };
 }
 
-const tokenReviews: Resource<TokenReview> = {
-  apiVersion: 'authentication.k8s.io/v1',
-  kind: 'TokenReview',
-  plural: 'tokenreviews',
-  namespaced: false,
-};
+const tokenReviews = resource<TokenReview>('authentication.k8s.io/v1', 'TokenReview', false);
 
-const subjectAccessReviews: Resource<SubjectAccessReview> = {
-  apiVersion: 'authorization.k8s.io/v1',
-  kind: 'SubjectAccessReview',
-  plural: 'subjectaccessreviews',
-  namespaced: false,
-};
+const subjectAccessReviews = resource<SubjectAccessReview>('authorization.k8s.io/v1', 'SubjectAccessReview', false);
 
 const NOT_FOUND: Reply = { status: 404, body: 'not found\n' };
 const UNAUTHORIZED: Reply = { status: 401, body: 'a valid bearer token is required\n' };

@@ -5,18 +5,13 @@ import { sleep, type Clock } from './clock.js';
 import { hasStatus, messageOf } from './errors.js';
 import type { Logger } from './log.js';
 import { registry } from './metrics.js';
-import type { KubeObject, ObjectRef, Resource } from './objects.js';
+import { resource, type KubeObject, type ObjectRef } from './objects.js';
 
 interface Lease extends KubeObject {
   spec?: { holderIdentity?: string; leaseDurationSeconds?: number; leaseTransitions?: number };
 }
 
-const leases: Resource<Lease> = {
-  apiVersion: 'coordination.k8s.io/v1',
-  kind: 'Lease',
-  plural: 'leases',
-  namespaced: true,
-};
+const leases = resource<Lease>('coordination.k8s.io/v1', 'Lease');
 
 const RELEASE_TIMEOUT_MS = 2000;
 

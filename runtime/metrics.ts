@@ -1,8 +1,14 @@
 import { STATUS_CODES } from 'node:http';
-import { Registry } from 'prom-client';
+import { Counter, Histogram, Registry } from 'prom-client';
 
 /** The process's one registry. Modules define their metrics on it at top level. */
 export const registry = new Registry();
+
+export const counter = (name: string, help: string, labelNames: string[]) =>
+  new Counter({ name, help, labelNames, registers: [registry] });
+
+export const histogram = (name: string, help: string, labelNames: string[], buckets?: number[]) =>
+  new Histogram({ name, help, labelNames, ...(buckets && { buckets }), registers: [registry] });
 
 /** A tenant's server may answer with any of 900 codes, and each label value adds a permanent time series. */
 export function statusLabel(status: number): number | 'other' {

@@ -47,6 +47,11 @@ export interface Resource<T extends KubeObject> {
   readonly type?: T;
 }
 
+/** Describes a kind whose plural is its name in lower case with the usual English ending. */
+export function resource<T extends KubeObject>(apiVersion: string, kind: string, namespaced = true): Resource<T> {
+  return { apiVersion, kind, plural: `${kind.toLowerCase().replace(/y$/, 'ie')}s`, namespaced };
+}
+
 export interface ObjectRef {
   name: string;
   namespace?: string;

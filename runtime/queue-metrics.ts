@@ -1,5 +1,5 @@
-import { Counter, Gauge, Histogram } from 'prom-client';
-import { registry } from './metrics.js';
+import { Gauge } from 'prom-client';
+import { counter, histogram, registry } from './metrics.js';
 
 export type ReconcileResult = 'success' | 'error' | 'requeue_after';
 
@@ -11,57 +11,39 @@ export interface QueueState {
   runningSeconds: number[];
 }
 
-const registers = [registry];
 const buckets = [0.001, 0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300];
 const queues = new Map<() => QueueState, string>();
 
 // The names and labels are controller-runtime's, so that existing dashboards and alerts go on working.
-const byController = { labelNames: ['controller'], registers };
-const byQueue = { labelNames: ['name', 'controller'], registers };
+const byController = ['controller'];
+const byResult = ['controller', 'result'];
+const byQueue = ['name', 'controller'];
 
-const reconciles = new Counter({
-  name: 'controller_runtime_reconcile_total',
-  help: 'Reconciles, by result.',
-  labelNames: ['controller', 'result'],
-  registers,
-});
-const errors = new Counter({
-  name: 'controller_runtime_reconcile_errors_total',
-  help: 'Reconciles that failed.',
-  ...byController,
-});
-const panics = new Counter({
-  name: 'controller_runtime_reconcile_panics_total',
-  help: 'Reconciles that threw an unexpected error.',
-  ...byController,
-});
-const reconcileTime = new Histogram({
-  name: 'controller_runtime_reconcile_time_seconds',
-  help: 'Duration of reconciles.',
+const reconciles = counter('controller_runtime_reconcile_total', 'Reconciles, by result.', byResult);
+const errors = counter('controller_runtime_reconcile_errors_total', 'Reconciles that failed.', byController);
+const panics = counter(
+  'controller_runtime_reconcile_panics_total',
+  'Reconciles that threw an unexpected error.',
+  byController,
+);
+const reconcileTime = histogram(
+  'controller_runtime_reconcile_time_seconds',
+  'Duration of reconciles.',
+  byController,
   buckets,
-  ...byController,
-});
-const adds = new Counter({ name: 'workqueue_adds_total', help: 'Keys that were queued.', ...byQueue });
-const retries = new Counter({ name: 'workqueue_retries_total', help: 'Keys that were put into back-off.', ...byQueue });
-const waitTime = new Histogram({
-  name: 'workqueue_queue_duration_seconds',
-  help: 'Time that keys waited for a worker.',
-  buckets,
-  ...byQueue,
-});
-const workTime = new Histogram({
-  name: 'workqueue_work_duration_seconds',
-  help: 'Time that workers spent on a key.',
-  buckets,
-  ...byQueue,
-});
+);
+const adds = counter('workqueue_adds_total', 'Keys that were queued.', byQueue);
+const retries = counter('workqueue_retries_total', 'Keys that were put into back-off.', byQueue);
+const waitTime = histogram('workqueue_queue_duration_seconds', 'Time that keys waited for a worker.', byQueue, buckets);
+const workTime = histogram('workqueue_work_duration_seconds', 'Time that workers spent on a key.', byQueue, buckets);
 
 function gauge(name: string, help: string, read: (state: QueueState) => number): void {
   const isQueue = name.startsWith('workqueue_');
   new Gauge({
     name,
     help,
-    ...(isQueue ? byQueue : byController),
+    labelNames: isQueue ? byQueue : byController,
+    registers: [registry],
     collect() {
       this.reset();
       for (const [state, controller] of queues)
@@ -93,8 +75,8 @@ export class QueueMetrics {
     this.#queue = { name, controller: name };
     // A series that starts at zero lets `rate` see its first increase.
     for (const result of ['success', 'error', 'requeue_after']) reconciles.inc({ controller: name, result }, 0);
-    for (const counter of [errors, panics]) counter.inc(this.#controller, 0);
-    for (const counter of [adds, retries]) counter.inc(this.#queue, 0);
+    for (const each of [errors, panics]) each.inc(this.#controller, 0);
+    for (const each of [adds, retries]) each.inc(this.#queue, 0);
   }
 
   /** Includes `state` in every scrape until the returned function is called. */

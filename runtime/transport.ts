@@ -1,6 +1,5 @@
 import http, { type Agent, type IncomingMessage } from 'node:http';
 import https from 'node:https';
-import { Counter } from 'prom-client';
 import { onAbort } from './abort.js';
 import { createAgent, hostOf, whenConnected } from './agent.js';
 import { CertificateAuthority, secureContextFor } from './authority.js';
@@ -9,7 +8,7 @@ import type { Credentials } from './credentials.js';
 import { asError, KubeError, messageOf } from './errors.js';
 import { FairQueue } from './fair-queue.js';
 import type { Connection } from './kubeconfig.js';
-import { registry, statusLabel } from './metrics.js';
+import { counter, statusLabel } from './metrics.js';
 import { readReply } from './reply.js';
 import type { Tenant } from './tenant.js';
 
@@ -18,12 +17,11 @@ const MAX_THROTTLED_MS = 30_000;
 const MAX_ERROR_BYTES = 2 ** 20;
 const MAX_MESSAGE_LENGTH = 2000;
 
-const requests = new Counter({
-  name: 'rest_client_requests_total',
-  help: 'Requests to Kubernetes API servers, by status code and method.',
-  labelNames: ['code', 'method'],
-  registers: [registry],
-});
+const requests = counter(
+  'rest_client_requests_total',
+  'Requests to Kubernetes API servers, by status code and method.',
+  ['code', 'method'],
+);
 
 export interface KubeRequest<T> {
   method: 'GET' | 'POST' | 'PATCH' | 'DELETE';

@@ -1,8 +1,7 @@
 import type { IncomingMessage } from 'node:http';
-import { Counter, Histogram } from 'prom-client';
 import { readBody, TooLargeError } from './body.js';
 import { messageOf } from './errors.js';
-import { registry } from './metrics.js';
+import { counter, histogram } from './metrics.js';
 import { ReviewQueue } from './review-queue.js';
 import type { Reply, Responder } from './server.js';
 
@@ -10,19 +9,12 @@ import type { Reply, Responder } from './server.js';
 const MAX_BODY_BYTES = 16 * 2 ** 20;
 const MAX_DEPTH = 100;
 
-const requests = new Counter({
-  name: 'controller_runtime_webhook_requests_total',
-  help: 'Webhook requests, by HTTP status code.',
-  labelNames: ['webhook', 'code'],
-  registers: [registry],
-});
+const requests = counter('controller_runtime_webhook_requests_total', 'Webhook requests, by HTTP status code.', [
+  'webhook',
+  'code',
+]);
 
-const latency = new Histogram({
-  name: 'controller_runtime_webhook_latency_seconds',
-  help: 'Duration of webhook requests.',
-  labelNames: ['webhook'],
-  registers: [registry],
-});
+const latency = histogram('controller_runtime_webhook_latency_seconds', 'Duration of webhook requests.', ['webhook']);
 
 const reviewQueue = new ReviewQueue();
 

@@ -1,14 +1,7 @@
 import { convert } from '../conversion/convert.js';
 import { pathInV1beta1 } from '../conversion/moves.js';
-import type {
-  OpenStackCluster,
-  OpenStackClusterTemplate,
-  OpenStackFloatingIPPool,
-  OpenStackMachine,
-  OpenStackMachineTemplate,
-} from '../index.js';
 import { fieldOf, type JsonObject } from '../json.js';
-import { V1BETA1, V1BETA2 } from '../resources.js';
+import { V1BETA1, V1BETA2, type StoredObject } from '../resources.js';
 import {
   clusterProblems,
   clusterTemplateProblems,
@@ -27,13 +20,6 @@ import {
 import { clusterEdits, type EditRules, machineEdits, poolEdits, refusedEdits } from './edits.js';
 import { recordedRegion } from './evidence.js';
 
-type Admitted =
-  | (OpenStackCluster & { kind: 'OpenStackCluster' })
-  | (OpenStackClusterTemplate & { kind: 'OpenStackClusterTemplate' })
-  | (OpenStackMachine & { kind: 'OpenStackMachine' })
-  | (OpenStackMachineTemplate & { kind: 'OpenStackMachineTemplate' })
-  | (OpenStackFloatingIPPool & { kind: 'OpenStackFloatingIPPool' });
-
 interface Validation extends EditRules {
   at: string[];
   spec: unknown;
@@ -43,7 +29,7 @@ interface Validation extends EditRules {
 function validationOf(object: JsonObject): Validation | undefined {
   const stored: unknown = object.apiVersion === V1BETA1 ? convert(object, V1BETA2) : object;
   // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- the schema is checked before admission
-  const admitted = stored as Admitted;
+  const admitted = stored as StoredObject;
   const inTemplate = ['spec', 'template', 'spec'];
   switch (admitted.kind) {
     case 'OpenStackCluster': {

@@ -1,13 +1,6 @@
 // A reference can be corrected until the resource that uses it exists. The webhook can tell that only from the stored
 // object, and refuses the edit if it cannot be sure.
-import type {
-  ClusterSpec,
-  OpenStackCluster,
-  OpenStackClusterTemplate,
-  OpenStackFloatingIPPool,
-  OpenStackMachine,
-  OpenStackMachineTemplate,
-} from '../index.js';
+import type * as api from '../index.js';
 import type { Path } from '../json.js';
 import { conditionOf, hasRole, isStoppedAt, whyStatusIsInconclusive } from './evidence.js';
 
@@ -21,7 +14,7 @@ const exists = (noun: string, ...signs: unknown[]): TooLateReason =>
   signs.some(Boolean) ? `${noun} exists` : undefined;
 
 /** For each reference of a cluster, the resource that already depends on it according to the status. */
-export function builtOn(cluster: OpenStackCluster) {
+export function builtOn(cluster: api.OpenStackCluster) {
   const { spec, status = {} } = cluster;
   const recorded = (role: string) => hasRole(cluster, (each) => each === role);
   const router = exists('the router', recorded('router'));
@@ -48,13 +41,13 @@ export function builtOn(cluster: OpenStackCluster) {
 }
 
 /** `clusterctl move` drops the status. Then only the endpoint, if there is one, shows that the cluster was up. */
-function mayHaveBeenUp({ controlPlaneEndpoint, apiServer = {} }: ClusterSpec): boolean {
+function mayHaveBeenUp({ controlPlaneEndpoint, apiServer = {} }: api.ClusterSpec): boolean {
   const { enableFloatingIP = true, fixedIP, managedLoadBalancer, managedVIP } = apiServer;
   const getsEndpoint = [enableFloatingIP, fixedIP, managedLoadBalancer?.enabled, managedVIP?.enabled].some(Boolean);
   return Boolean(controlPlaneEndpoint?.host) || !getsEndpoint;
 }
 
-export function clusterCorrections(cluster: OpenStackCluster): Corrections {
+export function clusterCorrections(cluster: api.OpenStackCluster): Corrections {
   const built = builtOn(cluster);
   const { spec } = cluster;
   const until = (tooLate: TooLateReason, condition: string) => () =>
@@ -89,11 +82,11 @@ export function clusterCorrections(cluster: OpenStackCluster): Corrections {
 }
 
 /** A template produces only OpenStackClusters, and each validates the edit when Cluster API passes it on. */
-export function clusterTemplateCorrections(template: OpenStackClusterTemplate): Corrections {
+export function clusterTemplateCorrections(template: api.OpenStackClusterTemplate): Corrections {
   return clusterCorrections({ ...template, spec: template.spec.template.spec });
 }
 
-export function machineCorrections(machine: OpenStackMachine): Corrections {
+export function machineCorrections(machine: api.OpenStackMachine): Corrections {
   const { spec, status = {} } = machine;
   // An id in status may be that of a server that was deleted before it ran, and is to be made again.
   const serverExists = exists(
@@ -134,14 +127,14 @@ export function machineCorrections(machine: OpenStackMachine): Corrections {
  * Cluster API replaces no machine for an edit of its template, so an edit is a correction only while the template's
  * status says that no machine can be made from it.
  */
-export function machineTemplateCorrections(template: OpenStackMachineTemplate): Corrections {
+export function machineTemplateCorrections(template: api.OpenStackMachineTemplate): Corrections {
   const reason = conditionOf(template, 'Ready')?.reason ?? '';
   const isUnusable = ['ReferenceNotFound', 'ReferenceAmbiguous'].includes(reason);
   const tooLate = () => (isUnusable ? undefined : 'no machine would be replaced; create a new template');
   return { flavor: tooLate, image: tooLate };
 }
 
-export function poolCorrections(pool: OpenStackFloatingIPPool): Corrections {
+export function poolCorrections(pool: api.OpenStackFloatingIPPool): Corrections {
   const hasLoggedIn = pool.status?.ownership ?? pool.status?.floatingIPNetwork;
   return { 'identityRef.region': () => (hasLoggedIn ? 'the pool is in use' : whyStatusIsInconclusive(pool)) };
 }

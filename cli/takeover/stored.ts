@@ -4,7 +4,7 @@ import { convert } from '../../api/conversion/convert.js';
 import { kinds } from '../../api/kinds.js';
 import { GROUP } from '../../api/resources.js';
 import type { KubeClient } from '../../runtime/client.js';
-import type { KubeObject, Resource } from '../../runtime/objects.js';
+import { resource, type KubeObject, type Resource } from '../../runtime/objects.js';
 import type { Management } from '../shared/management.js';
 import { call } from '../shared/session.js';
 
@@ -13,12 +13,7 @@ interface Definition extends KubeObject {
   status?: { storedVersions?: string[] };
 }
 
-const definitions: Resource<Definition> = {
-  apiVersion: 'apiextensions.k8s.io/v1',
-  kind: 'CustomResourceDefinition',
-  plural: 'customresourcedefinitions',
-  namespaced: false,
-};
+const definitions = resource<Definition>('apiextensions.k8s.io/v1', 'CustomResourceDefinition', false);
 
 function definitionOf(kube: KubeClient, plural: string): Promise<Definition | undefined> {
   return kube.get(definitions, { name: `${plural}.${GROUP}` }, call.signal);
@@ -26,17 +21,17 @@ function definitionOf(kube: KubeClient, plural: string): Promise<Definition | un
 
 export async function listStored<T extends KubeObject>(
   { kube, namespace }: Management,
-  resource: Resource<T>,
+  kind: Resource<T>,
 ): Promise<T[]> {
-  const version = (await definitionOf(kube, resource.plural))?.spec.versions.find(({ storage }) => storage)?.name;
+  const version = (await definitionOf(kube, kind.plural))?.spec.versions.find(({ storage }) => storage)?.name;
   if (!version) return [];
   const stored = await kube.list<KubeObject>(
-    { ...resource, apiVersion: `${GROUP}/${version}` },
+    { ...kind, apiVersion: `${GROUP}/${version}` },
     { namespace },
     call.signal,
   );
   // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- what the API server would get from our webhook
-  return stored.map((object) => convert({ ...object }, resource.apiVersion) as unknown as T);
+  return stored.map((object) => convert({ ...object }, kind.apiVersion) as unknown as T);
 }
 
 /** The API server refuses a CRD that lacks a version in which objects may still be stored. */
