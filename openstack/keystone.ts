@@ -148,12 +148,6 @@ export class Keystone implements TokenSource {
 
 function withRetryAfter(error: OpenStackError, retryAfterMs: number): OpenStackError {
   const { service, operation, kind, status, requestId } = error;
-  return new OpenStackError(`login failed: ${error.message}`, {
-    service,
-    operation,
-    kind,
-    status,
-    requestId,
-    retryAfterMs,
-  });
+  const details = { service, operation, kind, status, requestId, retryAfterMs };
+  return new OpenStackError(`login failed: ${error.message}`, details);
 }

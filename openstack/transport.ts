@@ -144,17 +144,9 @@ export class Transport {
       };
       signal.throwIfAborted();
       const start = performance.now();
-      const reply = await exchange(
-        agent,
-        { method: message.method, url: message.url, headers, body },
-        {
-          timeoutMs,
-          signal,
-          buffered: this.#connections.buffered,
-          tenant,
-          beforeSend: message.write ? beforeWrite : undefined,
-        },
-      );
+      const beforeSend = message.write ? beforeWrite : undefined;
+      const options = { timeoutMs, signal, buffered: this.#connections.buffered, tenant, beforeSend };
+      const reply = await exchange(agent, { method: message.method, url: message.url, headers, body }, options);
       const latencyMs = performance.now() - start;
       const cause = reply.status === undefined ? reply.cause : undefined;
       if (cause === 'aborted' && !message.write) signal.throwIfAborted();

@@ -61,11 +61,8 @@ async function readCredentials(user: Context['user']): Promise<Credentials> {
 }
 
 /** Only the one module that is needed is loaded: the package's `KubeConfig` costs about 90 MB. */
-async function runAuthPlugin({
-  exec,
-  'auth-provider': authProvider,
-  directory,
-}: Context['user']): Promise<Credentials> {
+async function runAuthPlugin(user: Context['user']): Promise<Credentials> {
+  const { exec, 'auth-provider': authProvider, directory } = user;
   const headers: Record<string, string> = {};
   const options: RequestOptions = { headers };
   try {

@@ -111,13 +111,7 @@ export class Informer<T extends KubeObject> {
         synced();
         const [startedAt, startVersion] = [clock.now(), this.#version];
         try {
-          await this.client.watch(
-            this.resource,
-            this.options,
-            this.#version,
-            (event) => this.#handleEvent(event),
-            signal,
-          );
+          await this.client.watch(this.resource, this.options, this.#version, this.#onEvent.bind(this), signal);
         } finally {
           if (this.#version !== startVersion || clock.now() - startedAt >= SHORT_WATCH_MS) failures = 0;
           else failures++;
@@ -172,7 +166,7 @@ export class Informer<T extends KubeObject> {
     this.#version = version;
   }
 
-  #handleEvent({ type, object }: WatchEvent<T>): void {
+  #onEvent({ type, object }: WatchEvent<T>): void {
     const { metadata } = object;
     this.#version = metadata.resourceVersion;
     if (type === 'BOOKMARK') return;

@@ -62,11 +62,8 @@ export function parseUntrustedKubeconfig(text: string): Connection {
   return { ...connect(context), untrusted: true };
 }
 
-async function findContext({
-  kubeconfig: flag,
-  context: name,
-  serviceAccount = SERVICE_ACCOUNT,
-}: Sources): Promise<Context> {
+async function findContext(sources: Sources): Promise<Context> {
+  const { kubeconfig: flag, context: name, serviceAccount = SERVICE_ACCOUNT } = sources;
   const { KUBECONFIG, KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port = '443' } = process.env;
   if (!flag && !KUBECONFIG && host && existsSync(join(serviceAccount, 'token'))) {
     return {

@@ -143,14 +143,10 @@ export class Election {
           leaseTransitions: (lease?.spec?.leaseTransitions ?? -1) + 1,
         }),
       };
+      const metadata = lease ? { resourceVersion: lease.metadata.resourceVersion } : ref;
       this.#lease = lease
-        ? await this.client.patch(
-            leases,
-            ref,
-            { metadata: { resourceVersion: lease.metadata.resourceVersion }, spec },
-            signal,
-          )
-        : await this.client.create(leases, { metadata: ref, spec }, signal);
+        ? await this.client.patch(leases, ref, { metadata, spec }, signal)
+        : await this.client.create(leases, { metadata, spec }, signal);
       this.#renewed = sent;
       return true;
     } catch (error) {

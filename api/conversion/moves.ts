@@ -85,10 +85,7 @@ export function moveFields(object: JsonObject, target: 'v1beta1' | 'v1beta2'): v
         const value = valueAt(parent, ...source);
         return { source, to, value: negated && typeof value === 'boolean' ? !value : value };
       });
-      for (const {
-        source: [key = ''],
-      } of found)
-        put(parent, key, undefined);
+      for (const { source } of found) put(parent, source[0] ?? '', undefined);
       for (const { to, value } of found) if (value !== undefined) putDeep(parent, to.split('.'), value);
     }
   }

@@ -35,13 +35,8 @@ function validationOf(object: JsonObject): Validation | undefined {
     case 'OpenStackCluster': {
       const { spec, status } = admitted;
       const edits = clusterEdits(spec.apiServer?.enableFloatingIP ?? true, status);
-      return {
-        at: ['spec'],
-        spec,
-        problems: [...clusterProblems(spec)],
-        edits,
-        corrections: clusterCorrections(admitted),
-      };
+      const rules = { edits, corrections: clusterCorrections(admitted) };
+      return { at: ['spec'], spec, problems: [...clusterProblems(spec)], ...rules };
     }
     case 'OpenStackClusterTemplate': {
       const { spec } = admitted.spec.template;

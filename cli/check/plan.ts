@@ -167,12 +167,8 @@ function checkLabels(cluster: Entry, findings: Findings): void {
   const labels = valueAt(cluster.object, 'metadata', 'labels') ?? undefined;
   for (const issue of metadata.safeParse({ name: cluster.name, labels }).error?.issues ?? []) {
     const unquoted = issue.code === 'invalid_type' && issue.expected === 'string';
-    const message =
-      issue.code === 'invalid_key'
-        ? issue.issues[0]?.message
-        : unquoted
-          ? 'must be a string: put it in quotes'
-          : undefined;
-    findings.error(whereIn(cluster, 'metadata', ...issue.path.map(String)), message ?? issue.message);
+    const message = issue.code === 'invalid_key' ? issue.issues[0]?.message : issue.message;
+    const where = whereIn(cluster, 'metadata', ...issue.path.map(String));
+    findings.error(where, unquoted ? 'must be a string: put it in quotes' : (message ?? issue.message));
   }
 }

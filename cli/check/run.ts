@@ -43,10 +43,8 @@ async function buildReport(flags: CheckFlags, kube?: KubeClient): Promise<Report
 
   const plan = planOf(objects, findings);
   const tasks = tasksOf(plan);
-  for (const {
-    namespace,
-    identity: { ref, where },
-  } of tasks) {
+  for (const { namespace, identity } of tasks) {
+    const { ref, where } = identity;
     if (ref) await attempt(findings, where, () => Promise.resolve(configFromManifests(objects, namespace, ref)));
   }
   const online = flags.offline

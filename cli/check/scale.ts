@@ -15,14 +15,9 @@ export interface Scale {
 
 /** `spec` is the part of `entry` at `prefix`. `defaults` is its class, in a topology. */
 export function scaleOf(
-  {
-    entry,
-    prefix,
-    spec,
-    metadata,
-    defaults,
-  }: { entry: Entry; prefix: Path; spec: unknown; metadata: unknown; defaults?: unknown },
+  { entry, prefix, spec, metadata }: { entry: Entry; prefix: Path; spec: unknown; metadata: unknown },
   findings: Findings,
+  defaults?: unknown,
 ): Scale {
   const where = whereIn(entry, ...prefix, 'replicas');
   const written = valueAt(spec, 'replicas') ?? Number(textAt(metadata, 'annotations', AUTOSCALER_MINIMUM) ?? 1);

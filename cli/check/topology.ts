@@ -1,4 +1,5 @@
 // Works out the objects that Cluster API would create for a Cluster that names a ClusterClass.
+import { mapValues, omitBy } from 'es-toolkit/object';
 import { isList, isObject, objectsIn, valueAt, type JsonObject, type Path } from '../../api/json.js';
 import type { Submitted } from './admission.js';
 import { patched, type Target, type Variables } from './class-patches.js';
@@ -52,7 +53,7 @@ export function expandTopology(
       classSpec,
     );
   const scale = (spec: unknown, prefix: Path, defaults?: JsonObject) =>
-    scaleOf({ entry: cluster, prefix, spec, metadata: valueAt(spec, 'metadata'), defaults }, findings);
+    scaleOf({ entry: cluster, prefix, spec, metadata: valueAt(spec, 'metadata') }, findings, defaults);
 
   const controlPlane = valueAt(topology, 'controlPlane');
   const controlPlanePath = [...TOPOLOGY, 'controlPlane'];
@@ -115,14 +116,9 @@ function defaulted(given: unknown, schema: unknown): unknown {
   if (isList(value)) return value.map((item) => defaulted(item, valueAt(schema, 'items')));
   if (!isObject(value)) return value;
   const properties = valueAt(schema, 'properties');
-  const keys = new Set([...Object.keys(value), ...(isObject(properties) ? Object.keys(properties) : [])]);
-  return Object.fromEntries(
-    [...keys].flatMap((key) => {
-      const filled = defaulted(
-        valueAt(value, key),
-        valueAt(properties, key) ?? valueAt(schema, 'additionalProperties'),
-      );
-      return filled === undefined ? [] : [[key, filled]];
-    }),
+  const fields: JsonObject = { ...(isObject(properties) && properties), ...value };
+  const filled = mapValues(fields, (_, key) =>
+    defaulted(valueAt(value, key), valueAt(properties, key) ?? valueAt(schema, 'additionalProperties')),
   );
+  return omitBy(filled, (field) => field === undefined);
 }

@@ -1,4 +1,5 @@
 import { groupBy } from 'es-toolkit/array';
+import { memoize } from 'es-toolkit/function';
 import type { IdentityRef, OpenStackCluster, OpenStackFloatingIPPool, OpenStackMachine } from '../../api/index.js';
 import { openStackClusters, openStackFloatingIPPools, openStackMachines } from '../../api/resources.js';
 import { exactlyOne } from '../../cloud/lookup/choice.js';
@@ -16,7 +17,7 @@ import { printResult, progress } from '../shared/output.js';
 import { call, withProjects } from '../shared/session.js';
 import { blockersOf } from './blockers.js';
 import { drawDescription } from './draw.js';
-import { unownedResourcesOf, resourcesOf, type Node, type ProjectResources } from './tree.js';
+import { unownedResourcesOf, resourcesOf, type Node } from './tree.js';
 
 export interface DescribeFlags extends KubeFlags, CloudFlags {
   output?: Format;
@@ -29,14 +30,11 @@ export function describeCluster(name: string, flags: DescribeFlags): Promise<num
   return withManagement(flags, async (management) => {
     const { infrastructure, members } = await objectsOfCluster(management, name);
     const local = flags.osCloud === undefined ? undefined : await localConfigs(flags.osCloud, flags);
-    const stored = new Map<string, Promise<CloudConfig>>();
-    const configOf: ConfigOf = (ref, region) => {
-      if (local) return local(region);
-      const config =
-        stored.get(JSON.stringify(ref)) ?? storedConfig(management.kube, infrastructure.metadata.namespace, ref);
-      stored.set(JSON.stringify(ref), config);
-      return config;
-    };
+    const { namespace } = infrastructure.metadata;
+    const stored = memoize((ref: IdentityRef) => storedConfig(management.kube, namespace, ref), {
+      getCacheKey: (ref) => JSON.stringify(ref),
+    });
+    const configOf: ConfigOf = (ref, region) => (local ? local(region) : stored(ref));
     const { resources, failures } = await withProjects((projects) =>
       lookUp(infrastructure, members, projects, configOf),
     );
@@ -50,22 +48,13 @@ export function describeCluster(name: string, flags: DescribeFlags): Promise<num
   });
 }
 
-async function objectsOfCluster(
-  management: Management,
-  name: string,
-): Promise<{ infrastructure: OpenStackCluster; members: ClusterObject[] }> {
+async function objectsOfCluster(management: Management, name: string) {
   const { kube } = management;
   const all = await kube.list(clusters, { namespace: management.namespace }, call.signal);
+  const matches = all.filter(({ metadata }) => metadata.name === name);
   const { cluster } = await exactlyOne(
-    all
-      .filter(({ metadata }) => metadata.name === name)
-      .map((cluster) => ({ cluster, name, id: cluster.metadata.namespace })),
-    {
-      noun: 'Cluster',
-      wanted: name,
-      where: scopeOf(management),
-      names: () => all.map(({ metadata }) => metadata.name),
-    },
+    matches.map((cluster) => ({ cluster, name, id: cluster.metadata.namespace })),
+    { noun: 'Cluster', wanted: name, where: scopeOf(management), names: () => all.map((each) => each.metadata.name) },
   );
   const { namespace } = cluster.metadata;
   const reference = cluster.spec?.infrastructureRef;
@@ -74,16 +63,10 @@ async function objectsOfCluster(
     isOurs && (await kube.get(openStackClusters, { namespace, name: reference.name ?? '' }, call.signal));
   if (!infrastructure) throw new Error(`Cluster ${name} has no OpenStackCluster; check its spec.infrastructureRef`);
 
-  const machines = await kube.list(
-    openStackMachines,
-    { namespace, labelSelector: `${CLUSTER_NAME_LABEL}=${name}` },
-    call.signal,
-  );
-  const wanted = new Set(
-    [infrastructure.spec.bastion?.spec, ...machines.map(({ spec }) => spec)].map(
-      (spec) => spec?.floatingIPPoolRef?.name,
-    ),
-  );
+  const labelSelector = `${CLUSTER_NAME_LABEL}=${name}`;
+  const machines = await kube.list(openStackMachines, { namespace, labelSelector }, call.signal);
+  const specs = [infrastructure.spec.bastion?.spec, ...machines.map(({ spec }) => spec)];
+  const wanted = new Set(specs.map((spec) => spec?.floatingIPPoolRef?.name));
   const pools = await kube.list(openStackFloatingIPPools, { namespace }, call.signal);
   return { infrastructure, members: [...pools.filter(({ metadata }) => wanted.has(metadata.name)), ...machines] };
 }
@@ -96,7 +79,10 @@ async function lookUp(
   configOf: ConfigOf,
 ) {
   const failures = new Set<string>();
-  const views = new Map<Project, Promise<ProjectResources>>();
+  const viewOf = memoize(async (project: Project) => ({
+    project,
+    marked: groupBy(await listMarked(project), ({ owner }) => owner),
+  }));
   const childrenOf = async (member: ClusterObject): Promise<Node[]> => {
     const record = recordOf(member);
     if (!record) return [];
@@ -104,11 +90,7 @@ async function lookUp(
       const ref = member.spec.identityRef ?? infrastructure.spec.identityRef;
       const project = await projects.open(await configOf(ref, record.region), call);
       assertSameProject(record, project);
-      const view =
-        views.get(project) ??
-        listMarked(project).then((all) => ({ project, marked: groupBy(all, ({ owner }) => owner) }));
-      views.set(project, view);
-      return await resourcesOf(member, await view);
+      return await resourcesOf(member, await viewOf(project));
     } catch (error) {
       failures.add(messageOf(error));
       return resourcesOf(member, undefined);

@@ -62,13 +62,10 @@ export function unownedResourcesOf({ status }: OpenStackCluster, own: Node[]): N
     used && !own.some(({ id }) => id === used.id)
       ? [{ kind, name: used.name, id: used.id, state: 'not ours', children }]
       : [];
+  const subnets = status?.network?.subnets?.flatMap((subnet) => node('subnet', subnet));
   return [
     ...node('external network', status?.externalNetwork),
-    ...node(
-      'network',
-      status?.network,
-      status?.network?.subnets?.flatMap((subnet) => node('subnet', subnet)),
-    ),
+    ...node('network', status?.network, subnets),
     ...node('router', status?.router),
   ];
 }
@@ -85,23 +82,19 @@ async function nodeOf(
 }
 
 async function listenersOf({ api: { octavia } }: Project, balancerId: string): Promise<Node[]> {
+  const node = (kind: string, name: string, resource: { id: string }, children: Node[] = []): Node => ({
+    kind,
+    name,
+    id: resource.id,
+    state: stateOf(resource),
+    children,
+  });
   const listeners = await octavia.listeners.list({ loadbalancer_id: balancerId }, call);
   return Promise.all(
     listeners.map(async (listener) => {
       const members = listener.default_pool_id ? await octavia.members(listener.default_pool_id).list({}, call) : [];
-      return {
-        kind: 'listener',
-        name: `port ${listener.protocol_port}`,
-        id: listener.id,
-        state: stateOf(listener),
-        children: members.map((member) => ({
-          kind: 'member',
-          name: member.address,
-          id: member.id,
-          state: stateOf(member),
-          children: [],
-        })),
-      };
+      const children = members.map((member) => node('member', member.address, member));
+      return node('listener', `port ${listener.protocol_port}`, listener, children);
     }),
   );
 }

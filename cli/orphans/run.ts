@@ -9,7 +9,7 @@ import type { CloudFlags, Format, KubeFlags } from '../shared/options.js';
 import { printData, printResult, progress } from '../shared/output.js';
 import { ask } from '../shared/prompt.js';
 import { call, withProjects } from '../shared/session.js';
-import { plural, table, type Screen } from '../shared/table.js';
+import { plural, table } from '../shared/table.js';
 import { findOrphans, knownCredentials, type Orphan } from './find.js';
 import { removeOrphans } from './remove.js';
 
@@ -84,22 +84,11 @@ function summaries(found: Orphan[]) {
 
 function show(found: Orphan[], { output }: OrphansFlags): void {
   const all = summaries(found);
-  const draw = (screen: Screen): string[] =>
-    table(
-      screen,
-      ['PROJECT', 'OWNER', 'KIND', 'NAME', 'STATE', 'CREATED', 'ID'],
-      all.map((each) => [
-        each.project,
-        each.owner.slice(0, 8),
-        each.kind,
-        each.name,
-        each.state,
-        each.created?.slice(0, 10),
-        each.id,
-      ]),
-      ['CREATED', 'ID'],
-    );
-  printResult(output, { orphans: all }, draw);
+  const header = ['PROJECT', 'OWNER', 'KIND', 'NAME', 'STATE', 'CREATED', 'ID'];
+  const rows = all.map(({ project, owner, kind, name, state, created, id }) => {
+    return [project, owner.slice(0, 8), kind, name, state, created?.slice(0, 10), id];
+  });
+  printResult(output, { orphans: all }, (screen) => table(screen, header, rows, ['CREATED', 'ID']));
 }
 
 async function remove({ kube }: Management, found: Orphan[], ids: string[], flags: OrphansFlags): Promise<number> {

@@ -129,12 +129,8 @@ export function register(program: Command): void {
   for (const option of ignored) command.addOption(option);
 
   command.addHelpText('after', EXAMPLES).action(async (flags: RunFlags) => {
-    const {
-      leaderElectLeaseDuration: duration,
-      leaderElectRenewDeadline: deadline,
-      leaderElectRetryPeriod: period,
-    } = flags;
-    if (flags.leaderElect && !(duration > deadline && deadline > period)) {
+    const deadline = flags.leaderElectRenewDeadline;
+    if (flags.leaderElect && !(flags.leaderElectLeaseDuration > deadline && deadline > flags.leaderElectRetryPeriod)) {
       command.error(
         'error: --leader-elect-lease-duration must exceed --leader-elect-renew-deadline, and that --leader-elect-retry-period',
       );

@@ -24,23 +24,13 @@ export async function printSecret(name: string, flags: SecretFlags): Promise<num
   if (!config.verify) progress("warning: this entry turns off the check of the cloud's certificate");
   if (!flags.offline && !(await logsIn(config))) return EXIT.foundProblems;
 
-  const secretName =
-    flags.name ??
-    `${
-      name
-        .toLowerCase()
-        .match(/[a-z0-9]+/g)
-        ?.join('-')
-        .slice(0, 200) ?? 'openstack'
-    }-cloud-config`;
+  const words = name.toLowerCase().match(/[a-z0-9]+/g) ?? ['openstack'];
+  const secretName = flags.name ?? `${words.join('-').slice(0, 200)}-cloud-config`;
   const base64 = (text: string): string => Buffer.from(text).toString('base64');
   printData(flags.output, {
     apiVersion: 'v1',
     kind: 'Secret',
-    metadata: {
-      name: secretName,
-      namespace: flags.namespace || undefined,
-    },
+    metadata: { name: secretName, namespace: flags.namespace || undefined },
     data: { 'clouds.yaml': base64(cloud.cloudsYaml), cacert: config.cacert && base64(config.cacert) },
   });
   progress(`Refer to it with identityRef: {name: ${secretName}, cloudName: ${JSON.stringify(name)}}`);

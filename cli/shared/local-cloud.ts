@@ -114,12 +114,8 @@ async function toLocalCloud(
   const resolvedPath = namedPath && !existsSync(namedPath) ? resolve(directory, namedPath) : namedPath;
   const caPath = verify ? (chosenPath ?? resolvedPath ?? env.OS_CACERT) : undefined;
 
-  const {
-    cacert,
-    insecure,
-    verify: _,
-    ...kept
-  } = mergeEntries(entry, normalise({ auth: { password }, region_name: region }));
+  const merged = mergeEntries(entry, normalise({ auth: { password }, region_name: region }));
+  const { cacert, insecure, verify: _, ...kept } = merged;
   const portable = verify ? kept : { ...kept, verify: false };
   return {
     cloudName,

@@ -2,6 +2,7 @@
 // therefore hold up every other connection, so names that tenants choose are resolved here.
 import { lookup } from 'node:dns/promises';
 import { isIP, type LookupFunction } from 'node:net';
+import { LRUCache } from 'lru-cache';
 import { whenAborted } from '../abort.js';
 import type { Clock } from '../clock.js';
 import { asError } from '../errors.js';
@@ -38,7 +39,7 @@ export class DnsError extends Error {
 
 export class NameResolver {
   readonly #pending = new Map<string, Promise<Found | NotFound>>();
-  readonly #cache = new Map<string, { answer: Found | NotFound; until: number }>();
+  readonly #cache: LRUCache<string, Found | NotFound>;
   /** These run one at a time, which leaves the other thread free for names that the operator chose. */
   readonly #systemLookups = new FairQueue(1);
   readonly #quota = new Quota({
@@ -51,17 +52,15 @@ export class NameResolver {
   constructor(
     private readonly clock: Clock,
     private readonly sources: DnsSources = {},
-  ) {}
+  ) {
+    this.#cache = new LRUCache({ maxSize: CACHE.size, ttlResolution: 0, perf: clock });
+  }
 
   /** Returns at least one address, IPv4 first, or throws a `DnsError` or a `LimitError`. */
   async resolve(host: string, namespaces: Namespaces): Promise<string[]> {
     if (host.length > MAX_NAME_LENGTH) throw new DnsError(host, 'absent');
     const name = host.toLowerCase();
-    const cached = this.#cache.get(name);
-    const answer =
-      cached && cached.until > this.clock.now()
-        ? cached.answer
-        : await (this.#pending.get(name) ?? this.#begin(name, namespaces));
+    const answer = this.#cache.get(name) ?? (await (this.#pending.get(name) ?? this.#begin(name, namespaces)));
     if (typeof answer === 'string') throw new DnsError(host, answer);
     return answer.addresses.toSorted((a, b) => isIP(a) - isIP(b));
   }
@@ -128,10 +127,7 @@ export class NameResolver {
 
   #remember(name: string, answer: Found | NotFound): Found | NotFound {
     const keepMs = typeof answer === 'string' ? CACHE.failureMs : Math.min(answer.ttlMs, CACHE.maxMs);
-    this.#cache.delete(name);
-    this.#cache.set(name, { answer, until: this.clock.now() + keepMs });
-    const [oldest = ''] = this.#cache.keys();
-    if (this.#cache.size > CACHE.size) this.#cache.delete(oldest);
+    if (keepMs > 0) this.#cache.set(name, answer, { size: 1, ttl: keepMs - 1 });
     return answer;
   }
 }
