@@ -5,6 +5,9 @@ import type { Labels } from '../../cloud/tags/select.js';
 import type { Source } from './manifest-files.js';
 import { whereIn, type Findings } from './findings.js';
 
+/** The kinds of Cluster API that the check reads. A misspelt one would otherwise be skipped without a word. */
+const KINDS = ['Cluster', 'ClusterClass', 'MachineDeployment', 'MachineSet', 'Machine'];
+
 /** A manifest of any kind, with the namespace that it would be applied to. */
 export interface Entry extends Source {
   group: string;
@@ -36,6 +39,11 @@ export class Objects {
       name: textAt(source.object, 'metadata', 'name') ?? '',
       namespace: textAt(source.object, 'metadata', 'namespace') ?? namespace,
     }));
+    for (const entry of this.all.filter(({ group, kind }) => group === 'cluster.x-k8s.io' && !KINDS.includes(kind))) {
+      const letters = entry.kind.normalize('NFKC').replace(/\W/g, '').toLowerCase();
+      const meant = KINDS.find((kind) => kind.toLowerCase() === letters);
+      if (meant) findings.error(whereIn(entry, 'kind'), `unknown kind; did you mean "${meant}"?`);
+    }
     for (const entry of this.all.filter((each) => each.name && (isClusterApi(each) || each.group === ''))) {
       const key = keyOf(entry.kind, entry.namespace, entry.name);
       const earlier = this.#byKey.get(key)?.placeOf([]);
