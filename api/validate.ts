@@ -1,22 +1,12 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { z } from 'zod';
 import { convert } from './conversion/convert.js';
-import type {
-  OpenStackCluster,
-  OpenStackClusterIdentity,
-  OpenStackClusterTemplate,
-  OpenStackFloatingIPPool,
-  OpenStackMachine,
-  OpenStackMachineTemplate,
-} from './index.js';
 import { isList, isObject, type JsonObject, type Path } from './json.js';
 import { kinds } from './kinds.js';
-import { GROUP } from './resources.js';
+import { GROUP, type StoredObject } from './resources.js';
 import { metadata } from './schema/metadata.js';
 import { admit } from './validation/admit.js';
-import type { UserError } from './validation/contents.js';
-
-export type { UserError };
+import type { FieldError } from './validation/contents.js';
 
 /** Far deeper than any of our schemas. */
 const MAX_DEPTH = 32;
@@ -49,14 +39,14 @@ function explain(issue: z.core.$ZodRawIssue): string | undefined {
   return undefined;
 }
 
-function problemsOf(issue: z.core.$ZodIssue): UserError[] {
+function problemsOf(issue: z.core.$ZodIssue): FieldError[] {
   const path: Path = issue.path.filter((step) => typeof step !== 'symbol');
   if (issue.code !== 'unrecognized_keys') return [{ path, message: issue.message }];
   const messages = issue.message.split('\n');
   return issue.keys.map((key, index) => ({ path: [...path, key], message: messages[index] ?? issue.message }));
 }
 
-function parse(object: unknown): { problems: UserError[]; stored?: JsonObject } {
+function parse(object: unknown): { problems: FieldError[]; stored?: JsonObject } {
   const refuse = (path: Path, message: string) => ({ problems: [{ path, message }] });
   if (!isObject(object)) return refuse([], 'must be an object');
   const kind = kinds.find((known) => known.kind === object.kind);
@@ -73,26 +63,15 @@ function parse(object: unknown): { problems: UserError[]; stored?: JsonObject } 
   return { problems: admit(data), stored: convert(data, kind.apiVersion) };
 }
 
-/** All that the API server and the webhook would refuse on create, in either version, found without them. */
-export function validateObject(object: unknown): UserError[] {
+/** Finds, offline, every error for which the API server or the webhook would refuse to create the object. */
+export function validateObject(object: unknown): FieldError[] {
   return parse(object).problems;
 }
 
-type Stored<Kind extends string, T extends { spec: unknown }> = {
-  kind: Kind;
-  metadata: z.output<typeof metadata>;
-  spec: T['spec'];
-};
+type Written<T> = T extends StoredObject ? Pick<T, 'kind' | 'spec'> & { metadata: z.output<typeof metadata> } : never;
+export type StoredManifest = Written<StoredObject>;
 
-export type StoredManifest =
-  | Stored<'OpenStackCluster', OpenStackCluster>
-  | Stored<'OpenStackClusterTemplate', OpenStackClusterTemplate>
-  | Stored<'OpenStackMachine', OpenStackMachine>
-  | Stored<'OpenStackMachineTemplate', OpenStackMachineTemplate>
-  | Stored<'OpenStackFloatingIPPool', OpenStackFloatingIPPool>
-  | Stored<'OpenStackClusterIdentity', OpenStackClusterIdentity>;
-
-/** A manifest as the controllers would see it: in the stored version, with defaults. Nothing if it fails its schema. */
+/** Returns the manifest in the stored version and with defaults, or undefined if it does not fit its schema. */
 export function readManifest(object: unknown): StoredManifest | undefined {
   // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- parsed by the schema that gives the type
   return parse(object).stored as StoredManifest | undefined;

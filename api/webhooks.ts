@@ -1,6 +1,7 @@
 // The manager loads this, so nothing here may load api/schema/, whose schemas cost memory.
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
+import { messageOf } from '../runtime/errors.js';
 import { convert } from './conversion/convert.js';
 import { formatPath, isObject, type JsonObject, valueAt } from './json.js';
 import { keepEndpoint } from './mutation/endpoint.js';
@@ -71,7 +72,7 @@ function answer(response: object): unknown {
   return { apiVersion: 'admission.k8s.io/v1', kind: 'AdmissionReview', response };
 }
 
-/** They are half of an object, and the API server puts its own back. Its caches ask for a conversion after every write. */
+/** Managed fields are half of an object's size, and the API server restores them after a conversion. */
 function withoutManagedFields(object: JsonObject): JsonObject {
   return isObject(object.metadata) ? { ...object, metadata: { ...object.metadata, managedFields: undefined } } : object;
 }
@@ -83,12 +84,11 @@ function convertAll(body: unknown): unknown {
     const convertedObjects = objects.map((object) => convert(withoutManagedFields(object), desiredAPIVersion));
     return { ...review, response: { uid, convertedObjects, result: { status: 'Success' } } };
   } catch (error) {
-    const message = error instanceof Error ? error.message : String(error);
-    return { ...review, response: { uid, result: { status: 'Failure', message } } };
+    return { ...review, response: { uid, result: { status: 'Failure', message: messageOf(error) } } };
   }
 }
 
-/** By path. Each answers a review, and throws if the body is not one. */
+/** The handlers by path. Each answers a review, and throws if the body is not one. */
 export const webhooks: Record<string, (body: unknown) => unknown> = {
   [VALIDATE_PATH]: validate,
   [MUTATE_PATH]: mutate,

@@ -28,8 +28,8 @@ export class Project {
   readonly caches: ReturnType<typeof cachesOf>;
   /** Set once an older Neutron has refused a long tag. */
   hasShortNeutronTags = false;
-  /** The ids of the load balancers that a pass is changing now. */
-  readonly busyBalancers = new Set<string>();
+  /** By load balancer id: the end of the last pass that is reading or changing it, or waits to. */
+  readonly loadBalancerLocks = new Map<string, Promise<unknown>>();
 
   constructor(
     readonly session: Session,

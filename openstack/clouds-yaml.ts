@@ -11,7 +11,7 @@ export type CloudEntry = Record<string, unknown>;
 export function readClouds(input: string | Uint8Array, file = 'clouds.yaml'): Map<string, CloudEntry> {
   const root = readRoot(input, file);
   if (!isMapping(root) || !isMapping(root.clouds)) {
-    const hint = isMapping(root) ? 'put the entry under it, by name' : whatItIsInstead(input);
+    const hint = isMapping(root) ? 'put the entry under it, by name' : hintForWrongContent(input);
     throw new CloudConfigError(`${file} has no top-level "clouds" mapping; ${hint}`);
   }
   return new Map(Object.entries(root.clouds).map(([name, entry]) => [name, normalise(entry)]));
@@ -24,12 +24,12 @@ export function chooseCloud(clouds: Map<string, CloudEntry>, name: string, file 
   throw new CloudConfigError(`${file} has no cloud named ${quoted(name)}; it has ${names.join(', ') || 'none'}`);
 }
 
-/** `over` on top of `base`, as `secure.yaml` goes on top of `clouds.yaml`. */
+/** Merges `over` into `base`, as `secure.yaml` is merged into `clouds.yaml`. */
 export function mergeEntries(base: CloudEntry, over: CloudEntry): CloudEntry {
   return { ...base, ...over, auth: { ...underscored(base.auth), ...underscored(over.auth) } };
 }
 
-/** An entry as written anywhere in the file, with the keys of both its levels respelt and empty ones dropped. */
+/** Replaces hyphens with underscores in the keys of an entry and of its `auth`, and drops empty values. */
 export function normalise(entry: unknown): CloudEntry {
   const result = underscored(entry);
   return isMapping(result.auth) ? { ...result, auth: underscored(result.auth) } : result;
@@ -66,7 +66,7 @@ function readRoot(input: string | Uint8Array, file: string): unknown {
   }
 }
 
-function whatItIsInstead(input: string | Uint8Array): string {
+function hintForWrongContent(input: string | Uint8Array): string {
   const text = decode(input, CLOUDS_YAML_LIMITS.bytes);
   if (!text.trim()) return 'it is empty';
   if (/^[\w+/=\s]+$/.test(text) && Buffer.from(text, 'base64').includes('clouds')) {

@@ -10,14 +10,14 @@ import type { Tenant } from '../runtime/tenant.js';
 
 const MAX_REPLY_BYTES = 32 * 1024 * 1024;
 const MAX_ERROR_BYTES = 1024 * 1024;
-/** For all that one cloud is sending at once, so that endless replies to many workers cannot fill our memory. */
+/** This limits all replies that one cloud is sending at once, so that endless replies cannot fill our memory. */
 const MAX_BUFFERED_BYTES = 64 * 1024 * 1024;
-/** A reply up to this size is no cause of that, and is not refused for it. */
+/** A reply up to this size is never refused because of that limit. */
 const EXEMPT_BYTES = 1024 * 1024;
-/** A cloud has one for each service, but each new token may bring a catalogue with others. */
+/** A cloud has one origin for each service, but each new token may bring a catalogue with others. */
 const MAX_ORIGINS = 32;
 
-// Below Apache's 5 s: a write sent on a connection that the server is closing has an unclear result.
+// This is below Apache's 5 s, because a write on a connection that the server is closing has an unknown result.
 const IDLE_MS = 4000;
 
 export interface Outgoing {
@@ -42,7 +42,7 @@ export interface NoReply {
 
 /** Keep-alive connections to one cloud. They use `node:http`, since undici takes 47 MiB more at its peak. */
 export class Connections {
-  /** Of the replies that are being read. */
+  /** The total size of the replies that are being read. */
   readonly buffered = { bytes: 0 };
   readonly #options: https.AgentOptions;
   readonly #agents = new Map<string, Promise<http.Agent>>();
@@ -76,24 +76,24 @@ export class Connections {
   }
 }
 
-interface Conditions {
+interface ExchangeOptions {
   timeoutMs: number;
   signal: AbortSignal;
   buffered: Connections['buffered'];
   tenant?: Tenant;
-  /** Called once there is a connection, which can take long. What it throws stops the request, and is thrown on. */
+  /** Called once there is a connection, which can take long. If it throws, the request fails with that error. */
   beforeSend?: () => void;
 }
 
-/** One request and its whole reply, within a deadline in real time. A redirect is a reply like any other. */
+/** Sends one request and reads its whole reply, within a deadline in real time. It follows no redirect. */
 export function exchange(
   agent: http.Agent,
   { method, url, headers, body }: Outgoing,
-  { timeoutMs, signal, buffered, tenant, beforeSend }: Conditions,
+  { timeoutMs, signal, buffered, tenant, beforeSend }: ExchangeOptions,
 ): Promise<Reply | NoReply> {
   return new Promise((resolve, reject) => {
-    // Room for a small reply is taken first. That also bounds the number of a tenant's connections.
-    const reservation = tenant?.reserveForReplies((error) => broken(error));
+    // Memory for a small reply is reserved first. This also limits the number of a tenant's connections.
+    const reservation = tenant?.reserveForReplies((error) => onError(error));
     try {
       reservation?.resize(SMALL_REPLY_BYTES);
     } catch (error) {
@@ -103,10 +103,10 @@ export function exchange(
     const request = (url.protocol === 'https:' ? https : http).request(url, { agent, method, headers });
     let sent = false;
     let received: number | undefined = 0;
-    let forget = (): void => undefined;
+    let removeListener = (): void => undefined;
     const finish = (result: Reply | NoReply): void => {
       clearTimeout(deadline);
-      forget();
+      removeListener();
       reservation?.release();
       buffered.bytes -= received ?? 0;
       received = undefined;
@@ -116,11 +116,11 @@ export function exchange(
       finish({ cause, detail, sent });
       request.destroy();
     };
-    const broken = (error: NodeJS.ErrnoException): void =>
+    const onError = (error: NodeJS.ErrnoException): void =>
       fail(error instanceof LimitError ? 'oversize' : 'connection', error.message || (error.code ?? ''));
     const deadline = setTimeout(() => fail('timeout', `no answer within ${timeoutMs / 1000} s`), timeoutMs);
 
-    request.on('error', broken);
+    request.on('error', onError);
     const send = (): void => {
       if (request.destroyed) return;
       try {
@@ -137,7 +137,7 @@ export function exchange(
       const status = response.statusCode ?? 0;
       readReply(response, status < 400 ? MAX_REPLY_BYTES : MAX_ERROR_BYTES, tenant).then(
         (body) => finish({ status, headers: response.headers, ...body }),
-        broken,
+        onError,
       );
       response.on('data', ({ length }: Buffer) => {
         if (received === undefined) return;
@@ -147,6 +147,6 @@ export function exchange(
         fail('oversize', `its replies together are larger than the limit of ${MAX_BUFFERED_BYTES / 2 ** 20} MiB`);
       });
     });
-    forget = onAbort(signal, () => fail('aborted', 'the request was cancelled'));
+    removeListener = onAbort(signal, () => fail('aborted', 'the request was cancelled'));
   });
 }

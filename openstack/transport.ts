@@ -9,10 +9,10 @@ import type { Tenant } from '../runtime/tenant.js';
 import type { CloudConfig } from './config.js';
 import { OpenStackError } from './errors.js';
 import { Connections, exchange, type NoReply, type Reply } from './http.js';
-import { Limiter, LONGEST_PAUSE_MS, type Denial } from './limiter.js';
+import { Limiter, MAX_PAUSE_MS, type Rejection } from './limiter.js';
 import { countRequest } from './metrics.js';
-import { Pace } from './pace.js';
-import { parseReply, refusal, silence, type Asked } from './replies.js';
+import { RateLimiter } from './rate-limiter.js';
+import { parseReply, httpError, noReplyError, type RequestSummary } from './replies.js';
 import { PROJECT_NAMES, type Api } from './services.js';
 
 const DEFAULT_TIMEOUT_MS = 60_000;
@@ -27,21 +27,21 @@ export interface Call {
 export interface TransportOptions {
   clock: Clock;
   log: Logger;
-  /** Called just before a write leaves. It throws to stop it. */
+  /** Called just before a write is sent. If it throws, the write is not sent. */
   beforeWrite?: () => void;
-  /** For each request, from when it is sent. */
+  /** The time-out of each request, counted from when it is sent. */
   timeoutMs?: number;
-  /** Who is charged for the names, the replies and the login. A command that runs for one user has none. */
+  /** The tenant that is charged for DNS look-ups, replies and the login. CLI commands have none. */
   tenant?: Tenant;
 }
 
 export interface TokenSource {
   token(signal: AbortSignal): Promise<{ id: string }>;
-  /** Reports a 401, and says whether another token is worth a try. `again` if it was itself the second try. */
+  /** Reports a 401, and returns whether to retry with another token. `again` is true if this was the retry. */
   refused(id: string, again: boolean): boolean;
 }
 
-export interface Message<T> extends Asked {
+export interface Message<T> extends RequestSummary {
   method: string;
   headers?: Record<string, string>;
   body?: unknown;
@@ -61,13 +61,13 @@ export interface Answer<T> {
 
 type Attempt<T> = Answer<T> | { error: OpenStackError; token?: string; repeatable?: boolean };
 
-/** Carries requests to one cloud: in their turn, again when that is safe, and counted and logged. */
+/** Sends requests to one cloud. It limits their rate, retries them when that is safe, and counts and logs them. */
 export class Transport {
   readonly #options: TransportOptions;
   readonly #connections: Connections;
   readonly #limiters = new Map<Api, Limiter>();
-  readonly #paces = new Map<string, Pace>();
-  /** For the answer to the last login, whose catalogue is kept. */
+  readonly #rateLimiters = new Map<string, RateLimiter>();
+  /** The memory for the last login's reply, whose catalogue is kept. */
   readonly #tokenMemory: Reservation | undefined;
 
   constructor(config: CloudConfig, options: TransportOptions) {
@@ -79,12 +79,12 @@ export class Transport {
   request<T>(message: Message<T> & { schema: z.ZodType<T> }, call: Call): Promise<Answer<T>>;
   request(message: Message<unknown>, call: Call): Promise<Answer<unknown>>;
   async request(message: Message<unknown>, call: Call): Promise<Answer<unknown>> {
-    const result = message.write ? await this.#deliver(message, call) : await this.#read(message, call);
+    const result = message.write ? await this.#sendUntilAccepted(message, call) : await this.#read(message, call);
     if ('error' in result) throw result.error;
     try {
       if (message.service === 'identity') this.#tokenMemory?.resize(result.parsedBytes);
     } catch (error) {
-      throw silence(message, { cause: 'oversize', detail: messageOf(error), sent: true });
+      throw noReplyError(message, { cause: 'oversize', detail: messageOf(error), sent: true });
     }
     return result;
   }
@@ -98,7 +98,7 @@ export class Transport {
       async (_, attempt) => {
         // The library's own waits would not follow our clock.
         if (attempt > 1) await sleep(this.#options.clock, 50 * 2 ** attempt * (0.5 + Math.random()), call.signal);
-        const result = await this.#deliver(message, call).catch((thrown: unknown) => ({ thrown }));
+        const result = await this.#sendUntilAccepted(message, call).catch((thrown: unknown) => ({ thrown }));
         if ('error' in result && result.repeatable && attempt <= READ_RETRIES) throw result.error;
         return result;
       },
@@ -109,14 +109,14 @@ export class Transport {
   }
 
   /** A 401 or a 429 says that nothing was done, so even a write is sent again. */
-  async #deliver(message: Message<unknown>, call: Call): Promise<Attempt<unknown>> {
+  async #sendUntilAccepted(message: Message<unknown>, call: Call): Promise<Attempt<unknown>> {
     let renewed = false;
     for (let refusals = 0; ;) {
       const result = await this.#attempt(message, call, renewed);
       if (!('error' in result)) return result;
       const { kind, status, retryAfterMs = 0 } = result.error;
       if (status === 401 && result.token && message.tokens?.refused(result.token, renewed)) renewed = true;
-      else if (kind !== 'rateLimited' || retryAfterMs > LONGEST_PAUSE_MS || ++refusals >= MAX_REFUSALS) return result;
+      else if (kind !== 'rateLimited' || retryAfterMs > MAX_PAUSE_MS || ++refusals >= MAX_REFUSALS) return result;
     }
   }
 
@@ -124,15 +124,15 @@ export class Transport {
     const { beforeWrite, tenant, timeoutMs = DEFAULT_TIMEOUT_MS } = this.#options;
     const { signal, priority = 'normal' } = call;
     const agent = await this.#connections.agent(message.url).catch((error: unknown) => {
-      throw silence(message, { cause: 'connection', detail: String(error), sent: false });
+      throw noReplyError(message, { cause: 'connection', detail: String(error), sent: false });
     });
     const slot = await this.#limiterFor(message).acquire(priority, signal);
     if ('denied' in slot) {
       signal.throwIfAborted();
-      return { error: denial(message, slot) };
+      return { error: limiterError(message, slot) };
     }
     try {
-      // Only now, because a token can expire while its request is queued.
+      // The token is fetched only now, because it can expire while the request is queued.
       const token = (await message.tokens?.token(signal))?.id;
       const body = message.body === undefined ? undefined : JSON.stringify(message.body);
       const headers = {
@@ -144,17 +144,9 @@ export class Transport {
       };
       signal.throwIfAborted();
       const start = performance.now();
-      const reply = await exchange(
-        agent,
-        { method: message.method, url: message.url, headers, body },
-        {
-          timeoutMs,
-          signal,
-          buffered: this.#connections.buffered,
-          tenant,
-          beforeSend: message.write ? beforeWrite : undefined,
-        },
-      );
+      const beforeSend = message.write ? beforeWrite : undefined;
+      const options = { timeoutMs, signal, buffered: this.#connections.buffered, tenant, beforeSend };
+      const reply = await exchange(agent, { method: message.method, url: message.url, headers, body }, options);
       const latencyMs = performance.now() - start;
       const cause = reply.status === undefined ? reply.cause : undefined;
       if (cause === 'aborted' && !message.write) signal.throwIfAborted();
@@ -163,7 +155,7 @@ export class Transport {
       const error = result instanceof OpenStackError ? result : undefined;
       if (error?.kind === 'rateLimited') slot.refused(error.retryAfterMs ?? 1000);
       else if (cause === 'timeout') slot.timedOut();
-      // A quick refusal would set the standard for real work.
+      // Errors have their own baseline, because a quick error would make normal requests look slow.
       else if (!cause) slot.answered(error ? `${message.operation} failed` : message.operation, latencyMs);
       this.#record(message, { status: reply.status, latencyMs, error, mayBeExpiry: token !== undefined && !renewed });
 
@@ -178,27 +170,28 @@ export class Transport {
     }
   }
 
-  #limiterFor({ service, url }: Asked): Limiter {
+  #limiterFor({ service, url }: RequestSummary): Limiter {
     let limiter = this.#limiters.get(service);
     if (!limiter) {
-      const pace = this.#paces.get(url.origin) ?? new Pace();
-      this.#paces.set(url.origin, pace);
-      limiter = new Limiter(this.#options.clock, pace);
+      const rateLimiter = this.#rateLimiters.get(url.origin) ?? new RateLimiter();
+      this.#rateLimiters.set(url.origin, rateLimiter);
+      limiter = new Limiter(this.#options.clock, rateLimiter);
       this.#limiters.set(service, limiter);
     }
     return limiter;
   }
 
   #record(
-    { service, operation }: Asked,
+    { service, operation }: RequestSummary,
     outcome: { status?: number; latencyMs: number; error?: OpenStackError; mayBeExpiry: boolean },
   ): void {
     const { status, latencyMs, error } = outcome;
-    const routine = error?.kind === 'notFound' || error?.kind === 'conflict' || (status === 401 && outcome.mayBeExpiry);
-    countRequest({ service, operation }, { status, latencyMs, failed: error !== undefined && !routine });
+    const expected =
+      error?.kind === 'notFound' || error?.kind === 'conflict' || (status === 401 && outcome.mayBeExpiry);
+    countRequest({ service, operation }, { status, latencyMs, failed: error !== undefined && !expected });
     if (!error) return;
     const fields = { service, operation, status, requestId: error.requestId, error: error.message };
-    this.#options.log[routine ? 'debug' : error.kind === 'rateLimited' ? 'info' : 'warn'](
+    this.#options.log[expected ? 'debug' : error.kind === 'rateLimited' ? 'info' : 'warn'](
       fields,
       'OpenStack request failed',
     );
@@ -209,10 +202,10 @@ function interpret(
   message: Message<unknown>,
   reply: Reply | NoReply,
 ): Omit<Answer<unknown>, 'latencyMs'> | OpenStackError {
-  if (reply.status === undefined) return silence(message, reply);
+  if (reply.status === undefined) return noReplyError(message, reply);
   // A service's list of versions comes as 300 Multiple Choices.
   if (reply.status >= 300 && !(reply.status === 300 && message.operation === 'version_list')) {
-    return refusal(message, reply);
+    return httpError(message, reply);
   }
   const body = message.schema && parseReply(message, reply, message.schema);
   return body instanceof OpenStackError
@@ -220,7 +213,7 @@ function interpret(
     : { body, headers: reply.headers, size: reply.text.length, parsedBytes: reply.parsedBytes };
 }
 
-function denial({ service, operation, url }: Asked, why: Denial): OpenStackError {
+function limiterError({ service, operation, url }: RequestSummary, why: Rejection): OpenStackError {
   const name = `${PROJECT_NAMES[service]} at ${url.origin}`;
   return why.denied === 'paused'
     ? new OpenStackError(`${name} is limiting our requests and has asked us to wait`, {

@@ -4,7 +4,7 @@ import { onAbort } from './abort.js';
 export interface Clock {
   /** Milliseconds since the epoch. */
   now(): number;
-  /** Runs `action` once after `ms`. The result cancels it. */
+  /** Runs `action` once after `ms`. Returns a function that cancels it. */
   after(ms: number, action: () => void): () => void;
 }
 
@@ -22,10 +22,10 @@ export function sleep(clock: Clock, ms: number, signal: AbortSignal): Promise<vo
   return new Promise((resolve) => {
     const finish = (): void => {
       cancel();
-      forget();
+      removeListener();
       resolve();
     };
     const cancel = clock.after(ms, finish);
-    const forget = onAbort(signal, finish);
+    const removeListener = onAbort(signal, finish);
   });
 }

@@ -36,7 +36,7 @@ interface Sources {
   serviceAccount?: string;
 }
 
-/** Looks at the flag, `KUBECONFIG`, the pod's ServiceAccount and `~/.kube/config`, in that order. */
+/** Tries the flag, `KUBECONFIG`, the pod's ServiceAccount and `~/.kube/config`, in that order. */
 export async function loadConnection(sources: Sources = {}): Promise<Connection> {
   const context = await findContext(sources);
   const { 'certificate-authority': caFile, directory } = context.cluster;
@@ -62,11 +62,8 @@ export function parseUntrustedKubeconfig(text: string): Connection {
   return { ...connect(context), untrusted: true };
 }
 
-async function findContext({
-  kubeconfig: flag,
-  context: name,
-  serviceAccount = SERVICE_ACCOUNT,
-}: Sources): Promise<Context> {
+async function findContext(sources: Sources): Promise<Context> {
+  const { kubeconfig: flag, context: name, serviceAccount = SERVICE_ACCOUNT } = sources;
   const { KUBECONFIG, KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port = '443' } = process.env;
   if (!flag && !KUBECONFIG && host && existsSync(join(serviceAccount, 'token'))) {
     return {

@@ -5,18 +5,13 @@ import { sleep, type Clock } from './clock.js';
 import { hasStatus, messageOf } from './errors.js';
 import type { Logger } from './log.js';
 import { registry } from './metrics.js';
-import type { KubeObject, ObjectRef, Resource } from './objects.js';
+import { resource, type KubeObject, type ObjectRef } from './objects.js';
 
 interface Lease extends KubeObject {
   spec?: { holderIdentity?: string; leaseDurationSeconds?: number; leaseTransitions?: number };
 }
 
-const leases: Resource<Lease> = {
-  apiVersion: 'coordination.k8s.io/v1',
-  kind: 'Lease',
-  plural: 'leases',
-  namespaced: true,
-};
+const leases = resource<Lease>('coordination.k8s.io/v1', 'Lease');
 
 const RELEASE_TIMEOUT_MS = 2000;
 
@@ -27,7 +22,7 @@ const leading = new Gauge({
   registers: [registry],
 });
 
-/** One spell as the leader. */
+/** One uninterrupted period as the leader. */
 export interface Term {
   /** Aborts when the term ends. */
   signal: AbortSignal;
@@ -42,7 +37,7 @@ export interface ElectionOptions {
   renewDeadlineMs: number;
   retryPeriodMs: number;
   clock: Clock;
-  /** Milliseconds on a clock that is never set. */
+  /** Milliseconds on a monotonic clock. */
   monotonic: () => number;
   log: Logger;
 }
@@ -56,7 +51,7 @@ export class Election {
   #changedAt = -Infinity;
   #renewed = { monotonic: -Infinity, wall: -Infinity };
 
-  /** `client` must be one of its own, so that a renewal never waits behind the controllers' requests. */
+  /** `client` must not be shared, so that a renewal never waits behind the controllers' requests. */
   constructor(
     private readonly client: KubeClient,
     private readonly options: ElectionOptions,
@@ -68,29 +63,29 @@ export class Election {
     const status = leading.labels({ name: lease.name });
     status.set(0);
     try {
-      while (await this.#campaign(signal)) {
+      while (await this.#acquire(signal)) {
         log.info({ lease: lease.name, identity }, 'leading');
         status.set(1);
-        await this.#serve(signal, lead).finally(() => status.set(0));
+        await this.#runTerm(signal, lead).finally(() => status.set(0));
       }
     } finally {
       await this.#release();
     }
   }
 
-  async #campaign(signal: AbortSignal): Promise<boolean> {
+  async #acquire(signal: AbortSignal): Promise<boolean> {
     const { clock, log, lease, retryPeriodMs } = this.options;
     log.info({ lease: lease.name, namespace: lease.namespace }, 'waiting for the lease');
     while (!signal.aborted) {
-      if ((await this.#claim(signal)) && this.#timeLeft() > 0) return true;
-      // Looking twice a period takes a second off the worst handover, for one small read.
+      if ((await this.#tryAcquireOrRenew(signal)) && this.#timeLeft() > 0) return true;
+      // Checking twice in each period shortens the worst handover by a second, and costs one small read.
       const untilFree = this.#untilFree();
       await sleep(clock, untilFree > 0 ? Math.min(untilFree, retryPeriodMs / 2) : retryPeriodMs, signal);
     }
     return false;
   }
 
-  async #serve(signal: AbortSignal, lead: (term: Term) => Promise<void>): Promise<void> {
+  async #runTerm(signal: AbortSignal, lead: (term: Term) => Promise<void>): Promise<void> {
     const { clock, log, retryPeriodMs } = this.options;
     const term = new AbortController();
     const holds = (): boolean => {
@@ -110,22 +105,22 @@ export class Election {
       for (;;) {
         await sleep(clock, retryPeriodMs, term.signal);
         if (!holds()) return;
-        await this.#claim(term.signal);
+        await this.#tryAcquireOrRenew(term.signal);
       }
     };
-    const forget = onAbort(signal, () => term.abort());
-    const upkeep = Promise.all([expire(), renew()]);
+    const removeListener = onAbort(signal, () => term.abort());
+    const renewals = Promise.all([expire(), renew()]);
     try {
       await lead({ signal: term.signal, beforeWrite });
     } finally {
       term.abort();
-      forget();
-      await upkeep;
+      removeListener();
+      await renewals;
     }
   }
 
-  /** Takes or renews the lease if it may. Reading first makes a lost reply or a deleted Lease no special case. */
-  async #claim(signal: AbortSignal): Promise<boolean> {
+  /** Takes or renews the lease if it may. It reads first, so a lost reply or a deleted Lease needs no special case. */
+  async #tryAcquireOrRenew(signal: AbortSignal): Promise<boolean> {
     const { lease: ref, identity, leaseDurationMs, clock, monotonic, log } = this.options;
     try {
       const lease = await this.client.get(leases, ref, signal);
@@ -148,14 +143,10 @@ export class Election {
           leaseTransitions: (lease?.spec?.leaseTransitions ?? -1) + 1,
         }),
       };
+      const metadata = lease ? { resourceVersion: lease.metadata.resourceVersion } : ref;
       this.#lease = lease
-        ? await this.client.patch(
-            leases,
-            ref,
-            { metadata: { resourceVersion: lease.metadata.resourceVersion }, spec },
-            signal,
-          )
-        : await this.client.create(leases, { metadata: ref, spec }, signal);
+        ? await this.client.patch(leases, ref, { metadata, spec }, signal)
+        : await this.client.create(leases, { metadata, spec }, signal);
       this.#renewed = sent;
       return true;
     } catch (error) {

@@ -3,7 +3,7 @@
 import type { LookupFunction } from 'node:net';
 import type { Clock } from './clock.js';
 import { NameResolver, type DnsSources } from './dns/resolver.js';
-import { HeavyWork } from './heavy-work.js';
+import { CpuQueue } from './cpu-queue.js';
 import { Quota, type LimitError, type Namespaces, type Reservation } from './quota.js';
 
 const MIB = 2 ** 20;
@@ -19,7 +19,7 @@ export interface Tenant {
   reserveForReplies(onRevoked: (error: LimitError) => void): Reservation;
   /** Bytes that are kept between requests, until `close` at the latest. */
   reserveForCache(): Reservation;
-  /** Calls `parse` when it is this tenant's turn to keep the event loop busy. The result cancels that. */
+  /** Queues `parse`, which blocks the event loop, fairly among tenants. Returns a function that cancels it. */
   queueParse(parse: () => void): () => void;
   close(): void;
 }
@@ -34,7 +34,7 @@ export class Tenants {
   readonly #resolver: NameResolver;
   readonly #replies: Quota;
   readonly #cache: Quota;
-  readonly #parses = new HeavyWork();
+  readonly #parses = new CpuQueue();
 
   constructor({ clock, namespaceMemoryMiB = 256, dns }: TenantsOptions) {
     const limit = (mib: number, describe: (limit: string) => string) => ({

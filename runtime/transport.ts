@@ -1,15 +1,14 @@
 import http, { type Agent, type IncomingMessage } from 'node:http';
 import https from 'node:https';
-import { Counter } from 'prom-client';
 import { onAbort } from './abort.js';
 import { createAgent, hostOf, whenConnected } from './agent.js';
-import { Authority, secureContextFor } from './authority.js';
+import { CertificateAuthority, secureContextFor } from './authority.js';
 import { sleep, type Clock } from './clock.js';
 import type { Credentials } from './credentials.js';
 import { asError, KubeError, messageOf } from './errors.js';
 import { FairQueue } from './fair-queue.js';
 import type { Connection } from './kubeconfig.js';
-import { registry, statusLabel } from './metrics.js';
+import { counter, statusLabel } from './metrics.js';
 import { readReply } from './reply.js';
 import type { Tenant } from './tenant.js';
 
@@ -18,37 +17,36 @@ const MAX_THROTTLED_MS = 30_000;
 const MAX_ERROR_BYTES = 2 ** 20;
 const MAX_MESSAGE_LENGTH = 2000;
 
-const requests = new Counter({
-  name: 'rest_client_requests_total',
-  help: 'Requests to Kubernetes API servers, by status code and method.',
-  labelNames: ['code', 'method'],
-  registers: [registry],
-});
+const requests = counter(
+  'rest_client_requests_total',
+  'Requests to Kubernetes API servers, by status code and method.',
+  ['code', 'method'],
+);
 
 export interface KubeRequest<T> {
   method: 'GET' | 'POST' | 'PATCH' | 'DELETE';
   path: string;
-  /** Namespaces take turns when every connection is in use. */
+  /** When every connection is in use, requests are queued fairly by namespace. */
   namespace?: string;
   /** What errors call the request, such as `get Secret demo/cloud`. */
   action: string;
   accept?: string;
   contentType?: string;
   body?: object;
-  /** It holds its connection for minutes, so it must not use up the pool. */
+  /** A streaming request holds its connection for minutes, so it does not use the limited pool. */
   streaming?: boolean;
   timeoutMs: number;
   /** Consumes a successful reply. Calling `alive` grants another `timeoutMs`. */
   read: (reply: IncomingMessage, alive: () => void) => Promise<T>;
 }
 
-type Outcome<T> = { value: T } | { error: KubeError; retryAfterMs?: number; staleSocket?: boolean };
+type Result<T> = { value: T } | { error: KubeError; retryAfterMs?: number; staleSocket?: boolean };
 
 export interface TransportOptions {
   clock: Clock;
-  /** Called just before each write leaves. It throws to stop the write. */
+  /** Called just before each write is sent. If it throws, the write is not sent. */
   beforeWrite?: () => void;
-  /** Who chose the server, and is charged for its name and its replies. */
+  /** The tenant that chose the server. It is charged for the DNS look-up and the replies. */
   tenant?: Tenant;
 }
 
@@ -59,15 +57,15 @@ interface Pools {
 
 /** HTTP to one API server. It is `node:https` because `undici` peaks 40 MiB higher for the same CPU. */
 export class Transport {
-  readonly #authority: Authority;
-  readonly #turns = new FairQueue(MAX_SOCKETS);
+  readonly #authority: CertificateAuthority;
+  readonly #connectionQueue = new FairQueue(MAX_SOCKETS);
   #current?: { ca?: string; cert?: string; pools: Promise<Pools> };
 
   constructor(
     private readonly connection: Connection,
     private readonly options: TransportOptions,
   ) {
-    this.#authority = new Authority(connection);
+    this.#authority = new CertificateAuthority(connection);
   }
 
   /** Repeats a request only when that is safe: after a 429, a 401 with new credentials, or a read on a dead socket. */
@@ -78,10 +76,12 @@ export class Transport {
       const credentials = await this.connection.credentials(refused);
       const pools = await this.#poolsFor(credentials);
       const deadline = this.options.clock.now() + request.timeoutMs;
-      const endTurn = request.streaming ? undefined : await this.#awaitTurn(request, signal);
-      const outcome = await this.#exchange({ ...request, deadline }, credentials, pools, signal).finally(endTurn);
-      if ('value' in outcome) return outcome.value;
-      const { error, retryAfterMs = 0, staleSocket } = outcome;
+      const releaseConnection = request.streaming ? undefined : await this.#acquireConnection(request, signal);
+      const result = await this.#exchange({ ...request, deadline }, credentials, pools, signal).finally(
+        releaseConnection,
+      );
+      if ('value' in result) return result.value;
+      const { error, retryAfterMs = 0, staleSocket } = result;
       // The server may have a certificate from a new CA.
       if (error.status === undefined) this.#authority.expire();
       if (error.status === 401 && !refused) refused = credentials;
@@ -110,12 +110,15 @@ export class Transport {
     return this.#current.pools;
   }
 
-  /** Waits until a connection is free, as part of the request's time. The result gives it up again. */
-  #awaitTurn({ namespace = '', action, timeoutMs }: KubeRequest<unknown>, signal: AbortSignal): Promise<() => void> {
+  /** Waits for a free connection, within the request's time-out. Returns a function that releases it. */
+  #acquireConnection(
+    { namespace = '', action, timeoutMs }: KubeRequest<unknown>,
+    signal: AbortSignal,
+  ): Promise<() => void> {
     let cancelDeadline: () => void;
     let cancelAbort: () => void;
     return new Promise<() => void>((resolve, reject) => {
-      const leaveQueue = this.#turns.add(namespace, resolve);
+      const leaveQueue = this.#connectionQueue.add(namespace, resolve);
       const fail = (why: string): void => {
         leaveQueue();
         reject(new KubeError(`${action}: ${why}`));
@@ -133,7 +136,7 @@ export class Transport {
     credentials: Credentials,
     pools: Pools,
     signal: AbortSignal,
-  ): Promise<Outcome<T>> {
+  ): Promise<Result<T>> {
     const { server, headers } = this.connection;
     const { method, action, timeoutMs } = request;
     const { clock, beforeWrite, tenant } = this.options;
@@ -160,7 +163,7 @@ export class Transport {
     let status: number | undefined;
     let cancelDeadline: () => void;
     let cancelAbort: () => void;
-    return new Promise<Outcome<T>>((resolve, reject) => {
+    return new Promise<Result<T>>((resolve, reject) => {
       const fail = (cause: unknown): void => {
         const reset = cause instanceof Error && 'code' in cause && cause.code === 'ECONNRESET';
         resolve({
@@ -179,7 +182,7 @@ export class Transport {
       cancelAbort = onAbort(signal, () => fail('cancelled'));
 
       outgoing.on('error', fail);
-      // The fence is checked with the connection in hand, since waiting for one can outlast a lease.
+      // The lease is checked once we have a connection, since it can expire while we wait for one.
       outgoing.on('socket', (socket) =>
         whenConnected(socket, () => {
           try {
@@ -213,7 +216,7 @@ export function statusError(action: string, status: unknown, code?: number): Kub
   return new KubeError(`${action}: ${message.slice(0, MAX_MESSAGE_LENGTH)}`, code);
 }
 
-async function readFailure(action: string, reply: IncomingMessage, tenant?: Tenant): Promise<Outcome<never>> {
+async function readFailure(action: string, reply: IncomingMessage, tenant?: Tenant): Promise<Result<never>> {
   const { text } = await readReply(reply, MAX_ERROR_BYTES, tenant);
   let status: unknown;
   try {

@@ -1,34 +1,26 @@
 import type { IncomingMessage } from 'node:http';
-import { Counter, Histogram } from 'prom-client';
 import { readBody, TooLargeError } from './body.js';
 import { messageOf } from './errors.js';
-import { registry } from './metrics.js';
-import { ReviewTurns } from './review-turns.js';
+import { counter, histogram } from './metrics.js';
+import { ReviewQueue } from './review-queue.js';
 import type { Reply, Responder } from './server.js';
 
 /** A review holds an object twice, and the API server takes none above 3 MiB. */
 const MAX_BODY_BYTES = 16 * 2 ** 20;
 const MAX_DEPTH = 100;
 
-const requests = new Counter({
-  name: 'controller_runtime_webhook_requests_total',
-  help: 'Webhook requests, by HTTP status code.',
-  labelNames: ['webhook', 'code'],
-  registers: [registry],
-});
+const requests = counter('controller_runtime_webhook_requests_total', 'Webhook requests, by HTTP status code.', [
+  'webhook',
+  'code',
+]);
 
-const latency = new Histogram({
-  name: 'controller_runtime_webhook_latency_seconds',
-  help: 'Duration of webhook requests.',
-  labelNames: ['webhook'],
-  registers: [registry],
-});
+const latency = histogram('controller_runtime_webhook_latency_seconds', 'Duration of webhook requests.', ['webhook']);
 
-const turns = new ReviewTurns();
+const reviewQueue = new ReviewQueue();
 
 export type Webhook = (body: unknown) => unknown;
 
-/** Serves JSON functions by path. One that throws was sent something that is not a review. */
+/** Serves JSON handlers by path. If a handler throws, the request was not a review and gets a 400. */
 export function webhookResponder(webhooks: Record<string, Webhook>): Responder {
   const byPath = new Map(Object.entries(webhooks));
   for (const webhook of byPath.keys()) requests.inc({ webhook, code: 200 }, 0);
@@ -50,7 +42,7 @@ async function review(request: IncomingMessage, webhook: Webhook): Promise<Reply
     const body = await readBody(request, MAX_BODY_BYTES);
     if (nestsTooDeep(body)) throw new Error(`the body is nested deeper than the limit of ${MAX_DEPTH} levels`);
     const parsed: unknown = JSON.parse(body.toString());
-    await turns.wait(request, parsed, body.length);
+    await reviewQueue.wait(request, parsed, body.length);
     return { status: 200, contentType: 'application/json', body: JSON.stringify(webhook(parsed)) };
   } catch (error) {
     return { status: error instanceof TooLargeError ? 413 : 400, body: `${messageOf(error)}\n` };
@@ -59,7 +51,7 @@ async function review(request: IncomingMessage, webhook: Webhook): Promise<Reply
 
 const [QUOTE, BACKSLASH, OPEN_LIST, OPEN_MAP, CLOSE_LIST, CLOSE_MAP] = Buffer.from('"\\[{]}');
 
-/** Looks before parsing, since megabytes of brackets would become hundreds of megabytes of arrays. */
+/** This runs before parsing, since megabytes of brackets would become hundreds of megabytes of arrays. */
 function nestsTooDeep(json: Buffer): boolean {
   let depth = 0;
   let inString = false;

@@ -1,4 +1,4 @@
-// Where fields are in each version. The one table serves both directions, and names fields in messages.
+// This table says where fields are in each version. It serves both directions, and the paths in messages.
 import { fieldOf, type JsonObject, objectsIn, type Path, put, putDeep, valueAt } from '../json.js';
 
 /** A field's name in v1beta1, its path in v1beta2, and whether one is the opposite of the other. */
@@ -85,10 +85,7 @@ export function moveFields(object: JsonObject, target: 'v1beta1' | 'v1beta2'): v
         const value = valueAt(parent, ...source);
         return { source, to, value: negated && typeof value === 'boolean' ? !value : value };
       });
-      for (const {
-        source: [key = ''],
-      } of found)
-        put(parent, key, undefined);
+      for (const { source } of found) put(parent, source[0] ?? '', undefined);
       for (const { to, value } of found) if (value !== undefined) putDeep(parent, to.split('.'), value);
     }
   }

@@ -40,13 +40,13 @@ const isSameWriter = (a: JsonObject, b: JsonObject) =>
   ['manager', 'operation', 'apiVersion', 'subresource'].every((key) => a[key] === b[key]);
 
 /**
- * Gives added fields that are as they were back to those who owned them. The API server has struck them out before it
- * calls a webhook, and server-side apply removes only what the applier owns.
+ * Gives unchanged added fields back to their earlier field managers. The API server removes those entries before it
+ * calls a webhook, and server-side apply can remove a field only if the applier owns it.
  */
 export function restoreOwners(object: JsonObject, old: JsonObject): void {
   const [entries, oldEntries] = [managedFieldsOf(object), managedFieldsOf(old)];
-  const struckOut = oldEntries.filter((before) => !entries.some((entry) => isSameWriter(entry, before)));
-  const emptied = struckOut.map((before): JsonObject => ({ ...before, fieldsV1: {} }));
+  const removed = oldEntries.filter((before) => !entries.some((entry) => isSameWriter(entry, before)));
+  const emptied = removed.map((before): JsonObject => ({ ...before, fieldsV1: {} }));
 
   for (const entry of [...entries, ...emptied]) {
     const { apiVersion } = entry;
@@ -61,8 +61,8 @@ export function restoreOwners(object: JsonObject, old: JsonObject): void {
       else if (isObject(parent)) put(parent, keys.at(-1) ?? '', undefined);
     }
   }
-  const revived = emptied.filter(({ fieldsV1 }) => isObject(fieldsV1) && unlessEmpty(fieldsV1));
-  if (oldEntries.length > 0) putDeep(object, ['metadata', 'managedFields'], [...entries, ...revived]);
+  const restoredEntries = emptied.filter(({ fieldsV1 }) => isObject(fieldsV1) && unlessEmpty(fieldsV1));
+  if (oldEntries.length > 0) putDeep(object, ['metadata', 'managedFields'], [...entries, ...restoredEntries]);
 }
 
 /** An entry may be for a version that CAPO once served. */

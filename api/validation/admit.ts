@@ -1,21 +1,14 @@
 import { convert } from '../conversion/convert.js';
 import { pathInV1beta1 } from '../conversion/moves.js';
-import type {
-  OpenStackCluster,
-  OpenStackClusterTemplate,
-  OpenStackFloatingIPPool,
-  OpenStackMachine,
-  OpenStackMachineTemplate,
-} from '../index.js';
 import { fieldOf, type JsonObject } from '../json.js';
-import { V1BETA1, V1BETA2 } from '../resources.js';
+import { V1BETA1, V1BETA2, type StoredObject } from '../resources.js';
 import {
   clusterProblems,
   clusterTemplateProblems,
   machineProblems,
   machineTemplateProblems,
-  type UserError,
-  under,
+  type FieldError,
+  withPathPrefix,
 } from './contents.js';
 import {
   clusterCorrections,
@@ -27,35 +20,23 @@ import {
 import { clusterEdits, type EditRules, machineEdits, poolEdits, refusedEdits } from './edits.js';
 import { recordedRegion } from './evidence.js';
 
-type Admitted =
-  | (OpenStackCluster & { kind: 'OpenStackCluster' })
-  | (OpenStackClusterTemplate & { kind: 'OpenStackClusterTemplate' })
-  | (OpenStackMachine & { kind: 'OpenStackMachine' })
-  | (OpenStackMachineTemplate & { kind: 'OpenStackMachineTemplate' })
-  | (OpenStackFloatingIPPool & { kind: 'OpenStackFloatingIPPool' });
-
-interface Subject extends EditRules {
+interface Validation extends EditRules {
   at: string[];
   spec: unknown;
-  problems: UserError[];
+  problems: FieldError[];
 }
 
-function subjectOf(object: JsonObject): Subject | undefined {
+function validationOf(object: JsonObject): Validation | undefined {
   const stored: unknown = object.apiVersion === V1BETA1 ? convert(object, V1BETA2) : object;
   // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- the schema is checked before admission
-  const admitted = stored as Admitted;
+  const admitted = stored as StoredObject;
   const inTemplate = ['spec', 'template', 'spec'];
   switch (admitted.kind) {
     case 'OpenStackCluster': {
       const { spec, status } = admitted;
       const edits = clusterEdits(spec.apiServer?.enableFloatingIP ?? true, status);
-      return {
-        at: ['spec'],
-        spec,
-        problems: [...clusterProblems(spec)],
-        edits,
-        corrections: clusterCorrections(admitted),
-      };
+      const rules = { edits, corrections: clusterCorrections(admitted) };
+      return { at: ['spec'], spec, problems: [...clusterProblems(spec)], ...rules };
     }
     case 'OpenStackClusterTemplate': {
       const { spec } = admitted.spec.template;
@@ -80,20 +61,20 @@ function subjectOf(object: JsonObject): Subject | undefined {
   }
 }
 
-const fingerprint = ({ path, message }: UserError) => `${fieldOf(path)} ${message}`;
+const fingerprint = ({ path, message }: FieldError) => `${fieldOf(path)} ${message}`;
 
 /**
- * Why an object that fits its schema is refused, with paths in the object's own version. What was already wrong with
- * the old object is excused, so that it can still be edited and deleted.
+ * Validates an object that fits its schema. The errors' paths are in the object's own version. Errors that the old
+ * object already had are ignored, so that it can still be edited and deleted.
  */
-export function admit(object: JsonObject, old?: JsonObject, { anyEdit = false } = {}): UserError[] {
-  const after = subjectOf(object);
+export function admit(object: JsonObject, old?: JsonObject, { anyEdit = false } = {}): FieldError[] {
+  const after = validationOf(object);
   if (!after) return [];
-  const before = old && subjectOf(old);
-  const excused = new Set(before?.problems.map(fingerprint));
-  const problems = after.problems.filter((problem) => !excused.has(fingerprint(problem)));
+  const before = old && validationOf(old);
+  const oldErrors = new Set(before?.problems.map(fingerprint));
+  const problems = after.problems.filter((problem) => !oldErrors.has(fingerprint(problem)));
   const edits = before && !anyEdit ? refusedEdits(before, before.spec, after.spec) : [];
-  return [...under(after.at, [...problems, ...edits])].map(({ path, message }) => ({
+  return [...withPathPrefix(after.at, [...problems, ...edits])].map(({ path, message }) => ({
     path: object.apiVersion === V1BETA1 ? pathInV1beta1(String(object.kind), path) : path,
     message,
   }));

@@ -1,26 +1,20 @@
-// A reference can be corrected until the resource that needs it exists. Only the stored object can say whether it does,
-// and where that leaves doubt the edit is refused.
-import type {
-  ClusterSpec,
-  OpenStackCluster,
-  OpenStackClusterTemplate,
-  OpenStackFloatingIPPool,
-  OpenStackMachine,
-  OpenStackMachineTemplate,
-} from '../index.js';
+// A reference can be corrected until the resource that uses it exists. The webhook can tell that only from the stored
+// object, and refuses the edit if it cannot be sure.
+import type * as api from '../index.js';
 import type { Path } from '../json.js';
-import { conditionOf, hasRole, isStoppedAt, whyStatusIsNoProof } from './evidence.js';
+import { conditionOf, hasRole, isStoppedAt, whyStatusIsInconclusive } from './evidence.js';
 
-/** Why it is too late to correct a field. Undefined while it is not. */
-type Obstacle = string | undefined;
+/** Why it is too late to correct a field, or undefined if it can still be corrected. */
+type TooLateReason = string | undefined;
 
-/** By field, and for all that is in the field. */
-export type Corrections = Record<string, (path: Path, after: unknown) => Obstacle>;
+/** The keys are fields. Each rule also covers everything inside its field. */
+export type Corrections = Record<string, (path: Path, after: unknown) => TooLateReason>;
 
-const exists = (noun: string, ...signs: unknown[]): Obstacle => (signs.some(Boolean) ? `${noun} exists` : undefined);
+const exists = (noun: string, ...signs: unknown[]): TooLateReason =>
+  signs.some(Boolean) ? `${noun} exists` : undefined;
 
-/** What has been built on each of a cluster's references, going by its status. */
-export function builtOn(cluster: OpenStackCluster) {
+/** For each reference of a cluster, the resource that already depends on it according to the status. */
+export function builtOn(cluster: api.OpenStackCluster) {
   const { spec, status = {} } = cluster;
   const recorded = (role: string) => hasRole(cluster, (each) => each === role);
   const router = exists('the router', recorded('router'));
@@ -33,7 +27,7 @@ export function builtOn(cluster: OpenStackCluster) {
     status.apiServerVIP?.floatingIP,
     status.apiServerFloatingIP,
   );
-  // Only managed subnets are joined to the router. Otherwise it gives no more than an address to the load balancer.
+  // Only managed subnets are attached to the router. Otherwise only the load balancer depends on it.
   const joined = status.router && !isStoppedAt(cluster, 'RouterReady') ? 'the router is in use' : undefined;
   return {
     externalNetwork: router ?? floatingIP,
@@ -46,18 +40,18 @@ export function builtOn(cluster: OpenStackCluster) {
   };
 }
 
-/** A move drops the status of a cluster that is up. It leaves the endpoint, if the controller had one to fill in. */
-function mayHaveBeenUp({ controlPlaneEndpoint, apiServer = {} }: ClusterSpec): boolean {
+/** `clusterctl move` drops the status. Then only the endpoint, if there is one, shows that the cluster was up. */
+function mayHaveBeenUp({ controlPlaneEndpoint, apiServer = {} }: api.ClusterSpec): boolean {
   const { enableFloatingIP = true, fixedIP, managedLoadBalancer, managedVIP } = apiServer;
   const getsEndpoint = [enableFloatingIP, fixedIP, managedLoadBalancer?.enabled, managedVIP?.enabled].some(Boolean);
   return Boolean(controlPlaneEndpoint?.host) || !getsEndpoint;
 }
 
-export function clusterCorrections(cluster: OpenStackCluster): Corrections {
+export function clusterCorrections(cluster: api.OpenStackCluster): Corrections {
   const built = builtOn(cluster);
   const { spec } = cluster;
-  const until = (obstacle: Obstacle, condition: string) => () =>
-    obstacle ?? whyStatusIsNoProof(cluster, mayHaveBeenUp(spec) ? condition : undefined);
+  const until = (tooLate: TooLateReason, condition: string) => () =>
+    tooLate ?? whyStatusIsInconclusive(cluster, mayHaveBeenUp(spec) ? condition : undefined);
   const network = until(built.network, 'NetworkReady');
   const loadBalancer = until(built.loadBalancer, 'APIEndpointReady');
   const hasNoNetwork = !spec.managedSubnets?.length && !spec.network && !spec.subnets?.length;
@@ -87,12 +81,12 @@ export function clusterCorrections(cluster: OpenStackCluster): Corrections {
   };
 }
 
-/** Nothing is made from it but OpenStackClusters, each of which judges the edit when Cluster API passes it on. */
-export function clusterTemplateCorrections(template: OpenStackClusterTemplate): Corrections {
+/** A template produces only OpenStackClusters, and each validates the edit when Cluster API passes it on. */
+export function clusterTemplateCorrections(template: api.OpenStackClusterTemplate): Corrections {
   return clusterCorrections({ ...template, spec: template.spec.template.spec });
 }
 
-export function machineCorrections(machine: OpenStackMachine): Corrections {
+export function machineCorrections(machine: api.OpenStackMachine): Corrections {
   const { spec, status = {} } = machine;
   // An id in status may be that of a server that was deleted before it ran, and is to be made again.
   const serverExists = exists(
@@ -100,7 +94,7 @@ export function machineCorrections(machine: OpenStackMachine): Corrections {
     spec.providerID,
     status.ownership ? hasRole(machine, (role) => role === 'server') : status.instanceID,
   );
-  const server = () => serverExists ?? whyStatusIsNoProof(machine);
+  const server = () => serverExists ?? whyStatusIsInconclusive(machine);
   const until = (noun: string, matches: (role: string) => boolean) =>
     server() ?? exists(noun, hasRole(machine, matches));
   const port = ([, index]: Path) => until('the port', (role) => role === `port.${String(index)}`);
@@ -133,14 +127,14 @@ export function machineCorrections(machine: OpenStackMachine): Corrections {
  * Cluster API replaces no machine for an edit of its template, so an edit is a correction only while the template's
  * status says that no machine can be made from it.
  */
-export function machineTemplateCorrections(template: OpenStackMachineTemplate): Corrections {
+export function machineTemplateCorrections(template: api.OpenStackMachineTemplate): Corrections {
   const reason = conditionOf(template, 'Ready')?.reason ?? '';
   const isUnusable = ['ReferenceNotFound', 'ReferenceAmbiguous'].includes(reason);
-  const obstacle = () => (isUnusable ? undefined : 'no machine would be replaced; create a new template');
-  return { flavor: obstacle, image: obstacle };
+  const tooLate = () => (isUnusable ? undefined : 'no machine would be replaced; create a new template');
+  return { flavor: tooLate, image: tooLate };
 }
 
-export function poolCorrections(pool: OpenStackFloatingIPPool): Corrections {
+export function poolCorrections(pool: api.OpenStackFloatingIPPool): Corrections {
   const hasLoggedIn = pool.status?.ownership ?? pool.status?.floatingIPNetwork;
-  return { 'identityRef.region': () => (hasLoggedIn ? 'the pool is in use' : whyStatusIsNoProof(pool)) };
+  return { 'identityRef.region': () => (hasLoggedIn ? 'the pool is in use' : whyStatusIsInconclusive(pool)) };
 }

@@ -1,4 +1,4 @@
-// What the API server and the webhook would say to each object.
+// Runs the checks of the API server and the webhook on each object, without a cluster.
 import { pathInV1beta1 } from '../../api/conversion/moves.js';
 import { isList, isObject, type Path } from '../../api/json.js';
 import { V1BETA1 } from '../../api/resources.js';
@@ -8,7 +8,7 @@ import { whereIn, type Findings, type Where } from './findings.js';
 import { applyEdit, startsWith } from './json-patch.js';
 
 /** An object as written or, for a ClusterClass, as patched. */
-export interface Written extends Source {
+export interface Submitted extends Source {
   /** Fields whose real value cannot be worked out here. */
   unknown?: Path[];
   /** Where the value of a field came from, if that is another object. */
@@ -27,8 +27,8 @@ export type Admitted = Located<StoredManifest>;
 
 const VARIABLE = /\$\{[A-Z_][A-Z0-9_]*(:?[-=][^}]*)?\}/;
 
-/** Reports an object's problems, and gives as much of it as can be used, so that its references are checked too. */
-export function admit(written: Written, findings: Findings): Admitted | undefined {
+/** Reports an object's errors. Returns its valid fields, so that their references can be checked too. */
+export function admit(written: Submitted, findings: Findings): Admitted | undefined {
   const { object } = written;
   const unknown = [...(written.unknown ?? [])];
   const where = (path: Path): Where => written.originOf?.(path) ?? whereIn(written, ...path);

@@ -1,7 +1,7 @@
 // A ClusterClass's patches, as far as they can be worked out without Go's template engine.
 import { isList, objectsIn, valueAt, type JsonObject, type Path } from '../../api/json.js';
 import { YamlError } from '../../runtime/yaml-input.js';
-import type { Written } from './admission.js';
+import type { Submitted } from './admission.js';
 import { whereIn, type Findings, type Where } from './findings.js';
 import { applyEdit, parsePointer, startsWith } from './json-patch.js';
 import { textAt, type Entry } from './objects.js';
@@ -17,14 +17,14 @@ export type Variables = Map<string, { value: unknown; where?: Where }>;
 /** Which of a patch's `matchResources` this use of a template is. */
 export type Target = 'infrastructureCluster' | 'controlPlane' | { workerClass: string };
 
-/** A template as Cluster API would have it for one cluster. */
+/** Applies the class's patches to a template, as Cluster API would for one cluster. */
 export function patched(
   template: Entry,
   clusterClass: Entry,
   target: Target,
   variables: Variables,
   findings: Findings,
-): Written {
+): Submitted {
   const object = structuredClone(template.object);
   const unknown: Path[] = [];
   const origins: { path: Path; where: Where }[] = [];
@@ -51,7 +51,7 @@ export function patched(
       }
     }
   });
-  // A problem with `flavor` is one with the variable that went into `flavor.filter.name`.
+  // An error in `flavor` is reported at the variable that was patched into `flavor.filter.name`.
   const related = (a: Path, b: Path): boolean => startsWith(a, b) || (a.length > 3 && startsWith(b, a));
   return {
     ...template,

@@ -5,6 +5,9 @@ import type { Labels } from '../../cloud/tags/select.js';
 import type { Source } from './manifest-files.js';
 import { whereIn, type Findings } from './findings.js';
 
+/** The kinds of Cluster API that the check reads. A misspelt one would otherwise be skipped without a word. */
+const KINDS = ['Cluster', 'ClusterClass', 'MachineDeployment', 'MachineSet', 'Machine'];
+
 /** A manifest of any kind, with the namespace that it would be applied to. */
 export interface Entry extends Source {
   group: string;
@@ -36,6 +39,11 @@ export class Objects {
       name: textAt(source.object, 'metadata', 'name') ?? '',
       namespace: textAt(source.object, 'metadata', 'namespace') ?? namespace,
     }));
+    for (const entry of this.all.filter(({ group, kind }) => group === 'cluster.x-k8s.io' && !KINDS.includes(kind))) {
+      const letters = entry.kind.normalize('NFKC').replace(/\W/g, '').toLowerCase();
+      const meant = KINDS.find((kind) => kind.toLowerCase() === letters);
+      if (meant) findings.error(whereIn(entry, 'kind'), `unknown kind; did you mean "${meant}"?`);
+    }
     for (const entry of this.all.filter((each) => each.name && (isClusterApi(each) || each.group === ''))) {
       const key = keyOf(entry.kind, entry.namespace, entry.name);
       const earlier = this.#byKey.get(key)?.placeOf([]);
@@ -57,7 +65,7 @@ export class Objects {
     return this.#byKey.get(keyOf(kind, namespace, name));
   }
 
-  /** What the reference `{kind, name}` at `path` names. It may be in the management cluster already, so absence only warns. */
+  /** Finds the object that a reference names. A missing one is only a warning, since it may already be applied. */
   follow(from: Entry, path: Path, reference: unknown): Entry | undefined {
     const [kind, name] = [textAt(reference, 'kind'), textAt(reference, 'name')];
     if (!kind || !name) return undefined;
@@ -82,13 +90,13 @@ export function isClusterApi({ group }: Entry): boolean {
   return /(^|\.)cluster\.x-k8s\.io$/.test(group);
 }
 
-/** Also what is only meant to be ours, so that a misspelt kind or group is reported. */
+/** This also matches a misspelt kind or group, so that the mistake is reported. */
 export function isOurs({ group, kind }: Entry): boolean {
   const mistaken = /^OpenStack(Cluster|Machine)(Template)?$/.test(kind);
   return mistaken || (group === GROUP && /^openstack/i.test(kind) && kind !== 'OpenStackServer');
 }
 
-/** The first of `paths`, each written with dots, that is set: Cluster API moved fields between its versions. */
+/** Returns the first of the dotted paths that is set. Cluster API moved fields between its versions. */
 export function fieldAt(object: unknown, ...paths: string[]): Field {
   const fields = paths
     .map((dotted) => dotted.split('.'))

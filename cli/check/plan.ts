@@ -5,7 +5,7 @@ import { metadata } from '../../api/schema/metadata.js';
 import { selectLabels, type Labels } from '../../cloud/tags/select.js';
 import { NO_NETWORK } from '../../controllers/cluster/network.js';
 import { MANAGED_BY } from '../../controllers/kubernetes/other-kinds.js';
-import { admit, within, type Admitted, type Located, type Written } from './admission.js';
+import { admit, within, type Admitted, type Located, type Submitted } from './admission.js';
 import { whereIn, type Findings, type Where } from './findings.js';
 import { isOurs, labelsOf, type Entry, type Objects } from './objects.js';
 import { expandTopology } from './topology.js';
@@ -14,13 +14,13 @@ import { controlPlaneOf, otherWorkloads, type Workload } from './workloads.js';
 export type Group = Workload<Located<MachineSpec>>;
 
 export interface ClusterPlan {
-  /** Empty for what belongs to no cluster among the manifests. */
+  /** This is empty for objects that belong to no cluster among the manifests. */
   name: string;
   namespace: string;
   infrastructure?: Located<ClusterSpec>;
   /** Another tool makes its network and endpoint. */
   managedElsewhere?: boolean;
-  /** Those that reach the cloud. */
+  /** The labels that are propagated to the cloud. */
   labels: Labels;
   labelAt(key: string): Where | undefined;
   groups: Group[];
@@ -32,9 +32,9 @@ export interface Plan {
 }
 
 export function planOf(objects: Objects, findings: Findings): Plan {
-  const admitted = new Map<Written, Admitted | undefined>();
-  const used = new Set<Written>();
-  const use = (written: Written | undefined): Admitted | undefined => {
+  const admitted = new Map<Submitted, Admitted | undefined>();
+  const used = new Set<Submitted>();
+  const use = (written: Submitted | undefined): Admitted | undefined => {
     if (!written) return undefined;
     used.add(written);
     if (!admitted.has(written) && /^OpenStack/.test(String(written.object.kind)))
@@ -84,7 +84,7 @@ export function planOf(objects: Objects, findings: Findings): Plan {
     const plan = only && !another ? only : clusterNamed(entry.namespace, '');
     addWorkload(plan, {
       name: entry.name,
-      role: 'spare',
+      role: 'unused',
       replicas: 0,
       surge: 0,
       where: whereIn(entry),
@@ -111,7 +111,7 @@ function partsOf(
   cluster: Entry,
   objects: Objects,
   findings: Findings,
-): { infrastructure?: Written; workloads: Workload[] } {
+): { infrastructure?: Submitted; workloads: Workload[] } {
   const reference = valueAt(cluster.object, 'spec', 'infrastructureRef');
   // A topology that `kubectl get` printed has been expanded already.
   if (!reference && valueAt(cluster.object, 'spec', 'topology')) return expandTopology(cluster, objects, findings);
@@ -163,17 +163,13 @@ function machineSpecOf(admitted: Admitted | undefined): Located<MachineSpec> | u
   return undefined;
 }
 
-/** A Cluster's labels become tags, so it is worth knowing that Kubernetes would take them. */
+/** A Cluster's labels become tags, so we check that Kubernetes would accept them. */
 function checkLabels(cluster: Entry, findings: Findings): void {
   const labels = valueAt(cluster.object, 'metadata', 'labels') ?? undefined;
   for (const issue of metadata.safeParse({ name: cluster.name, labels }).error?.issues ?? []) {
     const unquoted = issue.code === 'invalid_type' && issue.expected === 'string';
-    const message =
-      issue.code === 'invalid_key'
-        ? issue.issues[0]?.message
-        : unquoted
-          ? 'must be a string: put it in quotes'
-          : undefined;
-    findings.error(whereIn(cluster, 'metadata', ...issue.path.map(String)), message ?? issue.message);
+    const message = issue.code === 'invalid_key' ? issue.issues[0]?.message : issue.message;
+    const where = whereIn(cluster, 'metadata', ...issue.path.map(String));
+    findings.error(where, unquoted ? 'must be a string: put it in quotes' : (message ?? issue.message));
   }
 }

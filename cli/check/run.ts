@@ -6,7 +6,7 @@ import { readManifests } from './manifest-files.js';
 import type { CloudFlags, Format, KubeFlags } from '../shared/options.js';
 import { printResult } from '../shared/output.js';
 import { withProjects } from '../shared/session.js';
-import { configAmong } from './credentials.js';
+import { configFromManifests } from './credentials.js';
 import { Findings } from './findings.js';
 import { isClusterApi, isOurs, Objects } from './objects.js';
 import { checkInCloud, tasksOf, type ConfigFinder } from './online.js';
@@ -23,19 +23,19 @@ export interface CheckFlags extends CloudFlags, Omit<KubeFlags, 'allNamespaces'>
 
 export async function check(flags: CheckFlags): Promise<number> {
   const report = await ((flags.kubeconfig ?? flags.context)
-    ? withManagement(flags, ({ kube }) => examine(flags, kube))
-    : examine(flags));
+    ? withManagement(flags, ({ kube }) => buildReport(flags, kube))
+    : buildReport(flags));
   printResult(flags.output, report, (screen) => drawReport(screen, report));
   if (report.findings.some(({ severity }) => severity === 'error')) return EXIT.foundProblems;
   return report.unchecked.length > 0 ? EXIT.couldNotRun : EXIT.ok;
 }
 
-async function examine(flags: CheckFlags, kube?: KubeClient): Promise<Report> {
+async function buildReport(flags: CheckFlags, kube?: KubeClient): Promise<Report> {
   const findings = new Findings();
   const { sources, problems } = await readManifests(flags.filename);
   for (const { severity, message, ...place } of problems) findings[severity](place, message);
   const objects = new Objects(sources, flags.namespace || 'default', findings);
-  // A generator that failed leaves an empty pipe, and a gate must not pass that.
+  // A generator that failed leaves an empty pipe, and that must not pass the check.
   const readable = problems.every(({ severity }) => severity !== 'error');
   if (readable && !objects.all.some((entry) => isClusterApi(entry) || isOurs(entry))) {
     throw new Error('there are no Cluster API objects to check');
@@ -43,11 +43,9 @@ async function examine(flags: CheckFlags, kube?: KubeClient): Promise<Report> {
 
   const plan = planOf(objects, findings);
   const tasks = tasksOf(plan);
-  for (const {
-    namespace,
-    identity: { ref, where },
-  } of tasks) {
-    if (ref) await attempt(findings, where, () => configAmong(objects, namespace, ref));
+  for (const { namespace, identity } of tasks) {
+    const { ref, where } = identity;
+    if (ref) await attempt(findings, where, () => configFromManifests(objects, namespace, ref));
   }
   const online = flags.offline
     ? undefined
@@ -70,16 +68,16 @@ async function examine(flags: CheckFlags, kube?: KubeClient): Promise<Report> {
   };
 }
 
-/** `--os-cloud`, then the manifests, then the management cluster, then `OS_CLOUD`. */
+/** Credentials come from `--os-cloud`, the manifests, the management cluster or `OS_CLOUD`, in that order. */
 async function configFinder(flags: CheckFlags, objects: Objects, kube?: KubeClient): Promise<ConfigFinder> {
   const chosen = flags.osCloud === undefined ? undefined : await localConfigs(flags.osCloud, flags);
-  let ambient: Promise<(region?: string) => CloudConfig> | undefined;
+  let fromEnvironment: Promise<(region?: string) => CloudConfig> | undefined;
   return async (namespace, ref) => {
     if (chosen) return { config: chosen(ref?.region), local: true };
     const config =
-      ref && (configAmong(objects, namespace, ref) ?? (kube && (await storedConfig(kube, namespace, ref))));
+      ref && (configFromManifests(objects, namespace, ref) ?? (kube && (await storedConfig(kube, namespace, ref))));
     const { OS_CLOUD } = process.env;
     if (config || !OS_CLOUD) return { config };
-    return { config: (await (ambient ??= localConfigs(OS_CLOUD, flags)))(ref?.region), local: true };
+    return { config: (await (fromEnvironment ??= localConfigs(OS_CLOUD, flags)))(ref?.region), local: true };
   };
 }

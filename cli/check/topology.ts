@@ -1,6 +1,7 @@
-// What Cluster API would make of a Cluster that names a ClusterClass.
+// Works out the objects that Cluster API would create for a Cluster that names a ClusterClass.
+import { mapValues, omitBy } from 'es-toolkit/object';
 import { isList, isObject, objectsIn, valueAt, type JsonObject, type Path } from '../../api/json.js';
-import type { Written } from './admission.js';
+import type { Submitted } from './admission.js';
 import { patched, type Target, type Variables } from './class-patches.js';
 import { whereIn, type Findings } from './findings.js';
 import { fieldAt, textAt, type Entry, type Objects } from './objects.js';
@@ -13,7 +14,7 @@ export function expandTopology(
   cluster: Entry,
   objects: Objects,
   findings: Findings,
-): { infrastructure?: Written; workloads: Workload[] } {
+): { infrastructure?: Submitted; workloads: Workload[] } {
   const topology = valueAt(cluster.object, ...TOPOLOGY);
   const className = fieldAt(topology, 'classRef.name', 'class');
   const namespace = fieldAt(topology, 'classRef.namespace', 'classNamespace').value;
@@ -41,7 +42,7 @@ export function expandTopology(
     field: string,
     target: Target,
     values: Variables,
-  ): Written | undefined => {
+  ): Submitted | undefined => {
     const { path, value } = fieldAt(holder, `${field}.templateRef`, `${field}.ref`, `template.${field}.ref`);
     const template = objects.follow(clusterClass, ['spec', ...prefix, ...path], value);
     return template && patched(template, clusterClass, target, values, findings);
@@ -52,7 +53,7 @@ export function expandTopology(
       classSpec,
     );
   const scale = (spec: unknown, prefix: Path, defaults?: JsonObject) =>
-    scaleOf({ entry: cluster, prefix, spec, metadata: valueAt(spec, 'metadata'), defaults }, findings);
+    scaleOf({ entry: cluster, prefix, spec, metadata: valueAt(spec, 'metadata') }, findings, defaults);
 
   const controlPlane = valueAt(topology, 'controlPlane');
   const controlPlanePath = [...TOPOLOGY, 'controlPlane'];
@@ -108,21 +109,16 @@ function withDefaults(given: Variables, classSpec: unknown, onMissing?: (name: s
   return variables;
 }
 
-/** As Kubernetes fills in defaults: at every depth, but only inside what is given or is itself a default. */
+/** Fills in defaults as Kubernetes does: at every depth, but only inside objects that exist. */
 function defaulted(given: unknown, schema: unknown): unknown {
   if (schema === undefined) return given;
   const value = given ?? valueAt(schema, 'default');
   if (isList(value)) return value.map((item) => defaulted(item, valueAt(schema, 'items')));
   if (!isObject(value)) return value;
   const properties = valueAt(schema, 'properties');
-  const keys = new Set([...Object.keys(value), ...(isObject(properties) ? Object.keys(properties) : [])]);
-  return Object.fromEntries(
-    [...keys].flatMap((key) => {
-      const filled = defaulted(
-        valueAt(value, key),
-        valueAt(properties, key) ?? valueAt(schema, 'additionalProperties'),
-      );
-      return filled === undefined ? [] : [[key, filled]];
-    }),
+  const fields: JsonObject = { ...(isObject(properties) && properties), ...value };
+  const filled = mapValues(fields, (_, key) =>
+    defaulted(valueAt(value, key), valueAt(properties, key) ?? valueAt(schema, 'additionalProperties')),
   );
+  return omitBy(filled, (field) => field === undefined);
 }

@@ -14,7 +14,7 @@ export interface Node {
 }
 
 /** A project, and its marked resources by owner. */
-export interface View {
+export interface ProjectResources {
   project: Project;
   marked: Record<string, Marked[]>;
 }
@@ -36,18 +36,18 @@ const ORDER = [
 ];
 const PARENTS: Record<string, string> = { subnet: 'network', port: 'server', volume: 'server', trunk: 'port' };
 
-type Slotted = Node & { slot: string };
+type NodeWithSlot = Node & { slot: string };
 
-/** Without a view, the ids that the object has recorded. */
-export async function resourcesOf(object: Owner, view: View | undefined): Promise<Node[]> {
+/** If the cloud could not be read, this returns only the ids that the object has recorded. */
+export async function resourcesOf(object: Owner, view: ProjectResources | undefined): Promise<Node[]> {
   const record = recordOf(object);
   if (!record) return [];
   const found = await Promise.all((view?.marked[ownerOf(object, record)] ?? []).map((each) => nodeOf(each, view)));
-  const unseen = Object.entries(record.resources ?? {}).filter(([, id]) => !found.some((node) => node.id === id));
+  const unlisted = Object.entries(record.resources ?? {}).filter(([, id]) => !found.some((node) => node.id === id));
   const recorded = await Promise.all(
-    unseen.map(async ([slot, id]): Promise<Slotted> => {
+    unlisted.map(async ([slot, id]): Promise<NodeWithSlot> => {
       const kind = view?.project.cacheOf(slot)?.kind;
-      // Absence from a list proves nothing.
+      // A resource that is missing from the list may still exist.
       const resource = await kind?.get(id, call);
       if (kind && resource) return nodeOf({ slot, kind, resource }, view);
       return { slot, kind: kind?.noun ?? kindOf(slot), name: '', id, state: kind ? MISSING : '?', children: [] };
@@ -56,24 +56,24 @@ export async function resourcesOf(object: Owner, view: View | undefined): Promis
   return nest([...found, ...recorded]);
 }
 
-/** What the cluster uses and does not own. */
-export function borrowedBy({ status }: OpenStackCluster, own: Node[]): Node[] {
+/** The resources that the cluster uses but does not own. */
+export function unownedResourcesOf({ status }: OpenStackCluster, own: Node[]): Node[] {
   const node = (kind: string, used: { id: string; name: string } | undefined, children: Node[] = []): Node[] =>
     used && !own.some(({ id }) => id === used.id)
       ? [{ kind, name: used.name, id: used.id, state: 'not ours', children }]
       : [];
+  const subnets = status?.network?.subnets?.flatMap((subnet) => node('subnet', subnet));
   return [
     ...node('external network', status?.externalNetwork),
-    ...node(
-      'network',
-      status?.network,
-      status?.network?.subnets?.flatMap((subnet) => node('subnet', subnet)),
-    ),
+    ...node('network', status?.network, subnets),
     ...node('router', status?.router),
   ];
 }
 
-async function nodeOf({ slot, kind, resource }: Omit<Marked, 'owner'>, view: View | undefined): Promise<Slotted> {
+async function nodeOf(
+  { slot, kind, resource }: Omit<Marked, 'owner'>,
+  view: ProjectResources | undefined,
+): Promise<NodeWithSlot> {
   const address = 'cidr' in resource ? resource.cidr : 'vip_address' in resource ? resource.vip_address : undefined;
   const name = typeof address === 'string' ? `${nameOf(resource)} (${address})` : nameOf(resource);
   const isBalancer = view && kind === view.project.caches.loadBalancers.kind;
@@ -82,23 +82,19 @@ async function nodeOf({ slot, kind, resource }: Omit<Marked, 'owner'>, view: Vie
 }
 
 async function listenersOf({ api: { octavia } }: Project, balancerId: string): Promise<Node[]> {
+  const node = (kind: string, name: string, resource: { id: string }, children: Node[] = []): Node => ({
+    kind,
+    name,
+    id: resource.id,
+    state: stateOf(resource),
+    children,
+  });
   const listeners = await octavia.listeners.list({ loadbalancer_id: balancerId }, call);
   return Promise.all(
     listeners.map(async (listener) => {
       const members = listener.default_pool_id ? await octavia.members(listener.default_pool_id).list({}, call) : [];
-      return {
-        kind: 'listener',
-        name: `port ${listener.protocol_port}`,
-        id: listener.id,
-        state: stateOf(listener),
-        children: members.map((member) => ({
-          kind: 'member',
-          name: member.address,
-          id: member.id,
-          state: stateOf(member),
-          children: [],
-        })),
-      };
+      const children = members.map((member) => node('member', member.address, member));
+      return node('listener', `port ${listener.protocol_port}`, listener, children);
     }),
   );
 }
@@ -107,10 +103,10 @@ function kindOf(slot: string): string {
   return slot.split('.', 1)[0] ?? '';
 }
 
-/** A slot goes under the one whose qualifiers it extends: `trunk.0` under `port.0`, and that under `server`. */
-function nest(slotted: Slotted[]): Node[] {
-  const rank = ({ slot }: Slotted): number => ORDER.indexOf(kindOf(slot));
-  const entries = slotted
+/** Builds the tree from the slots' names: `trunk.0` goes under `port.0`, and that goes under `server`. */
+function nest(nodes: NodeWithSlot[]): Node[] {
+  const rank = ({ slot }: NodeWithSlot): number => ORDER.indexOf(kindOf(slot));
+  const entries = nodes
     .toSorted((a, b) => rank(a) - rank(b) || a.slot.localeCompare(b.slot))
     .map(({ slot, ...node }) => ({ slot, node }));
   const qualifiers = (slot: string): string => `${slot.slice(kindOf(slot).length)}.`;

@@ -5,16 +5,16 @@ const STYLES: Record<Loss['severity'], Style> = { quorum: 'red', outage: 'yellow
 
 export const shortHost = (hostID: string): string => hostID.slice(0, 12);
 
-/** `shown` drops the namespace from a name where there is only one. */
+/** `displayName` drops the namespace when only one namespace is shown. */
 export function drawPlacement(
   screen: Screen,
   { hosts, unplaced }: Placement,
-  shown: (name: string) => string,
+  displayName: (name: string) => string,
 ): string[] {
   const rowsOf = (zone: string, host: string, machines: PlacedMachine[]): Cell[][] =>
     machines.map(({ name, controlPlane, deployment, state }, index) => [
       ...(index === 0 ? [zone, host] : ['', '']),
-      { text: shown(name), style: controlPlane ? 'cyan' : undefined },
+      { text: displayName(name), style: controlPlane ? 'cyan' : undefined },
       controlPlane ? { text: 'control plane', style: 'cyan' } : (deployment ?? 'worker'),
       { text: state ?? '', style: state === 'ACTIVE' ? undefined : 'yellow' },
     ]);
@@ -24,12 +24,12 @@ export function drawPlacement(
   ];
   const lines = table(screen, ['ZONE', 'HOST', 'MACHINE', 'ROLE', 'STATE'], rows, ['HOST']);
 
-  // A cost is a sentence, too long for a column, so it goes under the host's machines.
+  // The description of a loss is too long for a column, so it goes under the host's machines.
   let next = 1;
   const blocks = hosts.flatMap(({ machines, losses }) => [
     ...lines.slice(next, (next += machines.length)),
     ...losses.map(({ cluster, severity, message }) =>
-      paint(screen, STYLES[severity], `  └ without it, ${shown(cluster)} loses ${message}`),
+      paint(screen, STYLES[severity], `  └ without it, ${displayName(cluster)} loses ${message}`),
     ),
   ]);
   return [...lines.slice(0, 1), ...blocks, ...lines.slice(next)];

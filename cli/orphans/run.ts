@@ -9,7 +9,7 @@ import type { CloudFlags, Format, KubeFlags } from '../shared/options.js';
 import { printData, printResult, progress } from '../shared/output.js';
 import { ask } from '../shared/prompt.js';
 import { call, withProjects } from '../shared/session.js';
-import { plural, table, type Screen } from '../shared/table.js';
+import { plural, table } from '../shared/table.js';
 import { findOrphans, knownCredentials, type Orphan } from './find.js';
 import { removeOrphans } from './remove.js';
 
@@ -26,8 +26,8 @@ const CAUTION =
 export function orphans(flags: OrphansFlags): Promise<number> {
   return withManagement(flags, (management) =>
     withProjects(async (projects) => {
-      const { reached, complete } = await openProjects(management, projects, flags);
-      const found = await findOrphans(management.kube, reached);
+      const { opened, complete } = await openProjects(management, projects, flags);
+      const found = await findOrphans(management.kube, opened);
       if (flags.delete) return remove(management, found, flags.delete, flags);
 
       if (found.length > 0 || flags.output) show(found, flags);
@@ -44,26 +44,26 @@ async function openProjects(management: Management, projects: Projects, flags: O
   const { osCloud } = flags;
   const sources =
     osCloud === undefined ? await knownCredentials(management) : [async () => [(await localConfigs(osCloud, flags))()]];
-  const reached = new Map<string, Project>();
+  const opened = new Map<string, Project>();
   const failures = new Set<string>();
   await Promise.all(
     sources.map(async (configs) => {
       try {
         for (const config of await configs()) {
           const project = await projects.open(config, call);
-          reached.set(`${project.id} ${project.region}`, project);
+          opened.set(`${project.id} ${project.region}`, project);
         }
       } catch (error) {
         failures.add(messageOf(error));
       }
     }),
   );
-  if (reached.size === 0)
+  if (opened.size === 0)
     throw new Error(few([...failures]) || `no credentials ${scopeOf(management)}; name a cloud with --os-cloud`);
   for (const failure of failures) progress(`warning: a project is left out: ${failure}`);
-  for (const { name, region } of reached.values())
+  for (const { name, region } of opened.values())
     progress(`Looking in project ${name}${region && `, region ${region}`}...`);
-  return { reached: [...reached.values()], complete: failures.size === 0 };
+  return { opened: [...opened.values()], complete: failures.size === 0 };
 }
 
 function summaries(found: Orphan[]) {
@@ -84,22 +84,11 @@ function summaries(found: Orphan[]) {
 
 function show(found: Orphan[], { output }: OrphansFlags): void {
   const all = summaries(found);
-  const draw = (screen: Screen): string[] =>
-    table(
-      screen,
-      ['PROJECT', 'OWNER', 'KIND', 'NAME', 'STATE', 'CREATED', 'ID'],
-      all.map((each) => [
-        each.project,
-        each.owner.slice(0, 8),
-        each.kind,
-        each.name,
-        each.state,
-        each.created?.slice(0, 10),
-        each.id,
-      ]),
-      ['CREATED', 'ID'],
-    );
-  printResult(output, { orphans: all }, draw);
+  const header = ['PROJECT', 'OWNER', 'KIND', 'NAME', 'STATE', 'CREATED', 'ID'];
+  const rows = all.map(({ project, owner, kind, name, state, created, id }) => {
+    return [project, owner.slice(0, 8), kind, name, state, created?.slice(0, 10), id];
+  });
+  printResult(output, { orphans: all }, (screen) => table(screen, header, rows, ['CREATED', 'ID']));
 }
 
 async function remove({ kube }: Management, found: Orphan[], ids: string[], flags: OrphansFlags): Promise<number> {
@@ -109,22 +98,22 @@ async function remove({ kube }: Management, found: Orphan[], ids: string[], flag
       throw new Error(`nothing was deleted, because these have an owner, lack our mark or are gone: ${few(others)}`);
     return from.filter(({ resource }) => ids.includes(resource.id));
   };
-  let doomed = choose(found);
-  const projects = [...new Set(doomed.map(({ project }) => project))];
+  let toDelete = choose(found);
+  const projects = [...new Set(toDelete.map(({ project }) => project))];
   if (!flags.yes) {
-    for (const { kind, name, id } of summaries(doomed)) progress(`${kind} ${name} (${id})`);
+    for (const { kind, name, id } of summaries(toDelete)) progress(`${kind} ${name} (${id})`);
     progress(CAUTION);
     const answer = await ask(
-      `Delete ${plural(doomed.length, 'resource')}, and the volumes of any server among them? Type "yes": `,
+      `Delete ${plural(toDelete.length, 'resource')}, and the volumes of any server among them? Type "yes": `,
     );
     if (answer?.trim() !== 'yes') throw new Error('nothing was deleted; type "yes" in a terminal, or add --yes');
     // A restore may have brought an owner back while the question was open.
-    doomed = choose(await findOrphans(kube, projects));
+    toDelete = choose(await findOrphans(kube, projects));
   }
 
   const failures = new Map<string, string>();
   for (const project of projects) {
-    const here = doomed.filter((orphan) => orphan.project === project);
+    const here = toDelete.filter((orphan) => orphan.project === project);
     for (const [id, reason] of await removeOrphans(project, here)) failures.set(id, reason);
   }
   for (const [id, reason] of failures) progress(`error: ${id} was not deleted: ${reason}`);

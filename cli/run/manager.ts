@@ -14,7 +14,7 @@ import { createLogger, type Logger } from '../../runtime/log.js';
 import type { RunFlags } from './flags.js';
 import { startServers } from './servers.js';
 
-/** Inside the ten seconds that the pod is given to stop. */
+/** This is shorter than the pod's grace period of ten seconds. */
 const STOP_DEADLINE_MS = 8000;
 /** The API server goes on calling a pod's webhooks until the Service has dropped it. */
 const KEEP_SERVING_MS = 5000;
@@ -23,7 +23,7 @@ const KEEP_SERVING_MS = 5000;
 export async function runManager(flags: RunFlags, warnings: string[]): Promise<void> {
   const log = createLogger(flags.v >= 5 ? 'trace' : flags.v >= 3 ? 'debug' : 'info');
   for (const warning of warnings) log.warn(warning);
-  const { signal, unlisted } = stopSignal(log);
+  const { signal, webhooksDrained } = stopSignal(log);
   const connection = await loadConnection(flags);
   const caCerts = flags.caCerts ? await readCertificates(flags.caCerts) : undefined;
   let synced = false;
@@ -44,16 +44,16 @@ export async function runManager(flags: RunFlags, warnings: string[]): Promise<v
     }
   };
 
-  // A request that hangs must leave time for another before the renew deadline.
-  const unfenced = new KubeClient(connection, { timeoutMs: flags.leaderElectRenewDeadline / 2 });
-  const reviews = new KubeClient(connection);
-  const stopServers = await startServers(flags, { kube: reviews, log, signal, synced: () => synced });
+  // The time-out leaves room for a second request before the renew deadline.
+  const leaseClient = new KubeClient(connection, { timeoutMs: flags.leaderElectRenewDeadline / 2 });
+  const authClient = new KubeClient(connection);
+  const stopServers = await startServers(flags, { kube: authClient, log, signal, synced: () => synced });
   try {
-    if (flags.leaderElect) await new Election(unfenced, election(flags, connection, log)).run(signal, lead);
+    if (flags.leaderElect) await new Election(leaseClient, election(flags, connection, log)).run(signal, lead);
     else await lead({ signal });
-    if (flags.webhookPort > 0) await unlisted;
+    if (flags.webhookPort > 0) await webhooksDrained;
   } finally {
-    await Promise.all([stopServers(), unfenced.close(), reviews.close()]);
+    await Promise.all([stopServers(), leaseClient.close(), authClient.close()]);
   }
   log.info('stopped');
 }
@@ -77,11 +77,11 @@ function settings(flags: RunFlags) {
 
 function election(flags: RunFlags, connection: Connection, log: Logger): ElectionOptions {
   const { namespace = '', watchFilter = '' } = flags;
-  // Instances that share out the objects each have a leader of their own.
-  const share = digest(`${namespace}/${watchFilter}`, 10);
+  // Managers that watch different namespaces or filters each have their own Lease.
+  const suffix = digest(`${namespace}/${watchFilter}`, 10);
   return {
     lease: {
-      name: namespace || watchFilter ? `capo-ts-leader-${share}` : 'capo-ts-leader',
+      name: namespace || watchFilter ? `capo-ts-leader-${suffix}` : 'capo-ts-leader',
       namespace: flags.leaderElectNamespace || (connection.namespace ?? 'capo-ts-system'),
     },
     identity: `${hostname()}_${randomUUID()}`,
@@ -104,8 +104,8 @@ async function readCertificates(path: string): Promise<string> {
   }
 }
 
-/** `unlisted` resolves after the signal, once no more webhook calls are expected. */
-function stopSignal(log: Logger): { signal: AbortSignal; unlisted: Promise<void> } {
+/** `webhooksDrained` resolves after the signal, once no more webhook calls are expected. */
+function stopSignal(log: Logger): { signal: AbortSignal; webhooksDrained: Promise<void> } {
   const stop = new AbortController();
   const noMoreCalls = new AbortController();
   const giveUp = (): never => {
@@ -117,10 +117,10 @@ function stopSignal(log: Logger): { signal: AbortSignal; unlisted: Promise<void>
       if (stop.signal.aborted) giveUp();
       log.info({ signal: name }, 'stopping');
       setTimeout(giveUp, STOP_DEADLINE_MS).unref();
-      // Only the kubelet's signal waits: whoever presses Ctrl-C is behind no Service.
+      // We wait only after the kubelet's SIGTERM. A manager that is stopped with Ctrl-C has no Service.
       setTimeout(() => noMoreCalls.abort(), name === 'SIGTERM' ? KEEP_SERVING_MS : 0).unref();
       stop.abort();
     });
   }
-  return { signal: stop.signal, unlisted: whenAborted(noMoreCalls.signal) };
+  return { signal: stop.signal, webhooksDrained: whenAborted(noMoreCalls.signal) };
 }

@@ -35,24 +35,24 @@ export function scopeOf({ namespace }: Management): string {
   return namespace ? `in namespace ${namespace}` : 'in any namespace';
 }
 
-/** The credentials that an `identityRef` leads to. Unlike the controllers, it neither labels nor holds them. */
+/** Reads the credentials of an `identityRef`. Unlike the controllers, it adds no label or finalizer. */
 export async function storedConfig(
   kube: KubeClient,
   namespace: string | undefined,
   ref: IdentityRef,
 ): Promise<CloudConfig> {
-  const need = async <T extends KubeObject>(resource: Resource<T>, wanted: ObjectRef): Promise<T> => {
+  const mustGet = async <T extends KubeObject>(resource: Resource<T>, wanted: ObjectRef): Promise<T> => {
     const found = await kube.get(resource, wanted, call.signal);
     if (!found) throw new UserError('CredentialsNotFound', `${resource.kind} ${keyOf(wanted)} not found`);
     return found;
   };
   const { name } = ref;
   const secretRef =
-    ref.type === 'Secret' ? { namespace, name } : (await need(openStackClusterIdentities, { name })).spec.secretRef;
-  return configFromSecret(await need(secrets, secretRef), ref);
+    ref.type === 'Secret' ? { namespace, name } : (await mustGet(openStackClusterIdentities, { name })).spec.secretRef;
+  return configFromSecret(await mustGet(secrets, secretRef), ref);
 }
 
-/** The entry that `--os-cloud` names, asked for once however many regions it is used in. */
+/** Loads the entry that `--os-cloud` names. The password is asked for once, for all regions. */
 export async function localConfigs(
   name: string,
   { osRegionName }: CloudFlags,

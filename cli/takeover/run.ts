@@ -37,7 +37,7 @@ export function previewTakeover(flags: TakeoverFlags): Promise<number> {
     const capo = signs.counted.map(titleOf);
     const ignored = signs.ignored.map(titleOf);
     const entries = await withProjects((projects) => findAll(management, projects));
-    printResult(flags.output, { capo, ignored, entries }, (screen) => [
+    printResult(flags.output, { capo, ignored, findings: entries }, (screen) => [
       ...Object.entries(groupBy(entries, ({ object }) => object)).flatMap(([object, own]) =>
         drawObject(screen, object, own),
       ),

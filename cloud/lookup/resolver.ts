@@ -23,16 +23,20 @@ interface Ref {
  * then calls `throwFirstError`, and `capo-ts check` reports every failure.
  */
 export class Resolver {
-  readonly failures: Failure[] = [];
+  readonly #entries: (Failure | Resolver)[] = [];
 
-  constructor(
-    private readonly path: Path = [],
-    private readonly parent?: Resolver,
-  ) {}
+  constructor(private readonly path: Path = []) {}
 
-  /** A resolver for a field. Its failures are added to this one's too. */
+  /** In the order in which the fields were asked for, and so the same each time, although look-ups run side by side. */
+  get failures(): Failure[] {
+    return this.#entries.flatMap((entry) => (entry instanceof Resolver ? entry.failures : entry));
+  }
+
+  /** A resolver for a field. Its failures count as this one's too. */
   at(...path: Path): Resolver {
-    return new Resolver([...this.path, ...path], this);
+    const child = new Resolver([...this.path, ...path]);
+    this.#entries.push(child);
+    return child;
   }
 
   /** The request needs the answer. */
@@ -67,18 +71,16 @@ export class Resolver {
     return canonicalUuid(ref.id);
   }
 
-  add(failure: Omit<Failure, 'path'>, path = this.path): void {
-    this.failures.push({ ...failure, path });
-    this.parent?.add(failure, path);
+  add(failure: Omit<Failure, 'path'>): void {
+    this.#entries.push({ ...failure, path: this.path });
   }
 
   get warnings(): Failure[] {
-    return this.failures.filter(({ severity }) => severity === 'warning').sort(byField);
+    return this.failures.filter(({ severity }) => severity === 'warning');
   }
 
-  /** Look-ups run side by side, so they are sorted to give the same message each time. */
   throwFirstError(): void {
-    const [first] = this.failures.filter(({ severity }) => severity === 'error').sort(byField);
+    const first = this.failures.find(({ severity }) => severity === 'error');
     if (first) throw first.error;
   }
 
@@ -101,9 +103,4 @@ export class Resolver {
 
 function isUnanswered(error: Failure['error']): boolean {
   return error instanceof OpenStackError && error.kind !== 'authentication';
-}
-
-/** Within one field or list item the order stays, since a later failure there may follow from an earlier one. */
-function byField(a: Failure, b: Failure): number {
-  return a.path.slice(0, 2).join().localeCompare(b.path.slice(0, 2).join());
 }

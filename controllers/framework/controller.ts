@@ -1,12 +1,13 @@
 import { hasStatus } from '../../runtime/errors.js';
 import { keyOf } from '../../runtime/objects.js';
 import { WorkQueue, type QueueResult, type ReconcileRequest } from '../../runtime/queue.js';
+import { isPaused } from '../kubernetes/informers.js';
 import type { ManagedObject } from '../kubernetes/managed-object.js';
 import { finalizerOf, hasFinalizer, intentChanged, isDeleting } from '../kubernetes/metadata.js';
 import { createContext } from './context.js';
 import { isOurs, type Controller, type Dependencies } from './dependencies.js';
 import { ObjectState } from './object-state.js';
-import { Reconciliation } from './reconcile.js';
+import { reconcilePaused, Reconciliation } from './reconcile.js';
 import type { Reconciler } from './reconciler.js';
 import { enqueue, priorityOf, watchCredentials } from './watches.js';
 
@@ -39,9 +40,17 @@ export function controllerFor<T extends ManagedObject, Related extends object>(
     states.set(key, state);
     // A pass that was queued in the background may find that there is something to create or delete.
     const call = { signal: request.signal, priority: priorityOf(object) === 'normal' ? 'normal' : request.priority };
-    const context = createContext(deps, informer, object, call, (status) => state.writeOwnership(status));
+    const paused = isPaused(informers, object);
+    const context = createContext(
+      deps,
+      informer,
+      object,
+      call,
+      paused ? undefined : (status) => state.writeOwnership(status),
+    );
     running.add(key);
     try {
+      if (paused) return await reconcilePaused(context, state);
       return await new Reconciliation(reconciler, context, state, request.isRequeue).run();
     } catch (error) {
       if (!hasStatus(error, 404)) throw error;

@@ -4,7 +4,6 @@ import { OpenStackError } from '../../openstack/errors.js';
 import { hasStatus, KubeError } from '../../runtime/errors.js';
 import type { QueueResult } from '../../runtime/queue.js';
 import { sameJson } from '../../runtime/status.js';
-import { isPaused } from '../kubernetes/informers.js';
 import type { ManagedObject } from '../kubernetes/managed-object.js';
 import { finalizerOf, hasAnnotation, isDeleting, withoutFinalizer } from '../kubernetes/metadata.js';
 import { conditionsOf, pausedCondition, recordWarnings, stalledCondition } from './conditions.js';
@@ -20,6 +19,18 @@ const AUTHENTICATION = 'OpenStackAuthenticationSucceeded';
 /** Cluster API sets a new object's owner within moments. Writing that we wait for it would only conflict with that. */
 const OWNER_GRACE_MS = 3000;
 const PENDING_CREATE_RETRY_MS = 2000;
+
+/** Nothing is done for a paused object but to say so, and to keep its ownership record safe for a move. */
+export async function reconcilePaused<T extends ManagedObject>(
+  context: ReconcileContext<T>,
+  state: ObjectState<T>,
+): Promise<QueueResult> {
+  state.unwatchServers();
+  await state.restoreAnnotation(context);
+  context.setConditions([pausedCondition(true)]);
+  await context.saveStatus();
+  return {};
+}
 
 export class Reconciliation<T extends ManagedObject, Related extends object> {
   readonly #runner: StepRunner;
@@ -39,8 +50,6 @@ export class Reconciliation<T extends ManagedObject, Related extends object> {
 
   async run(): Promise<QueueResult> {
     const { reconciler, context, state } = this;
-    if (isPaused(context.deps.informers, context.object)) return this.#reconcilePaused();
-
     // A skipped step relies on the status that it left. That is gone if a write failed, or somebody else wrote.
     if (!sameJson(context.object.status, state.lastStatus)) state.steps.invalidate();
     state.lastStatus = undefined;
@@ -53,15 +62,6 @@ export class Reconciliation<T extends ManagedObject, Related extends object> {
 
     state.lastStatus = context.object.status;
     return this.#runner.requeue(this.#requeueAfterMs, this.#untilPendingCreatesExpireMs());
-  }
-
-  async #reconcilePaused(): Promise<QueueResult> {
-    const { context, state } = this;
-    state.unwatchServers();
-    await state.restoreAnnotation(context);
-    context.setConditions([pausedCondition(true)]);
-    await context.saveStatus();
-    return {};
   }
 
   async #reconcileNormal(): Promise<void> {

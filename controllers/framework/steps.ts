@@ -2,6 +2,7 @@
 import { backoffMs } from '../../runtime/backoff.js';
 import type { Clock } from '../../runtime/clock.js';
 import { MAX_BACKOFF_MS, type QueueResult } from '../../runtime/queue.js';
+import { sameJson } from '../../runtime/status.js';
 import type { Result } from './result.js';
 
 export interface Step<Scope> {
@@ -35,7 +36,7 @@ export const isDone = ({ result }: StepReport) => (result?.state ?? 'done') === 
 
 /** What is remembered of one object's steps between passes, by step name. */
 export class StepHistory {
-  readonly finished = new Map<string, { inputs: string; result: Result | undefined }>();
+  readonly finished = new Map<string, { inputs: unknown; result: Result | undefined }>();
   readonly failed = new Map<string, { failures: number; retryAt: number; result: Result }>();
 
   /** No step is skipped the next time that it is reached. */
@@ -110,9 +111,9 @@ export class StepRunner {
     const lastFailure = failed.get(name);
     if (lastFailure && isRequeue && clock.now() < lastFailure.retryAt) return lastFailure.result;
 
-    const currentInputs = inputs && JSON.stringify([inputs(scope)]);
+    const currentInputs = inputs?.(scope);
     const last = finished.get(name);
-    if (last && last.inputs === currentInputs) return last.result;
+    if (last && inputs && sameJson(last.inputs, currentInputs)) return last.result;
     finished.delete(name);
 
     let result;
@@ -130,7 +131,7 @@ export class StepRunner {
     }
     failed.delete(name);
     const isFinished = result?.state !== 'waiting' && result?.requeueAfterMs === undefined;
-    if (isFinished && currentInputs !== undefined) finished.set(name, { inputs: currentInputs, result });
+    if (isFinished && inputs) finished.set(name, { inputs: currentInputs, result });
     return result;
   }
 

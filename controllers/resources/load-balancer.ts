@@ -52,6 +52,8 @@ export interface BalancerAccess {
 /** Makes one change, and gives the wait for it. */
 export type EditBalancer = (awaited: string, request: () => Promise<unknown>) => Promise<Result>;
 
+type Work = (balancer: LoadBalancer, edit: EditBalancer) => Promise<Result | undefined>;
+
 export function ownBalancer({ project, call, owned }: Scope, { id }: LoadBalancer): BalancerAccess {
   // The step `loadBalancer` finds out in the next pass that it has gone.
   const whenGone = awaitingBalancer(`load balancer ${id}, which has been deleted`);
@@ -69,16 +71,23 @@ export function unlessMarked({ id, description }: LoadBalancer, owner: string): 
 }
 
 /**
- * Every edit of a load balancer's parts goes through here. Octavia takes one change at a time, and answers 409 until
- * that has finished. Both are waits.
+ * Every edit of a load balancer's parts goes through here, one pass at a time. Octavia takes one change at a time, and
+ * answers 409 until that has finished, which is a wait and not an error.
  */
-export async function withBalancer(
-  { project, id, call, obstacle, whenGone }: BalancerAccess,
-  work: (balancer: LoadBalancer, edit: EditBalancer) => Promise<Result | undefined>,
-): Promise<Result | undefined> {
+export async function withBalancer(access: BalancerAccess, work: Work): Promise<Result | undefined> {
+  const locks = access.project.loadBalancerLocks;
+  const run = () => readAndEdit(access, work);
+  const result = (locks.get(access.id) ?? Promise.resolve()).then(run, run);
+  locks.set(access.id, result);
+  try {
+    return await result;
+  } finally {
+    if (locks.get(access.id) === result) locks.delete(access.id);
+  }
+}
+
+async function readAndEdit({ project, id, call, obstacle, whenGone }: BalancerAccess, work: Work) {
   const busy = awaitingBalancer(`load balancer ${id} to finish another change`);
-  if (project.busyBalancers.has(id)) return busy;
-  project.busyBalancers.add(id);
   try {
     const balancer = await project.caches.loadBalancers.read(id, call);
     if (!balancer) return whenGone;
@@ -97,8 +106,6 @@ export async function withBalancer(
   } catch (error) {
     if (isImmutable(error)) return busy;
     throw error;
-  } finally {
-    project.busyBalancers.delete(id);
   }
 }
 

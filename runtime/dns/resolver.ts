@@ -2,6 +2,7 @@
 // therefore hold up every other connection, so names that tenants choose are resolved here.
 import { lookup } from 'node:dns/promises';
 import { isIP, type LookupFunction } from 'node:net';
+import { LRUCache } from 'lru-cache';
 import { whenAborted } from '../abort.js';
 import type { Clock } from '../clock.js';
 import { asError } from '../errors.js';
@@ -13,7 +14,7 @@ import { searchDns, type Found, type NotFound } from './search.js';
 const DEADLINE_MS = 20_000;
 const MAX_LOOKUPS = 128;
 const MAX_NAME_LENGTH = 254;
-const CACHE = { size: 4096, longestMs: 30_000, failureMs: 2000 };
+const CACHE = { size: 4096, maxMs: 30_000, failureMs: 2000 };
 const SYSTEM_DEADLINE_MS = 2000;
 
 /** Where answers come from. Each defaults to the host's own. */
@@ -38,8 +39,8 @@ export class DnsError extends Error {
 
 export class NameResolver {
   readonly #pending = new Map<string, Promise<Found | NotFound>>();
-  readonly #cache = new Map<string, { answer: Found | NotFound; until: number }>();
-  /** One at a time, which leaves the other thread to the names that the operator chose. */
+  readonly #cache: LRUCache<string, Found | NotFound>;
+  /** These run one at a time, which leaves the other thread free for names that the operator chose. */
   readonly #systemLookups = new FairQueue(1);
   readonly #quota = new Quota({
     namespace: {
@@ -51,17 +52,15 @@ export class NameResolver {
   constructor(
     private readonly clock: Clock,
     private readonly sources: DnsSources = {},
-  ) {}
+  ) {
+    this.#cache = new LRUCache({ maxSize: CACHE.size, ttlResolution: 0, perf: clock });
+  }
 
-  /** At least one address, IPv4 first. It throws a `DnsError` or a `LimitError`. */
+  /** Returns at least one address, IPv4 first, or throws a `DnsError` or a `LimitError`. */
   async resolve(host: string, namespaces: Namespaces): Promise<string[]> {
     if (host.length > MAX_NAME_LENGTH) throw new DnsError(host, 'absent');
     const name = host.toLowerCase();
-    const cached = this.#cache.get(name);
-    const answer =
-      cached && cached.until > this.clock.now()
-        ? cached.answer
-        : await (this.#pending.get(name) ?? this.#begin(name, namespaces));
+    const answer = this.#cache.get(name) ?? (await (this.#pending.get(name) ?? this.#begin(name, namespaces)));
     if (typeof answer === 'string') throw new DnsError(host, answer);
     return answer.addresses.toSorted((a, b) => isIP(a) - isIP(b));
   }
@@ -100,38 +99,35 @@ export class NameResolver {
   async #find(name: string, namespace: string, signal: AbortSignal): Promise<Found | NotFound> {
     const { hostsFile = '/etc/hosts', resolvConf = '/etc/resolv.conf', servers } = this.sources;
     const listed = await addressesInHostsFile(hostsFile, name.replace(/\.$/, ''));
-    if (listed.length > 0) return { addresses: listed, ttlMs: CACHE.longestMs };
+    if (listed.length > 0) return { addresses: listed, ttlMs: CACHE.maxMs };
     const answer = await searchDns(name, { ...(await readSearchList(resolvConf)), servers }, signal);
-    return answer === 'absent' ? this.#askSystem(name, namespace) : answer;
+    return answer === 'absent' ? this.#lookUpWithSystem(name, namespace) : answer;
   }
 
   /** Outside a Pod, a name that is not in DNS may be known to mDNS, a VPN or another source of the host's. */
-  async #askSystem(name: string, namespace: string): Promise<Found | NotFound> {
+  async #lookUpWithSystem(name: string, namespace: string): Promise<Found | NotFound> {
     const { systemLookup = (host: string) => lookup(host, { all: true }) } = this.sources;
-    const over = new AbortController();
+    const finished = new AbortController();
     let addresses: string[] = [];
-    const cancelDeadline = this.clock.after(SYSTEM_DEADLINE_MS, () => over.abort());
+    const cancelDeadline = this.clock.after(SYSTEM_DEADLINE_MS, () => finished.abort());
     const leaveQueue = this.#systemLookups.add(namespace, (done) => {
       void systemLookup(name)
         .catch(() => [])
         .then((found) => {
           addresses = found.map(({ address }) => address);
-          over.abort();
+          finished.abort();
           done();
         });
     });
-    await whenAborted(over.signal);
+    await whenAborted(finished.signal);
     cancelDeadline();
     leaveQueue();
-    return addresses.length > 0 ? { addresses, ttlMs: CACHE.longestMs } : 'absent';
+    return addresses.length > 0 ? { addresses, ttlMs: CACHE.maxMs } : 'absent';
   }
 
   #remember(name: string, answer: Found | NotFound): Found | NotFound {
-    const keepMs = typeof answer === 'string' ? CACHE.failureMs : Math.min(answer.ttlMs, CACHE.longestMs);
-    this.#cache.delete(name);
-    this.#cache.set(name, { answer, until: this.clock.now() + keepMs });
-    const [oldest = ''] = this.#cache.keys();
-    if (this.#cache.size > CACHE.size) this.#cache.delete(oldest);
+    const keepMs = typeof answer === 'string' ? CACHE.failureMs : Math.min(answer.ttlMs, CACHE.maxMs);
+    if (keepMs > 0) this.#cache.set(name, answer, { size: 1, ttl: keepMs - 1 });
     return answer;
   }
 }

@@ -109,7 +109,8 @@ story('a load balancer that has lost its mark', (step) => {
     await t.delete('Machine', 'old');
     expect(edits(t).slice(before)).to.eql([]);
     await warned(t, `member ${nameOf(t, 'old')} stays for now`);
-    await heldUp(t, CLUSTER, 'demo', 'NotOurs', [balancer.id], SYNCED);
+    await heldUp(t, CLUSTER, 'demo', 'NotOurs', [balancer.id], 'APIEndpointReady');
+    await t.condition(CLUSTER, 'demo', SYNCED, 'Unknown', balancer.id);
     await heldUp(t, MACHINE, 'new', 'NotOurs', [balancer.description.split(' ').at(-1)]);
     expect(edits(t).slice(before)).to.eql([]);
   });
