@@ -1,21 +1,12 @@
 import { openStack, type OpenStack } from '../openstack/client.js';
 import type { Session } from '../openstack/session.js';
-import type { Clock } from '../runtime/clock.js';
 import type { Tenant } from '../runtime/tenant.js';
 import { ResourceCache } from './cache/resource-cache.js';
 import { kindsOf } from './kinds/kinds.js';
 import type { CloudResource, Kind } from './resource-kind.js';
 import { kindOfSlot } from './ownership/mark.js';
 import { references, type References } from './lookup/references.js';
-import { ServerCache } from './cache/server-cache.js';
-
-export interface ProjectOptions {
-  clock: Clock;
-  signal: AbortSignal;
-  pollIntervalMs: number;
-  /** Who is charged for what the caches and the look-ups keep. */
-  tenant?: Tenant;
-}
+import { ServerCache, type CacheOptions } from './cache/server-cache.js';
 
 /** All that the controllers share about one project and region, under one credential. */
 export class Project {
@@ -34,7 +25,7 @@ export class Project {
   constructor(
     readonly session: Session,
     identity: Awaited<ReturnType<Session['identity']>>,
-    options: ProjectOptions,
+    options: CacheOptions,
   ) {
     this.id = identity.projectId;
     this.name = identity.projectName;
@@ -55,7 +46,7 @@ export class Project {
   }
 }
 
-function cachesOf(api: OpenStack, projectId: string, options: ProjectOptions) {
+function cachesOf(api: OpenStack, projectId: string, options: CacheOptions) {
   const kinds = kindsOf(api, projectId, options.clock);
   const of = <R extends CloudResource, K extends Kind<R>>(kind: K & Kind<R>) =>
     new ResourceCache<R, K>(kind, options.clock, options.tenant);

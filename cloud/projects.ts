@@ -5,12 +5,13 @@ import { messageOf } from '../runtime/errors.js';
 import type { Logger } from '../runtime/log.js';
 import type { Tenant, Tenants } from '../runtime/tenant.js';
 import { digest } from './ownership/mark.js';
-import { Project, type ProjectOptions } from './project.js';
+import type { CacheOptions } from './cache/server-cache.js';
+import { Project } from './project.js';
 
 /** What a login takes before it has listed anything. A CA is kept as text and as parsed certificates. */
 const LOGIN_BYTES = { base: 128 * 1024, perCaCharacter: 4 };
 
-interface Options extends ProjectOptions {
+interface Options extends CacheOptions {
   log: Logger;
   beforeWrite?: () => void;
   timeoutMs?: number;

@@ -12,26 +12,27 @@ import type { Kind } from '../resource-kind.js';
 const BUSY_INTERVAL_MS = 1000;
 /** Hypervisors stamp changes with their own clocks, so each list reaches back before the last one began. */
 const OVERLAP_MS = { busy: 5000, resting: 30_000 };
-/** With work in flight and no news for this long, a change may have been missed. */
+/** If servers are being built or deleted and none has changed for this long, a change may have been missed. */
 const STALL_MS = 60_000;
 
-export type Wake = (priority: Priority) => void;
+export type Enqueue = (priority: Priority) => void;
 
-interface Options {
+export interface CacheOptions {
   clock: Clock;
   signal: AbortSignal;
   pollIntervalMs: number;
+  /** Who is charged for what the caches and the look-ups keep. */
   tenant?: Tenant;
 }
 
 /** The servers of one project, kept current by one poller for as long as anybody watches. */
 export class ServerCache extends ResourceCache<Server, Kind<Server, NewServer>> {
-  readonly #watchers = new Map<string, Wake>();
+  readonly #watchers = new Map<string, Enqueue>();
   readonly #inFlight = new Set<string>();
   /** When the last list began, on the cloud's clock. */
   #cursor: number | undefined;
   #lastList = { endedAt: 0, tookMs: 0, wholeAt: 0 };
-  #lastNewsAt = 0;
+  #lastChangeAt = 0;
   #polling = false;
   #failure: unknown;
   #cancelPoll: (() => void) | undefined;
@@ -39,7 +40,7 @@ export class ServerCache extends ResourceCache<Server, Kind<Server, NewServer>> 
   constructor(
     kind: Kind<Server, NewServer>,
     private readonly servers: OpenStack['nova']['servers'],
-    private readonly options: Options,
+    private readonly options: CacheOptions,
   ) {
     super(kind, options.clock, options.tenant);
     this.#lastList.endedAt = this.#lastList.wholeAt = options.clock.now();
@@ -50,9 +51,9 @@ export class ServerCache extends ResourceCache<Server, Kind<Server, NewServer>> 
     return this.#watchers.size > 0 ? this.clock.now() - this.#lastList.endedAt : undefined;
   }
 
-  /** Calls `wake` whenever a server of this owner changes. */
-  watch(owner: string, wake: Wake): void {
-    this.#watchers.set(owner, wake);
+  /** Calls `enqueue` whenever a server of this owner changes. */
+  watch(owner: string, enqueue: Enqueue): void {
+    this.#watchers.set(owner, enqueue);
     if (!this.#cancelPoll) this.#schedule();
   }
 
@@ -73,12 +74,12 @@ export class ServerCache extends ResourceCache<Server, Kind<Server, NewServer>> 
     if (sameJson(before, after)) return;
 
     if (this.#inFlight.size > 0 && (before?.status !== after?.status || before?.task !== after?.task)) {
-      const wasQuiet = wasResting || this.clock.now() - this.#lastNewsAt > STALL_MS;
-      this.#lastNewsAt = this.clock.now();
+      const wasQuiet = wasResting || this.clock.now() - this.#lastChangeAt > STALL_MS;
+      this.#lastChangeAt = this.clock.now();
       if (wasQuiet) this.#schedule();
     }
-    // The rest is our own doing, or a step of a build or a delete that nobody acts on.
-    if (!after || (before && isNews(before, after)) || (!before && this.#polling)) {
+    // Any other change is our own, or is a stage of a build or a delete that no step acts on.
+    if (!after || (before && needsReconcile(before, after)) || (!before && this.#polling)) {
       this.#watchers.get(owner ?? '')?.(before && after && canWait(before, after) ? 'background' : 'normal');
     }
   }
@@ -86,7 +87,7 @@ export class ServerCache extends ResourceCache<Server, Kind<Server, NewServer>> 
   protected override async fetch(whole: boolean, call: Call) {
     const began = this.clock.now();
     const busy = this.#inFlight.size > 0;
-    const quietMs = began - this.#lastNewsAt;
+    const quietMs = began - this.#lastChangeAt;
     const stalled = busy && quietMs > STALL_MS && began - this.#lastList.wholeAt > Math.max(STALL_MS, quietMs / 2);
     const since =
       whole || stalled || this.#cursor === undefined
@@ -115,7 +116,7 @@ export class ServerCache extends ResourceCache<Server, Kind<Server, NewServer>> 
     const { pollIntervalMs } = this.options;
     const { tookMs } = this.#lastList;
     if (this.#inFlight.size === 0) return Math.max(pollIntervalMs, 3 * tookMs);
-    const quietMs = this.clock.now() - this.#lastNewsAt;
+    const quietMs = this.clock.now() - this.#lastChangeAt;
     return Math.min(pollIntervalMs, Math.max(BUSY_INTERVAL_MS, 2 * tookMs, quietMs / 60));
   }
 
@@ -130,7 +131,8 @@ export class ServerCache extends ResourceCache<Server, Kind<Server, NewServer>> 
       this.#failure = error;
     }
     this.#polling = false;
-    if (isLoginFailure(this.#failure) !== wasLockedOut) for (const wake of this.#watchers.values()) wake('background');
+    if (isLoginFailure(this.#failure) !== wasLockedOut)
+      for (const enqueue of this.#watchers.values()) enqueue('background');
     this.#schedule();
   }
 }
@@ -139,7 +141,7 @@ function isLoginFailure(error: unknown): boolean {
   return error instanceof OpenStackError && error.kind === 'authentication';
 }
 
-function isNews(before: Server, after: Server): boolean {
+function needsReconcile(before: Server, after: Server): boolean {
   if (before.status !== after.status) return true;
   return after.status !== 'BUILD' && after.task !== 'deleting';
 }

@@ -19,7 +19,7 @@ export interface Search {
   unlisted?: () => Promise<{ id: string; note: string }[]>;
 }
 
-/** The one match, or a problem that names the near misses or the candidates. */
+/** The one match, or a error that names the near misses or the candidates. */
 export async function exactlyOne<T extends Named>(matches: T[], search: Search): Promise<T> {
   const [first] = await atLeastOne(matches, search);
   if (matches.length === 1) return first;

@@ -13,7 +13,7 @@ import type { OwnedResources } from '../ownership/owned-resources.js';
 import type { Project } from '../project.js';
 import { hasEdits, planItems, planTagSet, type ItemEdits } from './plan.js';
 
-export interface Tagger {
+export interface TagScope {
   project: Project;
   owned: OwnedResources;
   resources: ResourceManager;
@@ -28,20 +28,20 @@ const EDITABLE = new Set(['ACTIVE', 'SHUTOFF', 'PAUSED', 'SUSPENDED']);
 /** Whether Nova takes tags and metadata in the server's present state. */
 export const isEditable = ({ status, task }: Server) => EDITABLE.has(status) && !task;
 
-const cautionOf = ({ owned }: Tagger) => ({ remember: owned.pending.hasEdits });
+const optionsOf = ({ owned }: TagScope) => ({ keepOldHashes: owned.pending.hasEdits });
 
 /** `pending` when there is something to write, and Nova takes no edit in the server's present state. */
 export async function tagServer(
-  tagger: Tagger,
+  scope: TagScope,
   server: Server,
   desiredTags: DesiredTags,
 ): Promise<Losses & { pending?: true }> {
-  const { api, caches, references } = tagger.project;
-  const edits = planItems(server, desiredTags, await references.metadataQuota(), cautionOf(tagger));
+  const { api, caches, references } = scope.project;
+  const edits = planItems(server, desiredTags, await references.metadataQuota(), optionsOf(scope));
   if (!hasEdits(edits)) return edits;
   if (!isEditable(server)) return { ...edits, pending: true };
 
-  const { call } = tagger;
+  const { call } = scope;
   for (const tag of edits.removeTags) await api.nova.servers.removeTag(server.id, tag, call);
   const metadata = await editMetadata(api.nova.servers, server, edits, call);
   for (const tag of edits.addTags) await api.nova.servers.addTag(server.id, tag, call);
@@ -50,11 +50,11 @@ export async function tagServer(
   return edits;
 }
 
-export async function tagVolume(tagger: Tagger, volume: Volume, desiredTags: DesiredTags): Promise<Losses> {
-  const { api, caches } = tagger.project;
-  const edits = planItems(volume, desiredTags, VOLUME_METADATA_QUOTA, cautionOf(tagger));
+export async function tagVolume(scope: TagScope, volume: Volume, desiredTags: DesiredTags): Promise<Losses> {
+  const { api, caches } = scope.project;
+  const edits = planItems(volume, desiredTags, VOLUME_METADATA_QUOTA, optionsOf(scope));
   if (hasEdits(edits)) {
-    const metadata = await editMetadata(api.cinder.volumes, volume, edits, tagger.call);
+    const metadata = await editMetadata(api.cinder.volumes, volume, edits, scope.call);
     caches.volumes.amend(volume.id, { metadata });
   }
   return edits;
@@ -74,14 +74,14 @@ async function editMetadata(
 
 /** Neutron replaces the whole set, so the resource is read again just before. */
 export async function tagNetworkResource<R extends Described>(
-  tagger: Tagger,
+  scope: TagScope,
   cache: ResourceCache<R, TaggedKind<R>>,
   known: R,
   desiredTags: DesiredTags,
 ): Promise<Losses> {
-  const { project, resources, call } = tagger;
+  const { project, resources, call } = scope;
   const limits = project.hasShortNeutronTags ? { ...NEUTRON_TAGS, length: OLD_NEUTRON_TAG_LENGTH } : NEUTRON_TAGS;
-  const planFor = ({ tags }: R) => planTagSet(tags, desiredTags, limits, cautionOf(tagger));
+  const planFor = ({ tags }: R) => planTagSet(tags, desiredTags, limits, optionsOf(scope));
   const first = planFor(known);
   if (!first.changed) return first;
   if (!(await project.references.extensions()).has('standard-attr-tag')) {
@@ -97,7 +97,7 @@ export async function tagNetworkResource<R extends Described>(
     const tooLong = error instanceof OpenStackError && error.message.includes(`length of ${OLD_NEUTRON_TAG_LENGTH}`);
     if (!tooLong || limits.length === OLD_NEUTRON_TAG_LENGTH) throw error;
     project.hasShortNeutronTags = true;
-    return tagNetworkResource(tagger, cache, known, desiredTags);
+    return tagNetworkResource(scope, cache, known, desiredTags);
   }
   if (current) cache.put({ ...current, tags: plan.tags });
   return plan;

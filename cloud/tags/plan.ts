@@ -1,13 +1,13 @@
 // Decides what to write so that a resource has our tags and keeps everybody else's.
 //
-// Which tags and keys are ours is noted on the resource itself, as short hashes. The note therefore survives a
-// move or a restore, and a label edit costs no write to Kubernetes. Like the mark, it is a stored format.
+// Each resource carries a list of which tags and keys are ours, as short hashes. That list therefore survives a move or
+// a restore, and a label edit needs no write to Kubernetes. Like the mark, it is a stored format.
 import { MARK_PREFIX } from '../../api/mark.js';
 import { encodeMetadata, encodeTags, fold, mergeLosses, NOVA_TAGS, type Losses, type TagLimits } from './encode.js';
 import type { DesiredTags } from './select.js';
 import { digest } from '../ownership/mark.js';
 
-const NOTE = `${MARK_PREFIX}ours:`;
+const HASHES = `${MARK_PREFIX}ours:`;
 const HASH_LENGTH = 10;
 const METADATA_VALUE_LENGTH = 255;
 
@@ -28,9 +28,9 @@ function packedCount(hashes: number, length: number): number {
   return Math.ceil(hashes / Math.floor(length / HASH_LENGTH));
 }
 
-/** While a write of ours may still land, nothing is dropped from the note, or what it adds would look foreign. */
-interface Caution {
-  remember?: boolean;
+interface Options {
+  /** Set while an earlier write may still be applied. Without their hashes, the tags that it adds would look like others'. */
+  keepOldHashes?: boolean;
 }
 
 /** For Neutron and Octavia, which replace the whole set at once. */
@@ -38,21 +38,23 @@ export function planTagSet(
   current: readonly string[],
   desiredTags: DesiredTags,
   limits: TagLimits,
-  { remember }: Caution = {},
+  { keepOldHashes }: Options = {},
 ): Losses & { tags: string[]; changed: boolean } {
-  const noted = unpack(current.filter((tag) => tag.startsWith(NOTE)).map((tag) => tag.slice(NOTE.length)));
-  const others = current.filter((tag) => !tag.startsWith(NOTE) && !noted.has(tagHash(tag)));
-  const noteLength = limits.length - NOTE.length;
+  const ourHashes = unpack(current.filter((tag) => tag.startsWith(HASHES)).map((tag) => tag.slice(HASHES.length)));
+  const others = current.filter((tag) => !tag.startsWith(HASHES) && !ourHashes.has(tagHash(tag)));
+  const listLength = limits.length - HASHES.length;
   const most = Math.min(limits.count, desiredTags.tags.length + Object.keys(desiredTags.labels).length);
-  const count = limits.count - packedCount(most + (remember ? noted.size : 0), noteLength);
+  const count = limits.count - packedCount(most + (keepOldHashes ? ourHashes.size : 0), listLength);
   const { tags: ours, shortened, omitted } = encodeTags(desiredTags, { ...limits, count }, others);
-  const note = pack([...ours.map(tagHash), ...(remember ? noted : [])], noteLength).map((text) => NOTE + text);
-  const tags = [...new Set([...others, ...ours, ...note])];
+  const list = pack([...ours.map(tagHash), ...(keepOldHashes ? ourHashes : [])], listLength).map(
+    (text) => HASHES + text,
+  );
+  const tags = [...new Set([...others, ...ours, ...list])];
   const changed = tags.length !== current.length || tags.some((tag) => !current.includes(tag));
   return { tags, changed, shortened, omitted };
 }
 
-/** In the order in which they must be made: the note forgets a tag only once it is gone, and names one before it is there. */
+/** Made in this order, a tag's hash is written before the tag, and removed only after it. */
 export interface ItemEdits extends Losses {
   removeTags: string[];
   removeKeys: string[];
@@ -65,36 +67,40 @@ export function planItems(
   current: { tags?: readonly string[]; metadata: Record<string, string> },
   desiredTags: DesiredTags,
   metadataQuota: number,
-  { remember }: Caution = {},
+  { keepOldHashes }: Options = {},
 ): ItemEdits {
   const { tags = [], metadata } = current;
   const keys = Object.keys(metadata);
-  const noteKeys = keys.filter((key) => key.startsWith(NOTE));
-  const noted = unpack(noteKeys.map((key) => metadata[key] ?? ''));
-  const ourTags = tags.filter((tag) => noted.has(tagHash(tag)));
-  const ourKeys = keys.filter((key) => noted.has(keyHash(key)));
+  const listKeys = keys.filter((key) => key.startsWith(HASHES));
+  const ourHashes = unpack(listKeys.map((key) => metadata[key] ?? ''));
+  const ourTags = tags.filter((tag) => ourHashes.has(tagHash(tag)));
+  const ourKeys = keys.filter((key) => ourHashes.has(keyHash(key)));
 
   const otherTags = tags.filter((tag) => !ourTags.includes(tag));
   const wanted = encodeTags(current.tags ? desiredTags : { labels: {}, tags: [] }, NOVA_TAGS, otherTags);
 
   const most = Math.min(metadataQuota, Object.keys(desiredTags.labels).length + (desiredTags.metadata?.length ?? 0));
-  const hashCount = wanted.tags.length + most + (remember ? noted.size : 0);
-  const noteItems = Math.max(noteKeys.length, packedCount(hashCount, METADATA_VALUE_LENGTH));
-  const reserved = keys.filter(isReserved).length - noteKeys.length + noteItems;
+  const hashCount = wanted.tags.length + most + (keepOldHashes ? ourHashes.size : 0);
+  const listItems = Math.max(listKeys.length, packedCount(hashCount, METADATA_VALUE_LENGTH));
+  const reserved = keys.filter(isReserved).length - listKeys.length + listItems;
   const otherKeys = keys.filter((key) => !isReserved(key) && !ourKeys.includes(key));
-  // Nova deletes keys without regard to case, so one of ours that somebody has since given a twin can only be emptied.
-  const isTwin = (key: string, among: string[]) => among.some((other) => fold(other) === fold(key));
-  const twinned = ourKeys.filter((key) => isTwin(key, otherKeys));
-  const unrelated = otherKeys.filter((key) => !isTwin(key, twinned));
-  const room = metadataQuota - reserved - (otherKeys.length - unrelated.length) - twinned.length;
-  const items = encodeMetadata(desiredTags, room, unrelated, twinned);
-  items.metadata = { ...Object.fromEntries(twinned.map((key) => [key, ''])), ...items.metadata };
+  // Nova deletes keys without regard to case, so if somebody has added one of ours in another case, ours can only be emptied.
+  const collides = (key: string, among: string[]) => among.some((other) => fold(other) === fold(key));
+  const colliding = ourKeys.filter((key) => collides(key, otherKeys));
+  const unrelated = otherKeys.filter((key) => !collides(key, colliding));
+  const room = metadataQuota - reserved - (otherKeys.length - unrelated.length) - colliding.length;
+  const items = encodeMetadata(desiredTags, room, unrelated, colliding);
+  items.metadata = { ...Object.fromEntries(colliding.map((key) => [key, ''])), ...items.metadata };
 
-  const hashes = [...wanted.tags.map(tagHash), ...Object.keys(items.metadata).map(keyHash), ...(remember ? noted : [])];
+  const hashes = [
+    ...wanted.tags.map(tagHash),
+    ...Object.keys(items.metadata).map(keyHash),
+    ...(keepOldHashes ? ourHashes : []),
+  ];
   const everything = {
     ...items.metadata,
-    ...Object.fromEntries(noteKeys.map((key) => [key, ''])),
-    ...Object.fromEntries(pack(hashes, METADATA_VALUE_LENGTH).map((text, index) => [`${NOTE}${index}`, text])),
+    ...Object.fromEntries(listKeys.map((key) => [key, ''])),
+    ...Object.fromEntries(pack(hashes, METADATA_VALUE_LENGTH).map((text, index) => [`${HASHES}${index}`, text])),
   };
   return {
     removeTags: ourTags.filter((tag) => !wanted.tags.includes(tag)),

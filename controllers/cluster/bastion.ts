@@ -1,21 +1,20 @@
 import type { OpenStackCluster } from '../../api/index.js';
 import { namesOf } from '../../cloud/names.js';
-import { unlessMissing } from '../../openstack/collection.js';
-import { attach, dropFloatingIp, ensureFloatingIp, releaseIfNamed } from '../resources/floating-ip.js';
+import { dropFloatingIp, releaseIfNamed } from '../resources/floating-ip.js';
 import { done, waiting, type Result } from '../framework/result.js';
 import type { Scope } from '../framework/context.js';
 import { describePorts, syncAddressPairs } from '../resources/server/address-pairs.js';
 import { slotsOf, type ServerSpec } from '../resources/server/spec.js';
 import { deleteServers } from '../resources/server/delete.js';
 import { ensureServer } from '../resources/server/create.js';
-import { attachPoolAddress, ensureClaim, poolAddressOf, releasePoolAddress } from '../resources/server/pool-address.js';
+import { ensureClaim, poolAddressOf, releasePoolAddress } from '../resources/server/pool-address.js';
 import { findPorts, mainPort } from '../resources/server/ports.js';
 import { stateResult } from '../resources/server/state.js';
 import { currentGeneration, generationIn, noteGeneration } from './bastion-generation.js';
 import { nameOfCluster, type ClusterScope } from './scope.js';
 import { groupSlot } from './security-groups.js';
 
-export const BASTION_READY = 'BastionReady';
+export const BASTION = 'BastionReady';
 export const BASTION_ADDRESS_SLOT = 'floatingip.bastion';
 
 export async function bastionServerSpec(scope: ClusterScope): Promise<ServerSpec | undefined> {
@@ -74,47 +73,11 @@ export async function reconcileBastion(scope: ClusterScope): Promise<Result | un
   const state = stateResult(project, server);
   if (state.state !== 'done') return state;
 
-  await syncAddressPairs(scope, serverSpec, bastion);
+  await syncAddressPairs({ ...scope, serverSpec }, bastion);
   if (!serverSpec.spec.floatingIPPoolRef) return done;
   await dropFloatingIp(scope, BASTION_ADDRESS_SLOT);
   bastion.floatingIP = poolAddressOf(scope, serverSpec.name);
-  return (await ensureClaim(scope, serverSpec)) ?? done;
-}
-
-export function bastionAddressInputs(scope: ClusterScope): unknown {
-  const { object, status } = scope.context;
-  return [status.bastion?.resources, object.spec.bastion, poolAddressOf(scope, scope.names.bastion)];
-}
-
-/** Gives the bastion its floating IP: the pool's, the one that the spec names, or else a new one. */
-export async function reconcileBastionAddress(scope: ClusterScope): Promise<Result | undefined> {
-  const { object, status } = scope.context;
-  const serverSpec = await bastionServerSpec(scope);
-  if (!serverSpec) return undefined;
-  if (serverSpec.spec.floatingIPPoolRef) return attachPoolAddress(scope, serverSpec);
-  const port = mainPort(await findPorts(scope, serverSpec), serverSpec);
-  if (!port || !status.externalNetwork || !status.bastion) return undefined;
-  status.bastion = {
-    ...status.bastion,
-    floatingIP: await attachAddress(scope, port.id, object.spec.bastion?.floatingIP),
-  };
-  return undefined;
-}
-
-/** As under CAPO, an address that is on the port already stays, unless the spec names another. */
-async function attachAddress(scope: ClusterScope, portId: string, named?: string): Promise<string | undefined> {
-  const { context, project, names, call } = scope;
-  const { floatingIps } = project.api.neutron;
-  const networkId = context.status.externalNetwork?.id;
-  const [present] = await floatingIps.list({ port_id: portId, floating_network_id: networkId }, call);
-  const desired = { slot: BASTION_ADDRESS_SLOT, networkId, description: names.description, named };
-  const { id } = await ensureFloatingIp(scope, { ...desired, expected: present?.floating_ip_address });
-  if (present?.id === id) return present.floating_ip_address;
-
-  // A port takes one address from each external network. One that the spec used to name is the user's to keep.
-  if (present) await unlessMissing(floatingIps.update(present.id, { port_id: null }, call));
-  const address = await floatingIps.get(id, call);
-  return address && (await attach(scope, address, [portId])).floating_ip_address;
+  return (await ensureClaim({ ...scope, serverSpec })) ?? done;
 }
 
 /**
@@ -131,7 +94,7 @@ export async function deleteBastion(scope: Scope<OpenStackCluster>): Promise<Res
   if (!object.spec.bastion?.enabled)
     await resources.prune(project.caches.securityGroups, (slot) => slot === groupSlot('bastion'));
   status.bastion = undefined;
-  context.removeConditions(BASTION_READY);
+  context.removeConditions(BASTION);
   return undefined;
 }
 

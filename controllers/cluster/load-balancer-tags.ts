@@ -14,6 +14,10 @@ import {
 import { findLoadBalancer } from './load-balancer.js';
 import type { ClusterScope } from './scope.js';
 
+export function loadBalancerTagInputs({ context, desiredTags }: ClusterScope): unknown {
+  return [context.status.apiServerManagedLoadBalancer?.id, desiredTags];
+}
+
 /** Tags the load balancer, its listeners and its pools. Each gets its first tags in its create request. */
 export async function syncLoadBalancerTags(scope: ClusterScope): Promise<Result | undefined> {
   const known = await findLoadBalancer(scope);

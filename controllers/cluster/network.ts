@@ -5,9 +5,8 @@ import { UserError } from '../../cloud/user-error.js';
 import type { Subnet } from '../../openstack/neutron.js';
 import { done, type Result } from '../framework/result.js';
 import { portSecurityField } from '../resources/server/port-request.js';
-import { forgetIfCorrectable } from './corrections.js';
 import { resolveNetwork } from './resolve.js';
-import { desiredResourcesOf, hasBootedMachines, summaryOf, type ClusterScope } from './scope.js';
+import { desiredResourcesOf, forgetIfCorrectable, hasBootedMachines, summaryOf, type ClusterScope } from './scope.js';
 
 type ManagedSubnet = NonNullable<ClusterSpec['managedSubnets']>[number];
 
@@ -30,11 +29,6 @@ export async function findExternalNetwork(scope: ClusterScope): Promise<undefine
 async function gatewayNetwork({ resources, project }: ClusterScope): Promise<{ id: string } | undefined> {
   const id = (await resources.find(project.caches.routers, 'router'))?.external_gateway_info?.network_id;
   return id ? { id } : undefined;
-}
-
-export function networkInputs({ context }: ClusterScope): unknown {
-  const { managedSubnets, managedNetwork, network, subnets, primarySubnet } = context.object.spec;
-  return [managedSubnets, managedNetwork, network, subnets, primarySubnet];
 }
 
 export async function reconcileNetwork(scope: ClusterScope): Promise<Result> {

@@ -1,9 +1,8 @@
 import { Resolver } from '../../cloud/lookup/resolver.js';
 import { isRouterInterface, type Router } from '../../openstack/neutron.js';
 import { done, type Result } from '../framework/result.js';
-import { forgetIfCorrectable } from './corrections.js';
 import { resolveGateway } from './resolve.js';
-import { desiredResourcesOf, summaryOf, type ClusterScope } from './scope.js';
+import { desiredResourcesOf, forgetIfCorrectable, summaryOf, type ClusterScope } from './scope.js';
 
 export function routerInputs({ context: { object, status } }: ClusterScope): unknown {
   return [object.spec.router, status.externalNetwork, status.network];

@@ -1,4 +1,5 @@
 import type { OpenStackCluster, OpenStackMachine } from '../../api/index.js';
+import { builtOn } from '../../api/validation/corrections.js';
 import type { DesiredTags } from '../../cloud/tags/select.js';
 import { namesOf, type ClusterNames } from '../../cloud/names.js';
 import { clusterOf } from '../kubernetes/informers.js';
@@ -52,6 +53,14 @@ export function machinesOf(
 /** Whether any machine has booted, after which the network and the load balancer are never made a second time. */
 export function hasBootedMachines(scope: ClusterScope): boolean {
   return machinesOf(scope).some(({ spec }) => spec.providerID);
+}
+
+/**
+ * A reference may be corrected until something is built on it. Until then this drops from the status what the reference
+ * was found to mean, so that it is looked up again.
+ */
+export function forgetIfCorrectable({ context }: ClusterScope, field: 'externalNetwork' | 'network' | 'router'): void {
+  if (!context.provisioned && !builtOn(context.object)[field]) context.status[field] = undefined;
 }
 
 export function desiredResourcesOf({ context }: ClusterScope) {

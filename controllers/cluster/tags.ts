@@ -32,6 +32,5 @@ export async function syncTags(scope: ClusterScope): Promise<Result> {
 
   const serverSpec = await bastionServerSpec(scope);
   const hasBastion = serverSpec && owned.hasAny((slot) => generationIn(slot) === generationIn(serverSpec.slots.server));
-  const bastion = hasBastion ? await syncServerTags(scope, serverSpec) : undefined;
-  return bastion?.wait ?? tagsResult([...losses, ...(bastion?.value ?? [])]);
+  return hasBastion ? syncServerTags({ ...scope, serverSpec }, losses) : tagsResult(losses);
 }

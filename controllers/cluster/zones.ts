@@ -6,11 +6,6 @@ import type { ClusterScope } from './scope.js';
 /** Cluster API takes no more. */
 const MOST_FAILURE_DOMAINS = 100;
 
-export function zoneInputs({ context }: ClusterScope): unknown {
-  const { spec } = context.object;
-  return [spec.controlPlaneAvailabilityZones, spec.controlPlaneOmitAvailabilityZone];
-}
-
 export async function reportFailureDomains({ context, deps, project }: ClusterScope): Promise<undefined> {
   const { controlPlaneAvailabilityZones: chosen = [], controlPlaneOmitAvailabilityZone: omit = false } =
     context.object.spec;

@@ -6,7 +6,7 @@ import type { Informer } from '../../runtime/informer.js';
 import { keyOf, type KubeObject } from '../../runtime/objects.js';
 import { WorkQueue } from '../../runtime/queue.js';
 import { MOVE_LABEL, secrets, type Secret } from '../kubernetes/other-kinds.js';
-import { editObject, hasMovedAway } from '../kubernetes/metadata.js';
+import { editorOf, hasMovedAway } from '../kubernetes/metadata.js';
 import type { Controller, Dependencies } from '../framework/dependencies.js';
 import { hasMoveLabel, hasUsersMoveLabel, isShared } from './move-label.js';
 import {
@@ -50,7 +50,7 @@ export function credentialsController(
     const finalizers = [];
     for (const each of object.metadata.finalizers) if (await isNeeded(key, each, signal)) finalizers.push(each);
     if (finalizers.length < object.metadata.finalizers.length) {
-      await editObject(kube, informer, object, { metadata: { finalizers } }, signal);
+      await editorOf(kube, informer, signal).patch(object, { metadata: { finalizers } });
     }
     return undefined;
   }
@@ -59,7 +59,7 @@ export function credentialsController(
     const cached = informers.secrets.get(key.slice(key.indexOf(':') + 1));
     if (!cached || hasMovedAway(cached)) return;
     const label = (secret: Secret, value: string | null) =>
-      editObject(kube, informers.secrets, secret, { metadata: { labels: { [MOVE_LABEL]: value } } }, signal);
+      editorOf(kube, informers.secrets, signal).patch(secret, { metadata: { labels: { [MOVE_LABEL]: value } } });
     if (!isShared(informers, cached.metadata)) {
       const isUsed = users.some((informer) => informer.count('identity', key) > 0);
       if (isUsed && !hasMoveLabel(cached)) await label(cached, '');

@@ -11,7 +11,7 @@ import type { Informer } from '../../runtime/informer.js';
 import { keyOf, type KubeObject, type ObjectRef } from '../../runtime/objects.js';
 import type { Informers } from '../kubernetes/informers.js';
 import { MOVE_LABEL, secrets, type Secret } from '../kubernetes/other-kinds.js';
-import { editObject, hasFinalizer, hasMovedAway, isDeleting, withFinalizer } from '../kubernetes/metadata.js';
+import { editorOf, hasFinalizer, hasMovedAway, isDeleting } from '../kubernetes/metadata.js';
 import type { Credentials, Login } from '../framework/dependencies.js';
 import { hasMoveLabel, isShared } from './move-label.js';
 import { CLOUDS_KEY, configFromSecret } from './secret.js';
@@ -134,13 +134,7 @@ export class SecretCredentials implements Credentials {
         throw new UserError('CredentialsNotFound', `${seen.kind} ${key} is being deleted; name other credentials`);
       }
       try {
-        await editObject(
-          kube,
-          informer,
-          object,
-          { metadata: { finalizers: withFinalizer(object, finalizer) } },
-          signal,
-        );
+        await editorOf(kube, informer, signal).addFinalizer(object, finalizer);
       } catch (error) {
         // Clusters that share credentials race for the one list of finalizers.
         if (!hasStatus(error, 404, 409) || attempts === 1) throw error;

@@ -7,7 +7,7 @@ import type { Informer } from '../../runtime/informer.js';
 import { keyOf, type Condition } from '../../runtime/objects.js';
 import { setConditions, writeStatus } from '../../runtime/status.js';
 import type { ManagedObject, Status } from '../kubernetes/managed-object.js';
-import { editObject, type Edit } from '../kubernetes/metadata.js';
+import { editorOf, type Edit } from '../kubernetes/metadata.js';
 import type { Dependencies } from './dependencies.js';
 
 export type NewCondition = Pick<Condition, 'type' | 'status' | 'reason' | 'message'>;
@@ -73,7 +73,7 @@ export function createContext<T extends ManagedObject>(
       return object.status?.initialization?.provisioned === true;
     },
     async patch(edit) {
-      object = await editObject(kube, informer, object, edit, call.signal);
+      object = await editorOf(kube, informer, call.signal).patch(object, edit);
     },
     async saveStatus() {
       beforeSave?.(status);

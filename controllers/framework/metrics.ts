@@ -1,5 +1,6 @@
 import { Counter, Gauge, Histogram } from 'prom-client';
 import type { OpenStackMachine } from '../../api/index.js';
+import { conditionOf } from '../../api/validation/evidence.js';
 import type { Projects } from '../../cloud/projects.js';
 import { onAbort } from '../../runtime/abort.js';
 import { registry } from '../../runtime/metrics.js';
@@ -85,14 +86,10 @@ function perCluster<T extends ManagedObject>(
   });
 }
 
-function statusOf(object: ManagedObject, type: string): string | undefined {
-  return object.status?.conditions?.find((condition) => condition.type === type)?.status;
-}
-
 function stateOf(machine: OpenStackMachine): string {
   if (isDeleting(machine)) return 'deleting';
   if (!machine.status?.initialization?.provisioned) return 'provisioning';
-  return statusOf(machine, 'Ready') === 'True' ? 'ready' : 'unready';
+  return conditionOf(machine, 'Ready')?.status === 'True' ? 'ready' : 'unready';
 }
 
 perCluster(
@@ -104,7 +101,7 @@ perCluster(
 perCluster(
   { name: 'capo_machines_tags_unsynced', help: 'Machines whose TagsSynced condition is False.' },
   (informers) => informers.openStackMachines.all(),
-  (machine) => ({ value: Number(statusOf(machine, 'TagsSynced') === 'False') }),
+  (machine) => ({ value: Number(conditionOf(machine, 'TagsSynced')?.status === 'False') }),
 );
 
 perCluster(
@@ -113,5 +110,5 @@ perCluster(
     help: '0 when the loss of one hypervisor would cost the control plane its quorum, otherwise 1.',
   },
   (informers) => informers.openStackClusters.all(),
-  (cluster) => ({ value: Number(statusOf(cluster, 'ControlPlaneSpread') !== 'False') }),
+  (cluster) => ({ value: Number(conditionOf(cluster, 'ControlPlaneSpread')?.status !== 'False') }),
 );

@@ -1,5 +1,5 @@
 import type { IdentityRef } from '../../api/index.js';
-import type { Wake } from '../../cloud/cache/server-cache.js';
+import type { Enqueue } from '../../cloud/cache/server-cache.js';
 import { OwnedResources } from '../../cloud/ownership/owned-resources.js';
 import {
   assertSameProject,
@@ -36,7 +36,7 @@ export class ObjectState<T extends ManagedObject> {
   constructor(
     readonly uid: string,
     readonly firstSeenAt: number,
-    private readonly wake: Wake,
+    private readonly enqueue: Enqueue,
   ) {}
 
   /** Reads the ownership record. It puts back the annotation and the finalizer if `kubectl replace` has removed them. */
@@ -102,7 +102,7 @@ export class ObjectState<T extends ManagedObject> {
     });
     const watchServers = () => {
       this.#watchedProject = project;
-      project.caches.servers.watch(owned.owner, this.wake);
+      project.caches.servers.watch(owned.owner, this.enqueue);
     };
     return { context, deps, call, project, owned, resources, watchServers };
   }

@@ -13,7 +13,7 @@ import { observeProvisioned } from './metrics.js';
 import type { ObjectState } from './object-state.js';
 import type { Reconciler } from './reconciler.js';
 import { done, waiting, type Result } from './result.js';
-import { StepRunner } from './steps.js';
+import { blockReady, StepRunner } from './steps.js';
 
 const AUTHENTICATION = 'OpenStackAuthenticationSucceeded';
 /** Cluster API sets a new object's owner within moments. Writing that we wait for it would only conflict with that. */
@@ -95,7 +95,7 @@ export class Reconciliation<T extends ManagedObject, Related extends object> {
     const scope = isCopy ? undefined : await this.#logIn();
     if (scope) {
       const steps = [...reconciler.deleteSteps, { name: 'settleTime', run: waitForSettleTime }];
-      for (const step of steps) await this.#runner.run({ ...step, blocksReady: true }, scope);
+      await this.#runner.runAll(blockReady(steps), scope);
     }
     if (!this.#runner.isReady) return this.#updateStatus();
     await context.patch({ metadata: { finalizers: withoutFinalizer(context.object, finalizerOf(context.object)) } });

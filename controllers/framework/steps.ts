@@ -22,6 +22,11 @@ export interface Step<Scope> {
   run: (scope: Scope) => Promise<Result | undefined> | Result | undefined;
 }
 
+/** Sets `blocksReady` on each of the steps. */
+export function blockReady<Scope>(steps: Step<Scope>[]): Step<Scope>[] {
+  return steps.map((step) => ({ ...step, blocksReady: true }));
+}
+
 /** What became of a step in this pass. */
 export interface StepReport {
   step: Pick<Step<never>, 'name' | 'condition' | 'blocksReady'>;

@@ -57,14 +57,17 @@ export interface Edit {
   spec?: object;
 }
 
-/** A merge patch that fails with a 409 if `object` is out of date. */
-export async function editObject<T extends KubeObject>(
-  kube: KubeClient,
-  informer: Informer<T>,
-  object: T,
-  edit: Edit,
-  signal: AbortSignal,
-): Promise<T> {
-  const body = { ...edit, metadata: { ...edit.metadata, resourceVersion: object.metadata.resourceVersion } };
-  return informer.observe(await kube.patch(informer.resource, object.metadata, body, signal));
+/** Edits the objects of one kind. Each edit is a merge patch that fails with a 409 if `object` is out of date. */
+export function editorOf<T extends KubeObject>(kube: KubeClient, informer: Informer<T>, signal: AbortSignal) {
+  async function patch(object: T, edit: Edit): Promise<T> {
+    const body = { ...edit, metadata: { ...edit.metadata, resourceVersion: object.metadata.resourceVersion } };
+    return informer.observe(await kube.patch(informer.resource, object.metadata, body, signal));
+  }
+  return {
+    patch,
+    addFinalizer: async (object: T, name: string) =>
+      hasFinalizer(object, name) ? object : patch(object, { metadata: { finalizers: withFinalizer(object, name) } }),
+    removeFinalizer: async (object: T, name: string) =>
+      hasFinalizer(object, name) ? patch(object, { metadata: { finalizers: withoutFinalizer(object, name) } }) : object,
+  };
 }

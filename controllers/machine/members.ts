@@ -145,8 +145,8 @@ async function findByMark({ call }: Scope, project: Project, cluster: OpenStackC
   return balancer?.id;
 }
 
-function accessTo(cluster: OpenStackCluster, where: Omit<BalancerAccess, 'obstacle'>): BalancerAccess {
-  const obstacle = (balancer: LoadBalancer) => {
+function accessTo(cluster: OpenStackCluster, where: Omit<BalancerAccess, 'whyNotOurs'>): BalancerAccess {
+  const whyNotOurs = (balancer: LoadBalancer) => {
     // Nothing of such a cluster's is marked. Its status is how its manager tells us where members belong.
     if (isExternallyManaged(cluster) && !parseMark(balancer.description)) return undefined;
     const record = recordOf(cluster);
@@ -156,7 +156,7 @@ function accessTo(cluster: OpenStackCluster, where: Omit<BalancerAccess, 'obstac
       `waiting for OpenStackCluster ${cluster.metadata.name} to take over load balancer ${balancer.id}`,
     );
   };
-  return { ...where, obstacle };
+  return { ...where, whyNotOurs };
 }
 
 /** The load balancer is the cluster's, and the machine may have credentials of its own. */

@@ -5,6 +5,7 @@ import type { Step } from '../framework/steps.js';
 import { identityOfMachine } from '../kubernetes/informers.js';
 import { syncAddressPairs } from '../resources/server/address-pairs.js';
 import { attachPoolAddress, ensureClaim, poolAddressOf } from '../resources/server/pool-address.js';
+import { syncServerTags } from '../resources/server/tags.js';
 import { TAGS_SYNCED } from '../resources/tags.js';
 import { deleteClaim, deleteServer } from './delete.js';
 import { publishHost } from './host.js';
@@ -12,32 +13,25 @@ import { reportFloatingIp } from './ingress.js';
 import { joinBalancer, leaveBalancer, memberInputs, recordedBalancerId } from './members.js';
 import { findRelated, type MachineScope, type RelatedToMachine } from './scope.js';
 import { reconcileServer, reportServerState } from './server.js';
-import { syncTags } from './tags.js';
 import { watch } from './watches.js';
 
 const INSTANCE = 'InstanceReady';
 const INGRESS = 'APIServerIngressReady';
 const POOL_ADDRESS = 'FloatingAddressFromPoolReady';
 
-/** A new machine is Ready once it is complete. Afterwards only its server decides, since `Ready=False` can replace it. */
 const steps = (provisioned: boolean): Step<MachineScope>[] => [
   { name: 'server', condition: INSTANCE, blocksReady: true, run: reconcileServer },
   { name: 'running', needs: ['server'], condition: INSTANCE, blocksReady: true, run: reportServerState },
+  // Once a machine is provisioned, only its server decides Ready, because a machine that is not Ready may be replaced.
   { name: 'host', needs: ['server'], blocksReady: !provisioned, run: publishHost },
-  {
-    name: 'addressClaim',
-    needs: ['running'],
-    condition: POOL_ADDRESS,
-    blocksReady: !provisioned,
-    run: (scope) => ensureClaim(scope, scope.serverSpec),
-  },
+  { name: 'addressClaim', needs: ['running'], condition: POOL_ADDRESS, blocksReady: !provisioned, run: ensureClaim },
   {
     name: 'poolAddress',
     needs: ['addressClaim'],
     condition: POOL_ADDRESS,
     blocksReady: !provisioned,
     inputs: (scope) => [poolAddressOf(scope, scope.serverSpec.name), scope.context.status.resources],
-    run: (scope) => attachPoolAddress(scope, scope.serverSpec),
+    run: attachPoolAddress,
   },
   {
     name: 'loadBalancerMembers',
@@ -48,12 +42,8 @@ const steps = (provisioned: boolean): Step<MachineScope>[] => [
     run: joinBalancer,
   },
   { name: 'apiFloatingIp', needs: ['running'], condition: INGRESS, run: reportFloatingIp },
-  { name: 'tags', condition: TAGS_SYNCED, run: syncTags },
-  {
-    name: 'addressPairs',
-    needs: ['server'],
-    run: (scope) => syncAddressPairs(scope, scope.serverSpec, scope.context.status),
-  },
+  { name: 'tags', condition: TAGS_SYNCED, run: syncServerTags },
+  { name: 'addressPairs', needs: ['server'], run: (scope) => syncAddressPairs(scope, scope.context.status) },
 ];
 
 export const machineReconciler: Reconciler<OpenStackMachine, RelatedToMachine> = {

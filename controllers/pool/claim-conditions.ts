@@ -11,17 +11,17 @@ import { isDeleting } from '../kubernetes/metadata.js';
 import { isOurs, type Controller, type Dependencies } from '../framework/dependencies.js';
 import { isActive, missingClusterOf } from './claim-cluster.js';
 
-interface Obstacle {
+interface Blocker {
   /** Those that Cluster API defines for a claim's `Ready` condition. */
   reason: 'AllocationFailed' | 'PoolExhausted' | 'PoolNotReady';
   message: string;
 }
 
-function obstacleTo(
+function blockerOf(
   informers: Informers,
   claim: IPAddressClaim,
   pool: OpenStackFloatingIPPool | undefined,
-): Obstacle | undefined {
+): Blocker | undefined {
   const cluster = missingClusterOf(informers, claim);
   if (cluster) return { reason: 'AllocationFailed', message: `Cluster ${cluster} not found; create it` };
   if (!pool || isDeleting(pool)) {
@@ -49,9 +49,9 @@ export function claimConditionsController(deps: Dependencies): Controller {
       return;
     const pool = informers.pools.get(poolKey);
     if (!isOurs(deps, pool ?? claim) || (pool && isPaused(informers, pool))) return;
-    const obstacle = obstacleTo(informers, claim, pool);
-    if (!obstacle) return;
-    const ready = { type: 'Ready', status: 'False', ...obstacle } as const;
+    const blocker = blockerOf(informers, claim, pool);
+    if (!blocker) return;
+    const ready = { type: 'Ready', status: 'False', ...blocker } as const;
     const conditions = setConditions(claim.status?.conditions, [ready], claim.metadata.generation, clock.now());
     await writeStatus(kube, informers.claims, claim, { ...claim.status, conditions, addressRef: undefined }, signal);
   }
@@ -69,16 +69,16 @@ export function claimConditionsController(deps: Dependencies): Controller {
     },
   });
 
-  const wake = (claims: Iterable<IPAddressClaim>) => {
+  const enqueue = (claims: Iterable<IPAddressClaim>) => {
     for (const claim of claims) if (poolKeyOf(claim).length > 0) queue.add(keyOf(claim.metadata));
   };
-  const wakeBy = (index: string) => (before: KubeObject | undefined, after: KubeObject | undefined) => {
+  const enqueueBy = (index: string) => (before: KubeObject | undefined, after: KubeObject | undefined) => {
     const object = after ?? before;
-    if (object) wake(informers.claims.byIndex(index, keyOf(object.metadata)));
+    if (object) enqueue(informers.claims.byIndex(index, keyOf(object.metadata)));
   };
-  informers.claims.onChange((_, after) => after && wake([after]));
-  informers.pools.onChange(wakeBy('pool'));
-  informers.clusters.onChange(wakeBy('cluster'));
+  informers.claims.onChange((_, after) => after && enqueue([after]));
+  informers.pools.onChange(enqueueBy('pool'));
+  informers.clusters.onChange(enqueueBy('cluster'));
 
-  return { queue, resync: () => wake(informers.claims.all()) };
+  return { queue, resync: () => enqueue(informers.claims.all()) };
 }

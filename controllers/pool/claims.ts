@@ -1,19 +1,10 @@
 // Cluster API's IPAM contract: each IPAddressClaim is answered with an IPAddress of the same name.
 import { openStackFloatingIPPools } from '../../api/resources.js';
 import { few } from '../../cloud/user-error.js';
-import { byAge, keyOf, type KubeObject, type OwnerReference } from '../../runtime/objects.js';
+import { byAge, keyOf, type OwnerReference } from '../../runtime/objects.js';
 import { setConditions, writeStatus } from '../../runtime/status.js';
-import type { Informer } from '../../runtime/informer.js';
 import { CLUSTER_NAME_LABEL, ipAddresses, type IPAddress, type IPAddressClaim } from '../kubernetes/other-kinds.js';
-import {
-  editObject,
-  finalizerOf,
-  hasFinalizer,
-  hasMovedAway,
-  isDeleting,
-  withFinalizer,
-  withoutFinalizer,
-} from '../kubernetes/metadata.js';
+import { editorOf, finalizerOf, hasFinalizer, hasMovedAway, isDeleting } from '../kubernetes/metadata.js';
 import { waiting, type Result } from '../framework/result.js';
 import { CLAIM_FINALIZER } from '../resources/server/pool-address.js';
 import { isActive, missingClusterOf } from './claim-cluster.js';
@@ -37,20 +28,12 @@ export async function answerClaims(scope: PoolScope): Promise<undefined> {
   // Those that have an address come first, so that a failure to allocate holds up none of them.
   const waitingForAddress = open.filter((claim) => !addressOf(claim) && !missingClusterOf(informers, claim));
   for (let claim of [...open.filter(addressOf), ...waitingForAddress]) {
-    if (!hasFinalizer(claim, POOL_FINALIZER)) {
-      claim = await editObject(
-        kube,
-        informers.claims,
-        claim,
-        { metadata: { finalizers: withFinalizer(claim, POOL_FINALIZER) } },
-        call.signal,
-      );
-    }
+    claim = await editorOf(kube, informers.claims, call.signal).addFinalizer(claim, POOL_FINALIZER);
     const address = addressOf(claim);
     if (address) {
       const ownerReferences = completedOwners(address, ownersOfAddress(scope, claim));
       if (ownerReferences)
-        await editObject(kube, informers.addresses, address, { metadata: { ownerReferences } }, call.signal);
+        await editorOf(kube, informers.addresses, call.signal).patch(address, { metadata: { ownerReferences } });
     } else {
       // Asked of the API server, since a stale cache would hand out one address twice.
       existing ??= await kube.list(ipAddresses, { namespace: context.object.metadata.namespace }, call.signal);
@@ -95,46 +78,31 @@ async function reportAddress({ deps, call }: PoolScope, claim: IPAddressClaim): 
 export async function reclaimAddresses(scope: PoolScope): Promise<undefined> {
   const { deps, context, owned, call } = scope;
   const { kube, informers } = deps;
-  const removeFinalizer = async <T extends KubeObject>(informer: Informer<T>, object: T, finalizer: string) => {
-    if (!hasFinalizer(object, finalizer)) return;
-    await editObject(
-      kube,
-      informer,
-      object,
-      { metadata: { finalizers: withoutFinalizer(object, finalizer) } },
-      call.signal,
-    );
-  };
   const free = async (address: IPAddress) => {
     const handedOn = handedOut(scope).some(
       ({ metadata, spec }) => spec.address === address.spec.address && metadata.uid !== address.metadata.uid,
     );
     if (context.object.spec.reclaimPolicy === 'Delete' && !handedOn)
       await releaseWhere(scope, ({ floating_ip_address }) => floating_ip_address === address.spec.address);
-    await removeFinalizer(informers.addresses, address, ADDRESS_FINALIZER);
+    await editorOf(kube, informers.addresses, call.signal).removeFinalizer(address, ADDRESS_FINALIZER);
     await kube.remove(ipAddresses, address.metadata, call.signal);
   };
 
   // While a machine holds its claim, its server still has the address.
-  for (const claim of claimsOf(scope).filter(
-    (each) => isActive(informers, each) && isDeleting(each) && !hasFinalizer(each, CLAIM_FINALIZER),
-  )) {
+  for (const claim of claimsOf(scope)) {
+    if (!isActive(informers, claim) || !isDeleting(claim) || hasFinalizer(claim, CLAIM_FINALIZER)) continue;
     const address = await kube.get(ipAddresses, claim.metadata, call.signal);
     if (address) await free(address);
-    await removeFinalizer(informers.claims, claim, POOL_FINALIZER);
+    await editorOf(kube, informers.claims, call.signal).removeFinalizer(claim, POOL_FINALIZER);
   }
   // A create of ours that is applied late leaves an address whose claim has come and gone.
   const mayHaveOrphans = isDeleting(context.object) || owned.pending.hasEdits;
   for (const address of handedOut(scope)) {
     const claim = { namespace: address.metadata.namespace, name: address.spec.claimRef.name };
-    const mayBeOrphan =
-      (mayHaveOrphans || isDeleting(address)) && hasFinalizer(address, ADDRESS_FINALIZER) && !hasMovedAway(address);
-    if (
-      mayBeOrphan &&
-      !informers.claims.get(keyOf(claim)) &&
-      !(await kube.get(informers.claims.resource, claim, call.signal))
-    )
-      await free(address);
+    if (!hasFinalizer(address, ADDRESS_FINALIZER) || hasMovedAway(address) || informers.claims.get(keyOf(claim)))
+      continue;
+    const mayBeOrphan = mayHaveOrphans || isDeleting(address);
+    if (mayBeOrphan && !(await kube.get(informers.claims.resource, claim, call.signal))) await free(address);
   }
 }
 

@@ -5,7 +5,7 @@ import { keyOf } from '../../runtime/objects.js';
 import { WorkQueue } from '../../runtime/queue.js';
 import { isPaused } from '../kubernetes/informers.js';
 import { WATCH_FILTER_LABEL } from '../kubernetes/other-kinds.js';
-import { editObject, hasMovedAway } from '../kubernetes/metadata.js';
+import { editorOf, hasMovedAway } from '../kubernetes/metadata.js';
 import type { Controller, Dependencies } from '../framework/dependencies.js';
 
 export function unlabelledPoolsController(
@@ -25,7 +25,7 @@ export function unlabelledPoolsController(
       if (!pool || !isUnlabelled(pool) || hasMovedAway(pool) || isPaused(informers, pool)) return undefined;
       // The write fails if the pool has changed, so of several instances only one succeeds.
       const labels = { [WATCH_FILTER_LABEL]: value };
-      const labelled = await editObject(kube, informers.pools, pool, { metadata: { labels } }, signal);
+      const labelled = await editorOf(kube, informers.pools, signal).patch(pool, { metadata: { labels } });
       events.normal(labelled, 'Labelled', `Set ${WATCH_FILTER_LABEL}=${value}, so that one instance serves this pool`);
       return undefined;
     },

@@ -44,7 +44,7 @@ export interface BalancerAccess {
   id: string;
   call: Call;
   /** Why we may not edit it, going by what Octavia has just said of it. */
-  obstacle: (balancer: LoadBalancer) => Result | undefined;
+  whyNotOurs: (balancer: LoadBalancer) => Result | undefined;
   /** The result if it has been deleted. */
   whenGone?: Result;
 }
@@ -57,7 +57,7 @@ type Work = (balancer: LoadBalancer, edit: EditBalancer) => Promise<Result | und
 export function ownBalancer({ project, call, owned }: Scope, { id }: LoadBalancer): BalancerAccess {
   // The step `loadBalancer` finds out in the next pass that it has gone.
   const whenGone = awaitingBalancer(`load balancer ${id}, which has been deleted`);
-  return { project, id, call, whenGone, obstacle: (balancer) => unlessMarked(balancer, owned.owner) };
+  return { project, id, call, whenGone, whyNotOurs: (balancer) => unlessMarked(balancer, owned.owner) };
 }
 
 /** An id in status proves nothing: it may have been copied, or have been left there by CAPO. */
@@ -86,12 +86,12 @@ export async function withBalancer(access: BalancerAccess, work: Work): Promise<
   }
 }
 
-async function readAndEdit({ project, id, call, obstacle, whenGone }: BalancerAccess, work: Work) {
+async function readAndEdit({ project, id, call, whyNotOurs, whenGone }: BalancerAccess, work: Work) {
   const busy = awaitingBalancer(`load balancer ${id} to finish another change`);
   try {
     const balancer = await project.caches.loadBalancers.read(id, call);
     if (!balancer) return whenGone;
-    const refusal = obstacle(balancer);
+    const refusal = whyNotOurs(balancer);
     if (refusal) {
       // The cluster must not go by this sight of it once the mark is back.
       project.caches.loadBalancers.expire(id);

@@ -2,7 +2,7 @@
 import { claimName } from '../../cloud/names.js';
 import { few } from '../../cloud/user-error.js';
 import { ipAddressClaims } from '../kubernetes/other-kinds.js';
-import { editObject, hasFinalizer, isDeleting, referenceTo, withoutFinalizer } from '../kubernetes/metadata.js';
+import { editorOf, isDeleting, referenceTo } from '../kubernetes/metadata.js';
 import { failed, waiting, type Result } from '../framework/result.js';
 import type { Scope } from '../framework/context.js';
 import { openStackServers, ownerUids, SERVER_FINALIZER, type OpenStackServer } from '../kubernetes/capo.js';
@@ -56,11 +56,10 @@ export async function deleteOpenStackServer({ context, deps, call }: Scope, reco
       (owner) => ![uid, context.object.metadata.uid].includes(owner.uid),
     );
     const ownerReferences = [...(others ?? []), referenceTo(context.object)];
-    await editObject(kube, informers.claims, claim, { metadata: { ownerReferences } }, call.signal);
+    await editorOf(kube, informers.claims, call.signal).patch(claim, { metadata: { ownerReferences } });
   }
   if (!isDeleting(record)) await kube.remove(openStackServers, record.metadata, call.signal);
   const going = await kube.get(openStackServers, record.metadata, call.signal);
-  if (going?.metadata.uid !== uid || !hasFinalizer(going, SERVER_FINALIZER)) return;
-  const finalizers = withoutFinalizer(going, SERVER_FINALIZER);
-  await editObject(kube, informers.openStackServers, going, { metadata: { finalizers } }, call.signal);
+  if (going?.metadata.uid === uid)
+    await editorOf(kube, informers.openStackServers, call.signal).removeFinalizer(going, SERVER_FINALIZER);
 }

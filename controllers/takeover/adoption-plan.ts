@@ -105,12 +105,8 @@ export class AdoptionPlan {
     } else if (this.isOthers(cache, resource)) {
       this.addFinding('blocked', cache, resource, "it has another object's mark; if this object is a copy, delete it");
     } else if (this.slotOf(cache, resource) === undefined && !names.includes(resource.name)) {
-      this.addFinding(
-        'blocked',
-        cache,
-        resource,
-        `CAPO would have named it ${names[0] ?? ''}; if CAPO created it, give it that name again`,
-      );
+      const why = `CAPO would have named it ${names[0] ?? ''}; if CAPO created it, give it that name again`;
+      this.addFinding('blocked', cache, resource, why);
     } else {
       return resource;
     }
@@ -127,13 +123,8 @@ export class AdoptionPlan {
       if (cache.kind.markOf(resource)) return !this.isOthers(cache, resource);
       // Cinder and Octavia leave out the time zone.
       const older = Date.parse(resource.created_at?.replace(/(:\d\d(\.\d+)?)Z?$/, '$1Z') ?? '') < earliest;
-      if (older)
-        this.addFinding(
-          'left',
-          cache,
-          resource,
-          `it is older than the ${since?.kind ?? ''}, whose status does not name it`,
-        );
+      const why = `it is older than the ${since?.kind ?? ''}, whose status does not name it`;
+      if (older) this.addFinding('left', cache, resource, why);
       return !older;
     });
   }
@@ -143,13 +134,8 @@ export class AdoptionPlan {
     const own = candidates.find((resource) => this.slotOf(cache, resource) !== undefined);
     const [first, ...duplicates] = own ? [own] : this.plausible(cache, candidates, since);
     if (!first || duplicates.length === 0) return first;
-    const ids = few(duplicates.map(({ id }) => id));
-    this.addFinding(
-      'blocked',
-      cache,
-      first,
-      `it cannot be told from ${ids}; rename or delete all but the one that CAPO created`,
-    );
+    const why = `it cannot be told from ${few(duplicates.map(({ id }) => id))}; rename or delete all but the one that CAPO created`;
+    this.addFinding('blocked', cache, first, why);
     return undefined;
   }
 }

@@ -7,7 +7,7 @@ import { sleep, type Clock } from '../../runtime/clock.js';
 import { Informer } from '../../runtime/informer.js';
 import type { Logger } from '../../runtime/log.js';
 import { keyOf } from '../../runtime/objects.js';
-import { IF_IT_IS_CAPO, judge, REMOVE_CAPO, SOURCES, type Sign } from './signs.js';
+import { IF_IT_IS_CAPO, classifySigns, REMOVE_CAPO, SOURCES, type Sign } from './signs.js';
 
 const RECHECK_MS = 1000;
 const REMINDER_MS = 60_000;
@@ -32,43 +32,43 @@ export async function whileCapoIsAway(
   let lastIgnored = '';
   const findCapo = (): string => {
     const objects = informers.flatMap((informer) => [...informer.all()]);
-    const signs = judge(objects, namespaces, clock.now());
+    const signs = classifySigns(objects, namespaces, clock.now());
     const ignored = few(signs.ignored.map(titleOf));
     if (ignored && ignored !== lastIgnored) log.warn(`ignoring ${ignored}; ${IF_IT_IS_CAPO}`);
     lastIgnored = ignored;
     return signs.counted.map(titleOf).join(', ');
   };
 
-  let turn: AbortController | undefined;
-  onAbort(signal, () => turn?.abort(signal.reason));
+  let currentRun: AbortController | undefined;
+  onAbort(signal, () => currentRun?.abort(signal.reason));
   await Promise.all(informers.map((informer) => informer.start(signal)));
-  // A list of thousands that a tenant has made is judged once, and not after each of them.
+  // A list of thousands that a tenant has made is classified once, and not after each of them.
   let isCheckDue = false;
   const checkSoon = (): void => {
     if (isCheckDue) return;
     isCheckDue = true;
     queueMicrotask(() => {
       isCheckDue = false;
-      if (findCapo()) turn?.abort();
+      if (findCapo()) currentRun?.abort();
     });
   };
   for (const informer of informers) informer.onChange(checkSoon);
 
-  let told = { found: '', at: 0 };
+  let lastWarning = { found: '', at: 0 };
   while (!signal.aborted) {
     const found = findCapo();
     if (!found) {
-      told = { found, at: 0 };
-      turn = new AbortController();
-      setMaxListeners(0, turn.signal);
-      await work(turn.signal);
+      lastWarning = { found, at: 0 };
+      currentRun = new AbortController();
+      setMaxListeners(0, currentRun.signal);
+      await work(currentRun.signal);
       continue;
     }
-    if (found !== told.found || clock.now() - told.at >= REMINDER_MS) {
+    if (found !== lastWarning.found || clock.now() - lastWarning.at >= REMINDER_MS) {
       log.warn(
         `changing nothing while CAPO is here: found ${found}; to hand over, ${REMOVE_CAPO}; if a tenant made it, leave its namespace out of --capo-namespaces`,
       );
-      told = { found, at: clock.now() };
+      lastWarning = { found, at: clock.now() };
     }
     await sleep(clock, RECHECK_MS, signal);
   }

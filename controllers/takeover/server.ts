@@ -18,7 +18,7 @@ import type { Blocker, AdoptionPlan } from './adoption-plan.js';
 /** A generation that no spec has, so the cluster's controller removes what is in its slots. */
 const OUTGOING_BASTION = 'bastion-00000000';
 
-interface Subject {
+interface CapoServer {
   name: string;
   spec: MachineSpec;
   slots: Slots;
@@ -33,14 +33,14 @@ export function planMachine(plan: AdoptionPlan, machine: OpenStackMachine, infor
   // A providerID alone proves nothing: a copy of the manifest has it too.
   const id = record?.status?.instanceID ?? machine.status?.instanceID ?? (record && serverIdOf(machine));
   if (!record && !id) return Promise.resolve();
-  const { metadata, spec } = machine;
+  const elsewhere = idsOfOthers(informers, record);
   return planServer(plan, {
-    name: metadata.name,
-    spec,
+    name: machine.metadata.name,
+    spec: machine.spec,
     slots: MACHINE_SLOTS,
     id,
     record,
-    elsewhere: idsOfOthers(informers, record),
+    elsewhere,
   });
 }
 
@@ -51,14 +51,8 @@ export function planBastion(plan: AdoptionPlan, cluster: OpenStackCluster, infor
   plan.isDeleting ||= !generation;
   const slots = slotsOf(generation ?? OUTGOING_BASTION);
   const { metadata, spec, status } = record;
-  return planServer(plan, {
-    name: metadata.name,
-    spec,
-    slots,
-    id: status?.instanceID,
-    record,
-    elsewhere: idsOfOthers(informers, record),
-  });
+  const elsewhere = idsOfOthers(informers, record);
+  return planServer(plan, { name: metadata.name, spec, slots, id: status?.instanceID, record, elsewhere });
 }
 
 function idsOfOthers(informers: Informers, record: OpenStackServer | undefined): Set<string> {
@@ -66,14 +60,14 @@ function idsOfOthers(informers: Informers, record: OpenStackServer | undefined):
   return new Set(namesakes.filter(({ metadata }) => metadata.uid !== record?.metadata.uid).flatMap(recordedIds));
 }
 
-async function planServer(plan: AdoptionPlan, subject: Subject): Promise<void> {
+async function planServer(plan: AdoptionPlan, capoServer: CapoServer): Promise<void> {
   const { caches, api } = plan.project;
-  const { name, spec, slots, id } = subject;
+  const { name, spec, slots, id } = capoServer;
   let server = id === undefined ? undefined : await plan.recorded(caches.servers, id, name);
   // The parts of a server that is left alone are left with it.
   if (plan.findings.some((finding) => finding.id === id && finding.verdict !== 'gone')) return;
-  const ports = await findPorts(plan, subject);
-  if (id === undefined && ports.some(Boolean)) server = await findUnrecorded(plan, subject, ports);
+  const ports = await findPorts(plan, capoServer);
+  if (id === undefined && ports.some(Boolean)) server = await findUnrecorded(plan, capoServer, ports);
   // A soft-deleted server keeps its volumes, and they go when the cloud reclaims it.
   const reclaimed = server?.status === 'SOFT_DELETED';
   if (server && !reclaimed) plan.adopt(caches.servers, slots.server, server, blockerOf(server));
@@ -90,7 +84,7 @@ async function planServer(plan: AdoptionPlan, subject: Subject): Promise<void> {
     const named = trunks.filter((trunk) => trunk.name === port.name);
     plan.adopt(caches.trunks, slots.trunk(index), plan.sole(caches.trunks, named));
   }
-  if (!reclaimed) await planVolumes(plan, subject, server);
+  if (!reclaimed) await planVolumes(plan, capoServer, server);
 }
 
 function blockerOf(server: Server): Blocker | undefined {
@@ -109,7 +103,7 @@ function blockerOf(server: Server): Blocker | undefined {
 /** In the order of the spec, with a gap for each that is not to be had. */
 async function findPorts(
   plan: AdoptionPlan,
-  { name, spec, id, record, elsewhere }: Subject,
+  { name, spec, id, record, elsewhere }: CapoServer,
 ): Promise<(Port | undefined)[]> {
   const { caches, api, id: project_id } = plan.project;
   const ports = [];
@@ -139,7 +133,7 @@ async function findPorts(
 /** CAPO stopped between a create and its record of it. Only our ports can tell that server from a namesake. */
 async function findUnrecorded(
   plan: AdoptionPlan,
-  { name, record, elsewhere }: Subject,
+  { name, record, elsewhere }: CapoServer,
   ports: (Port | undefined)[],
 ): Promise<Server | undefined> {
   const { caches, api } = plan.project;
@@ -159,7 +153,7 @@ async function findUnrecorded(
 /** CAPO records no volume's id, and a restored backup has the original's name and description. */
 async function planVolumes(
   plan: AdoptionPlan,
-  { name, spec, slots, id, record }: Subject,
+  { name, spec, slots, id, record }: CapoServer,
   server: Server | undefined,
 ): Promise<void> {
   const { caches, api } = plan.project;

@@ -38,8 +38,8 @@ export const SOURCES = [
   source('rbac.authorization.k8s.io/v1', BINDING, false, { labelSelector }),
 ];
 
-/** Judges the objects of `SOURCES`. A binding only says where CAPO was installed, since one may outlast it. */
-export function judge(objects: Sign[], namedNamespaces: readonly string[], now: number): Signs {
+/** Sorts the objects of `SOURCES`. A binding only says where CAPO was installed, since one may outlast it. */
+export function classifySigns(objects: Sign[], namedNamespaces: readonly string[], now: number): Signs {
   const bound = objects.flatMap(({ subjects }) => subjects ?? []).filter(({ kind }) => kind === 'ServiceAccount');
   const namespaces = new Set([...namedNamespaces, ...bound.map(({ namespace }) => namespace)]);
   const counts = ({ metadata: { namespace } }: Sign) => namespace === undefined || namespaces.has(namespace);
@@ -54,7 +54,7 @@ export async function listSigns(
   signal: AbortSignal,
 ): Promise<Signs> {
   const lists = await Promise.all(SOURCES.map(({ resource, selection }) => kube.list(resource, selection, signal)));
-  return judge(lists.flat(), namedNamespaces, clock.now());
+  return classifySigns(lists.flat(), namedNamespaces, clock.now());
 }
 
 /** A Lease outlives its holder, since nothing deletes it. */

@@ -42,7 +42,7 @@ export function withTakeover<T extends ManagedObject, Related>(
     ...steps
       .map((step) => ({ ...step, needs: ['takeover', ...(step.needs ?? [])] }))
       .flatMap((step): Step<S>[] => {
-        if (!planBastion || step.name !== 'deleteBastions') return [step];
+        if (!planBastion || step.name !== 'oldBastions') return [step];
         const { needs, condition } = step;
         const run = (scope: S) => adoptServer(scope, planBastion);
         return [

@@ -8,7 +8,7 @@ import { keyOf } from '../../runtime/objects.js';
 import { sameJson } from '../../runtime/status.js';
 import { clusterOf, isPaused } from '../kubernetes/informers.js';
 import { CLUSTER_GROUP } from '../kubernetes/other-kinds.js';
-import { editObject, hasMovedAway, isDeleting } from '../kubernetes/metadata.js';
+import { editorOf, hasMovedAway, isDeleting } from '../kubernetes/metadata.js';
 import { done, type Result } from '../framework/result.js';
 import type { ReconcileContext } from '../framework/context.js';
 import { digestOf, digestsOf, fieldsOf, type Digests, type Field } from './fields.js';
@@ -21,7 +21,7 @@ import {
   type MachineHistory,
   type TemplateHistory,
 } from './history.js';
-import { obstacleToCredentials } from './identity.js';
+import { whyKeepCredentials } from './identity.js';
 import { pendingFields } from './pending.js';
 
 type TemplateContext = ReconcileContext<OpenStackMachineTemplate>;
@@ -106,17 +106,17 @@ async function update(
   const template = context.object.spec.template.spec;
   const fields = { ...current };
   let { spec } = machine;
-  let obstacle;
+  let blocker;
   for (const field of fieldsOf(template)) {
     const { name } = field;
     const before = got[name] ?? current[name] ?? EDITED;
     if (before === current[name] || digestOf(field, spec) === current[name]) continue;
-    if (name === 'identityRef') obstacle = await obstacleToCredentials(context, machine, template.identityRef);
-    if (!(name === 'identityRef' && obstacle) && canTake(machine, field, template)) spec = field.copy(template, spec);
+    if (name === 'identityRef') blocker = await whyKeepCredentials(context, machine, template.identityRef);
+    if (!(name === 'identityRef' && blocker) && canTake(machine, field, template)) spec = field.copy(template, spec);
     else fields[name] = before;
   }
   if (!sameJson(fields, got)) await write(context, machine, { fields }, spec);
-  return obstacle;
+  return blocker;
 }
 
 /** A corrected flavor or image is only for a machine that has no server. */
@@ -132,7 +132,7 @@ async function write(
 ): Promise<void> {
   const annotations = { [EDITS_ANNOTATION]: JSON.stringify(history) };
   const edit = { metadata: { annotations }, spec: mergePatch(machine.spec, spec) };
-  await editObject(deps.kube, deps.informers.openStackMachines, machine, edit, call.signal);
+  await editorOf(deps.kube, deps.informers.openStackMachines, call.signal).patch(machine, edit);
 }
 
 /** What turns one object into the other. A key that has gone has to be named, or the merge would keep it. */

@@ -11,7 +11,7 @@ const POLL_MS = 10_000;
  * Why a machine must keep its credentials, if it must. With those of another project or region it could neither be
  * looked after nor deleted. `wanted` is undefined for the cluster's.
  */
-export async function obstacleToCredentials(
+export async function whyKeepCredentials(
   { object, deps, call }: ReconcileContext<OpenStackMachineTemplate>,
   machine: OpenStackMachine,
   wanted: IdentityRef | undefined,

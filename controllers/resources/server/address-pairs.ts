@@ -1,48 +1,49 @@
 import type { MachineStatus } from '../../../api/index.js';
 import { normalCidr } from '../../../cloud/ip.js';
 import type { Port } from '../../../openstack/neutron.js';
-import type { Scope } from '../../framework/context.js';
-import { portSpecsOf, type ServerSpec } from './spec.js';
+import { portSpecsOf, type ServerScope, type ServerSpec } from './spec.js';
 import { addressPairsOf, pairBody, type AddressPair } from './port-request.js';
 import { findPorts } from './ports.js';
 
-type Holder = Pick<MachineStatus, 'resolved'>;
+/** The status of a machine, or of a bastion. */
+type ServerStatus = Pick<MachineStatus, 'resolved'>;
 
 /**
  * Brings each port's address pairs in line with the spec. `resolved` lists those that are ours: the cloud controller
  * adds pairs for pod routes, and they have to stay.
  */
-export async function syncAddressPairs(scope: Scope, serverSpec: ServerSpec, holder: Holder): Promise<undefined> {
-  const { spec, status } = serverSpec.cluster;
-  if (spec.apiServer?.managedVIP?.enabled && !status.apiServerVIP) return;
+export async function syncAddressPairs(scope: ServerScope, status: ServerStatus): Promise<undefined> {
+  const { serverSpec } = scope;
+  const { cluster } = serverSpec;
+  if (cluster.spec.apiServer?.managedVIP?.enabled && !cluster.status.apiServerVIP) return;
   const { api, caches } = scope.project;
   const specs = portSpecsOf(serverSpec.spec);
 
   for (const [index, known] of (await findPorts(scope, serverSpec)).entries()) {
     if (!known || known.port_security_enabled === false) continue;
-    const noted = holder.resolved?.ports?.find(({ name }) => name === known.name)?.allowedAddressPairs ?? [];
+    const recorded = status.resolved?.ports?.find(({ name }) => name === known.name)?.allowedAddressPairs ?? [];
     const wanted = addressPairsOf(serverSpec, specs[index] ?? {}, known.network_id);
-    if (pairsFor(known, noted, wanted)) {
-      note(holder, known, uniqueOn(known, [...noted, ...wanted]));
+    if (pairsFor(known, recorded, wanted)) {
+      recordPairs(status, known, uniqueOn(known, [...recorded, ...wanted]));
       const port = await caches.ports.read(known.id, scope.call);
-      const pairs = port && pairsFor(port, noted, wanted);
+      const pairs = port && pairsFor(port, recorded, wanted);
       if (pairs)
         caches.ports.put(
           await api.neutron.ports.update(port.id, { allowed_address_pairs: pairs.map(pairBody) }, scope.call),
         );
     }
-    note(holder, known, wanted);
+    recordPairs(status, known, wanted);
   }
 }
 
 /** The port's new list, or undefined if it is right as it is. */
-function pairsFor(port: Port, noted: AddressPair[], wanted: AddressPair[]): AddressPair[] | undefined {
+function pairsFor(port: Port, recorded: AddressPair[], wanted: AddressPair[]): AddressPair[] | undefined {
   const present = port.allowed_address_pairs.map((pair) => ({
     ipAddress: pair.ip_address,
     macAddress: pair.mac_address,
   }));
   const keys = (pairs: AddressPair[]) => pairs.map((pair) => keyOn(port, pair));
-  const others = present.filter((pair) => !keys(noted).includes(keyOn(port, pair)));
+  const others = present.filter((pair) => !keys(recorded).includes(keyOn(port, pair)));
   const pairs = uniqueOn(port, [...others, ...wanted]);
   return keys(pairs).sort().join() === keys(present).sort().join() ? undefined : pairs;
 }
@@ -55,17 +56,17 @@ function uniqueOn(port: Port, pairs: AddressPair[]): AddressPair[] {
   return [...new Map(pairs.map((pair) => [keyOn(port, pair), pair])).values()];
 }
 
-function note(holder: Holder, { name }: Port, pairs: AddressPair[]): void {
+function recordPairs(status: ServerStatus, { name }: Port, pairs: AddressPair[]): void {
   const allowedAddressPairs = pairs.length > 0 ? pairs : undefined;
-  const ports = holder.resolved?.ports?.map((port) => (port.name === name ? { ...port, allowedAddressPairs } : port));
-  holder.resolved = { ...holder.resolved, ports };
+  const ports = status.resolved?.ports?.map((port) => (port.name === name ? { ...port, allowedAddressPairs } : port));
+  status.resolved = { ...status.resolved, ports };
 }
 
-/** `resolved.ports` and `resources` for a status. Pairs that are already noted stay until they have been synced. */
+/** `resolved.ports` and `resources` for a status. Pairs that are already recorded stay until they have been synced. */
 export function describePorts(
   serverSpec: ServerSpec,
   ports: (Port | undefined)[],
-  { resolved }: Holder,
+  { resolved }: ServerStatus,
 ): Pick<MachineStatus, 'resolved' | 'resources'> {
   const specs = portSpecsOf(serverSpec.spec);
   const described = ports.flatMap((port, index) => {

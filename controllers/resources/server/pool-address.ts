@@ -13,18 +13,11 @@ import {
   WATCH_FILTER_LABEL,
   type IPAddressClaim,
 } from '../../kubernetes/other-kinds.js';
-import {
-  editObject,
-  hasFinalizer,
-  isDeleting,
-  referenceTo,
-  siblingKey,
-  withoutFinalizer,
-} from '../../kubernetes/metadata.js';
+import { editorOf, hasFinalizer, isDeleting, referenceTo, siblingKey } from '../../kubernetes/metadata.js';
 import { blockingReferenceTo, completedOwners, isSameOwner } from '../../kubernetes/owner-references.js';
 import { done, waiting, type Result } from '../../framework/result.js';
 import type { Scope } from '../../framework/context.js';
-import type { ServerSpec } from './spec.js';
+import type { ServerScope } from './spec.js';
 import { findPorts } from './ports.js';
 
 export const CLAIM_FINALIZER = `openstackmachine.${GROUP}/ip-claim`;
@@ -43,11 +36,11 @@ export function poolAddressOf(scope: Scope, server: string): string | undefined 
 }
 
 /** Claims an address from the pool that the spec names, and waits for the answer. */
-export async function ensureClaim(scope: Scope, serverSpec: ServerSpec): Promise<Result | undefined> {
-  const { name, spec } = serverSpec;
+export async function ensureClaim(scope: ServerScope): Promise<Result | undefined> {
+  const { name, spec } = scope.serverSpec;
   const pool = spec.floatingIPPoolRef;
   if (!pool) return undefined;
-  const claim = cachedClaim(scope, name) ?? (await createClaim(scope, serverSpec));
+  const claim = cachedClaim(scope, name) ?? (await createClaim(scope));
   const address = poolAddressOf(scope, name);
   if (claim && !address && !sameJson(claim.spec.poolRef, poolRefOf(spec))) {
     // A claim cannot be changed, so a corrected reference needs a new one.
@@ -66,7 +59,8 @@ export async function ensureClaim(scope: Scope, serverSpec: ServerSpec): Promise
 }
 
 /** Attaches the address that the pool has handed out to one of the server's ports. */
-export async function attachPoolAddress(scope: Scope, serverSpec: ServerSpec): Promise<Result | undefined> {
+export async function attachPoolAddress(scope: ServerScope): Promise<Result | undefined> {
+  const { serverSpec } = scope;
   const address = serverSpec.spec.floatingIPPoolRef && poolAddressOf(scope, serverSpec.name);
   if (!address) return undefined;
   const floatingIp = await findAddress(scope, address);
@@ -96,13 +90,11 @@ function isOwnClaim({ deps, context: { object } }: Scope, claim: IPAddressClaim)
 async function completeOwner({ deps, context, call }: Scope, claim: IPAddressClaim): Promise<void> {
   const ownerReferences = completedOwners(claim, [blockingReferenceTo(context.object, true)]);
   if (ownerReferences)
-    await editObject(deps.kube, deps.informers.claims, claim, { metadata: { ownerReferences } }, call.signal);
+    await editorOf(deps.kube, deps.informers.claims, call.signal).patch(claim, { metadata: { ownerReferences } });
 }
 
-async function createClaim(
-  { deps, context, call }: Scope,
-  { name, spec, names }: ServerSpec,
-): Promise<IPAddressClaim | undefined> {
+async function createClaim({ deps, context, call, serverSpec }: ServerScope): Promise<IPAddressClaim | undefined> {
+  const { name, spec, names } = serverSpec;
   const { namespace, labels = {} } = context.object.metadata;
   const body = {
     metadata: {
@@ -130,9 +122,6 @@ export async function releasePoolAddress(scope: Scope, server: string): Promise<
   // Asked of the API server: a claim that the cache has yet to show would keep its finalizer for ever.
   const claim = await kube.get(ipAddressClaims, { namespace, name: claimName(server) }, call.signal);
   if (!claim || !isOwnClaim(scope, claim)) return;
-  if (hasFinalizer(claim, CLAIM_FINALIZER)) {
-    const finalizers = withoutFinalizer(claim, CLAIM_FINALIZER);
-    await editObject(kube, informers.claims, claim, { metadata: { finalizers } }, call.signal);
-  }
+  await editorOf(kube, informers.claims, call.signal).removeFinalizer(claim, CLAIM_FINALIZER);
   if (!isDeleting(claim)) await kube.remove(ipAddressClaims, claim.metadata, call.signal);
 }

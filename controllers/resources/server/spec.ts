@@ -2,6 +2,7 @@ import type { ClusterSpec, ClusterStatus, MachineSpec, PortSpec } from '../../..
 import type { DesiredTags } from '../../../cloud/tags/select.js';
 import { slotPart } from '../../../cloud/ownership/mark.js';
 import type { ClusterNames, Role } from '../../../cloud/names.js';
+import type { Scope } from '../../framework/context.js';
 
 /** A server and all that goes with it, for a machine or for a bastion. */
 export interface ServerSpec {
@@ -15,6 +16,9 @@ export interface ServerSpec {
   names: ClusterNames;
   cluster: { spec: ClusterSpec; status: Partial<ClusterStatus> };
 }
+
+/** The scope of a step that works on one server. */
+export type ServerScope = Scope & { serverSpec: ServerSpec };
 
 export type Slots = ReturnType<typeof slotsOf>;
 

@@ -8,7 +8,7 @@ const DOWN_CELL_POLL_MS = 30_000;
 
 export const isRunning = ({ status }: Server) => status === 'ACTIVE' || status === 'MIGRATING';
 
-/** These waits need no requeue, since the server cache wakes the owner when the state changes. */
+/** These waits need no requeue, since the server cache queues the owner when the state changes. */
 export function stateResult(project: Project, server: Server): Result {
   const { id, status } = server;
   if (isRunning(server)) return done;

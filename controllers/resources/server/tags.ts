@@ -4,27 +4,28 @@ import { OpenStackError } from '../../../openstack/errors.js';
 import type { Server } from '../../../openstack/nova.js';
 import { waiting, type OrWait, type Result } from '../../framework/result.js';
 import type { Scope } from '../../framework/context.js';
-import { hasTrunk, portSpecsOf, desiredServerTags, volumeSpecsOf, type ServerSpec } from './spec.js';
+import { tagsResult } from '../tags.js';
+import { hasTrunk, portSpecsOf, desiredServerTags, volumeSpecsOf, type ServerScope, type ServerSpec } from './spec.js';
 import { desiredVolumeTags } from './volume-request.js';
 import { recordVolumes, writeOwnId } from './volumes.js';
 
 const LOCKED_RETRY_MS = 10_000;
 
-/** Tags a server, and then its ports, trunks and volumes. Each is tagged as soon as it exists. */
-export async function syncServerTags(scope: Scope, serverSpec: ServerSpec): Promise<OrWait<Losses[]>> {
-  const { resources, owned, project } = scope;
+/** Tags a server, and then its ports, trunks and volumes. The result reports on `others` too. */
+export async function syncServerTags(scope: ServerScope, others: Losses[] = []): Promise<Result> {
+  const { resources, owned, project, serverSpec } = scope;
   const { servers } = project.caches;
   const { slots } = serverSpec;
   const server = owned.idOf(slots.server) ? await resources.find(servers, slots.server) : undefined;
   if (!server || server.status === 'SOFT_DELETED') {
     await tagPorts(scope, serverSpec);
-    return { wait: waiting('WaitingForServer', 'there is no server to tag') };
+    return waiting('WaitingForServer', 'there is no server to tag');
   }
-  if (servers.kind.isStub?.(server)) return { wait: waitForEdits(server) };
+  if (servers.kind.isStub?.(server)) return waitForEdits(server);
 
   const ofServer = await tryToTagServer(scope, serverSpec, server);
-  const others = [...(await tagPorts(scope, serverSpec)), ...(await tagVolumes(scope, serverSpec, server))];
-  return ofServer.wait ? ofServer : { value: [ofServer.value, ...others] };
+  const ofParts = [...(await tagPorts(scope, serverSpec)), ...(await tagVolumes(scope, serverSpec, server))];
+  return ofServer.wait ?? tagsResult([...others, ofServer.value, ...ofParts]);
 }
 
 async function tryToTagServer(scope: Scope, serverSpec: ServerSpec, server: Server): Promise<OrWait<Losses>> {

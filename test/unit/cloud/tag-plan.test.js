@@ -25,8 +25,8 @@ function requestsOf({ removeTags, removeKeys, setMetadata, addTags }) {
 }
 
 /** The server after one plan, or after that share of its requests. */
-function edited(server, wanted, { quota = 128, share = 1, remember } = {}) {
-  const requests = requestsOf(planItems(server, wanted, quota, { remember }));
+function edited(server, wanted, { quota = 128, share = 1, keepOldHashes } = {}) {
+  const requests = requestsOf(planItems(server, wanted, quota, { keepOldHashes }));
   let current = server;
   for (const request of requests.slice(0, Math.round(requests.length * share))) {
     current = { ...current, ...request(current) };
@@ -94,7 +94,7 @@ describe("the plan for a server's tags and metadata", () => {
 
   it('removes a tag that lands late, if it was told that a request is in doubt', () => {
     const lost = { ...edited(serverWith(), only({ team: 'web' })), tags: [] };
-    const next = edited(lost, only({ team: 'db' }), { remember: true });
+    const next = edited(lost, only({ team: 'db' }), { keepOldHashes: true });
     const landed = { ...next, tags: [...next.tags, 'team=web'] };
     expect(edited(landed, only({ team: 'db' })).tags).to.eql(['team=db']);
   });
@@ -120,16 +120,16 @@ describe('the plan for a set of tags that is replaced whole', () => {
 
   it("stays within the limits, comes to rest, and in the end leaves exactly other people's", () => {
     const edits = fc.array(labelling, { maxLength: 3 });
-    check(13, edits, foreignNames('='), limits, fc.boolean(), (all, names, limit, remember) => {
+    check(13, edits, foreignNames('='), limits, fc.boolean(), (all, names, limit, keepOldHashes) => {
       const theirs = apartFrom(all, names);
       let tags = theirs;
       for (const wanted of all) {
-        ({ tags } = planTagSet(tags, wanted, limit, { remember }));
+        ({ tags } = planTagSet(tags, wanted, limit, { keepOldHashes }));
         expect(tags).to.include.members(theirs);
         expect(tags.length).to.be.at.most(limit.count);
         expect(tags.filter(({ length }) => length > limit.length)).to.eql([]);
         expect(storableTogether(tags), 'the tags can be stored together').to.equal(true);
-        if (!remember) expect(planTagSet(tags, wanted, limit).changed).to.equal(false);
+        if (!keepOldHashes) expect(planTagSet(tags, wanted, limit).changed).to.equal(false);
       }
       expect(planTagSet(tags, NOTHING, limit).tags).to.have.members(theirs);
     });
