@@ -26,7 +26,7 @@ import { StepHistory } from './steps.js';
 /** What the manager keeps in memory for one object between passes. */
 export class ObjectState<T extends ManagedObject> {
   readonly steps = new StepHistory();
-  /** The status that the last pass left in the API server. */
+  /** The status that the last pass left in the API server. Undefined if that pass did not finish. */
   lastStatus: Status | undefined;
   /** Undefined until the object has an ownership record, which it gets at its first login. */
   owned: OwnedResources | undefined;

@@ -51,7 +51,7 @@ export class Reconciliation<T extends ManagedObject, Related extends object> {
   async run(): Promise<QueueResult> {
     const { reconciler, context, state } = this;
     // A skipped step relies on the status that it left. That is gone if a write failed, or somebody else wrote.
-    if (!sameJson(context.object.status, state.lastStatus)) state.steps.invalidate();
+    if (!state.lastStatus || !sameJson(context.object.status, state.lastStatus)) state.steps.invalidate();
     state.lastStatus = undefined;
 
     await reconciler.prepare?.(context);

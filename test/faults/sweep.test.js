@@ -11,8 +11,11 @@ const SWEEPS = [
   { name: 'The takeover sweep', life: TAKEN_OVER, stride: 37 },
 ];
 
-/** The only cases that need a Kubernetes write to be waited out before an object is let go. */
-const ALWAYS = /^cluster deleted, applied late .* kubernetes POST/;
+/**
+ * The slice always has these: a Kubernetes write that must be waited out before an object is let go, and the loss of a
+ * first status, after which no step may be skipped.
+ */
+const ALWAYS = /^cluster deleted, applied late .* kubernetes POST|^refused at cluster: .*openstackclusters.*status #1/;
 
 function select(cases, stride) {
   const { FAULT_CASES } = process.env;
