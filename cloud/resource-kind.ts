@@ -26,7 +26,10 @@ export interface Kind<R extends CloudResource, Body = never> {
   list(call: Call): Promise<R[]>;
   get(id: string, call: Call): Promise<R | undefined>;
   create: (body: Body, mark: Mark, call: Call) => Promise<R>;
-  /** Returns nothing when it is gone, or else what is now known to have changed about it. */
+  /**
+   * Returns undefined if the resource is gone. Otherwise the cloud is still deleting it, and this returns the fields that
+   * the request has changed. There are none if it was being deleted already, or cannot take the request now.
+   */
   remove(resource: R, call: Call): Promise<Partial<R> | undefined>;
   markOf(resource: R): Mark | undefined;
   /** Marks a resource that we take over, or unmarks one that we leave behind. */

@@ -14,7 +14,7 @@ export interface ReconcileRequest {
   /** How many passes in a row have failed and left the back-off to the queue. */
   failures: number;
   /** Whether only the key's own timer asked for this pass, and no change. */
-  isRequeue: boolean;
+  startedByTimer: boolean;
 }
 
 export interface QueueResult {
@@ -185,8 +185,8 @@ export class WorkQueue {
     group[priority].running++;
 
     const failures = this.#failures.get(key) ?? 0;
-    const isRequeue = !this.#changed.delete(key);
-    const { failed, requeueAfterMs } = await this.#work(key, { signal, priority, failures, isRequeue });
+    const startedByTimer = !this.#changed.delete(key);
+    const { failed, requeueAfterMs } = await this.#work(key, { signal, priority, failures, startedByTimer });
 
     group[priority].running--;
     this.#running.delete(key);

@@ -1,10 +1,11 @@
-// What we know about the creates for one slot. After a time-out, a 5xx or a change of leader, a request may have been
-// applied, or may be applied later, so sending it again blindly would make a duplicate.
+// The state machine for the create requests of one slot (see mark.ts). After a time-out, a 5xx or a change of leader, a
+// request may have been applied, or may be applied later, so sending it again blindly would make a duplicate. We assume
+// that a request is applied within the settle time (`--settle-time`) or never.
 
 export type StateName =
   /** Every create has had a clear answer. */
   | 'Settled'
-  /** Another process had the object before it was provisioned, and may have sent a create that it did not record. */
+  /** An earlier leader had the object before it was provisioned, and may have sent a create that status does not show. */
   | 'Unknown'
   /** A request has been sent, and we are waiting for the answer. */
   | 'InFlight'
@@ -59,15 +60,16 @@ export function transition(state: CreateState, event: CreateEvent, now: number, 
 }
 
 /** Whether status lists the slot under `ownership.unsettled`. */
-export function isPending({ name }: CreateState): boolean {
+export function isUnsettled({ name }: CreateState): boolean {
   return name === 'InFlight' || name === 'Pending' || name === 'Superseded';
 }
 
 /** Whether a create that we cannot account for may have filled the slot, or may still do so. */
-export function mayBeApplied(state: CreateState): boolean {
-  return isPending(state) || state.name === 'Unknown';
+export function createMayBeApplied(state: CreateState): boolean {
+  return isUnsettled(state) || state.name === 'Unknown';
 }
 
+/** Whether the slot may hold a second resource, now or later. */
 export function mayHaveDuplicate(state: CreateState): boolean {
-  return isPending(state) || state.name === 'Expired';
+  return isUnsettled(state) || state.name === 'Expired';
 }

@@ -1,3 +1,7 @@
+// A mark is the text `capo-ts:v1:<owner>:<slot>`. We write it on each cloud resource that we create, as proof that the
+// resource is ours. The owner is a hash that stands for one Kubernetes object. The slot is the resource's key among that
+// object's resources, such as `server` or `port.0`.
+//
 // Marks are a stored format: whatever is written here, every later release must read.
 import { createHash } from 'node:crypto';
 import { MARK_PREFIX } from '../../api/mark.js';
@@ -15,7 +19,7 @@ export function digest(text: string, length: number): string {
   return createHash('sha256').update(text).digest('hex').slice(0, length);
 }
 
-/** Leaves out the UID, which a move changes, and takes in the name, so that a copy owns nothing. */
+/** It includes the name, so that a copy owns nothing. It leaves out the UID, which `clusterctl move` changes. */
 export function ownerHash(kind: string, namespace: string, name: string, nonce: string): string {
   return digest([kind, namespace, name, nonce].join('\n'), 24);
 }

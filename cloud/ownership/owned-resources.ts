@@ -8,7 +8,7 @@ interface Options {
   clock: Clock;
   /** How long a request that got no clear answer may still be applied. */
   settleMs: number;
-  /** Whether another process made the record, so that there may be creates that this one does not know of. */
+  /** Whether the record was there before this process saw the object: after a restart, a change of leader or a move. */
   inherited: boolean;
   /** Whether the stored status says that the object is provisioned. */
   provisioned: boolean;
@@ -18,8 +18,9 @@ interface Options {
  * The ids of one object's cloud resources, by slot, and its pending creates. They are read from status once and then
  * kept in memory, so that neither a stale informer nor a failed status write makes us forget a create.
  *
- * Once an object is provisioned, each create is recorded in status before it is sent. Until then it is not, so a
- * process that inherits such an object treats every slot as Unknown for one settle time.
+ * Once an object is provisioned, we save the intent to create a resource in status before we send the request. Before
+ * that we do not, which saves a write for each resource. A new leader that finds an object unprovisioned therefore
+ * treats every slot as Unknown for one settle time.
  */
 export class OwnedResources {
   readonly pending: PendingCreates;
@@ -83,12 +84,12 @@ export class OwnedResources {
 
   /** Whether the next leader would miss a create for this slot, unless it is recorded in status first. */
   mustPersistIntent(slot: string): boolean {
-    return this.#provisioned || this.pending.mayBeApplied(slot);
+    return this.#provisioned || this.pending.createMayBeApplied(slot);
   }
 
   /** Whether we may have replaced a recorded resource that has gone, without recording the new one. */
   mayHaveReplaced(slot: string): boolean {
-    return this.pending.mayBeApplied(slot) || (this.#inherited && !this.#provisioned);
+    return this.pending.createMayBeApplied(slot) || (this.#inherited && !this.#provisioned);
   }
 
   /**

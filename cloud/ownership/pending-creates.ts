@@ -2,8 +2,8 @@ import type { Ownership } from '../../api/index.js';
 import type { Clock } from '../../runtime/clock.js';
 import { timestamp } from '../../runtime/status.js';
 import {
-  isPending,
-  mayBeApplied,
+  isUnsettled,
+  createMayBeApplied,
   mayHaveDuplicate,
   SETTLED,
   transition,
@@ -53,15 +53,15 @@ export class PendingCreates {
   }
 
   has(slot: string): boolean {
-    return isPending(this.stateOf(slot));
+    return isUnsettled(this.stateOf(slot));
   }
 
   slots(): string[] {
     return [...this.#states.keys()].filter((slot) => this.has(slot)).sort();
   }
 
-  mayBeApplied(slot: string): boolean {
-    return mayBeApplied(this.stateOf(slot));
+  createMayBeApplied(slot: string): boolean {
+    return createMayBeApplied(this.stateOf(slot));
   }
 
   mayHaveDuplicate(slots: SlotFilter): boolean {

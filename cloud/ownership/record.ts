@@ -1,4 +1,5 @@
-// The ownership record is a stored format: whatever is written here, every later release must read.
+// An object's ownership record is a random nonce, from which its marks are derived, and the project that its resources
+// are in. It is a stored format: whatever is written here, every later release must read.
 import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import type { Ownership } from '../../api/index.js';
@@ -28,7 +29,7 @@ export function newRecord(project: { id: string; name: string; region: string })
 }
 
 /**
- * The annotation survives a move and a restore, and status survives `kubectl replace`. Where the two disagree, only a
+ * The annotation survives `clusterctl move` and a restore, and status survives `kubectl replace`. Where the two disagree, only a
  * person can tell which one leads to the resources.
  */
 export function recordOf(object: Owner): Ownership | undefined {

@@ -20,6 +20,8 @@ export interface FinderOptions {
   report: (event: ResourceEvent, kind: Kind<CloudResource>, resource: CloudResource) => void;
 }
 
+type Accept<R> = (resource: R) => boolean | Promise<boolean>;
+
 export const everySlot: SlotFilter = () => true;
 
 /** Finds the cloud resources that are provably one object's: by their recorded id, or else by their mark. */
@@ -36,18 +38,22 @@ export class ResourceFinder<Options extends FinderOptions> {
   async find<R extends CloudResource>(
     cache: ResourceCache<R>,
     slot: string,
-    accept: (resource: R) => boolean | Promise<boolean> = (resource) => this.#isOurs(cache, slot, resource),
+    accept: Accept<R> = (resource) => this.#isOurs(cache, slot, resource),
   ): Promise<R | undefined> {
     const id = this.owned.idOf(slot);
     const recorded = await this.#getRecorded(cache, slot);
-    if (recorded && this.owned.pending.mayBeApplied(slot)) return this.record(slot, recorded);
-    // Another resource with the mark may replace one that has gone only if a recent create of ours explains it.
-    if (recorded ?? (this.owned.idOf(slot) && !this.owned.mayHaveReplaced(slot))) {
-      for (const duplicate of this.unrecordedIn(cache, slot)) this.options.report('Duplicate', cache.kind, duplicate);
-      this.#reportCopies(cache, slot, id);
-      return recorded;
-    }
+    // `resolvePendingCreates` deletes whatever else that create makes, so there is nothing to report.
+    if (recorded && this.owned.pending.createMayBeApplied(slot)) return this.rememberId(slot, recorded);
 
+    // If the recorded resource has gone, another with the mark takes its place only if we may have created it for that.
+    const isGoneForGood = !recorded && this.owned.idOf(slot) !== undefined && !this.owned.mayHaveReplaced(slot);
+    if (recorded === undefined && !isGoneForGood) return this.#findByMark(cache, slot, accept);
+    for (const duplicate of this.unrecordedIn(cache, slot)) this.options.report('Duplicate', cache.kind, duplicate);
+    this.#reportCopies(cache, slot, id);
+    return recorded;
+  }
+
+  async #findByMark<R extends CloudResource>(cache: ResourceCache<R>, slot: string, accept: Accept<R>) {
     const oldestAccepted = async () => {
       for (const resource of this.#markedIn(cache, slot).sort(byAge)) if (await accept(resource)) return resource;
       return undefined;
@@ -58,7 +64,7 @@ export class ResourceFinder<Options extends FinderOptions> {
       found = await oldestAccepted();
     }
     this.#reportCopies(cache, slot, found?.id);
-    return found && this.record(slot, found);
+    return found && this.rememberId(slot, found);
   }
 
   /** Every resource of a kind that is ours, by slot. */
@@ -89,7 +95,7 @@ export class ResourceFinder<Options extends FinderOptions> {
   }
 
   /** While a duplicate is possible, the id is saved at once. Otherwise the next leader might choose the duplicate. */
-  protected async record<R extends CloudResource>(slot: string, resource: R): Promise<R> {
+  protected async rememberId<R extends CloudResource>(slot: string, resource: R): Promise<R> {
     this.owned.set(slot, resource.id);
     if (this.owned.pending.has(slot)) await this.options.saveStatus();
     return resource;

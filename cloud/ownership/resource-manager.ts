@@ -61,7 +61,7 @@ export class ResourceManager extends ResourceFinder<Options> {
     owned.hasCreated = true;
     this.#createdIds.add(resource.id);
     options.report('Created', cache.kind, resource);
-    return this.record(slot, resource);
+    return this.rememberId(slot, resource);
   }
 
   /** Whether it was created in this pass, so that nobody else can have changed it. */
@@ -151,6 +151,7 @@ export class ResourceManager extends ResourceFinder<Options> {
     for (const { id } of resources) {
       const resource = await cache.get(id, this.call);
       if (!resource) continue;
+      // A stub, such as a server in a cell that is down, cannot be deleted now. It counts as still being deleted.
       const changes = kind.isStub?.(resource) ? {} : await kind.remove(resource, this.call);
       if (changes) {
         cache.amend(id, changes);
@@ -158,7 +159,6 @@ export class ResourceManager extends ResourceFinder<Options> {
       } else {
         cache.drop(id);
       }
-      // With no change, the cloud was deleting it already or cannot take the request now.
       if (!changes || Object.keys(changes).length > 0) this.options.report('Deleted', kind, resource);
     }
     return deleting;

@@ -1,5 +1,8 @@
-// A bastion's generation is a hash of what cannot be changed in place. It is part of the bastion's slots, and so of its
-// marks: a spec that needs a new server gives a new generation. The hash is a stored format.
+// A bastion's generation is a hash of the fields of its spec that cannot be changed in place. It has nothing to do with
+// `metadata.generation`. It is part of the bastion's slots, so a spec that needs a new server gives new slots.
+//
+// The first release also hashed empty values, such as `tags: []`. A server with such a legacy hash is kept. Both hashes
+// are stored formats.
 import type { ClusterSpec, MachineSpec, OpenStackCluster } from '../../api/index.js';
 import { isObject } from '../../api/json.js';
 import { MARK_PREFIX } from '../../api/mark.js';
@@ -10,7 +13,7 @@ import { sameJson } from '../../runtime/status.js';
 import type { Scope } from '../framework/context.js';
 import { fixedPartOf } from '../resources/server/spec.js';
 
-/** On a server whose marks have a hash that took in empty values: the generation that it stands for. A stored format. */
+/** The metadata item in which a server with a legacy hash has its generation. A stored format. */
 const GENERATION_KEY = `${MARK_PREFIX}generation`;
 
 /** Fields for which false, zero or an empty text is not the same as no value. */
@@ -48,23 +51,23 @@ export function generationIn(slot: string): string | undefined {
   return slot.split('.').find((part, index) => index === 1 && /^bastion-[0-9a-f]{8}$/.test(part));
 }
 
-/** The spec's generation, unless there is a server for the same spec under a hash that took in empty values. */
+/** The generation in the bastion's slots: the spec's, or the legacy hash if a server for this spec has that. */
 export async function currentGeneration({ context, resources, project }: Scope<OpenStackCluster>) {
   const { spec } = context.object;
   const wanted = bastionGeneration(spec);
   if (!wanted || !spec.bastion?.spec) return undefined;
-  const withEmptyValues = hashOf(fixedPartOf(spec.bastion.spec), spec.bastion.availabilityZone);
+  const legacyHash = hashOf(fixedPartOf(spec.bastion.spec), spec.bastion.availabilityZone);
   for (const [slot, { metadata }] of await resources.findAll(
     project.caches.servers,
     (each) => !each.endsWith(wanted),
   )) {
-    if (generationIn(slot) === withEmptyValues || metadata[GENERATION_KEY] === wanted) return generationIn(slot);
+    if (generationIn(slot) === legacyHash || metadata[GENERATION_KEY] === wanted) return generationIn(slot);
   }
   return wanted;
 }
 
-/** Has such a server say what it stands for, so that it stays when the empty values go. */
-export async function noteGeneration(
+/** Writes the generation on a server with a legacy hash, so that it is kept if the empty values leave the spec. */
+export async function recordGeneration(
   { context, project, call }: Scope<OpenStackCluster>,
   server: Server,
   slot: string,

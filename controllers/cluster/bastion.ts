@@ -10,7 +10,7 @@ import { ensureServer } from '../resources/server/create.js';
 import { ensureClaim, poolAddressOf, releasePoolAddress } from '../resources/server/pool-address.js';
 import { findPorts, mainPort } from '../resources/server/ports.js';
 import { stateResult } from '../resources/server/state.js';
-import { currentGeneration, generationIn, noteGeneration } from './bastion-generation.js';
+import { currentGeneration, generationIn, recordGeneration } from './bastion-generation.js';
 import { nameOfCluster, type ClusterScope } from './scope.js';
 import { groupSlot } from './security-groups.js';
 
@@ -69,7 +69,7 @@ export async function reconcileBastion(scope: ClusterScope): Promise<Result | un
     { id: server.id, state: server.status, ip: port?.fixed_ips[0]?.ip_address },
     describePorts(serverSpec, ports, bastion),
   );
-  await noteGeneration(scope, server, serverSpec.slots.server);
+  await recordGeneration(scope, server, serverSpec.slots.server);
   const state = stateResult(project, server);
   if (state.state !== 'done') return state;
 
@@ -105,8 +105,9 @@ async function deleteOtherGenerations(
   const { context, owned } = scope;
   const isOutdated = (slot: string) => ![undefined, kept].includes(generationIn(slot));
   const wait = await deleteServers(scope, isOutdated, context.object.spec.bastion?.spec);
+  if (wait) return wait;
   const slots = owned.slots().filter(isOutdated);
-  if (wait ?? slots.length === 0) return wait;
+  if (slots.length === 0) return undefined;
   await releaseClaim(scope);
   for (const slot of slots) owned.forget(slot);
   context.status.bastion = undefined;

@@ -3,7 +3,7 @@ import { isPending } from '../../cloud/kinds/kinds.js';
 import type { Collection } from '../../openstack/collection.js';
 import { OpenStackError } from '../../openstack/errors.js';
 import type { Listener, LoadBalancer, Pool } from '../../openstack/octavia.js';
-import { blocked, done, type Result } from '../framework/result.js';
+import { needsAction, done, type Result } from '../framework/result.js';
 import type { EditBalancer } from '../resources/load-balancer.js';
 import type { ClusterScope } from './scope.js';
 
@@ -33,7 +33,7 @@ export async function makeNextChange(
 
 export function resultOfRefusals({ provider }: LoadBalancer, refused: string[]): Result {
   const message = `provider ${provider} does not support ${refused.join(', ')}; do without, or use another provider`;
-  return refused.length > 0 ? blocked('NotSupported', message) : done;
+  return refused.length > 0 ? needsAction('NotSupported', message) : done;
 }
 
 /** Others may have added listeners to the load balancer. Ours have our names. */

@@ -6,7 +6,7 @@ import type { Subnet } from '../../openstack/neutron.js';
 import { done, type Result } from '../framework/result.js';
 import { portSecurityField } from '../resources/server/port-request.js';
 import { resolveNetwork } from './resolve.js';
-import { desiredResourcesOf, forgetIfCorrectable, hasBootedMachines, summaryOf, type ClusterScope } from './scope.js';
+import { desiredResourcesOf, lookUpAgainIfUnused, hasBootedMachines, summaryOf, type ClusterScope } from './scope.js';
 
 type ManagedSubnet = NonNullable<ClusterSpec['managedSubnets']>[number];
 
@@ -19,7 +19,7 @@ export async function findExternalNetwork(scope: ClusterScope): Promise<undefine
   const { context, project } = scope;
   const { status, object } = context;
   const { enableExternalNetwork, externalNetwork } = object.spec;
-  forgetIfCorrectable(scope, 'externalNetwork');
+  lookUpAgainIfUnused(scope, 'externalNetwork');
   if (enableExternalNetwork === false || status.externalNetwork || (context.provisioned && !externalNetwork)) return;
   const network = await project.references.externalNetwork(externalNetwork ?? (await gatewayNetwork(scope)));
   status.externalNetwork = network && summaryOf(network);
@@ -35,7 +35,7 @@ export async function reconcileNetwork(scope: ClusterScope): Promise<Result> {
   const { context, project } = scope;
   const { primarySubnet } = context.object.spec;
   const { subnets } = desiredResourcesOf(scope);
-  forgetIfCorrectable(scope, 'network');
+  lookUpAgainIfUnused(scope, 'network');
   await (subnets.length > 0 ? ensureNetwork(scope, subnets) : findNetwork(scope));
   if (primarySubnet) await project.references.subnet(primarySubnet, context.status.network?.id);
   return done;

@@ -64,7 +64,8 @@ const steps = (provisioned: boolean): Step<ClusterScope>[] => [
     run: syncListeners,
   },
 
-  // Creates are recorded in status only once the cluster is provisioned, so those that do not block Ready wait for that.
+  // Before provisioning we do not save the intent to create, so a new leader could miss a create that does not block
+  // Ready. The steps that make such resources therefore wait.
   { name: 'provisioned', run: waitUntilProvisioned },
   { name: 'serverGroups', needs: ['provisioned'], condition: 'ServerGroupsReady', run: reconcileServerGroups },
   { name: 'oldBastions', needs: ['provisioned'], condition: BASTION, inputs: oldBastionInputs, run: deleteOldBastions },
@@ -105,8 +106,8 @@ export const clusterReconciler: Reconciler<OpenStackCluster, RelatedToCluster> =
   steps,
   deleteSteps: [
     { name: 'waitForMachines', run: waitForMachines },
-    { name: 'oldBastions', needs: ['waitForMachines'], run: deleteBastion },
-    { name: 'deleteEndpoint', needs: ['oldBastions'], condition: ENDPOINT, run: deleteEndpoint },
+    { name: 'deleteBastion', needs: ['waitForMachines'], run: deleteBastion },
+    { name: 'deleteEndpoint', needs: ['deleteBastion'], condition: ENDPOINT, run: deleteEndpoint },
     { name: 'deleteNetwork', needs: ['deleteEndpoint'], condition: NETWORK, run: deleteNetwork },
     { name: 'deleteGroups', needs: ['deleteNetwork'], run: deleteGroups },
   ],

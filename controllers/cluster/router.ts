@@ -2,7 +2,7 @@ import { Resolver } from '../../cloud/lookup/resolver.js';
 import { isRouterInterface, type Router } from '../../openstack/neutron.js';
 import { done, type Result } from '../framework/result.js';
 import { resolveGateway } from './resolve.js';
-import { desiredResourcesOf, forgetIfCorrectable, summaryOf, type ClusterScope } from './scope.js';
+import { desiredResourcesOf, lookUpAgainIfUnused, summaryOf, type ClusterScope } from './scope.js';
 
 export function routerInputs({ context: { object, status } }: ClusterScope): unknown {
   return [object.spec.router, status.externalNetwork, status.network];
@@ -13,7 +13,7 @@ export async function reconcileRouter(scope: ClusterScope): Promise<Result | und
   const { status } = context;
   const ref = context.object.spec.router;
   const desired = desiredResourcesOf(scope);
-  forgetIfCorrectable(scope, 'router');
+  lookUpAgainIfUnused(scope, 'router');
   if (!ref && !desired.router) return undefined;
 
   const router = ref

@@ -1,6 +1,6 @@
 import { fatalHosts, SMALLEST_REDUNDANT_CONTROL_PLANE } from '../../cloud/spread.js';
 import { isDeleting } from '../kubernetes/metadata.js';
-import { blocked, done, type Result } from '../framework/result.js';
+import { needsAction, done, type Result } from '../framework/result.js';
 import { machinesOf, type ClusterScope } from './scope.js';
 
 export function reportSpread(scope: ClusterScope): Result {
@@ -11,12 +11,12 @@ export function reportSpread(scope: ClusterScope): Result {
     return {
       ...done,
       reason: 'TooFewMachines',
-      message: 'a control plane of fewer than three survives the loss of none',
+      message: 'fewer than three machines cannot survive the loss of one, so the spread is not checked',
     };
   }
   const fatal = fatalHosts(members).map(({ hostId, machines }) => `${machines.join(', ')} share host ${hostId}`);
   if (fatal.length === 0) return done;
-  return blocked(
+  return needsAction(
     'QuorumOnOneHost',
     `${fatal.join('; ')}, whose loss would cost etcd its quorum; migrate or replace one of them`,
   );

@@ -5,7 +5,7 @@ import type { Port } from '../../openstack/neutron.js';
 import type { LoadBalancer, Member } from '../../openstack/octavia.js';
 import { balancedPorts, ownBalancer, withBalancer } from '../resources/load-balancer.js';
 import { isDeleting } from '../kubernetes/metadata.js';
-import { blocked, type Result } from '../framework/result.js';
+import { needsAction, type Result } from '../framework/result.js';
 import { findLoadBalancer } from './load-balancer.js';
 import { machinesOf, type ClusterScope } from './scope.js';
 
@@ -39,14 +39,14 @@ export async function removeStaleMembers(scope: ClusterScope): Promise<Result | 
   const [first] = serving;
   if (!first) return undefined;
   const names = few(serving.map(({ member }) => `${member.name} (${member.address})`).sort());
-  return blocked(
+  return needsAction(
     'WaitingForMachines',
     `member ${names} has no machine, but its server still exists; restore the machine, delete the server, or run: openstack loadbalancer member delete ${first.poolId} ${first.member.id}`,
     RECHECK_MS,
   );
 }
 
-/** Only those that are named as ours are, in our own pools. */
+/** Only members whose names start as ours do, and only in our own pools. */
 async function membersWithoutMachine(scope: ClusterScope, { id }: LoadBalancer) {
   const { project, call, names } = scope;
   const { octavia } = project.api;

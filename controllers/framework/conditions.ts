@@ -39,15 +39,15 @@ function conditionOf(type: string, reports: StepReport[], previous: Condition | 
 }
 
 /** The first step that keeps `Ready` from being True. */
-export function blockerOf(reports: StepReport[]): StepReport | undefined {
+function whyNotReady(reports: StepReport[]): StepReport | undefined {
   return firstUnfinished(reports.filter(({ step }) => step.blocksReady));
 }
 
 /** `Ready`, and the condition of each step. */
 export function conditionsOf(reports: StepReport[], previous: Condition[] = []): NewCondition[] {
   const before = (type: string) => previous.find((condition) => condition.type === type);
-  const blocker = blockerOf(reports);
-  const ready = blocker ? conditionOf('Ready', [blocker], before('Ready')) : conditionFrom('Ready', 'True', done);
+  const report = whyNotReady(reports);
+  const ready = report ? conditionOf('Ready', [report], before('Ready')) : conditionFrom('Ready', 'True', done);
   const others = [...new Set(reports.flatMap(({ step }) => step.condition ?? []))].map((type) => {
     const ofType = reports.filter(({ step }) => step.condition === type);
     return conditionOf(type, ofType, before(type));
@@ -55,9 +55,18 @@ export function conditionsOf(reports: StepReport[], previous: Condition[] = []):
   return [ready, ...others].filter((condition) => condition !== undefined);
 }
 
+/** The conditions that still show a fault, although their steps are done now and have nothing to say. */
+export function outdatedConditions(reports: StepReport[], previous: Condition[] = []): string[] {
+  const isOutdated = ({ type, status }: Condition) => {
+    const ofType = reports.filter(({ step }) => step.condition === type);
+    return status !== 'True' && ofType.length > 0 && ofType.every(({ result }) => result === undefined);
+  };
+  return previous.filter(isOutdated).map(({ type }) => type);
+}
+
 /** Tools that use kstatus read this as failed, and not as in progress. A missing Secret may simply be applied next. */
 export function stalledCondition(reports: StepReport[]): NewCondition | undefined {
-  const result = blockerOf(reports)?.result;
+  const result = whyNotReady(reports)?.result;
   const isStalled = result?.warning && !result.transient && result.reason !== 'CredentialsNotFound';
   return isStalled ? conditionFrom('Stalled', 'True', result) : undefined;
 }

@@ -51,7 +51,7 @@ export function controllerFor<T extends ManagedObject, Related extends object>(
     running.add(key);
     try {
       if (paused) return await reconcilePaused(context, state);
-      return await new Reconciliation(reconciler, context, state, request.isRequeue).run();
+      return await new Reconciliation(reconciler, context, state, request.startedByTimer).run();
     } catch (error) {
       if (!hasStatus(error, 404)) throw error;
       return { failed: true };

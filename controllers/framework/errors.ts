@@ -3,7 +3,7 @@ import { UserError } from '../../cloud/user-error.js';
 import { OpenStackError, type ErrorKind } from '../../openstack/errors.js';
 import { KubeError, messageOf } from '../../runtime/errors.js';
 import type { Logger } from '../../runtime/log.js';
-import { blocked, failed, type Result } from './result.js';
+import { needsAction, failed, type Result } from './result.js';
 
 const USER_RETRY_MS = 2000;
 const QUOTA_RETRY_MS = 15_000;
@@ -29,7 +29,7 @@ export function resultOfError(error: unknown, log: Logger): Result {
   if (error instanceof UserError) {
     const { reason, message } = error;
     return reason === 'CredentialsNotFound'
-      ? blocked(reason, message, SECRET_POLL_MS)
+      ? needsAction(reason, message, SECRET_POLL_MS)
       : failed(reason, message, USER_RETRY_MS);
   }
   if (error instanceof OpenStackError) {

@@ -56,7 +56,7 @@ export class ObjectState<T extends ManagedObject> {
       await context.patch({ metadata: { annotations: { [RECORD_ANNOTATION]: text } } });
   }
 
-  /** An object gets its finalizer and its record only after a login, so one that could never log in is free to go. */
+  /** An object gets its finalizer and its record only after a login, so one that could never log in can be deleted at once. */
   async logIn(context: ReconcileContext<T>, identityRef: IdentityRef): Promise<Scope<T>> {
     let project, config;
     try {

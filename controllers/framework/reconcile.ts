@@ -6,7 +6,7 @@ import type { QueueResult } from '../../runtime/queue.js';
 import { sameJson } from '../../runtime/status.js';
 import type { ManagedObject } from '../kubernetes/managed-object.js';
 import { finalizerOf, hasAnnotation, isDeleting, withoutFinalizer } from '../kubernetes/metadata.js';
-import { conditionsOf, pausedCondition, recordWarnings, stalledCondition } from './conditions.js';
+import { conditionsOf, outdatedConditions, pausedCondition, recordWarnings, stalledCondition } from './conditions.js';
 import type { ReconcileContext, Scope } from './context.js';
 import { resultOfError } from './errors.js';
 import { observeProvisioned } from './metrics.js';
@@ -42,10 +42,10 @@ export class Reconciliation<T extends ManagedObject, Related extends object> {
     private readonly reconciler: Reconciler<T, Related>,
     private readonly context: ReconcileContext<T>,
     private readonly state: ObjectState<T>,
-    isRequeue: boolean,
+    startedByTimer: boolean,
   ) {
     const onError = (error: unknown) => this.#onError(error);
-    this.#runner = new StepRunner(state.steps, { clock: context.deps.clock, isRequeue, onError });
+    this.#runner = new StepRunner(state.steps, { clock: context.deps.clock, startedByTimer, onError });
   }
 
   async run(): Promise<QueueResult> {
@@ -133,9 +133,9 @@ export class Reconciliation<T extends ManagedObject, Related extends object> {
   #setProvisioned({ context, owned }: Scope<T>): void {
     context.status.initialization = { provisioned: true };
     context.event('Provisioned', `The ${context.object.kind} is provisioned`);
-    // After a move or a takeover, the object's age says nothing about how long it took.
+    // After `clusterctl move` or a takeover from CAPO, the object's age says nothing about how long it took.
     if (owned.hasCreated) observeProvisioned(context.object, context.deps.clock.now());
-    // The steps of a provisioned object may report to other conditions.
+    // The list of steps changes once the object is provisioned, so it runs again now.
     this.#requeueAfterMs = 0;
   }
 
@@ -152,6 +152,7 @@ export class Reconciliation<T extends ManagedObject, Related extends object> {
     ];
     context.setConditions([...conditionsOf(all, context.object.status?.conditions), pausedCondition(false)]);
     const stalled = stalledCondition(reports);
+    context.removeConditions(...outdatedConditions(all, context.object.status?.conditions));
     if (stalled) context.setConditions([stalled]);
     else context.removeConditions('Stalled');
     context.status.observedGeneration = context.object.metadata.generation;

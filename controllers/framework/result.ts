@@ -23,8 +23,8 @@ export function waiting(reason: Reason, message: string, requeueAfterMs?: number
   return { state: 'waiting', reason, message, requeueAfterMs };
 }
 
-/** Something is wrong, and trying again would change nothing. */
-export function blocked(reason: Reason, message: string, requeueAfterMs?: number): Result {
+/** Something is wrong that a person has to put right, and trying again would change nothing. */
+export function needsAction(reason: Reason, message: string, requeueAfterMs?: number): Result {
   return { ...waiting(reason, message, requeueAfterMs), warning: true };
 }
 

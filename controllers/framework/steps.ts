@@ -11,14 +11,14 @@ export interface Step<Scope> {
   needs?: string[];
   /** The condition that reports its result. Several steps may share one. */
   condition?: string;
-  /** Whether `Ready` is False until it is done. These steps run first, so they cannot need one of the others. */
+  /** Whether `Ready` is False until it is done. These steps run first, so they cannot need a step that does not block `Ready`. */
   blocksReady?: boolean;
   /**
    * For a step that sends requests to check its work: all that the work depends on. Once the step is done, it is
    * skipped until these change or `StepHistory.invalidate` is called.
    */
   inputs?: (scope: Scope) => unknown;
-  /** Observes, acts and returns, but never sleeps. Undefined counts as done, and leaves the condition as it is. */
+  /** Observes, acts and returns, but never sleeps. Undefined means done, with nothing to say in the condition. */
   run: (scope: Scope) => Promise<Result | undefined> | Result | undefined;
 }
 
@@ -53,7 +53,7 @@ export class StepHistory {
 interface Options {
   clock: Clock;
   /** Whether only a timer started this pass. A change makes a failed step run at once, and a timer does not. */
-  isRequeue: boolean;
+  startedByTimer: boolean;
   /** Turns what a step has thrown into its result, or throws to end the pass. */
   onError: (error: unknown) => Result;
 }
@@ -111,10 +111,10 @@ export class StepRunner {
   }
 
   async #resultOf<Scope>({ name, inputs, run }: Step<Scope>, scope: Scope): Promise<Result | undefined> {
-    const { clock, isRequeue, onError } = this.options;
+    const { clock, startedByTimer, onError } = this.options;
     const { finished, failed } = this.history;
     const lastFailure = failed.get(name);
-    if (lastFailure && isRequeue && clock.now() < lastFailure.retryAt) return lastFailure.result;
+    if (lastFailure && startedByTimer && clock.now() < lastFailure.retryAt) return lastFailure.result;
 
     const currentInputs = inputs?.(scope);
     const last = finished.get(name);

@@ -8,7 +8,7 @@ import { recordFromProviderId } from './provider-id.js';
 
 export async function deleteServer(scope: Scope<OpenStackMachine>): Promise<Result | undefined> {
   const { context, project, deps } = scope;
-  const unproven = await recordFromProviderId(scope);
+  const { unproven } = await recordFromProviderId(scope);
   if (unproven && project.caches.servers.kind.isStub?.(unproven)) return stateResult(project, unproven);
   if (unproven)
     deps.events.warning(

@@ -38,7 +38,7 @@ export async function publishHost(scope: MachineScope): Promise<undefined> {
   const labels = labelEdit(context.object, hostID);
   const needsProviderId = server && !context.object.spec.providerID && (isRunning(server) || context.provisioned);
   const spec = needsProviderId ? { providerID: providerIdFor(context.object, server.id) } : undefined;
-  if (labels ?? spec) await context.patch({ metadata: { labels }, spec });
+  if (labels !== undefined || spec !== undefined) await context.patch({ metadata: { labels }, spec });
 }
 
 async function labelMachine({ deps, machine, call }: MachineScope, hostId: string | undefined): Promise<void> {

@@ -22,7 +22,7 @@ import {
 import { clusterOf, isControlPlane, openStackClusterOf } from '../kubernetes/informers.js';
 import { isExternallyManaged } from '../cluster/scope.js';
 import { clusterNameOf, isDeleting } from '../kubernetes/metadata.js';
-import { blocked, done, waiting, type Result } from '../framework/result.js';
+import { needsAction, done, waiting, type Result } from '../framework/result.js';
 import type { Scope } from '../framework/context.js';
 import { findPorts, mainPort } from '../resources/server/ports.js';
 import { isBeingTakenOver } from '../kubernetes/capo.js';
@@ -40,7 +40,7 @@ export async function joinBalancer(scope: MachineScope): Promise<Result | undefi
   if (!id) return awaitingBalancer("the cluster's load balancer");
   const ports = balancedPorts(spec);
 
-  const whenGone = blocked('ResourceDeleted', `load balancer ${id} is gone; replace the cluster`);
+  const whenGone = needsAction('ResourceDeleted', `load balancer ${id} is gone; replace the cluster`);
   const project = await projectOf(scope, openStackCluster);
   const { octavia } = project.api;
   const join = async (balancer: LoadBalancer, edit: EditBalancer) => {

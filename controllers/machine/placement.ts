@@ -1,7 +1,7 @@
 import { UserError } from '../../cloud/user-error.js';
 import { OpenStackError } from '../../openstack/errors.js';
 import { wantedGroupOf } from '../cluster/server-groups.js';
-import { blocked, waiting, type OrWait, type Result } from '../framework/result.js';
+import { needsAction, waiting, type OrWait, type Result } from '../framework/result.js';
 import type { MachineScope } from './scope.js';
 
 /** The cluster's managed server group for this machine, if it is to have one. */
@@ -38,7 +38,7 @@ export async function explainNoHost(
   if (!groupId || !fault.includes('No valid host')) return undefined;
   const group = await project.api.nova.serverGroups.get(groupId, call);
   if (!group?.policies.includes('anti-affinity')) return undefined;
-  return blocked(
+  return needsAction(
     'NoHostInServerGroup',
     `server ${id} is in ERROR: ${fault}. Server group ${groupId} has the policy anti-affinity, so each member needs a hypervisor of its own, and a rollout needs a spare one; use fewer replicas, maxSurge 0 or soft-anti-affinity, and replace the machine`,
   );

@@ -13,21 +13,17 @@ export function serverIdOf({ spec }: OpenStackMachine): string | undefined {
 }
 
 /**
- * After a move only the providerID says which server is this machine's. It counts if the server has our mark.
- * Returns the server if it cannot be counted: it is somebody else's, or Nova cannot tell now.
+ * After `clusterctl move`, only the providerID says which server is this machine's. This records that server if it has
+ * our mark. Otherwise it is `unproven`: it is somebody else's, or Nova cannot tell now.
  */
-export async function recordFromProviderId({
-  context,
-  project,
-  owned,
-  call,
-}: Scope<OpenStackMachine>): Promise<Server | undefined> {
+export async function recordFromProviderId(scope: Scope<OpenStackMachine>): Promise<{ unproven?: Server }> {
+  const { context, project, owned, call } = scope;
   const id = serverIdOf(context.object);
-  if (!id || owned.idOf(MACHINE_SLOTS.server)) return undefined;
+  if (!id || owned.idOf(MACHINE_SLOTS.server)) return {};
   const { servers } = project.caches;
   const server = await servers.get(id, call);
-  if (server && servers.kind.markOf(server)?.owner !== owned.owner) return server;
+  if (server && servers.kind.markOf(server)?.owner !== owned.owner) return { unproven: server };
   // One that has gone is recorded too: that the machine has had a server tells which volumes can be backups.
   owned.set(MACHINE_SLOTS.server, id);
-  return undefined;
+  return {};
 }

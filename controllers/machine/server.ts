@@ -65,7 +65,7 @@ async function copyRole({ context, machine }: MachineScope): Promise<void> {
 async function findBootedServer(scope: MachineScope, id: string): Promise<OrWait<Server | undefined>> {
   const { resources, project, serverSpec } = scope;
   const { servers } = project.caches;
-  const unproven = await recordFromProviderId(scope);
+  const { unproven } = await recordFromProviderId(scope);
   if (!unproven) return { value: await resources.find(servers, serverSpec.slots.server, (server) => server.id === id) };
   if (servers.kind.isStub?.(unproven)) return { wait: stateResult(project, unproven) };
   servers.expire(unproven.id);

@@ -3,7 +3,7 @@ import { mergeLosses, type Losses } from '../../cloud/tags/encode.js';
 import { selectLabels, type DesiredTags } from '../../cloud/tags/select.js';
 import { few } from '../../cloud/user-error.js';
 import type { KubeObject } from '../../runtime/objects.js';
-import { blocked, done, type Result } from '../framework/result.js';
+import { needsAction, done, type Result } from '../framework/result.js';
 
 export const TAGS_SYNCED = 'TagsSynced';
 const MOST_NAMED = 20;
@@ -25,5 +25,5 @@ export function tagsResult(all: readonly Losses[]): Result {
   if (omitted.length === 0)
     return changed.length > 0 ? { ...done, reason: 'TagsShortened', message: changed.join() } : done;
   const left = `left out: ${few(omitted, MOST_NAMED)}`;
-  return blocked('TagsOmitted', [left, ...changed, 'choose fewer with spec.labelPropagation'].join('; '));
+  return needsAction('TagsOmitted', [left, ...changed, 'choose fewer with spec.labelPropagation'].join('; '));
 }

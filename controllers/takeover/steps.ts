@@ -18,6 +18,9 @@ export interface Takeover<T> {
   planBastion?: Planner<T>;
 }
 
+/** In the cluster's steps and in its delete steps. */
+const FIRST_BASTION_STEPS = ['oldBastions', 'deleteBastion'];
+
 /** All but `Ready`, which stays until we know better. We set again those that apply. */
 const CAPO_CONDITIONS = [
   'OpenStackAuthenticationSucceeded',
@@ -42,7 +45,7 @@ export function withTakeover<T extends ManagedObject, Related>(
     ...steps
       .map((step) => ({ ...step, needs: ['takeover', ...(step.needs ?? [])] }))
       .flatMap((step): Step<S>[] => {
-        if (!planBastion || step.name !== 'oldBastions') return [step];
+        if (!planBastion || !FIRST_BASTION_STEPS.includes(step.name)) return [step];
         const { needs, condition } = step;
         const run = (scope: S) => adoptServer(scope, planBastion);
         return [

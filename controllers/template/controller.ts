@@ -25,7 +25,7 @@ export function templateController(deps: Dependencies, workers: number): Control
     log,
     workersPerGroup: workers,
     groupOf: (key) => key.split('/', 1).join(),
-    async work(key, { signal, isRequeue }) {
+    async work(key, { signal, startedByTimer }) {
       const template = informers.templates.get(key);
       if (!template || !isOurs(deps, template) || isDeleting(template) || isPaused(informers, template)) {
         histories.delete(key);
@@ -39,7 +39,7 @@ export function templateController(deps: Dependencies, workers: number): Control
         return resultOfError(error, log);
       };
       const context = createContext(deps, informers.templates, template, { signal, priority: 'background' });
-      return reconcile(context, new StepRunner(history, { clock, isRequeue, onError }));
+      return reconcile(context, new StepRunner(history, { clock, startedByTimer, onError }));
     },
   });
 

@@ -2,7 +2,7 @@ import type { IdentityRef, OpenStackMachine, OpenStackMachineTemplate } from '..
 import { isSameProject, recordOf } from '../../cloud/ownership/record.js';
 import { openStackClusterOf } from '../kubernetes/informers.js';
 import { resultOfError } from '../framework/errors.js';
-import { blocked, waiting, type Result } from '../framework/result.js';
+import { needsAction, waiting, type Result } from '../framework/result.js';
 import type { ReconcileContext } from '../framework/context.js';
 
 const POLL_MS = 10_000;
@@ -25,7 +25,7 @@ export async function whyKeepCredentials(
 
     const { project } = await deps.credentials.open(object, identityRef, call);
     if (isSameProject(record, project)) return undefined;
-    return blocked(
+    return needsAction(
       'ProjectMismatch',
       `the credentials are for project ${project.name} (${project.id}), region ${project.region}, and the machines are elsewhere; replace the machines to move them`,
     );

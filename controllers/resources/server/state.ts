@@ -1,7 +1,7 @@
 import type { MachineStatus } from '../../../api/index.js';
 import type { Project } from '../../../cloud/project.js';
 import type { Server } from '../../../openstack/nova.js';
-import { blocked, done, waiting, type Result } from '../../framework/result.js';
+import { needsAction, done, waiting, type Result } from '../../framework/result.js';
 
 /** A down cell's servers are in no list of changes, so their return has to be asked after. */
 const DOWN_CELL_POLL_MS = 30_000;
@@ -36,14 +36,14 @@ export function faultOf({ session }: Project, { fault }: Server, secrets?: strin
 }
 
 export function serverInError(id: string, fault: string): Result {
-  return blocked(
+  return needsAction(
     'InstanceStateError',
     `server ${id} is in ERROR: ${fault}; remove the cause, then repair the server or replace the machine`,
   );
 }
 
 export function serverDeleted(id: string): Result {
-  return blocked(
+  return needsAction(
     'InstanceDeleted',
     `server ${id} has been deleted, and is not made again; delete the Machine to replace it`,
   );

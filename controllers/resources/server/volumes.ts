@@ -27,7 +27,7 @@ export async function ensureVolumes(
   for (const { device, body } of requests) {
     let volume = await resources.ensure(project.caches.volumes, slots.volume(device), { body: () => body });
     // While a create of the server may still be applied, the attachment may be that server's.
-    if (isAttached(volume) && !owned.pending.mayBeApplied(slots.server)) volume = await free(scope, volume);
+    if (isAttached(volume) && !owned.pending.createMayBeApplied(slots.server)) volume = await free(scope, volume);
     const { id, name, status } = volume;
     if (status.startsWith('error')) {
       throw new UserError(

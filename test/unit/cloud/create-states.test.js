@@ -1,6 +1,12 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { isPending, mayBeApplied, mayHaveDuplicate, SETTLED, transition } from '#cloud/ownership/create-states.js';
+import {
+  isUnsettled,
+  createMayBeApplied,
+  mayHaveDuplicate,
+  SETTLED,
+  transition,
+} from '#cloud/ownership/create-states.js';
 import { PendingCreates } from '#cloud/ownership/pending-creates.js';
 import { check } from './arbitrary.js';
 
@@ -42,7 +48,7 @@ describe('the states of a create', () => {
   it('allow for a lost request until the settle time has passed, whatever happens meanwhile', () => {
     check(50, start, happenings, (first, steps) => {
       for (const { state, now, lostAt } of play(first, steps))
-        if (now < lostAt + SETTLE_MS) expect(mayBeApplied(state), state.name).to.equal(true);
+        if (now < lostAt + SETTLE_MS) expect(createMayBeApplied(state), state.name).to.equal(true);
     });
   });
 
@@ -50,7 +56,7 @@ describe('the states of a create', () => {
     check(51, start, happenings, (first, steps) => {
       for (const { state, now } of play(first, steps)) {
         if (state.name === 'InFlight') continue;
-        expect(mayBeApplied(transition(state, 'expire', now + SETTLE_MS, SETTLE_MS))).to.equal(false);
+        expect(createMayBeApplied(transition(state, 'expire', now + SETTLE_MS, SETTLE_MS))).to.equal(false);
       }
     });
   });
@@ -65,7 +71,7 @@ describe('the states of a create', () => {
   it('leave nothing pending when every request is answered', () => {
     check(53, happenings, (steps) => {
       const answered = steps.filter(([, events]) => !events.includes('noAnswer'));
-      for (const { event, state } of play(SETTLED, answered)) expect(isPending(state)).to.equal(event === 'send');
+      for (const { event, state } of play(SETTLED, answered)) expect(isUnsettled(state)).to.equal(event === 'send');
     });
   });
 
@@ -102,7 +108,8 @@ describe('pending creates in status', () => {
           for (const event of steps.flatMap(([, events]) => events)) pending.apply(slot, event);
         const next = new PendingCreates(clockAt(5), SETTLE_MS, { stored: pending.toStatus(), unknown: false });
         for (const [slot, steps] of Object.entries(bySlot)) {
-          if (steps.some(([, events]) => events.includes('noAnswer'))) expect(next.mayBeApplied(slot)).to.equal(true);
+          if (steps.some(([, events]) => events.includes('noAnswer')))
+            expect(next.createMayBeApplied(slot)).to.equal(true);
         }
         expect(next.slots()).to.eql(pending.slots());
       },

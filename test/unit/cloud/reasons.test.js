@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { REASONS } from '#cloud/user-error.js';
+import { REASONS } from '#cloud/reasons.js';
 import { ROOT } from '#hack/lab/paths.js';
 
 const read = (path) => readFileSync(join(ROOT, path), 'utf8');

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
-import { conditionsOf } from '#controllers/framework/conditions.js';
-import { blocked, done, failed, waiting } from '#controllers/framework/result.js';
+import { conditionsOf, outdatedConditions } from '#controllers/framework/conditions.js';
+import { needsAction, done, failed, waiting } from '#controllers/framework/result.js';
 import { StepHistory, StepRunner } from '#controllers/framework/steps.js';
 import { OWNER_KINDS } from '#controllers/kinds.js';
 import { kinds } from '#api/kinds.js';
@@ -15,9 +15,9 @@ function object() {
     now: 0,
     history,
     conditions: {},
-    async pass(steps, { isRequeue = false } = {}) {
+    async pass(steps, { startedByTimer = false } = {}) {
       const ran = [];
-      const runner = new StepRunner(history, { clock, isRequeue, onError: () => outage });
+      const runner = new StepRunner(history, { clock, startedByTimer, onError: () => outage });
       const run = (name, result) => () => (ran.push(name), result);
       await runner.runAll(steps.map(({ result, ...step }) => ({ ...step, run: run(step.name, result) })));
       for (const each of conditionsOf(runner.reports, Object.values(state.conditions)))
@@ -70,7 +70,11 @@ describe('the step runner', () => {
     ];
     expect(await state.pass(steps)).to.eql({ ran: ['typo', 'poll'], failed: true, requeueAfterMs: 1000 });
     state.now = 29_500;
-    expect(await state.pass(steps, { isRequeue: true })).to.eql({ ran: ['poll'], failed: true, requeueAfterMs: 500 });
+    expect(await state.pass(steps, { startedByTimer: true })).to.eql({
+      ran: ['poll'],
+      failed: true,
+      requeueAfterMs: 500,
+    });
     expect((await state.pass(steps)).ran).to.eql(['typo', 'poll']);
   });
 });
@@ -93,8 +97,18 @@ describe('the conditions of steps', () => {
     expect(await statusAfter(state, outage)).to.eql(['False', 'False', 'Unknown']);
   });
 
+  it('are removed once a step that had failed has nothing to say', () => {
+    const previous = [
+      { type: 'BastionReady', status: 'False' },
+      { type: 'TakenOver', status: 'True' },
+      { type: 'Other', status: 'False' },
+    ];
+    const reports = ['BastionReady', 'TakenOver'].map((condition) => ({ step: { condition }, reached: true }));
+    expect(outdatedConditions(reports, previous)).to.eql(['BastionReady']);
+  });
+
   it('are absent for a step that has never been reached', async () => {
-    expect(await statusAfter(object(), blocked('InvalidSpec', ''))).to.eql(['False', 'False', undefined]);
+    expect(await statusAfter(object(), needsAction('InvalidSpec', ''))).to.eql(['False', 'False', undefined]);
   });
 });
 

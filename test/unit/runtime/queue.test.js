@@ -61,14 +61,14 @@ describe('the work queue', () => {
 
   it('tells a pass whether only its timer asked for it', async () => {
     await add('a1');
-    expect(running.get('a1').isRequeue).to.equal(false);
+    expect(running.get('a1').startedByTimer).to.equal(false);
     await finish('a1', { requeueAfterMs: 1000 });
     await clock.advance(1000);
     await settle();
-    expect(running.get('a1').isRequeue).to.equal(true);
+    expect(running.get('a1').startedByTimer).to.equal(true);
     await add('a1');
     await finish('a1', { requeueAfterMs: 1000 });
-    expect(running.get('a1').isRequeue).to.equal(false);
+    expect(running.get('a1').startedByTimer).to.equal(false);
   });
 
   it('keeps an urgent retry urgent when a background pass comes between', async () => {
