@@ -3,7 +3,7 @@ export interface Placed {
   hostId?: string | undefined;
 }
 
-/** Below this, etcd survives the loss of no member anyway. */
+/** With fewer members than this, etcd cannot survive the loss of any. */
 export const SMALLEST_REDUNDANT_CONTROL_PLANE = 3;
 
 export function quorumOf(members: number): number {

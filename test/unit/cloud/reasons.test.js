@@ -39,7 +39,7 @@ describe('docs/reference/conditions.md', () => {
       ...captures(code, /(?:\btype: |conditionFrom\()'(\w+)',\s+(?:status|'True')/g),
       ...captures(code, /\b(?:condition|type): ([A-Z_]+)\b/g).flatMap(valueOf),
     ];
-    expect([...new Set(rowsOf(read('docs/reference/conditions.md')))]).to.have.members([...new Set(types)]);
+    expect([...new Set(rowsOf(read('docs/reference/conditions.md')))].toSorted()).to.eql([...new Set(types)].sort());
   });
 });
 
@@ -49,12 +49,12 @@ describe('docs/reference/events.md', () => {
   it('has a row for each Normal event, and no other', () => {
     const recorded = captures(code, /\.(?:note|normal|event)\(\s*(?:[\w.]+,\s*)?'([A-Z]\w+)'/g);
     // An event about a cloud resource gets its reason from a variable.
-    expect(normal).to.have.members([...new Set([...recorded, 'Created', 'Deleted', 'LeftBehind'])]);
+    expect(normal.toSorted()).to.eql([...new Set([...recorded, 'Created', 'Deleted', 'LeftBehind'])].sort());
     expect(notInCode(normal)).to.eql([]);
   });
 
   it('has a row for each warning that is only an event, and no other', () => {
     const warned = captures(code, /\.warn(?:ing)?\(\s*[\w.]+,\s*'([A-Z]\w+)'/g);
-    expect(warnings).to.have.members([...new Set(warned.filter((reason) => !REASONS.includes(reason)))]);
+    expect(warnings.toSorted()).to.eql([...new Set(warned.filter((reason) => !REASONS.includes(reason)))].sort());
   });
 });
