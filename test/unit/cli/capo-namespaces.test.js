@@ -1,14 +1,14 @@
 import { expect } from 'chai';
 import { Command } from 'commander';
 import { capoNamespacesOption } from '#cli/shared/capo-namespaces.js';
-import { judge } from '#controllers/takeover/signs.js';
+import { classifySigns } from '#controllers/takeover/signs.js';
 
 const deployment = (namespace) => ({ kind: 'Deployment', metadata: { name: 'capo', namespace } });
 const webhooks = { kind: 'MutatingWebhookConfiguration', metadata: { name: 'capo' } };
 
 function counted(objects, ...args) {
   const { capoNamespaces } = new Command().addOption(capoNamespacesOption()).parse(args, { from: 'user' }).opts();
-  return judge(objects, capoNamespaces, 0).counted;
+  return classifySigns(objects, capoNamespaces, 0).counted;
 }
 
 describe('--capo-namespaces', () => {

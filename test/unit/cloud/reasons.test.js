@@ -47,14 +47,14 @@ describe('docs/reference/events.md', () => {
   const [normal, warnings] = read('docs/reference/events.md').split('## Warning events').map(rowsOf);
 
   it('has a row for each Normal event, and no other', () => {
-    const recorded = captures(code, /\.(?:note|normal|event)\(\s*(?:[\w.]+,\s*)?'([A-Z]\w+)'/g);
+    const recorded = captures(code, /\.(?:normal|event)\(\s*(?:[\w.]+,\s*)?'([A-Z]\w+)'/g);
     // An event about a cloud resource gets its reason from a variable.
     expect(normal.toSorted()).to.eql([...new Set([...recorded, 'Created', 'Deleted', 'LeftBehind'])].sort());
     expect(notInCode(normal)).to.eql([]);
   });
 
   it('has a row for each warning that is only an event, and no other', () => {
-    const warned = captures(code, /\.warn(?:ing)?\(\s*[\w.]+,\s*'([A-Z]\w+)'/g);
+    const warned = captures(code, /\.warning\(\s*[\w.]+,\s*'([A-Z]\w+)'/g);
     expect(warnings.toSorted()).to.eql([...new Set(warned.filter((reason) => !REASONS.includes(reason)))].sort());
   });
 });
