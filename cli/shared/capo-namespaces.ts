@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import { parseNamespaces } from './flag-values.js';
+import { parseNamespace } from './flag-values.js';
 
 const DEFAULT_NAMESPACE = 'capo-system';
 
@@ -9,6 +9,6 @@ export function capoNamespacesOption(): Option {
     '--capo-namespaces <names>',
     "where a Deployment or Lease of CAPO's counts, besides where its ClusterRoleBinding points; separated by commas",
   )
-    .argParser(parseNamespaces)
+    .argParser((text) => text.split(',').filter(Boolean).map(parseNamespace))
     .default([DEFAULT_NAMESPACE], DEFAULT_NAMESPACE);
 }

@@ -59,13 +59,14 @@ export function parseAddress(text: string): Address | false {
   return { host: bracketed ?? (host || undefined), port: Number(port) };
 }
 
+export function parseName(text: string): string {
+  if (text.length <= 253 && text.split('.').every((part) => /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/.test(part))) return text;
+  throw new InvalidArgumentError('Use lower-case letters, digits, "-" and ".".');
+}
+
 export function parseNamespace(text: string): string {
   if (/^([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)?$/.test(text)) return text;
   throw new InvalidArgumentError('Use the name of one namespace.');
-}
-
-export function parseNamespaces(text: string): string[] {
-  return text.split(',').filter(Boolean).map(parseNamespace);
 }
 
 export function parseLabelValue(text: string): string {

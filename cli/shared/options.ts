@@ -37,8 +37,8 @@ export function withKubeOptions(command: Command): Command {
     .option('-A, --all-namespaces', 'look in every namespace');
 }
 
-/** The end of a command's help: commented examples, and what exit code 1 means for it. */
-export function examples(commands: Record<string, string>, problems?: string): string {
+/** The end of a command's help: commented examples, and the `problems` that exit code 1 means for it. */
+export function examples(problems: string, commands: Record<string, string>): string {
   const shown = Object.entries(commands).map(([comment, command]) => `  # ${comment}\n  ${command}`);
-  return `\nExamples:\n${shown.join('\n\n')}\n\nExit codes: 0 success, ${problems ? `1 ${problems}, ` : ''}2 could not run.`;
+  return `\nExamples:\n${shown.join('\n\n')}\n\nExit codes: 0 success, 1 ${problems}, 2 could not run.`;
 }

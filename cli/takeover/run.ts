@@ -32,6 +32,7 @@ const TOTALS = [
 ] as const;
 
 export function previewTakeover(flags: TakeoverFlags): Promise<number> {
+  if (!flags.dryRun) throw new Error('add --dry-run; the takeover itself is done by the manager, once CAPO is removed');
   return withManagement(flags, async (management) => {
     const signs = await listSigns(management.kube, flags.capoNamespaces, systemClock, call.signal);
     const capo = signs.counted.map(titleOf);
