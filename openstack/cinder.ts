@@ -15,6 +15,8 @@ const volume = z.object({
 });
 export type Volume = z.infer<typeof volume>;
 
+const named = z.object({ id: z.string(), name: text });
+
 const ATTACHMENTS_API = 27;
 
 export function cinder(session: Session) {
@@ -48,23 +50,12 @@ export function cinder(session: Session) {
       microversion: ATTACHMENTS_API,
       schema: z.object({ id: z.string(), instance: text }),
     }),
-    snapshots: collection(session, {
-      service,
-      path: ['snapshots'],
-      singular: 'snapshot',
-      schema: z.object({ id: z.string(), name: text }),
-    }),
-    types: collection(session, {
-      service,
-      path: ['types'],
-      singular: 'volume_type',
-      schema: z.object({ id: z.string(), name: text }),
-    }),
+    snapshots: collection(session, { service, path: ['snapshots'], singular: 'snapshot', schema: named }),
+    types: collection(session, { service, path: ['types'], singular: 'volume_type', schema: named }),
     async zones(call: Call) {
       const request = { service, operation: 'volume_zone_list', path: ['os-availability-zone'] } as const;
       return (await session.list(request, 'availabilityZoneInfo', zone, call)).items;
     },
-    limits: (call: Call) =>
-      session.fetch({ service, operation: 'volume_limits_get', method: 'GET', path: ['limits'] }, limits, call),
+    limits: (call: Call) => session.fetch({ service, operation: 'volume_limits_get', path: ['limits'] }, limits, call),
   };
 }

@@ -29,7 +29,7 @@ export function collection<R>(session: Session, description: Description<R>): Co
   return {
     list: async (query, call) =>
       (await session.list({ ...request('list', listPath), query }, plural, schema, call)).items,
-    get: (id, call) => unlessMissing(session.fetch({ ...request('get', [...path, id]), method: 'GET' }, one, call)),
+    get: (id, call) => unlessMissing(session.fetch(request('get', [...path, id]), one, call)),
     create: (body, call) =>
       session.fetch({ ...request('create', path), method: 'POST', body: { [singular]: body } }, one, call),
     update: (id, body, call) =>

@@ -19,13 +19,12 @@ export function glance(session: Session) {
   const service = 'image';
   return {
     images: {
-      list: async (query: Query, call: Call) =>
-        (await session.list({ service, operation: 'image_list', path: ['images'], query }, 'images', image, call))
-          .items,
+      async list(query: Query, call: Call): Promise<Image[]> {
+        const request = { service, operation: 'image_list', path: ['images'], query } as const;
+        return (await session.list(request, 'images', image, call)).items;
+      },
       get: (id: string, call: Call) =>
-        unlessMissing(
-          session.fetch({ service, operation: 'image_get', method: 'GET', path: ['images', id] }, image, call),
-        ),
+        unlessMissing(session.fetch({ service, operation: 'image_get', path: ['images', id] }, image, call)),
     },
   };
 }

@@ -1,10 +1,10 @@
 import { z } from 'zod';
+import { joinShared } from '../runtime/abort.js';
 import type { Clock } from '../runtime/clock.js';
 import { catalogSchema, type Project } from './catalog.js';
 import type { CloudConfig } from './config.js';
 import { OpenStackError, type ErrorKind } from './errors.js';
 import { logins } from './metrics.js';
-import { joinShared } from './join-shared.js';
 import type { TokenSource, Transport } from './transport.js';
 
 const RENEW_AHEAD_MS = 5 * 60_000;

@@ -88,6 +88,7 @@ export function neutron(session: Session) {
         call,
       ),
   });
+  const rulesPath = ['security-group-rules'];
   const routerAction = (action: string, routerId: string, body: object, call: Call) =>
     session.send({ service, operation: action, method: 'PUT', path: ['routers', routerId, action], body }, call);
 
@@ -99,25 +100,12 @@ export function neutron(session: Session) {
     trunks: resources('trunks', 'trunk', trunk),
     floatingIps: resources('floatingips', 'floatingip', floatingIp),
     securityGroups: resources('security-groups', 'security_group', securityGroup),
-    rules: collection(session, {
-      service,
-      path: ['security-group-rules'],
-      singular: 'security_group_rule',
-      schema: rule,
-    }),
+    rules: collection(session, { service, path: rulesPath, singular: 'security_group_rule', schema: rule }),
     /** Creates all of the rules or none. They must belong to one group. */
-    createRules: (list: object[], call: Call) =>
-      session.fetch(
-        {
-          service,
-          operation: 'security_group_rule_create',
-          method: 'POST',
-          path: ['security-group-rules'],
-          body: { security_group_rules: list },
-        },
-        rules,
-        call,
-      ),
+    createRules(list: object[], call: Call) {
+      const request = { service, operation: 'security_group_rule_create', method: 'POST', path: rulesPath } as const;
+      return session.fetch({ ...request, body: { security_group_rules: list } }, rules, call);
+    },
     addInterface: (routerId: string, subnetId: string, call: Call) =>
       routerAction('add_router_interface', routerId, { subnet_id: subnetId }, call),
     removeInterface: (routerId: string, subnetId: string, call: Call) =>
@@ -129,10 +117,6 @@ export function neutron(session: Session) {
       return (await session.list(request, 'extensions', extension, call)).items.map(({ alias }) => alias);
     },
     quotaUsage: (projectId: string, call: Call) =>
-      session.fetch(
-        { service, operation: 'quota_get', method: 'GET', path: ['quotas', projectId, 'details'] },
-        quotaUsage,
-        call,
-      ),
+      session.fetch({ service, operation: 'quota_get', path: ['quotas', projectId, 'details'] }, quotaUsage, call),
   };
 }

@@ -68,12 +68,7 @@ const flavor = z.object({
 });
 export type Flavor = z.infer<typeof flavor>;
 
-const serverGroup = z.object({
-  id: z.string(),
-  name: text,
-  policies: listOf(z.string()),
-  members: listOf(z.string()),
-});
+const serverGroup = z.object({ id: z.string(), name: text, policies: listOf(z.string()), members: listOf(z.string()) });
 export type ServerGroup = z.infer<typeof serverGroup>;
 
 /** Nova's and Cinder's zones have the same shape. */
@@ -101,20 +96,12 @@ export interface NewServer {
 
 export function nova(session: Session) {
   const service = 'compute';
-  const upTo = async (wanted: number, call: Call) => Math.min(wanted, await session.maxVersion(service, call));
-  const onServers = async (
-    operation: string,
-    method: Request['method'],
-    path: string[],
-    call: Call,
-  ): Promise<Request> => ({
-    service,
-    operation,
-    method,
-    path: ['servers', ...path],
-    microversion: await upTo(DOWN_CELL_STUBS, call),
-  });
-  const read = (operation: string, ...path: string[]) => ({ service, operation, method: 'GET', path }) as const;
+  const upTo = async (wanted: number, call: Call) => Math.min(wanted, await session.novaVersion(call));
+  const onServers = async (operation: string, method: Request['method'], path: string[], call: Call) => {
+    const microversion = await upTo(DOWN_CELL_STUBS, call);
+    return { service, operation, method, path: ['servers', ...path], microversion } as const;
+  };
+  const read = (operation: string, ...path: string[]) => ({ service, operation, path }) as const;
   const serverGroups = collection(session, {
     service,
     path: ['os-server-groups'],
@@ -153,9 +140,8 @@ export function nova(session: Session) {
         await session.send(await onServers('server_tag_add', 'PUT', [id, 'tags', tag], call), call);
       },
       async removeTag(id: string, tag: string, call: Call): Promise<void> {
-        await unlessMissing(
-          session.send(await onServers('server_tag_delete', 'DELETE', [id, 'tags', tag], call), call),
-        );
+        const request = await onServers('server_tag_delete', 'DELETE', [id, 'tags', tag], call);
+        await unlessMissing(session.send(request, call));
       },
       async mergeMetadata(id: string, metadata: Record<string, string>, call: Call): Promise<void> {
         const request = await onServers('server_metadata_update', 'POST', [id, 'metadata'], call);

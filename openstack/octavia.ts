@@ -29,7 +29,6 @@ const monitor = provisioned.extend({
   max_retries: z.number(),
   max_retries_down: z.number().nullish(),
 });
-export type Monitor = z.infer<typeof monitor>;
 
 const member = provisioned.extend({
   address: z.string(),

@@ -1,6 +1,5 @@
 import type { z } from 'zod';
-import type { Clock } from '../runtime/clock.js';
-import type { Tenant } from '../runtime/tenant.js';
+import { joinShared } from '../runtime/abort.js';
 import { endpointOf, regionOf, type Endpoint } from './catalog.js';
 import type { CloudConfig } from './config.js';
 import { OpenStackError } from './errors.js';
@@ -8,7 +7,6 @@ import { Keystone } from './keystone.js';
 import { listAllPages, pageSchema } from './paging.js';
 import { redact } from './redact.js';
 import { PROJECT_NAMES, type Service } from './services.js';
-import { joinShared } from './join-shared.js';
 import { Transport, type Call, type Message, type TransportOptions } from './transport.js';
 import { highestVersion, versionHeaders, versionsSchema } from './versions.js';
 
@@ -24,7 +22,8 @@ export interface Request {
   service: Service;
   /** For metrics and logs, such as `server_get`. */
   operation: string;
-  method: 'GET' | 'POST' | 'PUT' | 'DELETE';
+  /** The default is GET. */
+  method?: 'GET' | 'POST' | 'PUT' | 'DELETE';
   /** Segments below the versioned root, not yet encoded. */
   path: readonly string[];
   query?: Query;
@@ -38,18 +37,16 @@ export interface Request {
 /** One project in one region: a login, its catalogue, and requests to any of its services. */
 export class Session {
   readonly #config: CloudConfig;
-  readonly #clock: Clock;
-  readonly #tenant: Tenant | undefined;
+  readonly #options: TransportOptions;
   readonly #transport: Transport;
   readonly #keystone: Keystone;
   readonly #closing = new AbortController();
-  readonly #versions = new Map<Service, Promise<number>>();
   readonly #endpoints = new WeakMap<object, Partial<Record<Service, Endpoint>>>();
+  #novaVersion?: Promise<number>;
 
   constructor(config: CloudConfig, options: TransportOptions) {
     this.#config = config;
-    this.#clock = options.clock;
-    this.#tenant = options.tenant;
+    this.#options = options;
     this.#transport = new Transport(config, options);
     this.#keystone = new Keystone(config, this.#transport, options.clock, this.#closing.signal);
   }
@@ -57,11 +54,8 @@ export class Session {
   /** Logs in if there is no valid token. */
   async identity(call: Call): Promise<{ projectId: string; projectName: string; region: string }> {
     const token = await this.#keystone.token(call.signal);
-    const identity = {
-      projectId: token.projectId,
-      projectName: token.projectName,
-      region: regionOf(this.#config, token),
-    };
+    const { projectId, projectName } = token;
+    const identity = { projectId, projectName, region: regionOf(this.#config, token) };
     if (Object.values(identity).every(({ length }) => length <= MAX_IDENTIFIER_LENGTH)) return identity;
     throw new OpenStackError(
       `Keystone named a project or a region with more than the limit of ${MAX_IDENTIFIER_LENGTH} characters`,
@@ -69,16 +63,13 @@ export class Session {
     );
   }
 
-  /** The minor of the service's highest version: 93 for 2.93. */
-  maxVersion(service: 'compute' | 'load-balancer', call: Call): Promise<number> {
-    const discovery =
-      this.#versions.get(service) ??
-      this.#discover(service).catch((error: unknown) => {
-        this.#versions.delete(service);
-        throw error;
-      });
-    this.#versions.set(service, discovery);
-    return joinShared(discovery, call.signal);
+  /** The minor of Nova's highest microversion: 93 for 2.93. */
+  novaVersion(call: Call): Promise<number> {
+    this.#novaVersion ??= this.#discoverNovaVersion().catch((error: unknown) => {
+      this.#novaVersion = undefined;
+      throw error;
+    });
+    return joinShared(this.#novaVersion, call.signal);
   }
 
   async send(request: Request, call: Call): Promise<void> {
@@ -96,10 +87,10 @@ export class Session {
     item: z.ZodType<T>,
     call: Call,
   ): Promise<{ items: T[]; startedAt: number }> {
-    const first = { ...(await this.#message({ ...request, method: 'GET' }, call)), schema: pageSchema(key, item) };
-    const byLogin = this.#clock.now() + (this.#keystone.latest?.clockOffsetMs ?? 0);
+    const first = { ...(await this.#message(request, call)), schema: pageSchema(key, item) };
+    const byLogin = this.#options.clock.now() + (this.#keystone.latest?.clockOffsetMs ?? 0);
     const { items, firstPage } = await listAllPages(first, call, {
-      tenant: this.#tenant,
+      tenant: this.#options.tenant,
       fetchPage: (url, call) => this.#transport.request({ ...first, url }, call),
     });
     return { items, startedAt: Math.floor(Date.parse(firstPage.date ?? '') - firstPage.latencyMs) || byLogin };
@@ -124,7 +115,7 @@ export class Session {
   }
 
   async #message(request: Request, call: Call): Promise<Omit<Message<never>, 'schema'>> {
-    const { service, operation, method, body, microversion, secrets = [] } = request;
+    const { service, operation, method = 'GET', body, microversion, secrets = [] } = request;
     return {
       service,
       operation,
@@ -138,13 +129,12 @@ export class Session {
     };
   }
 
-  async #discover(service: 'compute' | 'load-balancer'): Promise<number> {
+  async #discoverNovaVersion(): Promise<number> {
     const call = { signal: this.#closing.signal };
-    const request = { service, operation: 'version_list', method: 'GET', path: [] } as const;
+    const request = { service: 'compute', operation: 'version_list', path: [] } as const;
     const message = { ...(await this.#message(request, call)), schema: versionsSchema };
-    const { base } = await this.#endpoint(service, call);
+    const { base } = await this.#endpoint('compute', call);
     return highestVersion(
-      service,
       async (path) => (await this.#transport.request({ ...message, url: new URL(base + path) }, call)).body,
     );
   }

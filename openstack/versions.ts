@@ -11,16 +11,13 @@ export const versionsSchema = z.union([
 ]);
 
 // Gateways often publish only one of Nova's two documents.
-const DOCUMENTS = { compute: ['/v2.1/', '/'], 'load-balancer': ['/'] };
+const DOCUMENTS = ['/v2.1/', '/'];
 
-/** The highest minor of API 2. `read` fetches the document at a path below the service's unversioned address. */
-export async function highestVersion(
-  service: keyof typeof DOCUMENTS,
-  read: (path: string) => Promise<z.infer<typeof versionsSchema>>,
-): Promise<number> {
-  for (const path of DOCUMENTS[service]) {
+/** The minor of Nova's highest microversion. `read` fetches the document at a path below its unversioned address. */
+export async function highestVersion(read: (path: string) => Promise<z.infer<typeof versionsSchema>>): Promise<number> {
+  const service = 'compute';
+  for (const path of DOCUMENTS) {
     try {
-      // Nova gives its microversion as `version`. Octavia lists each of its versions as an `id`.
       const minors = (await read(path)).map((entry) => /^v?2\.(\d+)$/.exec(entry.version || entry.id)?.[1]);
       return minors.reduce((highest, minor) => Math.max(highest, Number(minor ?? 0)), 0);
     } catch (error) {
@@ -29,13 +26,9 @@ export async function highestVersion(
       if (!hidden) throw error;
     }
   }
-  // Octavia works at its base version. Nova does not, and its 404 must not be taken for a missing server.
-  if (service === 'load-balancer') return 0;
-  throw new OpenStackError('Nova publishes no version document; check its address and any proxy', {
-    service,
-    operation: 'version_list',
-    kind: 'unavailable',
-  });
+  // The 404 must not be taken for a missing server.
+  const message = 'Nova publishes no version document; check its address and any proxy';
+  throw new OpenStackError(message, { service, operation: 'version_list', kind: 'unavailable' });
 }
 
 export function versionHeaders(service: Service, minor: number): Record<string, string> {

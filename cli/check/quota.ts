@@ -68,12 +68,7 @@ const READERS: { resources: Resource[]; read: (project: Project) => Promise<Usag
   {
     resources: ['loadBalancers'],
     async read({ session, caches, id }) {
-      const request = {
-        service: 'load-balancer',
-        operation: 'quota_get',
-        method: 'GET',
-        path: ['lbaas', 'quotas', id],
-      } as const;
+      const request = { service: 'load-balancer', operation: 'quota_get', path: ['lbaas', 'quotas', id] } as const;
       const [{ quota }, all] = await Promise.all([
         session.fetch(request, balancerQuota, call),
         caches.loadBalancers.kind.list(call),

@@ -56,31 +56,25 @@ describe('finding OpenStack services', () => {
 
   it('discovers a version once, and ignores the addresses in the document', async () => {
     const links = [{ rel: 'self', href: 'http://127.0.0.1:1/v2.1' }];
-    const cloud = await stubCloud(({ url }) =>
-      url === '/octavia/'
-        ? [200, { versions: [{ id: 'v2.9' }, { id: 'v2.26' }] }]
-        : [200, { version: { id: 'v2.1', version: '2.100', links } }],
-    );
+    const cloud = await stubCloud(() => [200, { version: { id: 'v2.1', version: '2.100', links } }]);
     const session = cloud.session();
-    const versions = await Promise.all(
-      ['compute', 'compute', 'load-balancer'].map((name) => session.maxVersion(name, call)),
-    );
-    expect([...versions, await session.maxVersion('compute', call)]).to.deep.equal([100, 100, 26, 100]);
+    const versions = await Promise.all([session.novaVersion(call), session.novaVersion(call)]);
+    expect([...versions, await session.novaVersion(call)]).to.deep.equal([100, 100, 100]);
     await session.send({ ...get(), microversion: 52 }, call);
-    expect(cloud.requests).to.have.length(3);
-    expect(cloud.requests[2].headers['openstack-api-version']).to.equal('compute 2.52');
+    expect(cloud.requests).to.have.length(2);
+    expect(cloud.requests[1].headers['openstack-api-version']).to.equal('compute 2.52');
   });
 
   it("falls back on Nova's root document, and tries again after a failure", async () => {
     const cloud = await stubCloud(() => [404, { itemNotFound: { message: 'no' } }]);
     const session = cloud.session();
-    expect(await failure(session.maxVersion('compute', call))).to.include({ kind: 'unavailable' });
+    expect(await failure(session.novaVersion(call))).to.include({ kind: 'unavailable' });
     const versions = [
       { id: 'v2.0', version: '' },
       { id: 'v2.1', version: '2.42' },
     ];
     cloud.answer = ({ url }) => (url === '/nova/' ? [300, { versions }] : [404]);
-    expect(await session.maxVersion('compute', call)).to.equal(42);
+    expect(await session.novaVersion(call)).to.equal(42);
   });
 
   it("keeps users' text as text in paths and queries", async () => {
