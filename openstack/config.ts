@@ -42,7 +42,7 @@ export function readCloudConfig(input: CloudInput): CloudConfig {
   const { region, entry } = inRegion(chooseCloud(readClouds(input.cloudsYaml), input.cloudName), input.region, where);
   const settings = settingsOf(entry, where);
   const choice = (service: Service): EndpointChoice => endpointChoice(settings, service, region);
-  const verify = settings.flag('verify') !== false && settings.flag('insecure') !== true;
+  const verify = settings.verifies();
   return {
     identityUrl: identityUrl(settings, region),
     auth: readAuth(settings),
@@ -60,11 +60,7 @@ export function readCloudConfig(input: CloudInput): CloudConfig {
 }
 
 /** Chooses the region, and applies the `values` that a `regions` list gives for it. */
-function inRegion(
-  entry: CloudEntry,
-  wanted: string | undefined,
-  where: string,
-): { region?: string; entry: CloudEntry } {
+function inRegion(entry: CloudEntry, wanted: string | undefined, where: string) {
   const settings = settingsOf(entry, where);
   const items: unknown[] = [entry.regions ?? []].flat();
   const listed = items.map((item) => (isMapping(item) ? item : { name: item }));

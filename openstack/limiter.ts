@@ -23,8 +23,6 @@ type Waiter = (result: Slot | Rejection) => void;
 
 /** Limits the requests to one service. Its latency sets their concurrency, and its 429s set their rate. */
 export class Limiter {
-  readonly #clock: Clock;
-  readonly #rateLimiter: RateLimiter;
   readonly #waiting: Record<Priority, Set<Waiter>> = { normal: new Set(), background: new Set() };
   readonly #running: Record<Priority, number> = { normal: 0, background: 0 };
   readonly #baselineLatency = new Map<string, number>();
@@ -35,10 +33,10 @@ export class Limiter {
   #pausedUntil = 0;
   #cancelTimer?: () => void;
 
-  constructor(clock: Clock, rateLimiter = new RateLimiter()) {
-    this.#clock = clock;
-    this.#rateLimiter = rateLimiter;
-  }
+  constructor(
+    private readonly clock: Clock,
+    private readonly rateLimiter = new RateLimiter(),
+  ) {}
 
   acquire(priority: Priority, signal: AbortSignal): Promise<Slot | Rejection> {
     if (signal.aborted) return Promise.resolve({ denied: 'aborted' });
@@ -60,7 +58,7 @@ export class Limiter {
   #dispatch(): void {
     this.#cancelTimer?.();
     this.#cancelTimer = undefined;
-    const now = this.#clock.now();
+    const now = this.clock.now();
     const waitMs = this.#pausedUntil - now;
     if (waitMs > MAX_PAUSE_MS) this.#denyAll({ denied: 'paused', waitMs });
 
@@ -69,12 +67,12 @@ export class Limiter {
       const [waiter] = this.#waiting[priority];
       // Background requests get at most half of the slots, so that a create never waits behind them.
       if (!waiter || (priority === 'background' && this.#running.background >= this.#limit / 2)) return;
-      const leftMs = Math.max(this.#rateLimiter.readyAt, this.#pausedUntil) - now;
+      const leftMs = Math.max(this.rateLimiter.readyAt, this.#pausedUntil) - now;
       if (leftMs > 0) {
         // The service that sent last wakes last, so that services which share a rate limiter alternate.
         const extraDelayMs =
-          this.#rateLimiter.lastSender === this && this.#rateLimiter.readyAt > this.#pausedUntil ? 1 : 0;
-        this.#cancelTimer = this.#clock.after(Math.ceil(leftMs) + extraDelayMs, () => this.#dispatch());
+          this.rateLimiter.lastSender === this && this.rateLimiter.readyAt > this.#pausedUntil ? 1 : 0;
+        this.#cancelTimer = this.clock.after(Math.ceil(leftMs) + extraDelayMs, () => this.#dispatch());
         return;
       }
       waiter(this.#slot(priority, now));
@@ -82,7 +80,7 @@ export class Limiter {
   }
 
   #slot(priority: Priority, now: number): Slot {
-    const round = this.#rateLimiter.sent(now, this);
+    const round = this.rateLimiter.sent(now, this);
     const decreases = this.#decreases;
     const answers = this.#answers;
     const slowDown = (): void => {
@@ -102,8 +100,8 @@ export class Limiter {
       },
       refused: (waitMs) => {
         this.#answers++;
-        this.#pausedUntil = Math.max(this.#pausedUntil, this.#clock.now() + waitMs);
-        this.#rateLimiter.refused(round, this.#clock.now(), waitMs);
+        this.#pausedUntil = Math.max(this.#pausedUntil, this.clock.now() + waitMs);
+        this.rateLimiter.refused(round, this.clock.now(), waitMs);
       },
       timedOut: () => {
         slowDown();

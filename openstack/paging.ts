@@ -34,16 +34,12 @@ export function pageSchema<T>(key: string, item: z.ZodType<T>): z.ZodType<Page<T
   });
 }
 
-interface Source<T> {
-  fetchPage: (url: URL, call: Call) => Promise<Answer<Page<T>>>;
-  tenant?: Tenant;
-}
-
 /** Reads the items of every page. They are charged to the tenant until the last page has arrived. */
 export async function listAllPages<T>(
   first: RequestSummary,
   call: Call,
-  { fetchPage, tenant }: Source<T>,
+  tenant: Tenant | undefined,
+  fetchPage: (url: URL, call: Call) => Promise<Answer<Page<T>>>,
 ): Promise<{ items: T[]; firstPage: { date?: string; latencyMs: number } }> {
   const limitError = ({ message }: LimitError) =>
     noReplyError(first, { cause: 'oversize', detail: message, sent: true });

@@ -15,14 +15,10 @@ export class RateLimiter {
   #minRate = MIN_RATE;
   #refusedAt = -Infinity;
   #round = 0;
-  #nextAt = 0;
+  /** When the next request may leave. */
+  readyAt = 0;
   /** Who sent the last request. */
   lastSender: object | undefined;
-
-  /** When the next request may leave. */
-  get readyAt(): number {
-    return this.#nextAt;
-  }
 
   /** Records that a request was sent. If it is refused, pass the result to `refused`. */
   sent(now: number, sender: object): number {
@@ -31,13 +27,13 @@ export class RateLimiter {
     this.#recent.push(now);
     const gap = 1000 / this.#perSecond(now);
     // Timers fire late, and without this allowance the delays would add up.
-    this.#nextAt = Math.max(this.#nextAt, now - gap / 2) + gap;
+    this.readyAt = Math.max(this.readyAt, now - gap / 2) + gap;
     return this.#round;
   }
 
   refused(round: number, now: number, waitMs: number): void {
     // A longer wait may concern only the service that asked for it.
-    this.#nextAt = Math.max(this.#nextAt, now + Math.min(waitMs, WINDOW_MS));
+    this.readyAt = Math.max(this.readyAt, now + Math.min(waitMs, WINDOW_MS));
     // Requests that were in flight together lower the rate only once.
     if (round === this.#round) {
       this.#expire(now);

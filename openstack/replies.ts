@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { parseJson } from '../runtime/reply.js';
 import { isMapping } from '../runtime/yaml-input.js';
 import { OpenStackError, type ErrorKind } from './errors.js';
 import type { NoReply, Reply } from './http.js';
@@ -76,19 +77,14 @@ export function parseReply<T>(request: RequestSummary, reply: Reply, schema: z.Z
   const result = body === undefined ? undefined : schema.safeParse(body, FIRST_ISSUE_ONLY);
   if (result?.success) return result.data;
 
-  const { service, operation, write, secrets } = request;
+  const { service, operation, url, write, secrets } = request;
   const issue = result?.error.issues[0];
   const problem = issue
     ? `an unexpected body (${redact(`${issue.path.join('.') || 'top level'}: ${issue.message}`, secrets)})`
     : 'something other than JSON; check the address and any proxy';
-  return new OpenStackError(`${PROJECT_NAMES[service]} at ${request.url.origin} answered with ${problem}`, {
-    service,
-    operation,
-    kind: 'unavailable',
-    status: reply.status,
-    requestId: requestIdOf(reply),
-    ambiguous: write,
-  });
+  const message = `${PROJECT_NAMES[service]} at ${url.origin} answered with ${problem}`;
+  const answer = { status: reply.status, requestId: requestIdOf(reply) };
+  return new OpenStackError(message, { service, operation, kind: 'unavailable', ambiguous: write, ...answer });
 }
 
 function kindOf(
@@ -141,12 +137,4 @@ function withoutMarkup(page: string, secrets: readonly string[]): string {
     .slice(0, 16_384)
     .replace(/<(head|style|script)\b[^]*?<\/\1>/gi, ' ')
     .replace(/<[a-z!/][^<>]*>/gi, ' ');
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -89,10 +89,9 @@ export class Session {
   ): Promise<{ items: T[]; startedAt: number }> {
     const first = { ...(await this.#message(request, call)), schema: pageSchema(key, item) };
     const byLogin = this.#options.clock.now() + (this.#keystone.latest?.clockOffsetMs ?? 0);
-    const { items, firstPage } = await listAllPages(first, call, {
-      tenant: this.#options.tenant,
-      fetchPage: (url, call) => this.#transport.request({ ...first, url }, call),
-    });
+    const { items, firstPage } = await listAllPages(first, call, this.#options.tenant, (url, call) =>
+      this.#transport.request({ ...first, url }, call),
+    );
     return { items, startedAt: Math.floor(Date.parse(firstPage.date ?? '') - firstPage.latencyMs) || byLogin };
   }
 

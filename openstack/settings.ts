@@ -8,7 +8,8 @@ export interface Settings {
   secret(...keys: string[]): string | undefined;
   /** The same, without the spaces around it. */
   text(...keys: string[]): string | undefined;
-  flag(key: string): boolean | undefined;
+  /** Whether the cloud's certificate is to be checked. */
+  verifies(): boolean;
   fail(problem: string): never;
 }
 
@@ -35,5 +36,5 @@ export function settingsOf(entry: CloudEntry, where: string): Settings {
     if (/^(false|no|off|0)$/i.test(value)) return false;
     return fail(`${key} must be true or false; a CA certificate goes in the Secret's "cacert" key`);
   };
-  return { secret, text, flag, fail };
+  return { secret, text, verifies: () => flag('verify') !== false && flag('insecure') !== true, fail };
 }

@@ -160,11 +160,8 @@ export class Transport {
       this.#record(message, { status: reply.status, latencyMs, error, mayBeExpiry: token !== undefined && !renewed });
 
       if (!(result instanceof OpenStackError)) return { ...result, latencyMs };
-      return {
-        error: result,
-        token,
-        repeatable: cause === 'connection' || (result.kind === 'unavailable' && (reply.status ?? 0) >= 500),
-      };
+      const repeatable = cause === 'connection' || (result.kind === 'unavailable' && (reply.status ?? 0) >= 500);
+      return { error: result, token, repeatable };
     } finally {
       slot.release();
     }
@@ -191,10 +188,8 @@ export class Transport {
     countRequest({ service, operation }, { status, latencyMs, failed: error !== undefined && !expected });
     if (!error) return;
     const fields = { service, operation, status, requestId: error.requestId, error: error.message };
-    this.#options.log[expected ? 'debug' : error.kind === 'rateLimited' ? 'info' : 'warn'](
-      fields,
-      'OpenStack request failed',
-    );
+    const level = expected ? 'debug' : error.kind === 'rateLimited' ? 'info' : 'warn';
+    this.#options.log[level](fields, 'OpenStack request failed');
   }
 }
 
@@ -215,12 +210,8 @@ function interpret(
 
 function limiterError({ service, operation, url }: RequestSummary, why: Rejection): OpenStackError {
   const name = `${PROJECT_NAMES[service]} at ${url.origin}`;
-  return why.denied === 'paused'
-    ? new OpenStackError(`${name} is limiting our requests and has asked us to wait`, {
-        service,
-        operation,
-        kind: 'rateLimited',
-        retryAfterMs: why.waitMs,
-      })
-    : new OpenStackError(`${name} has stopped answering`, { service, operation, kind: 'unavailable' });
+  if (why.denied !== 'paused')
+    return new OpenStackError(`${name} has stopped answering`, { service, operation, kind: 'unavailable' });
+  const message = `${name} is limiting our requests and has asked us to wait`;
+  return new OpenStackError(message, { service, operation, kind: 'rateLimited', retryAfterMs: why.waitMs });
 }

@@ -3,11 +3,9 @@ import { systemClock } from './clock.js';
 import { hasStatus, KubeError } from './errors.js';
 import type { Connection } from './kubeconfig.js';
 import { keyOf, type KubeObject, type ObjectRef, type Resource } from './objects.js';
-import { readReply } from './reply.js';
+import { parseJson, readReply } from './reply.js';
 import type { Tenant } from './tenant.js';
 import { statusError, Transport, type KubeRequest, type TransportOptions } from './transport.js';
-
-export { KubeError };
 
 const LIMITS = { pageSize: 250, pages: 4000, replyBytes: 128 * 2 ** 20 };
 const UNTRUSTED_LIMITS = { pageSize: 100, pages: 100, replyBytes: 4 * 2 ** 20 };
@@ -44,6 +42,8 @@ export interface KubeClientOptions extends Partial<TransportOptions> {
   /** Have the API server refuse unknown fields instead of dropping them. */
   strict?: boolean;
 }
+
+type Query = Record<string, string | undefined>;
 
 interface PatchOptions {
   type?: keyof typeof PATCH_TYPES;
@@ -114,29 +114,18 @@ export class KubeClient {
   ): Promise<void> {
     const action = `watch ${resource.plural}`;
     const timeoutSeconds = String(WATCH_SECONDS.min + Math.floor(Math.random() * WATCH_SECONDS.jitter));
-    return this.#transport.send(
-      {
-        method: 'GET',
-        path: selectionPath(resource, selection, {
-          watch: 'true',
-          allowWatchBookmarks: 'true',
-          resourceVersion,
-          timeoutSeconds,
-        }),
-        action,
-        accept: selection.metadataOnly ? acceptOnly('PartialObjectMetadata') : undefined,
-        streaming: true,
-        timeoutMs: WATCH_SILENCE_MS,
-        read: (reply, alive) =>
-          readLines(reply, this.#limits.replyBytes, (line) => {
-            alive();
-            const { type, object } = parseReply<WatchEvent<T> | { type: 'ERROR'; object: unknown }>(line);
-            if (type === 'ERROR') throw statusError(action, object);
-            onEvent({ type, object: typed(resource, object) });
-          }),
-      },
-      signal,
-    );
+    const query = { watch: 'true', allowWatchBookmarks: 'true', resourceVersion, timeoutSeconds };
+    const path = selectionPath(resource, selection, query);
+    const accept = selection.metadataOnly ? acceptOnly('PartialObjectMetadata') : undefined;
+    const read: KubeRequest<void>['read'] = (reply, alive) =>
+      readLines(reply, this.#limits.replyBytes, (line) => {
+        alive();
+        const { type, object } = parseReply<WatchEvent<T> | { type: 'ERROR'; object: unknown }>(line);
+        if (type === 'ERROR') throw statusError(action, object);
+        onEvent({ type, object: typed(resource, object) });
+      });
+    const request = { method: 'GET', path, action, accept, streaming: true } as const;
+    return this.#transport.send({ ...request, timeoutMs: WATCH_SILENCE_MS, read }, signal);
   }
 
   async create<T extends KubeObject>(resource: Resource<T>, body: object, signal: AbortSignal): Promise<T> {
@@ -144,10 +133,8 @@ export class KubeClient {
     const { apiVersion, kind } = resource;
     const namespace = metadata?.namespace;
     const path = collectionPath(resource, namespace) + this.#writeQuery;
-    return this.#json(
-      { method: 'POST', path, namespace, action: `create ${kind}`, body: { apiVersion, kind, ...body } },
-      signal,
-    );
+    const action = `create ${kind}`;
+    return this.#json({ method: 'POST', path, namespace, action, body: { apiVersion, kind, ...body } }, signal);
   }
 
   /** A merge patch unless `type` says otherwise. `apply` takes the fields that it names from other managers. */
@@ -162,10 +149,8 @@ export class KubeClient {
     const path = objectPath(resource, ref) + (subresource ? `/${subresource}` : '') + query;
     const action = `patch ${resource.kind} ${keyOf(ref)}`;
     const accept = metadataOnly ? acceptOnly('PartialObjectMetadata') : undefined;
-    return this.#json(
-      { method: 'PATCH', path, namespace: ref.namespace, action, accept, body, contentType: PATCH_TYPES[type] },
-      signal,
-    );
+    const contentType = PATCH_TYPES[type];
+    return this.#json({ method: 'PATCH', path, namespace: ref.namespace, action, accept, body, contentType }, signal);
   }
 
   /** With a `uid`, another object of the same name is left alone, and the error's status is 409. */
@@ -194,13 +179,10 @@ export class KubeClient {
 
 // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- the caller knows what it asked for
 function parseReply<T>(text: string): T {
-  try {
-    // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- the API server enforces each kind's schema
-    return JSON.parse(text) as T;
-  } catch {
-    // The parser's own message quotes the text, which may be a Secret.
-    throw new Error('the reply is not JSON');
-  }
+  const reply = parseJson(text);
+  if (reply === undefined) throw new Error('the reply is not JSON');
+  // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- the API server enforces each kind's schema
+  return reply as T;
 }
 
 function ignoreNotFound(error: unknown): undefined {
@@ -227,11 +209,7 @@ function objectPath(resource: Resource<KubeObject>, { namespace, name }: ObjectR
   return `${collectionPath(resource, namespace)}/${segment(name)}`;
 }
 
-function selectionPath(
-  resource: Resource<KubeObject>,
-  selection: Selection,
-  more: Record<string, string | undefined>,
-): string {
+function selectionPath(resource: Resource<KubeObject>, selection: Selection, more: Query): string {
   const { namespace, labelSelector, fieldSelector } = selection;
   const query = new URLSearchParams();
   for (const [key, value] of Object.entries({ labelSelector, fieldSelector, ...more }))

@@ -71,10 +71,8 @@ async function runAuthPlugin(user: Context['user']): Promise<Credentials> {
       const info = { apiVersion: exec.apiVersion, kind: 'ExecCredential', spec: { interactive: false } };
       const command = exec.command.includes('/') ? resolve(directory, exec.command) : exec.command;
       const env = [...(exec.env ?? []), { name: 'KUBERNETES_EXEC_INFO', value: JSON.stringify(info) }];
-      await new ExecAuth().applyAuthentication(
-        { name: 'user', exec: { command, args: exec.args ?? [], env } },
-        options,
-      );
+      const plugin = { command, args: exec.args ?? [], env };
+      await new ExecAuth().applyAuthentication({ name: 'user', exec: plugin }, options);
     } else if (authProvider) {
       if (authProvider.name !== 'oidc') throw new Error('only oidc is supported; use an exec plugin');
       const { OpenIDConnectAuth } = await import('@kubernetes/client-node/dist/oidc_auth.js');

@@ -4,11 +4,11 @@ import type { Clock } from './clock.js';
 import { messageOf } from './errors.js';
 import { FairQueue } from './fair-queue.js';
 import type { Logger } from './log.js';
-import { keyOf, type KubeObject, type Resource } from './objects.js';
+import { keyOf, resource, type KubeObject } from './objects.js';
 import { RecentSet } from './recent.js';
 import { cut, timestamp } from './status.js';
 
-const events: Resource<KubeObject> = { apiVersion: 'v1', kind: 'Event', plural: 'events', namespaced: true };
+const events = resource('v1', 'Event');
 
 const MAX_PENDING_PER_NAMESPACE = 500;
 const MAX_MESSAGE_LENGTH = 1024;
@@ -52,25 +52,18 @@ export class EventRecorder {
 
   /** Drops repeats, and Normal events once the budget is spent. */
   emit(object: KubeObject, type: 'Normal' | 'Warning', reason: string, message: string): void {
-    const { clock, budget, signal } = this.options;
+    const { clock, log, budget, signal } = this.options;
     const { name, namespace, uid } = object.metadata;
     const identity = `${uid} ${reason} ${message}`;
     const eventNamespace = namespace ?? 'default';
-    if (
-      signal.aborted ||
-      this.#pending.waiting(eventNamespace) >= MAX_PENDING_PER_NAMESPACE ||
-      this.#recent.has(identity)
-    )
-      return;
+    const isFull = this.#pending.waiting(eventNamespace) >= MAX_PENDING_PER_NAMESPACE;
+    if (signal.aborted || isFull || this.#recent.has(identity)) return;
     if (type === 'Normal' && !budget.take()) return;
     this.#recent.add(identity);
     const now = timestamp(clock.now());
     const event = {
       // Timestamps are whole seconds. With the time in the name too, kubectl lists one second's events in order.
-      metadata: {
-        namespace: eventNamespace,
-        name: `${name.slice(0, 200).replace(/[.-]+$/, '')}.${serial(clock)}`,
-      },
+      metadata: { namespace: eventNamespace, name: `${name.slice(0, 200).replace(/[.-]+$/, '')}.${serial(clock)}` },
       involvedObject: { apiVersion: object.apiVersion, kind: object.kind, namespace, name, uid },
       type,
       reason,
@@ -80,13 +73,9 @@ export class EventRecorder {
       lastTimestamp: now,
       count: 1,
     };
-    this.#pending.add(eventNamespace, (done) => void this.#write(event).then(done));
-  }
-
-  async #write(event: object): Promise<void> {
-    const { log, signal } = this.options;
-    await this.client.create(events, event, signal).catch((error: unknown) => {
-      log.debug({ error: messageOf(error) }, 'an event was not written');
+    const logFailure = (error: unknown) => log.debug({ error: messageOf(error) }, 'an event was not written');
+    this.#pending.add(eventNamespace, (done) => {
+      void this.client.create(events, event, signal).catch(logFailure).then(done);
     });
   }
 }

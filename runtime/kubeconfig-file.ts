@@ -44,16 +44,13 @@ const kubeconfig = z.object({
   contexts: z.array(z.object({ name: z.string(), context })).nullish(),
 });
 
-export type ClusterEntry = z.infer<typeof cluster>;
-export type UserEntry = z.infer<typeof user>;
-
 /** `directory` is what the file's relative paths start from. */
 export type KubeconfigFile = z.infer<typeof kubeconfig> & { directory: string };
 
 export interface Context {
   namespace?: string;
-  cluster: ClusterEntry & { directory: string };
-  user: UserEntry & { directory: string };
+  cluster: z.infer<typeof cluster> & { directory: string };
+  user: z.infer<typeof user> & { directory: string };
 }
 
 /** Errors give a position and never quote the text, which holds credentials. */
@@ -72,9 +69,8 @@ export function parseKubeconfig(
   const result = kubeconfig.safeParse(document ?? {});
   if (result.success) return { ...result.data, directory };
   const [issue] = result.error.issues;
-  throw new KubeconfigError(
-    `${name} is not a kubeconfig: ${issue?.path.join('.') || 'top level'}: ${issue?.message ?? ''}`,
-  );
+  const path = issue?.path.join('.') || 'top level';
+  throw new KubeconfigError(`${name} is not a kubeconfig: ${path}: ${issue?.message ?? ''}`);
 }
 
 /** As in kubectl, the first file that defines a name wins. */

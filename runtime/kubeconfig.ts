@@ -6,8 +6,6 @@ import { credentialSource, fromBase64, readNamedFile, type CredentialSource } fr
 import { KubeconfigError } from './errors.js';
 import { parseKubeconfig, selectContext, type Context } from './kubeconfig-file.js';
 
-export { KubeconfigError };
-
 const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
 const LIMITS = { bytes: 8 * 2 ** 20, tokens: 1_000_000 };
 const UNTRUSTED_LIMITS = { bytes: 128 * 1024, tokens: 5000 };

@@ -1,10 +1,9 @@
-import { Gauge } from 'prom-client';
 import { onAbort } from './abort.js';
 import type { KubeClient } from './client.js';
 import { sleep, type Clock } from './clock.js';
 import { hasStatus, messageOf } from './errors.js';
 import type { Logger } from './log.js';
-import { registry } from './metrics.js';
+import { gauge } from './metrics.js';
 import { resource, type KubeObject, type ObjectRef } from './objects.js';
 
 interface Lease extends KubeObject {
@@ -15,12 +14,7 @@ const leases = resource<Lease>('coordination.k8s.io/v1', 'Lease');
 
 const RELEASE_TIMEOUT_MS = 2000;
 
-const leading = new Gauge({
-  name: 'leader_election_master_status',
-  help: '1 while this replica holds the lease, else 0.',
-  labelNames: ['name'],
-  registers: [registry],
-});
+const leading = gauge('leader_election_master_status', '1 while this replica holds the lease, else 0.', ['name']);
 
 /** One uninterrupted period as the leader. */
 export interface Term {

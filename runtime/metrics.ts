@@ -1,11 +1,14 @@
 import { STATUS_CODES } from 'node:http';
-import { Counter, Histogram, Registry } from 'prom-client';
+import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 
 /** The process's one registry. Modules define their metrics on it at top level. */
 export const registry = new Registry();
 
 export const counter = (name: string, help: string, labelNames: string[]) =>
   new Counter({ name, help, labelNames, registers: [registry] });
+
+export const gauge = (name: string, help: string, labelNames: string[], collect?: (this: Gauge) => void) =>
+  new Gauge({ name, help, labelNames, collect, registers: [registry] });
 
 export const histogram = (name: string, help: string, labelNames: string[], buckets?: number[]) =>
   new Histogram({ name, help, labelNames, ...(buckets && { buckets }), registers: [registry] });

@@ -62,6 +62,11 @@ export function byAge({ metadata: a }: KubeObject, { metadata: b }: KubeObject):
   return `${a.creationTimestamp ?? ''} ${a.name}` < `${b.creationTimestamp ?? ''} ${b.name}` ? -1 : 1;
 }
 
+/** Such as `OpenStackCluster web/demo`, for messages. */
+export function titleOf({ kind, metadata }: KubeObject): string {
+  return `${kind} ${keyOf(metadata)}`;
+}
+
 /** `namespace/name`, or the name alone for a cluster-scoped object. */
 export function keyOf({ namespace, name }: ObjectRef): string {
   return namespace ? `${namespace}/${name}` : name;

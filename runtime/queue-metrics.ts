@@ -1,5 +1,4 @@
-import { Gauge } from 'prom-client';
-import { counter, histogram, registry } from './metrics.js';
+import { counter, gauge, histogram } from './metrics.js';
 
 export type ReconcileResult = 'success' | 'error' | 'requeue_after';
 
@@ -37,72 +36,53 @@ const retries = counter('workqueue_retries_total', 'Keys that were put into back
 const waitTime = histogram('workqueue_queue_duration_seconds', 'Time that keys waited for a worker.', byQueue, buckets);
 const workTime = histogram('workqueue_work_duration_seconds', 'Time that workers spent on a key.', byQueue, buckets);
 
-function gauge(name: string, help: string, read: (state: QueueState) => number): void {
+function queueGauge(name: string, help: string, read: (state: QueueState) => number): void {
   const isQueue = name.startsWith('workqueue_');
-  new Gauge({
-    name,
-    help,
-    labelNames: isQueue ? byQueue : byController,
-    registers: [registry],
-    collect() {
-      this.reset();
-      for (const [state, controller] of queues)
-        this.inc({ controller, ...(isQueue && { name: controller }) }, read(state()));
-    },
+  gauge(name, help, isQueue ? byQueue : byController, function () {
+    this.reset();
+    for (const [state, controller] of queues)
+      this.inc({ controller, ...(isQueue && { name: controller }) }, read(state()));
   });
 }
 
-gauge('workqueue_depth', 'Keys that wait for a worker.', (queue) => queue.depth);
-gauge('workqueue_unfinished_work_seconds', 'Total age of the running reconciles.', (queue) =>
+queueGauge('workqueue_depth', 'Keys that wait for a worker.', (queue) => queue.depth);
+queueGauge('workqueue_unfinished_work_seconds', 'Total age of the running reconciles.', (queue) =>
   queue.runningSeconds.reduce((a, b) => a + b, 0),
 );
-gauge('workqueue_longest_running_processor_seconds', 'Age of the oldest running reconcile.', (queue) =>
+queueGauge('workqueue_longest_running_processor_seconds', 'Age of the oldest running reconcile.', (queue) =>
   Math.max(0, ...queue.runningSeconds),
 );
-gauge('controller_runtime_active_workers', 'Reconciles that are running.', (queue) => queue.runningSeconds.length);
-gauge(
+queueGauge('controller_runtime_active_workers', 'Reconciles that are running.', (queue) => queue.runningSeconds.length);
+queueGauge(
   'controller_runtime_max_concurrent_reconciles',
   'Most reconciles at once for each group of keys.',
   (queue) => queue.workersPerGroup,
 );
 
-export class QueueMetrics {
-  readonly #controller: { controller: string };
-  readonly #queue: { name: string; controller: string };
+export function queueMetrics(name: string) {
+  const controller = { controller: name };
+  const queue = { name, controller: name };
+  // A series that starts at zero lets `rate` see its first increase.
+  for (const result of ['success', 'error', 'requeue_after']) reconciles.inc({ ...controller, result }, 0);
+  for (const each of [errors, panics]) each.inc(controller, 0);
+  for (const each of [adds, retries]) each.inc(queue, 0);
 
-  constructor(name: string) {
-    this.#controller = { controller: name };
-    this.#queue = { name, controller: name };
-    // A series that starts at zero lets `rate` see its first increase.
-    for (const result of ['success', 'error', 'requeue_after']) reconciles.inc({ controller: name, result }, 0);
-    for (const each of [errors, panics]) each.inc(this.#controller, 0);
-    for (const each of [adds, retries]) each.inc(this.#queue, 0);
-  }
-
-  /** Includes `state` in every scrape until the returned function is called. */
-  expose(state: () => QueueState): () => void {
-    queues.set(state, this.#queue.name);
-    return () => queues.delete(state);
-  }
-
-  added(): void {
-    adds.inc(this.#queue);
-  }
-
-  waited(ms: number): void {
-    waitTime.observe(this.#queue, ms / 1000);
-  }
-
-  threw(): void {
-    panics.inc(this.#controller);
-  }
-
-  finished(result: ReconcileResult, ms: number): void {
-    reconciles.inc({ ...this.#controller, result });
-    reconcileTime.observe(this.#controller, ms / 1000);
-    workTime.observe(this.#queue, ms / 1000);
-    if (result !== 'error') return;
-    errors.inc(this.#controller);
-    retries.inc(this.#queue);
-  }
+  return {
+    /** Includes `state` in every scrape until the returned function is called. */
+    expose(state: () => QueueState): () => void {
+      queues.set(state, name);
+      return () => queues.delete(state);
+    },
+    added: () => adds.inc(queue),
+    waited: (ms: number) => waitTime.observe(queue, ms / 1000),
+    threw: () => panics.inc(controller),
+    finished(result: ReconcileResult, ms: number): void {
+      reconciles.inc({ ...controller, result });
+      reconcileTime.observe(controller, ms / 1000);
+      workTime.observe(queue, ms / 1000);
+      if (result !== 'error') return;
+      errors.inc(controller);
+      retries.inc(queue);
+    },
+  };
 }

@@ -4,7 +4,7 @@ import type { Clock } from './clock.js';
 import { KubeError } from './errors.js';
 import type { Logger } from './log.js';
 import type { Priority } from './priority.js';
-import { QueueMetrics } from './queue-metrics.js';
+import { queueMetrics } from './queue-metrics.js';
 
 export const MAX_BACKOFF_MS = 60_000;
 
@@ -32,22 +32,15 @@ export interface WorkQueueOptions {
   work: (key: string, request: ReconcileRequest) => Promise<QueueResult | undefined>;
 }
 
-/** A key's place in a list. One that `#waiting` no longer points to is skipped, which makes moving a key O(1). */
+/** A key that waits for a worker. */
 interface Item {
   key: string;
   group: Group;
   priority: Priority;
   since: number;
-  next?: Item;
 }
 
-interface ItemList {
-  first?: Item;
-  last?: Item;
-  running: number;
-}
-
-type Group = Record<Priority, ItemList> & { name: string };
+type Group = Record<Priority, { waiting: Set<Item>; running: number }> & { name: string };
 
 /**
  * Runs `work` for each added key, never twice at once for one key. Each group has its own workers, so a stalled group
@@ -63,12 +56,12 @@ export class WorkQueue {
   /** The keys that were added since their last pass began, other than by their timer. */
   readonly #changed = new Set<string>();
   readonly #toDispatch = new Set<Group>();
-  readonly #metrics: QueueMetrics;
+  readonly #metrics: ReturnType<typeof queueMetrics>;
   #signal?: AbortSignal;
   #drained?: () => void;
 
   constructor(private readonly options: WorkQueueOptions) {
-    this.#metrics = new QueueMetrics(options.name);
+    this.#metrics = queueMetrics(options.name);
   }
 
   /** Nothing runs or waits for a worker. Keys that wait for a timer do not count. */
@@ -92,16 +85,15 @@ export class WorkQueue {
     const old = this.#waiting.get(key);
     priority = higher(priority, old?.priority);
     if (old?.priority === priority && old.group.name === name) return;
-    if (!old) this.#metrics.added();
+    if (old) old.group[old.priority].waiting.delete(old);
+    else this.#metrics.added();
 
-    const group = this.#groups.get(name) ?? { name, normal: { running: 0 }, background: { running: 0 } };
+    const lane = () => ({ waiting: new Set<Item>(), running: 0 });
+    const group = this.#groups.get(name) ?? { name, normal: lane(), background: lane() };
     this.#groups.set(name, group);
     const item = { key, group, priority, since: old?.since ?? this.options.clock.now() };
     this.#waiting.set(key, item);
-    const list = group[priority];
-    if (list.last) list.last.next = item;
-    list.first ??= item;
-    list.last = item;
+    group[priority].waiting.add(item);
     this.#dispatchSoon(group);
   }
 
@@ -155,22 +147,14 @@ export class WorkQueue {
     const workers = this.options.workersPerGroup;
     const backgroundWorkers = Math.max(1, Math.floor(workers / 2));
     while (!signal.aborted && normal.running + background.running < workers) {
-      const item = this.#next(normal) ?? (background.running < backgroundWorkers ? this.#next(background) : undefined);
+      const isBackgroundNext = normal.waiting.size === 0 && background.running < backgroundWorkers;
+      const [item] = (isBackgroundNext ? background : normal).waiting;
       if (!item) break;
+      group[item.priority].waiting.delete(item);
       void this.#run(item, signal);
     }
     if (normal.running + background.running === 0 && this.#groups.get(group.name) === group)
       this.#groups.delete(group.name);
-  }
-
-  #next(list: ItemList): Item | undefined {
-    for (let item = list.first; item; item = list.first) {
-      list.first = item.next;
-      item.next = undefined;
-      if (!list.first) list.last = undefined;
-      if (this.#waiting.get(item.key) === item) return item;
-    }
-    return undefined;
   }
 
   async #run({ key, group, priority, since }: Item, signal: AbortSignal): Promise<void> {
@@ -194,10 +178,8 @@ export class WorkQueue {
       if (this.#running.size === 0) this.#drained?.();
       return;
     }
-    this.#metrics.finished(
-      failed ? 'error' : requeueAfterMs === undefined ? 'success' : 'requeue_after',
-      clock.now() - running.since,
-    );
+    const result = failed ? 'error' : requeueAfterMs === undefined ? 'success' : 'requeue_after';
+    this.#metrics.finished(result, clock.now() - running.since);
     const backsOff = failed && requeueAfterMs === undefined;
     if (backsOff) this.#failures.set(key, failures + 1);
     else this.#failures.delete(key);

@@ -45,20 +45,19 @@ export class Quota {
   reserve(namespaces: Namespaces, onRevoked?: Holder['onRevoked']): Reservation {
     const holder: Holder = { amount: 0, onRevoked };
     return {
-      resize: (amount) => this.#resize(holder, namespaces, amount),
+      resize: (amount) => {
+        if (holder.ended) return;
+        if (holder.account && amount <= holder.amount) this.#charge(holder, holder.account.namespace, amount);
+        else this.#grow(holder, namespaces, amount);
+      },
       release: () => this.#end(holder),
     };
   }
 
-  #resize(holder: Holder, namespaces: Namespaces, amount: number): void {
-    if (holder.ended) return;
-    if (holder.account && amount <= holder.amount) this.#charge(holder, holder.account.namespace, amount);
-    else this.#grow(holder, namespaces, amount);
-  }
-
   #grow(holder: Holder, namespaces: Namespaces, amount: number): void {
+    const used = (namespace: string): number => this.#accounts.get(namespace)?.amount ?? 0;
     const usedWith = (namespace: string): number =>
-      this.#used(namespace) + amount - (holder.account?.namespace === namespace ? holder.amount : 0);
+      used(namespace) + amount - (holder.account?.namespace === namespace ? holder.amount : 0);
     // Shared work is charged to a namespace that has room, so that a full one cannot block it for the others.
     let chargedNamespace = holder.account?.namespace;
     const isFull = (namespace: string): boolean => usedWith(namespace) > this.limits.namespace.amount;
@@ -76,10 +75,6 @@ export class Quota {
       evicted.onRevoked?.(error);
     }
     this.#charge(holder, chargedNamespace, amount);
-  }
-
-  #used(namespace: string): number {
-    return this.#accounts.get(namespace)?.amount ?? 0;
   }
 
   #overflows(more: number): boolean {

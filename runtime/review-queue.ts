@@ -11,24 +11,22 @@ const origin = z.object({
   request: inNamespace.extend({ objects: z.tuple([z.object({ metadata: inNamespace })], z.unknown()).optional() }),
 });
 
-export class ReviewQueue {
-  readonly #work = new CpuQueue();
+const largeReviews = new CpuQueue();
 
-  /** Resolves when the review may be answered: at once if it is small. It rejects if the API server gives up first. */
-  async wait({ socket }: IncomingMessage, review: unknown, bytes: number): Promise<void> {
-    if (bytes <= LARGE_REVIEW_BYTES) return;
-    const request = origin.safeParse(review).data?.request;
-    const namespace = request?.namespace ?? request?.objects?.[0].metadata.namespace ?? '';
-    await new Promise<void>((resolve, reject) => {
-      const giveUp = (): void => {
-        cancel();
-        reject(new Error('the caller has gone'));
-      };
-      socket.once('close', giveUp);
-      const cancel = this.#work.add(namespace, () => {
-        socket.off('close', giveUp);
-        resolve();
-      });
+/** Resolves when the review may be answered: at once if it is small. It rejects if the API server gives up first. */
+export async function waitForTurn({ socket }: IncomingMessage, review: unknown, bytes: number): Promise<void> {
+  if (bytes <= LARGE_REVIEW_BYTES) return;
+  const request = origin.safeParse(review).data?.request;
+  const namespace = request?.namespace ?? request?.objects?.[0].metadata.namespace ?? '';
+  await new Promise<void>((resolve, reject) => {
+    const giveUp = (): void => {
+      cancel();
+      reject(new Error('the caller has gone'));
+    };
+    socket.once('close', giveUp);
+    const cancel = largeReviews.add(namespace, () => {
+      socket.off('close', giveUp);
+      resolve();
     });
-  }
+  });
 }

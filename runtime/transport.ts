@@ -9,7 +9,7 @@ import { asError, KubeError, messageOf } from './errors.js';
 import { FairQueue } from './fair-queue.js';
 import type { Connection } from './kubeconfig.js';
 import { counter, statusLabel } from './metrics.js';
-import { readReply } from './reply.js';
+import { parseJson, readReply } from './reply.js';
 import type { Tenant } from './tenant.js';
 
 const MAX_SOCKETS = 32;
@@ -218,12 +218,8 @@ export function statusError(action: string, status: unknown, code?: number): Kub
 
 async function readFailure(action: string, reply: IncomingMessage, tenant?: Tenant): Promise<Result<never>> {
   const { text } = await readReply(reply, MAX_ERROR_BYTES, tenant);
-  let status: unknown;
-  try {
-    status = JSON.parse(text);
-  } catch {
-    // A proxy's HTML page says nothing that the status code does not.
-  }
+  // A proxy's HTML page says nothing that the status code does not.
+  const status = parseJson(text);
   const seconds = Math.max(Number(reply.headers['retry-after']) || 0, 1);
   return { error: statusError(action, status, reply.statusCode), retryAfterMs: seconds * 1000 };
 }

@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { readBody, TooLargeError } from './body.js';
 import { messageOf } from './errors.js';
 import { counter, histogram } from './metrics.js';
-import { ReviewQueue } from './review-queue.js';
+import { waitForTurn } from './review-queue.js';
 import type { Reply, Responder } from './server.js';
 
 /** A review holds an object twice, and the API server takes none above 3 MiB. */
@@ -15,8 +15,6 @@ const requests = counter('controller_runtime_webhook_requests_total', 'Webhook r
 ]);
 
 const latency = histogram('controller_runtime_webhook_latency_seconds', 'Duration of webhook requests.', ['webhook']);
-
-const reviewQueue = new ReviewQueue();
 
 export type Webhook = (body: unknown) => unknown;
 
@@ -42,7 +40,7 @@ async function review(request: IncomingMessage, webhook: Webhook): Promise<Reply
     const body = await readBody(request, MAX_BODY_BYTES);
     if (nestsTooDeep(body)) throw new Error(`the body is nested deeper than the limit of ${MAX_DEPTH} levels`);
     const parsed: unknown = JSON.parse(body.toString());
-    await reviewQueue.wait(request, parsed, body.length);
+    await waitForTurn(request, parsed, body.length);
     return { status: 200, contentType: 'application/json', body: JSON.stringify(webhook(parsed)) };
   } catch (error) {
     return { status: error instanceof TooLargeError ? 413 : 400, body: `${messageOf(error)}\n` };

@@ -1,6 +1,7 @@
 // Reads from a stored object which of its cloud resources exist.
 import { z } from 'zod';
 import type { Condition, KubeObject } from '../../runtime/objects.js';
+import { parseJson } from '../../runtime/reply.js';
 import type { Ownership } from '../index.js';
 import { GROUP } from '../resources.js';
 
@@ -66,10 +67,6 @@ export function whyStatusIsInconclusive(object: Reported, condition?: string): s
 export function recordedRegion({ metadata, status }: Reported): string | undefined {
   const annotation = metadata.annotations?.[OWNERSHIP_ANNOTATION];
   if (status?.ownership || annotation === undefined) return status?.ownership?.region;
-  try {
-    return z.object({ region: z.string() }).parse(JSON.parse(annotation)).region;
-  } catch {
-    // The controller reports a damaged annotation, and acts on nothing until it is mended.
-    return undefined;
-  }
+  // The controller reports a damaged annotation, and acts on nothing until it is mended.
+  return z.object({ region: z.string() }).safeParse(parseJson(annotation)).data?.region;
 }

@@ -11,7 +11,7 @@ import { readClouds } from '../../openstack/clouds-yaml.js';
 import type { CloudConfig } from '../../openstack/config.js';
 import type { KubeClient } from '../../runtime/client.js';
 import { messageOf } from '../../runtime/errors.js';
-import { keyOf } from '../../runtime/objects.js';
+import { keyOf, titleOf } from '../../runtime/objects.js';
 import { storedConfig, type Management } from '../shared/management.js';
 import { listMarked, type Marked } from '../shared/marked.js';
 import { progress } from '../shared/output.js';
@@ -93,8 +93,4 @@ function mayYetRecord({ kind, status }: Owner, marked: Marked): boolean {
   if (ownership.resources?.[marked.slot]) return false;
   const setsProvisioned = OWNER_KINDS.some((each) => each.resource.kind === kind && each.setsProvisioned);
   return setsProvisioned && !status.initialization?.provisioned;
-}
-
-function titleOf({ kind, metadata }: Owner): string {
-  return `${kind} ${keyOf(metadata)}`;
 }

@@ -108,7 +108,7 @@ async function toLocalCloud(
   const lacksPassword = user && !settings.secret('password', 'application_credential_secret', 'token');
   const password = lacksPassword ? env.OS_PASSWORD || (await askPassword?.(user)) : undefined;
 
-  const verify = settings.flag('verify') !== false && settings.flag('insecure') !== true;
+  const verify = settings.verifies();
   const namedPath = settings.text('cacert')?.replace(/^~(?=\/)/, () => env.HOME ?? homedir());
   // The OpenStack client looks in the working directory. We also look beside the file that names the path.
   const resolvedPath = namedPath && !existsSync(namedPath) ? resolve(directory, namedPath) : namedPath;

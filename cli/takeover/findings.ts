@@ -10,7 +10,7 @@ import type { DueTakeover } from '../../controllers/takeover/steps.js';
 import { OpenStackError } from '../../openstack/errors.js';
 import { systemClock } from '../../runtime/clock.js';
 import type { Informer } from '../../runtime/informer.js';
-import { keyOf, type KubeObject } from '../../runtime/objects.js';
+import { titleOf, type KubeObject } from '../../runtime/objects.js';
 import { storedConfig, type Management } from '../shared/management.js';
 import { call, log } from '../shared/session.js';
 import { listStored, retiredVersions } from './stored.js';
@@ -25,8 +25,6 @@ export interface Entry {
   resource?: { kind: string; id: string; name: string };
   why?: string;
 }
-
-export const titleOf = ({ kind, metadata }: KubeObject) => `${kind} ${keyOf(metadata)}`;
 
 export async function findAll(management: Management, projects: Projects): Promise<Entry[]> {
   const entries = (await retiredVersions(management.kube)).map(({ definition, versions }): Entry => ({

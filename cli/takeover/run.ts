@@ -2,13 +2,14 @@ import { groupBy } from 'es-toolkit/array';
 import { few } from '../../cloud/user-error.js';
 import { IF_IT_IS_CAPO, listSigns, REMOVE_CAPO } from '../../controllers/takeover/signs.js';
 import { systemClock } from '../../runtime/clock.js';
+import { titleOf } from '../../runtime/objects.js';
 import { EXIT } from '../shared/exit.js';
 import { scopeOf, withManagement } from '../shared/management.js';
 import type { Format, KubeFlags } from '../shared/options.js';
 import { printResult } from '../shared/output.js';
 import { call, withProjects } from '../shared/session.js';
 import { paint, plural, table, type Screen, type Style } from '../shared/table.js';
-import { findAll, titleOf, type Entry } from './findings.js';
+import { findAll, type Entry } from './findings.js';
 
 export interface TakeoverFlags extends KubeFlags {
   dryRun?: boolean;

@@ -51,12 +51,8 @@ async function query(name: string, servers: string[] | undefined, signal: AbortS
   );
   // Node.js gives up a slow connection for the next address, so one that cannot be reached must not be offered.
   const records = v4.length > 0 && v6.length > 0 && !hasIpv6() ? v4 : [...v4, ...v6];
-  if (records.length > 0) {
-    return {
-      addresses: records.map(({ address }) => address),
-      ttlMs: 1000 * Math.min(...records.map(({ ttl }) => ttl)),
-    };
-  }
+  const addresses = records.map(({ address }) => address);
+  if (addresses.length > 0) return { addresses, ttlMs: 1000 * Math.min(...records.map(({ ttl }) => ttl)) };
   return results.some((result) => result.status === 'rejected' && isTimeout(result.reason)) ? 'timeout' : 'absent';
 }
 

@@ -3,7 +3,8 @@ import { delimiter, join } from 'node:path';
 import { expect } from 'chai';
 import { stringify } from 'yaml';
 import { scratchDirectory } from '#hack/lab/processes.js';
-import { KubeconfigError, loadConnection, parseUntrustedKubeconfig } from '#runtime/kubeconfig.js';
+import { KubeconfigError } from '#runtime/errors.js';
+import { loadConnection, parseUntrustedKubeconfig } from '#runtime/kubeconfig.js';
 
 function kubeconfig({ name = 'lab', cluster, user = { token: 'marker' } } = {}) {
   return stringify({
