@@ -17,14 +17,11 @@ export const openStackClusterIdentities = resource<api.OpenStackClusterIdentity>
   false,
 );
 
-interface ObjectsByKind {
-  OpenStackCluster: api.OpenStackCluster;
-  OpenStackClusterTemplate: api.OpenStackClusterTemplate;
-  OpenStackMachine: api.OpenStackMachine;
-  OpenStackMachineTemplate: api.OpenStackMachineTemplate;
-  OpenStackFloatingIPPool: api.OpenStackFloatingIPPool;
-  OpenStackClusterIdentity: api.OpenStackClusterIdentity;
-}
-
 /** An object of any of our kinds in its stored version, which `kind` tells apart. */
-export type StoredObject = { [Kind in keyof ObjectsByKind]: ObjectsByKind[Kind] & { kind: Kind } }[keyof ObjectsByKind];
+export type StoredObject =
+  | (api.OpenStackCluster & { kind: 'OpenStackCluster' })
+  | (api.OpenStackClusterTemplate & { kind: 'OpenStackClusterTemplate' })
+  | (api.OpenStackMachine & { kind: 'OpenStackMachine' })
+  | (api.OpenStackMachineTemplate & { kind: 'OpenStackMachineTemplate' })
+  | (api.OpenStackFloatingIPPool & { kind: 'OpenStackFloatingIPPool' })
+  | (api.OpenStackClusterIdentity & { kind: 'OpenStackClusterIdentity' });

@@ -1,15 +1,7 @@
 import { z } from 'zod';
 import { atomic, optional, strings, text } from './keywords.js';
 import { portSettings } from './port.js';
-import {
-  conditions,
-  deprecated,
-  deprecatedSeverities,
-  id,
-  initialization,
-  observedGeneration,
-  reported,
-} from './status.js';
+import * as shared from './status.js';
 
 export const resolvedPort = z.strictObject({
   name: z.string().describe("The port's name."),
@@ -38,7 +30,11 @@ export function resolvedOf<T extends z.ZodType>(port: T) {
 }
 
 export const resources = optional(
-  atomic(z.strictObject({ ports: optional(z.array(z.strictObject({ id })), 'The ports, in the order of the spec.') })),
+  atomic(
+    z.strictObject({
+      ports: optional(z.array(z.strictObject({ id: shared.id })), 'The ports, in the order of the spec.'),
+    }),
+  ),
   'What was created for the server.',
 );
 
@@ -48,8 +44,8 @@ const address = z.strictObject({
 });
 
 export const machineStatus = z.strictObject({
-  ...reported,
-  initialization,
+  ...shared.reported,
+  initialization: shared.initialization,
   instanceID: text("The server's id."),
   instanceState: text("The server's status in Nova, such as `BUILD` or `ACTIVE`."),
   hostID: text("Nova's hostId: equal for servers of one project on one hypervisor. It follows migrations."),
@@ -57,12 +53,12 @@ export const machineStatus = z.strictObject({
   addresses: optional(z.array(address), "The server's addresses."),
   resolved: resolvedOf(resolvedPort),
   resources,
-  deprecated,
+  deprecated: shared.deprecated,
 });
 
 export const machineTemplateStatus = z.strictObject({
-  conditions,
-  observedGeneration,
+  conditions: shared.conditions,
+  observedGeneration: shared.observedGeneration,
   capacity: optional(
     z.record(z.string(), z.union([z.int(), z.string()]).meta({ 'x-kubernetes-int-or-string': true })),
     'What a Node made from this template offers, so that the autoscaler can scale from zero.',
@@ -75,5 +71,5 @@ export const machineTemplateStatus = z.strictObject({
     'What such a Node runs.',
   ),
   edits: text('Which fields have been edited, for the controller to pass them on to the machines.'),
-  deprecated: deprecatedSeverities,
+  deprecated: shared.deprecatedSeverities,
 });

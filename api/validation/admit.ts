@@ -2,23 +2,10 @@ import { convert } from '../conversion/convert.js';
 import { pathInV1beta1 } from '../conversion/moves.js';
 import { fieldOf, type JsonObject } from '../json.js';
 import { V1BETA1, V1BETA2, type StoredObject } from '../resources.js';
-import {
-  clusterProblems,
-  clusterTemplateProblems,
-  machineProblems,
-  machineTemplateProblems,
-  type FieldError,
-  withPathPrefix,
-} from './contents.js';
-import {
-  clusterCorrections,
-  clusterTemplateCorrections,
-  machineCorrections,
-  machineTemplateCorrections,
-  poolCorrections,
-} from './corrections.js';
+import * as contents from './contents.js';
+import { withPathPrefix, type FieldError } from './contents.js';
+import * as corrections from './corrections.js';
 import { clusterEdits, type EditRules, machineEdits, poolEdits, refusedEdits } from './edits.js';
-import { recordedRegion } from './evidence.js';
 
 interface Validation extends EditRules {
   at: string[];
@@ -33,27 +20,25 @@ function validationOf(object: JsonObject): Validation | undefined {
   const inTemplate = ['spec', 'template', 'spec'];
   switch (admitted.kind) {
     case 'OpenStackCluster': {
-      const { spec, status } = admitted;
-      const edits = clusterEdits(spec.apiServer?.enableFloatingIP ?? true, status);
-      const rules = { edits, corrections: clusterCorrections(admitted) };
-      return { at: ['spec'], spec, problems: [...clusterProblems(spec)], ...rules };
+      const rules = { edits: clusterEdits(admitted), corrections: corrections.forCluster(admitted) };
+      return { at: ['spec'], spec: admitted.spec, problems: [...contents.clusterProblems(admitted.spec)], ...rules };
     }
     case 'OpenStackClusterTemplate': {
       const { spec } = admitted.spec.template;
-      const rules = { edits: clusterEdits(true, undefined), corrections: clusterTemplateCorrections(admitted) };
-      return { at: inTemplate, spec, problems: [...clusterTemplateProblems(spec)], ...rules };
+      const rules = { edits: clusterEdits(), corrections: corrections.forClusterTemplate(admitted) };
+      return { at: inTemplate, spec, problems: [...contents.clusterTemplateProblems(spec)], ...rules };
     }
     case 'OpenStackMachine': {
-      const rules = { edits: machineEdits(admitted), corrections: machineCorrections(admitted) };
-      return { at: ['spec'], spec: admitted.spec, problems: [...machineProblems(admitted.spec)], ...rules };
+      const rules = { edits: machineEdits(admitted), corrections: corrections.forMachine(admitted) };
+      return { at: ['spec'], spec: admitted.spec, problems: [...contents.machineProblems(admitted.spec)], ...rules };
     }
     case 'OpenStackMachineTemplate': {
       const { spec } = admitted.spec.template;
-      const rules = { edits: machineEdits(), corrections: machineTemplateCorrections(admitted) };
-      return { at: inTemplate, spec, problems: [...machineTemplateProblems(spec)], ...rules };
+      const rules = { edits: machineEdits(), corrections: corrections.forMachineTemplate(admitted) };
+      return { at: inTemplate, spec, problems: [...contents.machineTemplateProblems(spec)], ...rules };
     }
     case 'OpenStackFloatingIPPool': {
-      const rules = { edits: poolEdits(recordedRegion(admitted)), corrections: poolCorrections(admitted) };
+      const rules = { edits: poolEdits(admitted), corrections: corrections.forPool(admitted) };
       return { at: ['spec'], spec: admitted.spec, problems: [], ...rules };
     }
     default:

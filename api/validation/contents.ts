@@ -56,9 +56,8 @@ export function* machineTemplateProblems(spec: MachineSpec): Iterable<FieldError
 
 function* ruleProblems(rule: SecurityGroupRuleSpec): Iterable<FieldError> {
   yield* reservedPrefixErrors(rule.description, 'description');
-  if (
-    [rule.remoteGroupID, rule.remoteIPPrefix, rule.remoteManagedGroups].filter((remote) => remote?.length).length > 1
-  ) {
+  const remotes = [rule.remoteGroupID, rule.remoteIPPrefix, rule.remoteManagedGroups];
+  if (remotes.filter((remote) => remote?.length).length > 1) {
     yield {
       path: [],
       message: `rule ${JSON.stringify(rule.name)} may have only one of remoteGroupID, remoteIPPrefix and remoteManagedGroups`,

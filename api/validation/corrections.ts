@@ -47,29 +47,24 @@ function mayHaveBeenUp({ controlPlaneEndpoint, apiServer = {} }: api.ClusterSpec
   return Boolean(controlPlaneEndpoint?.host) || !getsEndpoint;
 }
 
-export function clusterCorrections(cluster: api.OpenStackCluster): Corrections {
+export function forCluster(cluster: api.OpenStackCluster): Corrections {
   const built = builtOn(cluster);
   const { spec } = cluster;
   const until = (tooLate: TooLateReason, condition: string) => () =>
     tooLate ?? whyStatusIsInconclusive(cluster, mayHaveBeenUp(spec) ? condition : undefined);
   const network = until(built.network, 'NetworkReady');
   const loadBalancer = until(built.loadBalancer, 'APIEndpointReady');
+  const isStoppedAtNetwork = isStoppedAt(cluster, 'NetworkReady') && !built.network;
   const hasNoNetwork = !spec.managedSubnets?.length && !spec.network && !spec.subnets?.length;
-  const anything = exists(
-    'a resource in the cloud',
-    hasRole(cluster, () => true),
-  );
+  const hasAnything = hasRole(cluster, () => true);
   return {
-    'identityRef.region': until(anything, 'NetworkReady'),
+    'identityRef.region': until(exists('a resource in the cloud', hasAnything), 'NetworkReady'),
     externalNetwork: until(built.externalNetwork, 'NetworkReady'),
     network,
     subnets: network,
     ...(hasNoNetwork && { managedSubnets: network }),
     // A router is also looked up before the network is made.
-    router: until(
-      built.router,
-      isStoppedAt(cluster, 'NetworkReady') && !built.network ? 'NetworkReady' : 'RouterReady',
-    ),
+    router: until(built.router, isStoppedAtNetwork ? 'NetworkReady' : 'RouterReady'),
     managedRouter: until(built.managedRouter, 'RouterReady'),
     'apiServer.floatingIP': until(built.floatingIP, 'APIEndpointReady'),
     'apiServer.fixedIP': until(built.address, 'APIEndpointReady'),
@@ -82,19 +77,15 @@ export function clusterCorrections(cluster: api.OpenStackCluster): Corrections {
 }
 
 /** A template produces only OpenStackClusters, and each validates the edit when Cluster API passes it on. */
-export function clusterTemplateCorrections(template: api.OpenStackClusterTemplate): Corrections {
-  return clusterCorrections({ ...template, spec: template.spec.template.spec });
+export function forClusterTemplate(template: api.OpenStackClusterTemplate): Corrections {
+  return forCluster({ ...template, spec: template.spec.template.spec });
 }
 
-export function machineCorrections(machine: api.OpenStackMachine): Corrections {
+export function forMachine(machine: api.OpenStackMachine): Corrections {
   const { spec, status = {} } = machine;
   // An id in status may be that of a server that was deleted before it ran, and is to be made again.
-  const serverExists = exists(
-    'the server',
-    spec.providerID,
-    status.ownership ? hasRole(machine, (role) => role === 'server') : status.instanceID,
-  );
-  const server = () => serverExists ?? whyStatusIsInconclusive(machine);
+  const hasServer = status.ownership ? hasRole(machine, (role) => role === 'server') : status.instanceID;
+  const server = () => exists('the server', spec.providerID, hasServer) ?? whyStatusIsInconclusive(machine);
   const until = (noun: string, matches: (role: string) => boolean) =>
     server() ?? exists(noun, hasRole(machine, matches));
   const port = ([, index]: Path) => until('the port', (role) => role === `port.${String(index)}`);
@@ -127,14 +118,14 @@ export function machineCorrections(machine: api.OpenStackMachine): Corrections {
  * Cluster API replaces no machine for an edit of its template, so an edit is a correction only while the template's
  * status says that no machine can be made from it.
  */
-export function machineTemplateCorrections(template: api.OpenStackMachineTemplate): Corrections {
+export function forMachineTemplate(template: api.OpenStackMachineTemplate): Corrections {
   const reason = conditionOf(template, 'Ready')?.reason ?? '';
   const isUnusable = ['ReferenceNotFound', 'ReferenceAmbiguous'].includes(reason);
   const tooLate = () => (isUnusable ? undefined : 'no machine would be replaced; create a new template');
   return { flavor: tooLate, image: tooLate };
 }
 
-export function poolCorrections(pool: api.OpenStackFloatingIPPool): Corrections {
+export function forPool(pool: api.OpenStackFloatingIPPool): Corrections {
   const hasLoggedIn = pool.status?.ownership ?? pool.status?.floatingIPNetwork;
   return { 'identityRef.region': () => (hasLoggedIn ? 'the pool is in use' : whyStatusIsInconclusive(pool)) };
 }

@@ -1,5 +1,5 @@
 // Which edits are allowed. This is not CEL, because CEL cannot tell a ClusterClass dry run from a real edit.
-import type { ClusterStatus, OpenStackMachine } from '../index.js';
+import type { OpenStackCluster, OpenStackFloatingIPPool, OpenStackMachine } from '../index.js';
 import { fieldOf, isList, isObject, type Path, valueAt } from '../json.js';
 import type { FieldError } from './contents.js';
 import type { Corrections } from './corrections.js';
@@ -65,9 +65,9 @@ export function machineEdits(machine?: OpenStackMachine): EditPolicy {
   };
 }
 
-export function poolEdits(region: string | undefined): EditPolicy {
+export function poolEdits(pool: OpenStackFloatingIPPool): EditPolicy {
   return {
-    ...identityEdits(region),
+    ...identityEdits(recordedRegion(pool)),
     reclaimPolicy: true,
     floatingIPNetwork: true,
     maxIPs: true,
@@ -75,7 +75,9 @@ export function poolEdits(region: string | undefined): EditPolicy {
   };
 }
 
-export function clusterEdits(floatingIPEnabled: boolean, status: ClusterStatus | undefined): EditPolicy {
+/** `cluster` is absent for a template. */
+export function clusterEdits(cluster?: OpenStackCluster): EditPolicy {
+  const { spec, status } = cluster ?? {};
   const floatingIPs: unknown[] = [
     status?.apiServerManagedLoadBalancer?.ip,
     status?.apiServerVIP?.floatingIP,
@@ -83,7 +85,7 @@ export function clusterEdits(floatingIPEnabled: boolean, status: ClusterStatus |
   ];
   const namesOneOf = (ref: unknown, found: { id: string }[] = []) => found.some(({ id }) => id === valueAt(ref, 'id'));
   const filterName = (ref: unknown) => valueAt(ref, 'filter', 'name');
-  const setOnceWithoutFloatingIP = (before: unknown) => !floatingIPEnabled && isBlank(before);
+  const setOnceWithoutFloatingIP = (before: unknown) => spec?.apiServer?.enableFloatingIP === false && isBlank(before);
   return {
     ...identityEdits(status?.ownership?.region),
     tags: true,
