@@ -53,12 +53,8 @@ export function patched(
   });
   // An error in `flavor` is reported at the variable that was patched into `flavor.filter.name`.
   const related = (a: Path, b: Path): boolean => startsWith(a, b) || (a.length > 3 && startsWith(b, a));
-  return {
-    ...template,
-    object,
-    unknown,
-    originOf: (path) => origins.findLast((origin) => related(path, origin.path))?.where,
-  };
+  const originOf = (path: Path) => origins.findLast((origin) => related(path, origin.path))?.where;
+  return { ...template, object, unknown, originOf };
 }
 
 function selects(selector: unknown, { kind, object }: Entry, target: Target): boolean {

@@ -1,4 +1,4 @@
-import type { IdentityRef } from '../../api/index.js';
+import type { IdentityRef, IdentitySpec } from '../../api/index.js';
 import { valueAt } from '../../api/json.js';
 import { readManifest } from '../../api/validate.js';
 import { UserError } from '../../cloud/user-error.js';
@@ -29,11 +29,7 @@ export function configFromManifests(objects: Objects, namespace: string, ref: Id
   return configFromSecret({ apiVersion: 'v1', kind: 'Secret', metadata, data: Object.fromEntries(data) }, ref);
 }
 
-function secretOfIdentity(
-  objects: Objects,
-  namespace: string,
-  name: string,
-): { namespace: string; name: string } | undefined {
+function secretOfIdentity(objects: Objects, namespace: string, name: string): IdentitySpec['secretRef'] | undefined {
   const identity = readManifest(objects.get('OpenStackClusterIdentity', '', name)?.object);
   if (identity?.kind !== 'OpenStackClusterIdentity') return undefined;
   const written = objects.get('Namespace', '', namespace);

@@ -38,10 +38,8 @@ export interface Demand {
   where: Where;
 }
 
-export function machineDemand(
-  { machine: { spec }, replicas, surge, where }: Group,
-  flavor: Flavor | undefined,
-): Demand {
+export function machineDemand({ machine, replicas, surge, where }: Group, flavor: Flavor | undefined): Demand {
+  const { spec } = machine;
   const sizes = volumeSpecsOf(spec).map(({ sizeGiB }) => sizeGiB);
   const each = {
     instances: 1,

@@ -40,8 +40,7 @@ export function byPlace(a: Place, b: Place): number {
 }
 
 export function whereIn(source: Source, ...path: Path): Where {
-  const object = [source.object.kind, valueAt(source.object, 'metadata', 'name')].filter(
-    (part) => typeof part === 'string',
-  );
-  return { ...source.placeOf(path), object: object.join('/'), field: formatPath(path) || undefined };
+  const parts = [source.object.kind, valueAt(source.object, 'metadata', 'name')];
+  const object = parts.filter((part) => typeof part === 'string').join('/');
+  return { ...source.placeOf(path), object, field: formatPath(path) || undefined };
 }

@@ -16,12 +16,6 @@ export interface Entry extends Source {
   namespace: string;
 }
 
-/** A value in a manifest whose schema is not ours, and its path. */
-export interface Field {
-  path: string[];
-  value: unknown;
-}
-
 /** The manifests, by kind and name. */
 export class Objects {
   readonly all: Entry[];
@@ -48,10 +42,8 @@ export class Objects {
       const key = keyOf(entry.kind, entry.namespace, entry.name);
       const earlier = this.#byKey.get(key)?.placeOf([]);
       if (earlier && isClusterApi(entry)) {
-        findings.warning(
-          whereIn(entry),
-          `replaces the object of the same name at ${earlier.file}:${earlier.line ?? 1}`,
-        );
+        const place = `${earlier.file}:${earlier.line ?? 1}`;
+        findings.warning(whereIn(entry), `replaces the object of the same name at ${place}`);
       }
       this.#byKey.set(key, entry);
     }
@@ -66,7 +58,7 @@ export class Objects {
   }
 
   /** Finds the object that a reference names. A missing one is only a warning, since it may already be applied. */
-  follow(from: Entry, path: Path, reference: unknown): Entry | undefined {
+  follow(from: Entry, path: Path, reference = valueAt(from.object, ...path)): Entry | undefined {
     const [kind, name] = [textAt(reference, 'kind'), textAt(reference, 'name')];
     if (!kind || !name) return undefined;
     const namespace = textAt(reference, 'namespace') ?? from.namespace;
@@ -75,10 +67,8 @@ export class Objects {
 
     const where = whereIn(from, ...path);
     const others = this.ofKind(kind).filter((entry) => entry.namespace === namespace);
-    const [near] = nearMisses(
-      name,
-      others.map((entry) => entry.name),
-    );
+    const names = others.map((entry) => entry.name);
+    const [near] = nearMisses(name, names);
     const missing = `${kind} "${name}" is not among the manifests`;
     if (near) this.findings.error(where, `${missing}; did you mean "${near}"?`);
     else this.findings.warning(where, `${missing}, so what depends on it is not checked`);
@@ -96,8 +86,8 @@ export function isOurs({ group, kind }: Entry): boolean {
   return mistaken || (group === GROUP && /^openstack/i.test(kind) && kind !== 'OpenStackServer');
 }
 
-/** Returns the first of the dotted paths that is set. Cluster API moved fields between its versions. */
-export function fieldAt(object: unknown, ...paths: string[]): Field {
+/** Returns the first of the dotted paths that is set, and its value. Cluster API moved fields between its versions. */
+export function fieldAt(object: unknown, ...paths: string[]): { path: string[]; value: unknown } {
   const fields = paths
     .map((dotted) => dotted.split('.'))
     .map((path) => ({ path, value: valueAt(object, ...path) ?? undefined }));

@@ -8,7 +8,7 @@ import { MANAGED_BY } from '../../controllers/kubernetes/other-kinds.js';
 import { admit, within, type Admitted, type Located, type Submitted } from './admission.js';
 import { whereIn, type Findings, type Where } from './findings.js';
 import { isOurs, labelsOf, type Entry, type Objects } from './objects.js';
-import { expandTopology } from './topology.js';
+import { expandTopology, type ClusterParts } from './topology.js';
 import { controlPlaneOf, otherWorkloads, type Workload } from './workloads.js';
 
 export type Group = Workload<Located<MachineSpec>>;
@@ -45,14 +45,9 @@ export function planOf(objects: Objects, findings: Findings): Plan {
 
   const clusters = new Map<string, ClusterPlan>();
   const clusterNamed = (namespace: string, name: string): ClusterPlan => {
-    const plan = clusters.get(`${namespace}/${name}`) ?? {
-      name,
-      namespace,
-      labels: {},
-      labelAt: () => undefined,
-      groups: [],
-    };
-    clusters.set(`${namespace}/${name}`, plan);
+    const key = `${namespace}/${name}`;
+    const plan = clusters.get(key) ?? { name, namespace, labels: {}, labelAt: () => undefined, groups: [] };
+    clusters.set(key, plan);
     return plan;
   };
   const addWorkload = (plan: ClusterPlan, workload: Workload): void => {
@@ -82,14 +77,8 @@ export function planOf(objects: Objects, findings: Findings): Plan {
       continue;
     const [only, another] = [...clusters.values()].filter(({ namespace }) => namespace === entry.namespace);
     const plan = only && !another ? only : clusterNamed(entry.namespace, '');
-    addWorkload(plan, {
-      name: entry.name,
-      role: 'unused',
-      replicas: 0,
-      surge: 0,
-      where: whereIn(entry),
-      machine: entry,
-    });
+    const scale = { replicas: 0, surge: 0, where: whereIn(entry) };
+    addWorkload(plan, { name: entry.name, role: 'unused', ...scale, machine: entry });
   }
 
   for (const { infrastructure, managedElsewhere } of clusters.values()) {
@@ -107,16 +96,12 @@ export function planOf(objects: Objects, findings: Findings): Plan {
   return { clusters: [...clusters.values()], pools };
 }
 
-function partsOf(
-  cluster: Entry,
-  objects: Objects,
-  findings: Findings,
-): { infrastructure?: Submitted; workloads: Workload[] } {
+function partsOf(cluster: Entry, objects: Objects, findings: Findings): ClusterParts {
   const reference = valueAt(cluster.object, 'spec', 'infrastructureRef');
   // A topology that `kubectl get` printed has been expanded already.
   if (!reference && valueAt(cluster.object, 'spec', 'topology')) return expandTopology(cluster, objects, findings);
   return {
-    infrastructure: objects.follow(cluster, ['spec', 'infrastructureRef'], reference),
+    infrastructure: objects.follow(cluster, ['spec', 'infrastructureRef']),
     workloads: controlPlaneOf(cluster, objects, findings),
   };
 }

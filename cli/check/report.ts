@@ -1,4 +1,4 @@
-import { paint, plural, table, type Screen } from '../shared/table.js';
+import { paint, plural, table, type Cell, type Screen } from '../shared/table.js';
 import { printable } from '../shared/terminal.js';
 import { RESOURCES } from './demand.js';
 import type { Finding } from './findings.js';
@@ -14,45 +14,37 @@ export interface Report {
   unchecked: string[];
 }
 
+const QUOTA_HEADER = ['RESOURCE', 'NEEDED', 'SURGE', 'HELD', 'FREE', 'FITS'];
+
 /** The findings are printed last, so that they stay visible in a terminal or a CI log. */
 export function drawReport(screen: Screen, report: Report): string[] {
-  const section = (title: string, lines: string[]): string[] => [
+  const section = (title: string, header: string[], rows: Cell[][]): string[] => [
     paint(screen, 'bold', title),
-    ...lines.map((line) => `  ${line}`),
+    ...table({ ...screen, columns: screen.columns - 2 }, header, rows).map((line) => `  ${line}`),
     '',
   ];
-  const indented = { ...screen, columns: screen.columns - 2 };
   const errors = report.findings.filter(({ severity }) => severity === 'error').length;
   const summary = `${plural(errors, 'error')} and ${plural(report.findings.length - errors, 'warning')} in ${plural(report.objects, 'object')}.`;
   return [
     ...report.tags.flatMap(({ cluster, labels }) =>
-      section(
-        `Server tags of cluster ${cluster}`,
-        table(
-          indented,
-          ['LABEL', 'TAG'],
-          labels.map(({ label, value, tag }) => [`${label}=${value}`, tag ?? { text: '(no room)', style: 'yellow' }]),
-        ),
-      ),
+      section(`Server tags of cluster ${cluster}`, ['LABEL', 'TAG'], labels.map(tagCells)),
     ),
     ...report.quotas.flatMap(({ project, region, resources }) =>
-      section(
-        `Quota of project ${project}${region && `, region ${region}`}`,
-        table(
-          indented,
-          ['RESOURCE', 'NEEDED', 'SURGE', 'HELD', 'FREE', 'FITS'],
-          resources.map(({ resource, needed, surge, held, free, fits }) => [
-            RESOURCES[resource],
-            ...[needed, surge, held, free ?? 'no limit'].map(String),
-            fits ? { text: 'yes', style: 'green' } : { text: 'no', style: 'red' },
-          ]),
-        ),
-      ),
+      section(`Quota of project ${project}${region && `, region ${region}`}`, QUOTA_HEADER, resources.map(quotaCells)),
     ),
     ...report.findings.map((finding) => drawFinding(screen, finding)),
     ...report.unchecked.map((reason) => `${paint(screen, 'red', 'not checked')}: ${printable(reason)}`),
     paint(screen, errors > 0 || report.unchecked.length > 0 ? 'red' : 'green', summary),
   ];
+}
+
+function tagCells({ label, value, tag }: TagRow): Cell[] {
+  return [`${label}=${value}`, tag ?? { text: '(no room)', style: 'yellow' }];
+}
+
+function quotaCells({ resource, needed, surge, held, free, fits }: QuotaRow): Cell[] {
+  const amounts = [needed, surge, held, free ?? 'no limit'].map(String);
+  return [RESOURCES[resource], ...amounts, fits ? { text: 'yes', style: 'green' } : { text: 'no', style: 'red' }];
 }
 
 // This is the format of compilers, which editors and CI systems turn into a link.

@@ -59,13 +59,8 @@ async function buildReport(flags: CheckFlags, kube?: KubeClient): Promise<Report
       labels: checkTags(cluster, findings, online?.metadataQuotas.get(cluster)),
     }))
     .filter(({ labels }) => labels.length > 0);
-  return {
-    objects: sources.length,
-    findings: findings.list(),
-    tags,
-    quotas: online?.quotas ?? [],
-    unchecked: online?.unchecked ?? [],
-  };
+  const { quotas = [], unchecked = [] } = online ?? {};
+  return { objects: sources.length, findings: findings.list(), tags, quotas, unchecked };
 }
 
 /** Credentials come from `--os-cloud`, the manifests, the management cluster or `OS_CLOUD`, in that order. */

@@ -31,10 +31,8 @@ export function scaleOf(
   const percent = typeof maxSurge === 'string' ? /^(\d+)%$/.exec(maxSurge)?.[1] : undefined;
   const surge = percent ? Math.ceil((written * Number(percent)) / 100) : Number(maxSurge);
   if (!Number.isSafeInteger(surge) || surge < 0) {
-    findings.error(
-      whereIn(entry, ...prefix, ...own.path, 'rollingUpdate', 'maxSurge'),
-      'must be a whole number or a percentage',
-    );
+    const field = whereIn(entry, ...prefix, ...own.path, 'rollingUpdate', 'maxSurge');
+    findings.error(field, 'must be a whole number or a percentage');
     return { replicas: written, surge: 0, where };
   }
   return { replicas: written, surge: textAt(strategy, 'type') === 'OnDelete' ? 0 : Math.min(surge, written), where };

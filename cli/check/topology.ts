@@ -10,19 +10,17 @@ import { zoneOf, type Workload } from './workloads.js';
 
 const TOPOLOGY = ['spec', 'topology'];
 
-export function expandTopology(
-  cluster: Entry,
-  objects: Objects,
-  findings: Findings,
-): { infrastructure?: Submitted; workloads: Workload[] } {
+export interface ClusterParts {
+  infrastructure?: Submitted;
+  workloads: Workload[];
+}
+
+export function expandTopology(cluster: Entry, objects: Objects, findings: Findings): ClusterParts {
   const topology = valueAt(cluster.object, ...TOPOLOGY);
   const className = fieldAt(topology, 'classRef.name', 'class');
   const namespace = fieldAt(topology, 'classRef.namespace', 'classNamespace').value;
-  const clusterClass = objects.follow(cluster, [...TOPOLOGY, ...className.path], {
-    kind: 'ClusterClass',
-    name: className.value,
-    namespace,
-  });
+  const classRef = { kind: 'ClusterClass', name: className.value, namespace };
+  const clusterClass = objects.follow(cluster, [...TOPOLOGY, ...className.path], classRef);
   if (!clusterClass) return { workloads: [] };
 
   const classSpec = clusterClass.object.spec;
@@ -36,41 +34,24 @@ export function expandTopology(
   const variables = withDefaults(given(valueAt(topology, 'variables'), [...TOPOLOGY, 'variables']), classSpec, (name) =>
     findings.error(whereIn(cluster, ...TOPOLOGY, 'variables'), `the class requires the variable "${name}"`),
   );
-  const instance = (
-    holder: unknown,
-    prefix: Path,
-    field: string,
-    target: Target,
-    values: Variables,
-  ): Submitted | undefined => {
+  const instance = (holder: unknown, prefix: Path, field: string, target: Target, values: Variables) => {
     const { path, value } = fieldAt(holder, `${field}.templateRef`, `${field}.ref`, `template.${field}.ref`);
     const template = objects.follow(clusterClass, ['spec', ...prefix, ...path], value);
     return template && patched(template, clusterClass, target, values, findings);
   };
-  const overridden = (part: unknown, prefix: Path): Variables =>
-    withDefaults(
-      new Map([...variables, ...given(valueAt(part, 'variables', 'overrides'), [...prefix, 'variables', 'overrides'])]),
-      classSpec,
-    );
+  const overridden = (part: unknown, prefix: Path): Variables => {
+    const overrides = given(valueAt(part, 'variables', 'overrides'), [...prefix, 'variables', 'overrides']);
+    return withDefaults(new Map([...variables, ...overrides]), classSpec);
+  };
   const scale = (spec: unknown, prefix: Path, defaults?: JsonObject) =>
     scaleOf({ entry: cluster, prefix, spec, metadata: valueAt(spec, 'metadata') }, findings, defaults);
 
   const controlPlane = valueAt(topology, 'controlPlane');
   const controlPlanePath = [...TOPOLOGY, 'controlPlane'];
-  const workloads: Workload[] = [
-    {
-      name: 'control plane',
-      role: 'controlPlane',
-      ...scale(controlPlane, controlPlanePath),
-      machine: instance(
-        classSpec,
-        [],
-        'controlPlane.machineInfrastructure',
-        'controlPlane',
-        overridden(controlPlane, controlPlanePath),
-      ),
-    },
-  ];
+  const controlPlaneScale = scale(controlPlane, controlPlanePath);
+  const values = overridden(controlPlane, controlPlanePath);
+  const machine = instance(classSpec, [], 'controlPlane.machineInfrastructure', 'controlPlane', values);
+  const workloads: Workload[] = [{ name: 'control plane', role: 'controlPlane', ...controlPlaneScale, machine }];
   const workerClasses = objectsIn(valueAt(classSpec, 'workers', 'machineDeployments'));
   objectsIn(valueAt(topology, 'workers', 'machineDeployments')).forEach((deployment, position) => {
     const prefix = [...TOPOLOGY, 'workers', 'machineDeployments', position];
@@ -80,18 +61,14 @@ export function expandTopology(
       findings.error(whereIn(cluster, ...prefix, 'class'), `the ClusterClass has no worker class "${workerClass}"`);
       return;
     }
+    const defaults = workerClasses[index];
+    const inClass = ['workers', 'machineDeployments', index];
     workloads.push({
       name: textAt(deployment, 'name') ?? workerClass,
       role: 'deployment',
-      ...scale(deployment, prefix, workerClasses[index]),
+      ...scale(deployment, prefix, defaults),
       zone: zoneOf(cluster, prefix, deployment),
-      machine: instance(
-        workerClasses[index],
-        ['workers', 'machineDeployments', index],
-        'infrastructure',
-        { workerClass },
-        overridden(deployment, prefix),
-      ),
+      machine: instance(defaults, inClass, 'infrastructure', { workerClass }, overridden(deployment, prefix)),
     });
   });
   return { infrastructure: instance(classSpec, [], 'infrastructure', 'infrastructureCluster', variables), workloads };

@@ -16,23 +16,17 @@ export interface Workload<Machine = Submitted | undefined> extends Scale {
 }
 
 export function controlPlaneOf(cluster: Entry, objects: Objects, findings: Findings): Workload[] {
-  const entry = objects.follow(
-    cluster,
-    ['spec', 'controlPlaneRef'],
-    valueAt(cluster.object, 'spec', 'controlPlaneRef'),
-  );
+  const entry = objects.follow(cluster, ['spec', 'controlPlaneRef']);
   if (!entry) return [];
   const { spec, metadata } = entry.object;
-  const { path, value } = fieldAt(
+  const { path } = fieldAt(
     spec,
     'machineTemplate.spec.infrastructureRef',
     'machineTemplate.infrastructureRef',
     'infrastructureRef',
   );
   const scale = scaleOf({ entry, prefix: ['spec'], spec, metadata }, findings);
-  return [
-    { name: entry.name, role: 'controlPlane', ...scale, machine: objects.follow(entry, ['spec', ...path], value) },
-  ];
+  return [{ name: entry.name, role: 'controlPlane', ...scale, machine: objects.follow(entry, ['spec', ...path]) }];
 }
 
 /** Lists the MachineDeployments, and the MachineSets and Machines that have no owner among the manifests. */
@@ -47,14 +41,13 @@ export function otherWorkloads(
       const { spec, metadata } = entry.object;
       const single = entry.kind === 'Machine';
       const prefix = single ? ['spec'] : ['spec', 'template', 'spec'];
-      const machineSpec = valueAt(entry.object, ...prefix);
       const scale = single
         ? { replicas: 1, surge: 0, where: whereIn(entry) }
         : scaleOf({ entry, prefix: ['spec'], spec, metadata }, findings);
       const common = {
         name: entry.name,
-        zone: zoneOf(entry, prefix, machineSpec),
-        machine: objects.follow(entry, [...prefix, 'infrastructureRef'], valueAt(machineSpec, 'infrastructureRef')),
+        zone: zoneOf(entry, prefix, valueAt(entry.object, ...prefix)),
+        machine: objects.follow(entry, [...prefix, 'infrastructureRef']),
       };
       const role = CONTROL_PLANE_LABEL in labelsOf(entry.object) ? 'controlPlane' : 'worker';
       const workload: Workload =

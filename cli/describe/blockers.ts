@@ -24,10 +24,8 @@ export function blockersOf(objects: WithConditions[]): { blocking: Blocker[]; wa
     if (conditions.some(({ type, status }) => type === 'Paused' && status === 'True')) {
       add(blocking, { reason: 'Paused', message: 'nothing is done for it until it is unpaused' });
     } else if (!ready) {
-      add(blocking, {
-        reason: 'NotReconciled',
-        message: 'no manager has reported on it; check that one runs and watches this namespace',
-      });
+      const message = 'no manager has reported on it; check that one runs and watches this namespace';
+      add(blocking, { reason: 'NotReconciled', message });
     } else if (ready.status !== 'True') add(blocking, ready);
 
     for (const condition of conditions) {

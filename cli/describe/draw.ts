@@ -11,39 +11,27 @@ export interface Description {
 }
 
 export function drawDescription(screen: Screen, { blocking, warnings, resources }: Description): string[] {
-  const section = (title: string, style: Style, blockers: Blocker[]): string[] =>
-    blockers.length === 0
-      ? []
-      : [
-          paint(screen, style, title),
-          ...blockers.flatMap(({ objects, reason, message }) => [
-            `  ${paint(screen, 'bold', few(objects, 3))}: ${printable(reason)}`,
-            `    ${printable(message)}`,
-          ]),
-          '',
-        ];
+  const section = (title: string, style: Style, blockers: Blocker[]): string[] => {
+    const lines = blockers.flatMap(({ objects, reason, message }) => [
+      `  ${paint(screen, 'bold', few(objects, 3))}: ${printable(reason)}`,
+      `    ${printable(message)}`,
+    ]);
+    return lines.length > 0 ? [paint(screen, style, title), ...lines, ''] : [];
+  };
+  const rows = resources.flatMap((node) => rowsOf(node, '', ''));
   return [
     ...(blocking.length === 0 ? [paint(screen, 'green', 'Nothing is blocking.'), ''] : []),
     ...section('Blocking', 'red', blocking),
     ...section('Warnings', 'yellow', warnings),
-    ...table(
-      screen,
-      ['RESOURCE', 'NAME', 'STATE', 'ID'],
-      resources.flatMap((node) => rowsOf(node, '', '')),
-      ['RESOURCE', 'STATE', 'ID'],
-    ),
+    ...table(screen, ['RESOURCE', 'NAME', 'STATE', 'ID'], rows, ['RESOURCE', 'STATE', 'ID']),
   ];
 }
 
 function rowsOf({ kind, name, id, state, children }: Node, branch: string, indent: string): Cell[][] {
   const style = state === MISSING || /^error/i.test(state) ? 'red' : undefined;
+  const title: Cell = { text: branch + kind, style: branch ? undefined : 'bold' };
   return [
-    [
-      { text: branch + kind, style: branch ? undefined : 'bold' },
-      name,
-      { text: state, style },
-      { text: id ?? '', style: 'dim' },
-    ],
+    [title, name, { text: state, style }, { text: id ?? '', style: 'dim' }],
     ...children.flatMap((child, index) =>
       index === children.length - 1
         ? rowsOf(child, `${indent}└─`, `${indent}  `)

@@ -58,9 +58,8 @@ async function objectsOfCluster(management: Management, name: string) {
   );
   const { namespace } = cluster.metadata;
   const reference = cluster.spec?.infrastructureRef;
-  const isOurs = reference?.kind === openStackClusters.kind && reference.name;
-  const infrastructure =
-    isOurs && (await kube.get(openStackClusters, { namespace, name: reference.name ?? '' }, call.signal));
+  const ownName = reference?.kind === openStackClusters.kind ? reference.name : undefined;
+  const infrastructure = ownName && (await kube.get(openStackClusters, { namespace, name: ownName }, call.signal));
   if (!infrastructure) throw new Error(`Cluster ${name} has no OpenStackCluster; check its spec.infrastructureRef`);
 
   const labelSelector = `${CLUSTER_NAME_LABEL}=${name}`;

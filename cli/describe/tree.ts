@@ -42,14 +42,16 @@ type NodeWithSlot = Node & { slot: string };
 export async function resourcesOf(object: Owner, view: ProjectResources | undefined): Promise<Node[]> {
   const record = recordOf(object);
   if (!record) return [];
-  const found = await Promise.all((view?.marked[ownerOf(object, record)] ?? []).map((each) => nodeOf(each, view)));
+  const found = await Promise.all(
+    (view?.marked[ownerOf(object, record)] ?? []).map((each) => nodeOf(each, view?.project)),
+  );
   const unlisted = Object.entries(record.resources ?? {}).filter(([, id]) => !found.some((node) => node.id === id));
   const recorded = await Promise.all(
     unlisted.map(async ([slot, id]): Promise<NodeWithSlot> => {
       const kind = view?.project.cacheOf(slot)?.kind;
       // A resource that is missing from the list may still exist.
       const resource = await kind?.get(id, call);
-      if (kind && resource) return nodeOf({ slot, kind, resource }, view);
+      if (kind && resource) return nodeOf({ slot, kind, resource }, view?.project);
       return { slot, kind: kind?.noun ?? kindOf(slot), name: '', id, state: kind ? MISSING : '?', children: [] };
     }),
   );
@@ -70,14 +72,10 @@ export function unownedResourcesOf({ status }: OpenStackCluster, own: Node[]): N
   ];
 }
 
-async function nodeOf(
-  { slot, kind, resource }: Omit<Marked, 'owner'>,
-  view: ProjectResources | undefined,
-): Promise<NodeWithSlot> {
+async function nodeOf({ slot, kind, resource }: Omit<Marked, 'owner'>, project?: Project): Promise<NodeWithSlot> {
   const address = 'cidr' in resource ? resource.cidr : 'vip_address' in resource ? resource.vip_address : undefined;
   const name = typeof address === 'string' ? `${nameOf(resource)} (${address})` : nameOf(resource);
-  const isBalancer = view && kind === view.project.caches.loadBalancers.kind;
-  const children = isBalancer ? await listenersOf(view.project, resource.id) : [];
+  const children = kind === project?.caches.loadBalancers.kind ? await listenersOf(project, resource.id) : [];
   return { slot, kind: kind.noun, name, id: resource.id, state: stateOf(resource), children };
 }
 

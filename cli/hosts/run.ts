@@ -1,12 +1,6 @@
 import type { OpenStackMachine } from '../../api/index.js';
 import { openStackMachines } from '../../api/resources.js';
-import {
-  CLUSTER_NAME_LABEL,
-  CONTROL_PLANE_LABEL,
-  DEPLOYMENT_LABEL,
-  machines,
-  type Machine,
-} from '../../controllers/kubernetes/other-kinds.js';
+import * as capi from '../../controllers/kubernetes/other-kinds.js';
 import { sleep, systemClock } from '../../runtime/clock.js';
 import { Informer } from '../../runtime/informer.js';
 import { createLogger } from '../../runtime/log.js';
@@ -35,10 +29,10 @@ export function showHosts(cluster: string | undefined, flags: HostsFlags): Promi
     const { kube, namespace } = management;
     const [servers, owners] = await Promise.all([
       kube.list(openStackMachines, { namespace }, call.signal),
-      kube.list(machines, { namespace }, call.signal),
+      kube.list(capi.machines, { namespace }, call.signal),
     ]);
     const placed = placedMachines(servers, owners, cluster);
-    if (flags.watch) return watchHosts(management, cluster, flags);
+    if (flags.watch) return watchHosts(management, cluster, flags.output);
     if (placed.length === 0 && cluster !== undefined)
       throw new Error(`no machines of cluster "${cluster}" ${scopeOf(management)}`);
 
@@ -56,7 +50,7 @@ function displayNameIn(namespace: string | undefined): (name: string) => string 
 
 function placedMachines(
   servers: Iterable<OpenStackMachine>,
-  owners: Iterable<Machine>,
+  owners: Iterable<capi.Machine>,
   only: string | undefined,
 ): PlacedMachine[] {
   const byServer = new Map(
@@ -69,13 +63,13 @@ function placedMachines(
     const { namespace } = metadata;
     const owner = byServer.get(keyOf(metadata));
     const labels = { ...metadata.labels, ...owner?.metadata.labels };
-    const cluster = owner?.spec.clusterName ?? labels[CLUSTER_NAME_LABEL] ?? '';
+    const cluster = owner?.spec.clusterName ?? labels[capi.CLUSTER_NAME_LABEL] ?? '';
     if (only !== undefined && cluster !== only) return [];
     return {
       name: keyOf({ namespace, name: (owner?.metadata ?? metadata).name }),
       cluster: keyOf({ namespace, name: cluster }),
-      controlPlane: CONTROL_PLANE_LABEL in labels,
-      deployment: labels[DEPLOYMENT_LABEL],
+      controlPlane: capi.CONTROL_PLANE_LABEL in labels,
+      deployment: labels[capi.DEPLOYMENT_LABEL],
       state: status?.instanceState,
       zone: status?.failureDomain ?? owner?.spec.failureDomain,
       hostID: status?.hostID,
@@ -84,14 +78,11 @@ function placedMachines(
 }
 
 /** Draws again after each change, until the process is ended. */
-async function watchHosts(
-  { kube, namespace }: Management,
-  cluster: string | undefined,
-  { output }: HostsFlags,
-): Promise<never> {
+async function watchHosts({ kube, namespace }: Management, cluster?: string, output?: Format): Promise<never> {
   // The informers' warnings are shown, because a broken watch would otherwise look as if nothing changed.
   const options = { clock: systemClock, log: createLogger('warn'), namespace };
-  const [servers, owners] = [new Informer(kube, openStackMachines, options), new Informer(kube, machines, options)];
+  const servers = new Informer(kube, openStackMachines, options);
+  const owners = new Informer(kube, capi.machines, options);
   let wake = (): void => undefined;
   for (const informer of [servers, owners]) informer.onChange(() => wake());
   await Promise.all([servers.start(call.signal), owners.start(call.signal)]);
@@ -107,9 +98,8 @@ async function watchHosts(
     for (const { name, hostID } of placed) {
       const before = hosts.get(name);
       if (before && hostID && before !== hostID) {
-        moves.push(
-          `${new Date().toISOString().slice(11, 19)}Z ${displayName(name)} moved from ${shortHost(before)} to ${shortHost(hostID)}`,
-        );
+        const time = new Date().toISOString().slice(11, 19);
+        moves.push(`${time}Z ${displayName(name)} moved from ${shortHost(before)} to ${shortHost(hostID)}`);
       }
       if (hostID) hosts.set(name, hostID);
     }

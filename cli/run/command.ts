@@ -136,12 +136,9 @@ export function register(program: Command): void {
       );
     }
     const warnings = ignored
-      .map((option) => ({ option, value: String(command.getOptionValue(option.attributeName())) }))
-      .filter(
-        ({ option, value }) =>
-          command.getOptionValueSource(option.attributeName()) && `${option.name()}=${value}` !== 'logging-format=json',
-      )
-      .map(({ option }) => `--${option.name()} has no effect: ${option.description}`);
+      .filter((option) => command.getOptionValueSource(option.attributeName()))
+      .filter((option) => option.name() !== 'logging-format' || command.getOptionValue('loggingFormat') !== 'json')
+      .map((option) => `--${option.name()} has no effect: ${option.description}`);
     const { runManager } = await import('./manager.js');
     await runManager(flags, warnings);
   });

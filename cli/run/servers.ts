@@ -43,11 +43,8 @@ export async function startServers(
 
   if (flags.webhookPort > 0) {
     const address = { host: flags.webhookHost, port: flags.webhookPort };
-    await start(
-      { name: 'webhooks', address, tls },
-      webhookResponder(webhooks),
-      'check --webhook-cert-dir and --webhook-port, or pass --webhook-port=0 to serve none',
-    );
+    const advice = 'check --webhook-cert-dir and --webhook-port, or pass --webhook-port=0 to serve none';
+    await start({ name: 'webhooks', address, tls }, webhookResponder(webhooks), advice);
   }
   if (flags.diagnosticsAddress) {
     // The default of 10 ms would wake an idle manager a hundred times a second.

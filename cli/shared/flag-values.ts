@@ -4,17 +4,8 @@ import type { Address } from '../../runtime/server.js';
 
 // Flag values as Go programs read them, so that arguments written for CAPO mean the same here.
 
-const UNIT_MS: Record<string, number> = {
-  ns: 1e-6,
-  us: 1e-3,
-  µs: 1e-3,
-  μs: 1e-3,
-  ms: 1,
-  s: 1000,
-  m: 60_000,
-  h: 3_600_000,
-};
-const DURATION_PART = /(\d+\.?\d*|\.\d+)(ns|[uµμ]s|ms|s|m|h)/g;
+const UNIT_MS: Record<string, number> = { ns: 1e-6, us: 1e-3, ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+const DURATION_PART = /(\d+\.?\d*|\.\d+)(ns|us|ms|s|m|h)/g;
 /** Timers overflow at about 24.8 days. */
 const MAX_DURATION_HOURS = 500;
 
@@ -32,7 +23,8 @@ export function parseBoolean(text: string): boolean {
 }
 
 /** In milliseconds. */
-export function parseDuration(text: string): number {
+export function parseDuration(written: string): number {
+  const text = written.replace(/[µμ]/g, 'u');
   const parts = [...text.matchAll(DURATION_PART)];
   if (!text || parts.map(([part]) => part).join('') !== text)
     throw new InvalidArgumentError('Use a duration such as 500ms, 15s or 1h30m.');

@@ -1,5 +1,6 @@
 import { styleText } from 'node:util';
 import cliTruncate from 'cli-truncate';
+import { sumBy } from 'es-toolkit/math';
 import stringWidth from 'string-width';
 import { printable } from './terminal.js';
 
@@ -39,11 +40,8 @@ export function table(screen: Screen, header: string[], rows: Cell[][], neverTru
     width: cells.reduce((widest, row) => Math.max(widest, stringWidth(row[index]?.text ?? '')), 0),
     fixed: neverTruncated.includes(title),
   }));
-  for (
-    let excess = columns.reduce((sum, { width }) => sum + width + GAP, -GAP) - screen.columns;
-    excess > 0;
-    excess--
-  ) {
+  const fullWidth = sumBy(columns, ({ width }) => width + GAP) - GAP;
+  for (let excess = fullWidth - screen.columns; excess > 0; excess--) {
     const [widest] = columns.filter(({ fixed }) => !fixed).sort((a, b) => b.width - a.width);
     if (!widest || widest.width <= MIN_COLUMN_WIDTH) break;
     widest.width--;

@@ -1,3 +1,4 @@
+import { chunk } from 'es-toolkit/array';
 import { assertSameProject, ownerOf, recordOf } from '../../cloud/ownership/record.js';
 import type { Projects } from '../../cloud/projects.js';
 import { UserError } from '../../cloud/user-error.js';
@@ -38,20 +39,14 @@ export async function findAll(management: Management, projects: Projects): Promi
   const jobs = OWNER_KINDS.flatMap((kind) => kind.dueTakeovers(informers));
   const examine = async (job: DueTakeover): Promise<Entry[]> => {
     const found = await planFor(management, projects, job);
-    if (!isPaused(informers, job.object)) return found;
-    return [
-      { object: titleOf(job.object), verdict: 'wait', why: 'it is paused, and is taken over once it is not' },
-      ...found,
-    ];
+    const why = 'it is paused, and is taken over once it is not';
+    return isPaused(informers, job.object) ? [{ object: titleOf(job.object), verdict: 'wait', why }, ...found] : found;
   };
-  for (let start = 0; start < jobs.length; start += AT_ONCE)
-    entries.push(...(await Promise.all(jobs.slice(start, start + AT_ONCE).map(examine))).flat());
+  for (const batch of chunk(jobs, AT_ONCE)) entries.push(...(await Promise.all(batch.map(examine))).flat());
 
-  const unowned = orphanedRecords(informers);
-  return [
-    ...entries,
-    ...unowned.map((record): Entry => ({ object: titleOf(record), verdict: 'left', why: ORPHAN_ADVICE })),
-  ];
+  for (const record of orphanedRecords(informers))
+    entries.push({ object: titleOf(record), verdict: 'left', why: ORPHAN_ADVICE });
+  return entries;
 }
 
 /** Informers that are filled once and never started, so that the controllers' own planners can read them. */
@@ -68,11 +63,8 @@ async function listObjects(management: Management): Promise<Informers> {
   return informers;
 }
 
-async function planFor(
-  { kube }: Management,
-  projects: Projects,
-  { object, identityRef, planners }: DueTakeover,
-): Promise<Entry[]> {
+async function planFor({ kube }: Management, projects: Projects, job: DueTakeover): Promise<Entry[]> {
+  const { object, identityRef, planners } = job;
   try {
     if (!identityRef) throw new UserError('CredentialsNotFound', 'it has no OpenStackCluster to name its credentials');
     const project = await projects.open(await storedConfig(kube, object.metadata.namespace, identityRef), call);

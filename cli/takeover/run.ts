@@ -39,21 +39,18 @@ export function previewTakeover(flags: TakeoverFlags): Promise<number> {
     const capo = signs.counted.map(titleOf);
     const ignored = signs.ignored.map(titleOf);
     const entries = await withProjects((projects) => findAll(management, projects));
-    printResult(flags.output, { capo, ignored, findings: entries }, (screen) => [
-      ...Object.entries(groupBy(entries, ({ object }) => object)).flatMap(([object, own]) =>
-        drawObject(screen, object, own),
-      ),
-      entries.length > 0 ? summaryOf(entries) : `Nothing to take over ${scopeOf(management)}.`,
-      ...(capo.length > 0
-        ? [
-            paint(screen, undefined, `The manager changes nothing while these exist: ${capo.join(', ')}.`),
-            `To hand over, ${REMOVE_CAPO}.`,
-          ]
-        : []),
-      ...(ignored.length > 0
-        ? [paint(screen, 'yellow', `The manager ignores ${few(ignored)}; ${IF_IT_IS_CAPO}.`)]
-        : []),
-    ]);
+    printResult(flags.output, { capo, ignored, findings: entries }, (screen) => {
+      const byObject = Object.entries(groupBy(entries, ({ object }) => object));
+      const lines = byObject.flatMap(([object, own]) => drawObject(screen, object, own));
+      lines.push(entries.length > 0 ? summaryOf(entries) : `Nothing to take over ${scopeOf(management)}.`);
+      if (capo.length > 0) {
+        lines.push(paint(screen, undefined, `The manager changes nothing while these exist: ${capo.join(', ')}.`));
+        lines.push(`To hand over, ${REMOVE_CAPO}.`);
+      }
+      if (ignored.length > 0)
+        lines.push(paint(screen, 'yellow', `The manager ignores ${few(ignored)}; ${IF_IT_IS_CAPO}.`));
+      return lines;
+    });
     return entries.some(({ verdict }) => verdict === 'blocked') ? EXIT.foundProblems : EXIT.ok;
   });
 }

@@ -19,17 +19,12 @@ function definitionOf(kube: KubeClient, plural: string): Promise<Definition | un
   return kube.get(definitions, { name: `${plural}.${GROUP}` }, call.signal);
 }
 
-export async function listStored<T extends KubeObject>(
-  { kube, namespace }: Management,
-  kind: Resource<T>,
-): Promise<T[]> {
+export async function listStored<T extends KubeObject>(management: Management, kind: Resource<T>): Promise<T[]> {
+  const { kube, namespace } = management;
   const version = (await definitionOf(kube, kind.plural))?.spec.versions.find(({ storage }) => storage)?.name;
   if (!version) return [];
-  const stored = await kube.list<KubeObject>(
-    { ...kind, apiVersion: `${GROUP}/${version}` },
-    { namespace },
-    call.signal,
-  );
+  const asStored = { ...kind, apiVersion: `${GROUP}/${version}` };
+  const stored = await kube.list<KubeObject>(asStored, { namespace }, call.signal);
   // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- what the API server would get from our webhook
   return stored.map((object) => convert({ ...object }, kind.apiVersion) as unknown as T);
 }
@@ -39,10 +34,9 @@ export async function retiredVersions(kube: KubeClient): Promise<{ definition: D
   const found = [];
   for (const { plural, versions: served } of kinds) {
     const definition = await definitionOf(kube, plural);
-    const versions = definition?.status?.storedVersions?.filter(
-      (version) => !served.some(({ name }) => name === version),
-    );
-    if (definition && versions?.length) found.push({ definition, versions });
+    const stored = definition?.status?.storedVersions ?? [];
+    const versions = stored.filter((version) => !served.some(({ name }) => name === version));
+    if (definition && versions.length > 0) found.push({ definition, versions });
   }
   return found;
 }
