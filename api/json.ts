@@ -1,9 +1,8 @@
+import { isObject } from '../runtime/json.js';
+
+export { isObject };
 export type JsonObject = Record<string, unknown>;
 export type Path = (string | number)[];
-
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
 
 export function isList(value: unknown): value is unknown[] {
   return Array.isArray(value);

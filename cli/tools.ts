@@ -10,6 +10,11 @@ import { parseName } from './shared/flag-values.js';
 import { examples, namespaceOption, outputOption, withCloudOptions, withKubeOptions } from './shared/options.js';
 import type { TakeoverFlags } from './takeover/run.js';
 
+const SHARED_PROJECT = `
+Another management cluster may share the project, and its resources look like orphans
+from here. So nothing is deleted but the ids that you give.
+`;
+
 const HELP = {
   check: examples('the manifests have errors', {
     'Gate a pull request': 'kustomize build clusters/production | capo-ts check -f - --os-cloud production',
@@ -23,10 +28,12 @@ const HELP = {
     'Which machines share a hypervisor, across all clusters': 'capo-ts hosts -A',
     'Follow one cluster during maintenance of the cloud': 'capo-ts hosts production --watch',
   }),
-  orphans: examples('there are orphans, or some could not be deleted', {
-    'What did a forced finalizer removal leave behind?': 'capo-ts orphans --os-cloud production',
-    'Delete two of them': 'capo-ts orphans --os-cloud production --delete ID1 ID2',
-  }),
+  orphans:
+    SHARED_PROJECT +
+    examples('there are orphans, or some could not be deleted', {
+      'What did a forced finalizer removal leave behind?': 'capo-ts orphans --os-cloud production',
+      'Delete two of them': 'capo-ts orphans --os-cloud production --delete ID1 ID2',
+    }),
   secret: examples('the cloud refused the credentials', {
     'From clouds.yaml and secure.yaml, straight into the cluster':
       'capo-ts secret production | kubectl apply --server-side -f -',
@@ -43,13 +50,9 @@ Examples:
   capo-ts manifests --image registry.example.com/capo-ts:v0.1.0 > infrastructure/capo-ts.yaml`,
 };
 
-const SHARED_PROJECT = `
-Another management cluster may share the project, and its resources look like orphans
-from here. So nothing is deleted but the ids that you give.`;
-
 export function registerTools(program: Command): void {
-  const tool = (name: keyof typeof HELP, description: string, help = HELP[name]): Command =>
-    program.command(name).description(description).addHelpText('after', help);
+  const tool = (name: keyof typeof HELP, description: string): Command =>
+    program.command(name).description(description).addHelpText('after', HELP[name]);
 
   const check = tool('check', 'find what would go wrong if these manifests were applied; changes nothing');
   check.requiredOption('-f, --filename <path...>', 'YAML or JSON files, directories, or - for standard input');
@@ -84,7 +87,6 @@ export function registerTools(program: Command): void {
   const orphans = tool(
     'orphans',
     'list cloud resources that have our mark, and that no object in this management cluster records',
-    `${SHARED_PROJECT}\n${HELP.orphans}`,
   );
   withCloudOptions(withKubeOptions(orphans), "the projects of the namespace's credentials")
     .option('--delete <id...>', 'delete these orphans, after confirmation')

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { collection, listOf, text, textMap, unlessMissing } from './collection.js';
 import { limits, zone } from './nova.js';
-import type { Call, Session } from './session.js';
+import type { Call, Request, Session } from './session.js';
 
 const volume = z.object({
   id: z.string(),
@@ -21,8 +21,8 @@ const ATTACHMENTS_API = 27;
 
 export function cinder(session: Session) {
   const service = 'volume';
-  const metadataOf = (id: string, ...key: string[]) =>
-    ({ service, path: ['volumes', id, 'metadata', ...key] }) as const;
+  const onMetadata = (verb: string, method: Request['method'], id: string, ...key: string[]) =>
+    ({ service, operation: `volume_metadata_${verb}`, method, path: ['volumes', id, 'metadata', ...key] }) as const;
   return {
     volumes: {
       ...collection(session, {
@@ -33,14 +33,9 @@ export function cinder(session: Session) {
         schema: volume,
       }),
       mergeMetadata: (id: string, metadata: Record<string, string>, call: Call) =>
-        session.send(
-          { ...metadataOf(id), operation: 'volume_metadata_update', method: 'POST', body: { metadata } },
-          call,
-        ),
+        session.send({ ...onMetadata('update', 'POST', id), body: { metadata } }, call),
       removeMetadata: (id: string, key: string, call: Call) =>
-        unlessMissing(
-          session.send({ ...metadataOf(id, key), operation: 'volume_metadata_delete', method: 'DELETE' }, call),
-        ),
+        unlessMissing(session.send(onMetadata('delete', 'DELETE', id, key), call)),
     },
     /** Unlike a volume's own list, this one has the attachments that were never completed. */
     attachments: collection(session, {

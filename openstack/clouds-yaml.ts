@@ -1,5 +1,6 @@
 import { visit } from 'yaml';
-import { decode, isMapping, parseYaml, plainData, YamlError } from '../runtime/yaml-input.js';
+import { isObject } from '../runtime/json.js';
+import { decode, parseYaml, plainData, YamlError } from '../runtime/yaml-input.js';
 import { CloudConfigError } from './errors.js';
 
 export const CLOUDS_YAML_LIMITS = { bytes: 256 * 1024, tokens: 20_000 };
@@ -10,8 +11,8 @@ export type CloudEntry = Record<string, unknown>;
 /** The entries of a `clouds.yaml` or `secure.yaml`, by name. `file` is what errors call it. */
 export function readClouds(input: string | Uint8Array, file = 'clouds.yaml'): Map<string, CloudEntry> {
   const root = readRoot(input, file);
-  if (!isMapping(root) || !isMapping(root.clouds)) {
-    const hint = isMapping(root) ? 'put the entry under it, by name' : hintForWrongContent(input);
+  if (!isObject(root) || !isObject(root.clouds)) {
+    const hint = isObject(root) ? 'put the entry under it, by name' : hintForWrongContent(input);
     throw new CloudConfigError(`${file} has no top-level "clouds" mapping; ${hint}`);
   }
   return new Map(Object.entries(root.clouds).map(([name, entry]) => [name, normalise(entry)]));
@@ -32,7 +33,7 @@ export function mergeEntries(base: CloudEntry, over: CloudEntry): CloudEntry {
 /** Replaces hyphens with underscores in the keys of an entry and of its `auth`, and drops empty values. */
 export function normalise(entry: unknown): CloudEntry {
   const result = underscored(entry);
-  return isMapping(result.auth) ? { ...result, auth: underscored(result.auth) } : result;
+  return isObject(result.auth) ? { ...result, auth: underscored(result.auth) } : result;
 }
 
 export function quoted(text: string): string {
@@ -40,7 +41,7 @@ export function quoted(text: string): string {
 }
 
 function underscored(value: unknown): CloudEntry {
-  const entries = isMapping(value) ? Object.entries(value).filter(([, item]) => (item ?? '') !== '') : [];
+  const entries = isObject(value) ? Object.entries(value).filter(([, item]) => (item ?? '') !== '') : [];
   return Object.fromEntries(entries.map(([key, item]) => [key.replaceAll('-', '_'), item]));
 }
 

@@ -1,5 +1,5 @@
 import { X509Certificate } from 'node:crypto';
-import { isMapping } from '../runtime/yaml-input.js';
+import { isObject } from '../runtime/json.js';
 import { readAuth, type Auth } from './auth.js';
 import { chooseCloud, mergeEntries, normalise, quoted, readClouds, type CloudEntry } from './clouds-yaml.js';
 import { CloudConfigError } from './errors.js';
@@ -63,7 +63,7 @@ export function readCloudConfig(input: CloudInput): CloudConfig {
 function inRegion(entry: CloudEntry, wanted: string | undefined, where: string) {
   const settings = settingsOf(entry, where);
   const items: unknown[] = [entry.regions ?? []].flat();
-  const listed = items.map((item) => (isMapping(item) ? item : { name: item }));
+  const listed = items.map((item) => (isObject(item) ? item : { name: item }));
   const named = wanted?.trim()
     ? [wanted]
     : (settings.text('region_name')?.split(',') ?? listed.map(({ name }) => name));

@@ -109,22 +109,20 @@ export class Keystone implements TokenSource {
   async #login(): Promise<Token> {
     const { identityUrl, auth } = this.#config;
     const request = { service: 'identity', operation: 'token_create' } as const;
-    const fail = (kind: ErrorKind, message: string): never => {
-      throw new OpenStackError(message, { ...request, kind });
+    const fail = (kind: ErrorKind, problem: string): never => {
+      throw new OpenStackError(problem, { ...request, kind });
     };
-    const { body, headers, latencyMs } = await this.#transport.request(
-      {
-        ...request,
-        method: 'POST',
-        url: new URL(`${identityUrl}/auth/tokens`),
-        body: { auth: auth.request },
-        // A login changes nothing, so it is safe to repeat and needs no check of the leader's lease.
-        write: false,
-        secrets: [auth.secret],
-        schema: tokenSchema,
-      },
-      { signal: this.#closed },
-    );
+    const message = {
+      ...request,
+      method: 'POST',
+      url: new URL(`${identityUrl}/auth/tokens`),
+      body: { auth: auth.request },
+      // A login changes nothing, so it is safe to repeat and needs no check of the leader's lease.
+      write: false,
+      secrets: [auth.secret],
+      schema: tokenSchema,
+    };
+    const { body, headers, latencyMs } = await this.#transport.request(message, { signal: this.#closed });
     const id = headers['x-subject-token'];
     const { project, catalog, issued_at, expires_at } = body.token;
     if (typeof id !== 'string' || !id) return fail('unavailable', 'Keystone sent no X-Subject-Token; check any proxy');

@@ -82,11 +82,10 @@ export function neutron(session: Session) {
   const resources = <R>(path: string, singular: string, schema: z.ZodType<R>) => ({
     ...collection(session, { service, path: [path], singular, schema }),
     /** Replaces the whole set. */
-    setTags: (id: string, tags: string[], call: Call) =>
-      session.send(
-        { service, operation: 'attributes_tags_replace_all', method: 'PUT', path: [path, id, 'tags'], body: { tags } },
-        call,
-      ),
+    setTags(id: string, tags: string[], call: Call) {
+      const request = { service, operation: 'attributes_tags_replace_all', method: 'PUT' } as const;
+      return session.send({ ...request, path: [path, id, 'tags'], body: { tags } }, call);
+    },
   });
   const rulesPath = ['security-group-rules'];
   const routerAction = (action: string, routerId: string, body: object, call: Call) =>

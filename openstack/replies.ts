@@ -1,6 +1,5 @@
 import type { z } from 'zod';
-import { parseJson } from '../runtime/reply.js';
-import { isMapping } from '../runtime/yaml-input.js';
+import { isObject, parseJson } from '../runtime/json.js';
 import { OpenStackError, type ErrorKind } from './errors.js';
 import type { NoReply, Reply } from './http.js';
 import { redact } from './redact.js';
@@ -43,7 +42,7 @@ export function httpError({ service, operation, url, write, secrets }: RequestSu
   const own =
     service === 'image'
       ? requestId !== undefined || faultText.includes('No image found')
-      : isMapping(body) && NOT_FOUND_KEYS[service] in body;
+      : isObject(body) && NOT_FOUND_KEYS[service] in body;
   const kind = status === 404 && !own ? 'unavailable' : kindOf(service, status, { faultText, type, retryAfterMs });
 
   const name = PROJECT_NAMES[service];
@@ -107,8 +106,8 @@ function kindOf(
 
 /** Each service wraps its message differently: at the top level, or under one key that names the error. */
 function faultIn(body: unknown): Record<string, unknown> {
-  if (!isMapping(body)) return {};
-  const wrapped = Object.values(body).filter(isMapping);
+  if (!isObject(body)) return {};
+  const wrapped = Object.values(body).filter(isObject);
   const message = body.faultstring ?? body.NeutronError ?? body.error;
   return [body, ...wrapped].find((fault) => typeof fault.message === 'string') ?? { message };
 }

@@ -1,4 +1,4 @@
-import { isMapping } from '../runtime/yaml-input.js';
+import { isObject } from '../runtime/json.js';
 import type { CloudEntry } from './clouds-yaml.js';
 import { CloudConfigError } from './errors.js';
 
@@ -18,7 +18,7 @@ export function settingsOf(entry: CloudEntry, where: string): Settings {
     throw new CloudConfigError(`${where}: ${problem}`);
   };
   const auth = entry.auth ?? {};
-  if (!isMapping(auth)) return fail('"auth" must be a mapping, with auth_url and the credentials indented under it');
+  if (!isObject(auth)) return fail('"auth" must be a mapping, with auth_url and the credentials indented under it');
 
   const secret = (...keys: string[]): string | undefined => {
     for (const key of keys) {

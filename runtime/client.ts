@@ -1,9 +1,10 @@
 import { readBody, readLines } from './body.js';
 import { systemClock } from './clock.js';
 import { hasStatus, KubeError } from './errors.js';
+import { parseJson } from './json.js';
 import type { Connection } from './kubeconfig.js';
 import { keyOf, type KubeObject, type ObjectRef, type Resource } from './objects.js';
-import { parseJson, readReply } from './reply.js';
+import { readReply } from './reply.js';
 import type { Tenant } from './tenant.js';
 import { statusError, Transport, type KubeRequest, type TransportOptions } from './transport.js';
 
@@ -167,12 +168,10 @@ export class KubeClient {
 
   #json<T>(request: Omit<KubeRequest<T>, 'read' | 'timeoutMs'>, signal: AbortSignal): Promise<T> {
     const { replyBytes } = this.#limits;
-    const read: KubeRequest<T>['read'] = async (reply) =>
-      parseReply<T>(
-        this.#tenant
-          ? (await readReply(reply, replyBytes, this.#tenant)).text
-          : (await readBody(reply, replyBytes)).toString(),
-      );
+    const read: KubeRequest<T>['read'] = async (reply) => {
+      if (this.#tenant) return parseReply<T>((await readReply(reply, replyBytes, this.#tenant)).text);
+      return parseReply<T>((await readBody(reply, replyBytes)).toString());
+    };
     return this.#transport.send({ ...request, timeoutMs: this.#timeoutMs, read }, signal);
   }
 }

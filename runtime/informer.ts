@@ -131,10 +131,8 @@ export class Informer<T extends KubeObject> {
           await sleep(clock, ABSENT_RETRY_MS, signal);
           continue;
         }
-        log[hasStatus(error, 410) ? 'debug' : 'warn'](
-          { kind: this.resource.kind, error: messageOf(error) },
-          'cannot follow changes; trying again',
-        );
+        const level = hasStatus(error, 410) ? 'debug' : 'warn';
+        log[level]({ kind: this.resource.kind, error: messageOf(error) }, 'cannot follow changes; trying again');
       }
       if (failures > 0) await sleep(clock, backoffMs(failures, MAX_BACKOFF_MS), signal);
     }

@@ -45,9 +45,8 @@ export async function loadConnection(sources: Sources = {}): Promise<Connection>
 
 /** Reads a workload cluster's kubeconfig. A tenant wrote it, so it may neither run a program nor name a file. */
 export function parseUntrustedKubeconfig(text: string): Connection {
-  const context = selectContext([
-    parseKubeconfig(text, { name: 'the kubeconfig', directory: '', limits: UNTRUSTED_LIMITS }),
-  ]);
+  const file = parseKubeconfig(text, { name: 'the kubeconfig', directory: '', limits: UNTRUSTED_LIMITS });
+  const context = selectContext([file]);
   const fields = { ...context.cluster, ...context.user };
   const refused = (
     ['exec', 'auth-provider', 'tokenFile', 'client-certificate', 'client-key', 'certificate-authority'] as const

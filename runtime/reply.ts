@@ -47,15 +47,6 @@ export async function readReply(stream: Readable, maxBytes: number, tenant?: Ten
   }
 }
 
-/** Undefined if the text is not JSON. The parser's own message quotes the text, which may hold a secret. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 const [QUOTE, BACKSLASH, COMMA, COLON, OPEN_LIST, OPEN_MAP, CLOSE_MAP] = Buffer.from('"\\,:[{}');
 
 /** Counts before parsing, since a few megabytes of tiny values become gigabytes of objects and validation errors. */

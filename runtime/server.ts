@@ -31,10 +31,8 @@ export interface ServerOptions {
 }
 
 /** Starts a server. Returns a function that stops it after the current requests have finished. */
-export async function serve(
-  { name, address, tls, log }: ServerOptions,
-  respond: Responder,
-): Promise<() => Promise<void>> {
+export async function serve(options: ServerOptions, respond: Responder): Promise<() => Promise<void>> {
+  const { name, address, tls, log } = options;
   const server = tls ? createTlsServer(tls, log) : createServer();
   server.requestTimeout = server.headersTimeout = REQUEST_TIMEOUT_MS;
   server.keepAliveTimeout = KEEP_ALIVE_MS;
@@ -51,9 +49,8 @@ export async function serve(
     // The rest of a refused body is discarded as it arrives, so that the sender can read the error.
     request.resume();
     if (!server.listening) response.setHeader('connection', 'close');
-    response
-      .writeHead(reply.status, { 'content-type': reply.contentType ?? 'text/plain; charset=utf-8' })
-      .end(reply.body);
+    const { status, body, contentType = 'text/plain; charset=utf-8' } = reply;
+    response.writeHead(status, { 'content-type': contentType }).end(body);
   };
   server.on('request', (request: IncomingMessage, response: ServerResponse) => void answer(request, response));
   await once(server.listen(address), 'listening');

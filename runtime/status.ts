@@ -1,5 +1,6 @@
 import type { KubeClient } from './client.js';
 import type { Informer } from './informer.js';
+import { isObject } from './json.js';
 import type { Condition, KubeObject } from './objects.js';
 
 const MAX_MESSAGE_LENGTH = 4096;
@@ -51,7 +52,7 @@ export function sameJson(a: unknown, b: unknown): boolean {
   if (Array.isArray(a) || Array.isArray(b)) {
     return Array.isArray(a) && Array.isArray(b) && a.length === b.length && a.every((item, i) => sameJson(item, b[i]));
   }
-  if (!isRecord(a) || !isRecord(b)) return false;
+  if (!isObject(a) || !isObject(b)) return false;
   for (const key in a) if (!sameJson(a[key], Object.hasOwn(b, key) ? b[key] : undefined)) return false;
   for (const key in b) if (b[key] !== undefined && !Object.hasOwn(a, key)) return false;
   return true;
@@ -66,8 +67,4 @@ export function timestamp(ms: number): string {
 export function cut(message: string, maxLength: number): string {
   const short = message.length > maxLength ? `${message.slice(0, maxLength - 1)}…` : message;
   return short.replace(/\p{Surrogate}/gu, '\ufffd');
-}
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null;
 }

@@ -7,9 +7,10 @@ import { sleep, type Clock } from './clock.js';
 import type { Credentials } from './credentials.js';
 import { asError, KubeError, messageOf } from './errors.js';
 import { FairQueue } from './fair-queue.js';
+import { isObject, parseJson } from './json.js';
 import type { Connection } from './kubeconfig.js';
 import { counter, statusLabel } from './metrics.js';
-import { parseJson, readReply } from './reply.js';
+import { readReply } from './reply.js';
 import type { Tenant } from './tenant.js';
 
 const MAX_SOCKETS = 32;
@@ -76,10 +77,8 @@ export class Transport {
       const credentials = await this.connection.credentials(refused);
       const pools = await this.#poolsFor(credentials);
       const deadline = this.options.clock.now() + request.timeoutMs;
-      const releaseConnection = request.streaming ? undefined : await this.#acquireConnection(request, signal);
-      const result = await this.#exchange({ ...request, deadline }, credentials, pools, signal).finally(
-        releaseConnection,
-      );
+      const release = request.streaming ? undefined : await this.#acquireConnection(request, signal);
+      const result = await this.#exchange({ ...request, deadline }, credentials, pools, signal).finally(release);
       if ('value' in result) return result.value;
       const { error, retryAfterMs = 0, staleSocket } = result;
       // The server may have a certificate from a new CA.
@@ -111,10 +110,8 @@ export class Transport {
   }
 
   /** Waits for a free connection, within the request's time-out. Returns a function that releases it. */
-  #acquireConnection(
-    { namespace = '', action, timeoutMs }: KubeRequest<unknown>,
-    signal: AbortSignal,
-  ): Promise<() => void> {
+  #acquireConnection(request: KubeRequest<unknown>, signal: AbortSignal): Promise<() => void> {
+    const { namespace = '', action, timeoutMs } = request;
     let cancelDeadline: () => void;
     let cancelAbort: () => void;
     return new Promise<() => void>((resolve, reject) => {
@@ -210,7 +207,7 @@ export class Transport {
 
 /** Turns a `Status` object, from a reply or from a watch, into an error. */
 export function statusError(action: string, status: unknown, code?: number): KubeError {
-  const fields: { message?: unknown; code?: unknown } = typeof status === 'object' && status ? status : {};
+  const fields = isObject(status) ? status : {};
   code ??= typeof fields.code === 'number' ? fields.code : undefined;
   const message = typeof fields.message === 'string' ? fields.message : `HTTP ${code ?? 'error'}`;
   return new KubeError(`${action}: ${message.slice(0, MAX_MESSAGE_LENGTH)}`, code);

@@ -68,10 +68,6 @@ export function plainData(document: Document.Parsed): unknown {
   }
 }
 
-export function isMapping(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 /** Decodes UTF-8, drops a byte-order mark and converts line ends to LF. */
 export function decode(input: string | Uint8Array, maxBytes: number): string {
   const bytes = typeof input === 'string' ? Buffer.from(input) : input;

@@ -1,7 +1,7 @@
 // Reads from a stored object which of its cloud resources exist.
 import { z } from 'zod';
+import { parseJson } from '../../runtime/json.js';
 import type { Condition, KubeObject } from '../../runtime/objects.js';
-import { parseJson } from '../../runtime/reply.js';
 import type { Ownership } from '../index.js';
 import { GROUP } from '../resources.js';
 

@@ -140,12 +140,9 @@ function setInfrastructure(plan: ClusterPlan, admitted: Admitted | undefined, cl
 }
 
 function machineSpecOf(admitted: Admitted | undefined): Located<MachineSpec> | undefined {
-  const stored = admitted?.spec;
-  if (admitted && stored?.kind === 'OpenStackMachine') return within(admitted, ['spec'], stored.spec);
-  if (admitted && stored?.kind === 'OpenStackMachineTemplate') {
-    return within(admitted, ['spec', 'template', 'spec'], stored.spec.template.spec);
-  }
-  return undefined;
+  if (admitted?.spec.kind === 'OpenStackMachine') return within(admitted, ['spec'], admitted.spec.spec);
+  if (admitted?.spec.kind !== 'OpenStackMachineTemplate') return undefined;
+  return within(admitted, ['spec', 'template', 'spec'], admitted.spec.spec.template.spec);
 }
 
 /** A Cluster's labels become tags, so we check that Kubernetes would accept them. */

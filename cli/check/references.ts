@@ -40,11 +40,7 @@ export function reportFailures(
 }
 
 /** The answer or, if the manifest is at fault, nothing and a finding. */
-export async function attempt<T>(
-  findings: Findings,
-  where: Where,
-  lookUp: () => T | Promise<T>,
-): Promise<T | undefined> {
+export async function attempt<T>(findings: Findings, where: Where, lookUp: () => T | Promise<T>) {
   const resolver = new Resolver();
   const answer = await resolver.required(Promise.resolve().then(lookUp));
   reportFailures(resolver.failures, findings, () => where);

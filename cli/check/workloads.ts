@@ -30,10 +30,7 @@ export function controlPlaneOf(cluster: Entry, objects: Objects, findings: Findi
 }
 
 /** Lists the MachineDeployments, and the MachineSets and Machines that have no owner among the manifests. */
-export function otherWorkloads(
-  objects: Objects,
-  findings: Findings,
-): { namespace: string; cluster: string; workload: Workload }[] {
+export function otherWorkloads(objects: Objects, findings: Findings) {
   return ['MachineDeployment', 'MachineSet', 'Machine']
     .flatMap((kind) => objects.ofKind(kind))
     .filter((entry) => !isControlled(entry, objects))

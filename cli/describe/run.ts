@@ -4,10 +4,8 @@ import type { IdentityRef, OpenStackCluster, OpenStackFloatingIPPool, OpenStackM
 import { openStackClusters, openStackFloatingIPPools, openStackMachines } from '../../api/resources.js';
 import { exactlyOne } from '../../cloud/lookup/choice.js';
 import type { Project } from '../../cloud/project.js';
-import type { Projects } from '../../cloud/projects.js';
 import { assertSameProject, recordOf } from '../../cloud/ownership/record.js';
 import { CLUSTER_NAME_LABEL, clusters } from '../../controllers/kubernetes/other-kinds.js';
-import type { CloudConfig } from '../../openstack/config.js';
 import { messageOf } from '../../runtime/errors.js';
 import { EXIT } from '../shared/exit.js';
 import { localConfigs, scopeOf, storedConfig, withManagement, type Management } from '../shared/management.js';
@@ -24,7 +22,7 @@ export interface DescribeFlags extends KubeFlags, CloudFlags {
 }
 
 type ClusterObject = OpenStackCluster | OpenStackMachine | OpenStackFloatingIPPool;
-type ConfigOf = (ref: IdentityRef, region: string) => Promise<CloudConfig> | CloudConfig;
+type OpenProject = (ref: IdentityRef, region: string) => Promise<Project>;
 
 export function describeCluster(name: string, flags: DescribeFlags): Promise<number> {
   return withManagement(flags, async (management) => {
@@ -34,9 +32,9 @@ export function describeCluster(name: string, flags: DescribeFlags): Promise<num
     const stored = memoize((ref: IdentityRef) => storedConfig(management.kube, namespace, ref), {
       getCacheKey: (ref) => JSON.stringify(ref),
     });
-    const configOf: ConfigOf = (ref, region) => (local ? local(region) : stored(ref));
+    const configOf = (ref: IdentityRef, region: string) => (local ? local(region) : stored(ref));
     const { resources, failures } = await withProjects((projects) =>
-      lookUp(infrastructure, members, projects, configOf),
+      lookUp(infrastructure, members, async (ref, region) => projects.open(await configOf(ref, region), call)),
     );
 
     const description = { ...blockersOf([infrastructure, ...members]), resources };
@@ -71,12 +69,7 @@ async function objectsOfCluster(management: Management, name: string) {
 }
 
 /** Lists each kind once per project. An outage is only a warning, since it is often why the user is asking. */
-async function lookUp(
-  infrastructure: OpenStackCluster,
-  members: ClusterObject[],
-  projects: Projects,
-  configOf: ConfigOf,
-) {
+async function lookUp(infrastructure: OpenStackCluster, members: ClusterObject[], open: OpenProject) {
   const failures = new Set<string>();
   const viewOf = memoize(async (project: Project) => ({
     project,
@@ -86,8 +79,7 @@ async function lookUp(
     const record = recordOf(member);
     if (!record) return [];
     try {
-      const ref = member.spec.identityRef ?? infrastructure.spec.identityRef;
-      const project = await projects.open(await configOf(ref, record.region), call);
+      const project = await open(member.spec.identityRef ?? infrastructure.spec.identityRef, record.region);
       assertSameProject(record, project);
       return await resourcesOf(member, await viewOf(project));
     } catch (error) {

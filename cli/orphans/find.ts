@@ -42,17 +42,15 @@ export async function knownCredentials({ kube, namespace }: Management): Promise
   }
   const inUse = new Set([...named.values()].map(({ user, ref }) => identityKey(user, ref)));
   const labelled = await kube.list(secrets, { namespace, labelSelector: CREDENTIALS_LABEL }, call.signal);
+  const unnamed = labelled.filter(({ metadata }) => !inUse.has(`Secret:${keyOf(metadata)}`));
   return [
     ...[...named.values()].map(({ user, ref }) => async () => [await storedConfig(kube, user.metadata.namespace, ref)]),
-    ...labelled
-      .filter(({ metadata }) => !inUse.has(`Secret:${keyOf(metadata)}`))
-      .map((secret) => () => {
-        const names = [...readClouds(secretValue(secret, CLOUDS_KEY) ?? '', `Secret ${keyOf(secret.metadata)}`).keys()];
-        const only = names.length === 1 ? names : [];
-        return Promise.resolve(
-          only.map((cloudName) => configFromSecret(secret, { type: 'Secret', name: secret.metadata.name, cloudName })),
-        );
-      }),
+    ...unnamed.map((secret) => () => {
+      const { name } = secret.metadata;
+      const names = [...readClouds(secretValue(secret, CLOUDS_KEY) ?? '', `Secret ${keyOf(secret.metadata)}`).keys()];
+      const only = names.length === 1 ? names : [];
+      return Promise.resolve(only.map((cloudName) => configFromSecret(secret, { type: 'Secret', name, cloudName })));
+    }),
   ];
 }
 

@@ -22,6 +22,10 @@ export async function removeOrphans(project: Project, toDelete: Marked[]): Promi
       failures.set(resource.id, error.message);
     }
   };
+  const remove = async ({ kind, resource }: Marked): Promise<void> => {
+    if (await removeAndWait(kind, resource.id)) progress(`Deleted ${kind.noun} ${nameOf(resource)} (${resource.id}).`);
+    else failures.set(resource.id, `still there after ${DELETE_TIMEOUT_MS / 60_000} minutes`);
+  };
   const { routers, subnets } = project.caches;
   for (const { kind } of project.allCaches()) {
     if (kind === routers.kind) {
@@ -29,20 +33,12 @@ export async function removeOrphans(project: Project, toDelete: Marked[]): Promi
         await attempt(subnet, () => detach(project, subnet.resource.id));
     }
     const next = toDelete.filter((each) => each.kind === kind && !failures.has(each.resource.id));
-    await Promise.all(
-      next.map((orphan) =>
-        attempt(orphan, async () => {
-          if (await remove(orphan))
-            progress(`Deleted ${kind.noun} ${nameOf(orphan.resource)} (${orphan.resource.id}).`);
-          else failures.set(orphan.resource.id, `still there after ${DELETE_TIMEOUT_MS / 60_000} minutes`);
-        }),
-      ),
-    );
+    await Promise.all(next.map((orphan) => attempt(orphan, () => remove(orphan))));
   }
   return failures;
 }
 
-async function remove({ kind, resource: { id } }: Marked): Promise<boolean> {
+async function removeAndWait(kind: Marked['kind'], id: string): Promise<boolean> {
   const end = systemClock.now() + DELETE_TIMEOUT_MS;
   while (systemClock.now() < end) {
     const current = await kind.get(id, call);

@@ -19,10 +19,7 @@ interface Process {
 }
 
 /** Starts the servers that every replica runs, whether or not it leads. Returns a function that stops them. */
-export async function startServers(
-  flags: RunFlags,
-  { kube, log, signal, synced }: Process,
-): Promise<() => Promise<void>> {
+export async function startServers(flags: RunFlags, { kube, log, signal, synced }: Process) {
   const stops: (() => Promise<void>)[] = [];
   const stopAll = async (): Promise<void> => {
     await Promise.all(stops.map((stop) => stop()));

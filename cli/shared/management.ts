@@ -53,10 +53,7 @@ export async function storedConfig(
 }
 
 /** Loads the entry that `--os-cloud` names. The password is asked for once, for all regions. */
-export async function localConfigs(
-  name: string,
-  { osRegionName }: CloudFlags,
-): Promise<(region?: string) => CloudConfig> {
+export async function localConfigs(name: string, flags: CloudFlags): Promise<(region?: string) => CloudConfig> {
   const cloud = await loadLocalCloud(name, { askPassword });
-  return (region) => readCloudConfig({ ...cloud, region: osRegionName ?? region });
+  return (region) => readCloudConfig({ ...cloud, region: flags.osRegionName ?? region });
 }

@@ -73,11 +73,7 @@ export function readOpenrc(text: string, file: string, env: Variables): Variable
   return Object.fromEntries([...values].filter(([name]) => name.startsWith('OS_')));
 }
 
-function readWord(
-  text: string,
-  start: number,
-  lookUp: (name: string, fallback?: string) => string,
-): { value: string; end: number } {
+function readWord(text: string, start: number, lookUp: (name: string, fallback?: string) => string) {
   const expand = (piece: string): string =>
     piece.replace(EXPANSION, (_, escaped?: string, braced?: string, fallback?: string, bare?: string) => {
       if (escaped !== undefined) return escaped.replace('\n', '');

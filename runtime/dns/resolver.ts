@@ -86,7 +86,11 @@ export class NameResolver {
     const cancelDeadline = this.clock.after(DEADLINE_MS, () => deadline.abort());
     const [namespace = ''] = namespaces();
     const pending = this.#find(name, namespace, deadline.signal)
-      .then((answer) => this.#remember(name, answer))
+      .then((answer) => {
+        const keepMs = typeof answer === 'string' ? CACHE.failureMs : Math.min(answer.ttlMs, CACHE.maxMs);
+        if (keepMs > 0) this.#cache.set(name, answer, { size: 1, ttl: keepMs - 1 });
+        return answer;
+      })
       .finally(() => {
         cancelDeadline();
         reservation.release();
@@ -123,11 +127,5 @@ export class NameResolver {
     cancelDeadline();
     leaveQueue();
     return addresses.length > 0 ? { addresses, ttlMs: CACHE.maxMs } : 'absent';
-  }
-
-  #remember(name: string, answer: Found | NotFound): Found | NotFound {
-    const keepMs = typeof answer === 'string' ? CACHE.failureMs : Math.min(answer.ttlMs, CACHE.maxMs);
-    if (keepMs > 0) this.#cache.set(name, answer, { size: 1, ttl: keepMs - 1 });
-    return answer;
   }
 }
