@@ -51,7 +51,7 @@ export async function resourcesOf(object: Owner, view: ProjectResources | undefi
       const kind = view?.project.cacheOf(slot)?.kind;
       // A resource that is missing from the list may still exist.
       const resource = await kind?.get(id, call);
-      if (kind && resource) return nodeOf({ slot, kind, resource }, view?.project);
+      if (kind && resource) return nodeOf({ slot, kind, resource }, view.project);
       return { slot, kind: kind?.noun ?? kindOf(slot), name: '', id, state: kind ? MISSING : '?', children: [] };
     }),
   );
