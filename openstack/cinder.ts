@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { collection, listOf, text, textMap, unlessMissing } from './collection.js';
 import { limits, zone } from './nova.js';
-import type { Call, Session } from './session.js';
+import type { Call, Request, Session } from './session.js';
 
 const volume = z.object({
   id: z.string(),
@@ -15,12 +15,14 @@ const volume = z.object({
 });
 export type Volume = z.infer<typeof volume>;
 
+const named = z.object({ id: z.string(), name: text });
+
 const ATTACHMENTS_API = 27;
 
 export function cinder(session: Session) {
   const service = 'volume';
-  const metadataOf = (id: string, ...key: string[]) =>
-    ({ service, path: ['volumes', id, 'metadata', ...key] }) as const;
+  const onMetadata = (verb: string, method: Request['method'], id: string, ...key: string[]) =>
+    ({ service, operation: `volume_metadata_${verb}`, method, path: ['volumes', id, 'metadata', ...key] }) as const;
   return {
     volumes: {
       ...collection(session, {
@@ -31,14 +33,9 @@ export function cinder(session: Session) {
         schema: volume,
       }),
       mergeMetadata: (id: string, metadata: Record<string, string>, call: Call) =>
-        session.send(
-          { ...metadataOf(id), operation: 'volume_metadata_update', method: 'POST', body: { metadata } },
-          call,
-        ),
+        session.send({ ...onMetadata('update', 'POST', id), body: { metadata } }, call),
       removeMetadata: (id: string, key: string, call: Call) =>
-        unlessMissing(
-          session.send({ ...metadataOf(id, key), operation: 'volume_metadata_delete', method: 'DELETE' }, call),
-        ),
+        unlessMissing(session.send(onMetadata('delete', 'DELETE', id, key), call)),
     },
     /** Unlike a volume's own list, this one has the attachments that were never completed. */
     attachments: collection(session, {
@@ -48,23 +45,12 @@ export function cinder(session: Session) {
       microversion: ATTACHMENTS_API,
       schema: z.object({ id: z.string(), instance: text }),
     }),
-    snapshots: collection(session, {
-      service,
-      path: ['snapshots'],
-      singular: 'snapshot',
-      schema: z.object({ id: z.string(), name: text }),
-    }),
-    types: collection(session, {
-      service,
-      path: ['types'],
-      singular: 'volume_type',
-      schema: z.object({ id: z.string(), name: text }),
-    }),
+    snapshots: collection(session, { service, path: ['snapshots'], singular: 'snapshot', schema: named }),
+    types: collection(session, { service, path: ['types'], singular: 'volume_type', schema: named }),
     async zones(call: Call) {
       const request = { service, operation: 'volume_zone_list', path: ['os-availability-zone'] } as const;
       return (await session.list(request, 'availabilityZoneInfo', zone, call)).items;
     },
-    limits: (call: Call) =>
-      session.fetch({ service, operation: 'volume_limits_get', method: 'GET', path: ['limits'] }, limits, call),
+    limits: (call: Call) => session.fetch({ service, operation: 'volume_limits_get', path: ['limits'] }, limits, call),
   };
 }

@@ -1,5 +1,5 @@
 import { X509Certificate } from 'node:crypto';
-import { isMapping } from '../runtime/yaml-input.js';
+import { isObject } from '../runtime/json.js';
 import { readAuth, type Auth } from './auth.js';
 import { chooseCloud, mergeEntries, normalise, quoted, readClouds, type CloudEntry } from './clouds-yaml.js';
 import { CloudConfigError } from './errors.js';
@@ -42,7 +42,7 @@ export function readCloudConfig(input: CloudInput): CloudConfig {
   const { region, entry } = inRegion(chooseCloud(readClouds(input.cloudsYaml), input.cloudName), input.region, where);
   const settings = settingsOf(entry, where);
   const choice = (service: Service): EndpointChoice => endpointChoice(settings, service, region);
-  const verify = settings.flag('verify') !== false && settings.flag('insecure') !== true;
+  const verify = settings.verifies();
   return {
     identityUrl: identityUrl(settings, region),
     auth: readAuth(settings),
@@ -60,14 +60,10 @@ export function readCloudConfig(input: CloudInput): CloudConfig {
 }
 
 /** Chooses the region, and applies the `values` that a `regions` list gives for it. */
-function inRegion(
-  entry: CloudEntry,
-  wanted: string | undefined,
-  where: string,
-): { region?: string; entry: CloudEntry } {
+function inRegion(entry: CloudEntry, wanted: string | undefined, where: string) {
   const settings = settingsOf(entry, where);
   const items: unknown[] = [entry.regions ?? []].flat();
-  const listed = items.map((item) => (isMapping(item) ? item : { name: item }));
+  const listed = items.map((item) => (isObject(item) ? item : { name: item }));
   const named = wanted?.trim()
     ? [wanted]
     : (settings.text('region_name')?.split(',') ?? listed.map(({ name }) => name));

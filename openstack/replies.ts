@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { isMapping } from '../runtime/yaml-input.js';
+import { isObject, parseJson } from '../runtime/json.js';
 import { OpenStackError, type ErrorKind } from './errors.js';
 import type { NoReply, Reply } from './http.js';
 import { redact } from './redact.js';
@@ -42,7 +42,7 @@ export function httpError({ service, operation, url, write, secrets }: RequestSu
   const own =
     service === 'image'
       ? requestId !== undefined || faultText.includes('No image found')
-      : isMapping(body) && NOT_FOUND_KEYS[service] in body;
+      : isObject(body) && NOT_FOUND_KEYS[service] in body;
   const kind = status === 404 && !own ? 'unavailable' : kindOf(service, status, { faultText, type, retryAfterMs });
 
   const name = PROJECT_NAMES[service];
@@ -76,19 +76,14 @@ export function parseReply<T>(request: RequestSummary, reply: Reply, schema: z.Z
   const result = body === undefined ? undefined : schema.safeParse(body, FIRST_ISSUE_ONLY);
   if (result?.success) return result.data;
 
-  const { service, operation, write, secrets } = request;
+  const { service, operation, url, write, secrets } = request;
   const issue = result?.error.issues[0];
   const problem = issue
     ? `an unexpected body (${redact(`${issue.path.join('.') || 'top level'}: ${issue.message}`, secrets)})`
     : 'something other than JSON; check the address and any proxy';
-  return new OpenStackError(`${PROJECT_NAMES[service]} at ${request.url.origin} answered with ${problem}`, {
-    service,
-    operation,
-    kind: 'unavailable',
-    status: reply.status,
-    requestId: requestIdOf(reply),
-    ambiguous: write,
-  });
+  const message = `${PROJECT_NAMES[service]} at ${url.origin} answered with ${problem}`;
+  const answer = { status: reply.status, requestId: requestIdOf(reply) };
+  return new OpenStackError(message, { service, operation, kind: 'unavailable', ambiguous: write, ...answer });
 }
 
 function kindOf(
@@ -111,8 +106,8 @@ function kindOf(
 
 /** Each service wraps its message differently: at the top level, or under one key that names the error. */
 function faultIn(body: unknown): Record<string, unknown> {
-  if (!isMapping(body)) return {};
-  const wrapped = Object.values(body).filter(isMapping);
+  if (!isObject(body)) return {};
+  const wrapped = Object.values(body).filter(isObject);
   const message = body.faultstring ?? body.NeutronError ?? body.error;
   return [body, ...wrapped].find((fault) => typeof fault.message === 'string') ?? { message };
 }
@@ -141,12 +136,4 @@ function withoutMarkup(page: string, secrets: readonly string[]): string {
     .slice(0, 16_384)
     .replace(/<(head|style|script)\b[^]*?<\/\1>/gi, ' ')
     .replace(/<[a-z!/][^<>]*>/gi, ' ');
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

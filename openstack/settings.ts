@@ -1,4 +1,4 @@
-import { isMapping } from '../runtime/yaml-input.js';
+import { isObject } from '../runtime/json.js';
 import type { CloudEntry } from './clouds-yaml.js';
 import { CloudConfigError } from './errors.js';
 
@@ -8,7 +8,8 @@ export interface Settings {
   secret(...keys: string[]): string | undefined;
   /** The same, without the spaces around it. */
   text(...keys: string[]): string | undefined;
-  flag(key: string): boolean | undefined;
+  /** Whether the cloud's certificate is to be checked. */
+  verifies(): boolean;
   fail(problem: string): never;
 }
 
@@ -17,7 +18,7 @@ export function settingsOf(entry: CloudEntry, where: string): Settings {
     throw new CloudConfigError(`${where}: ${problem}`);
   };
   const auth = entry.auth ?? {};
-  if (!isMapping(auth)) return fail('"auth" must be a mapping, with auth_url and the credentials indented under it');
+  if (!isObject(auth)) return fail('"auth" must be a mapping, with auth_url and the credentials indented under it');
 
   const secret = (...keys: string[]): string | undefined => {
     for (const key of keys) {
@@ -35,5 +36,5 @@ export function settingsOf(entry: CloudEntry, where: string): Settings {
     if (/^(false|no|off|0)$/i.test(value)) return false;
     return fail(`${key} must be true or false; a CA certificate goes in the Secret's "cacert" key`);
   };
-  return { secret, text, flag, fail };
+  return { secret, text, verifies: () => flag('verify') !== false && flag('insecure') !== true, fail };
 }

@@ -6,8 +6,6 @@ import { credentialSource, fromBase64, readNamedFile, type CredentialSource } fr
 import { KubeconfigError } from './errors.js';
 import { parseKubeconfig, selectContext, type Context } from './kubeconfig-file.js';
 
-export { KubeconfigError };
-
 const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
 const LIMITS = { bytes: 8 * 2 ** 20, tokens: 1_000_000 };
 const UNTRUSTED_LIMITS = { bytes: 128 * 1024, tokens: 5000 };
@@ -47,9 +45,8 @@ export async function loadConnection(sources: Sources = {}): Promise<Connection>
 
 /** Reads a workload cluster's kubeconfig. A tenant wrote it, so it may neither run a program nor name a file. */
 export function parseUntrustedKubeconfig(text: string): Connection {
-  const context = selectContext([
-    parseKubeconfig(text, { name: 'the kubeconfig', directory: '', limits: UNTRUSTED_LIMITS }),
-  ]);
+  const file = parseKubeconfig(text, { name: 'the kubeconfig', directory: '', limits: UNTRUSTED_LIMITS });
+  const context = selectContext([file]);
   const fields = { ...context.cluster, ...context.user };
   const refused = (
     ['exec', 'auth-provider', 'tokenFile', 'client-certificate', 'client-key', 'certificate-authority'] as const

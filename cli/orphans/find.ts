@@ -11,7 +11,7 @@ import { readClouds } from '../../openstack/clouds-yaml.js';
 import type { CloudConfig } from '../../openstack/config.js';
 import type { KubeClient } from '../../runtime/client.js';
 import { messageOf } from '../../runtime/errors.js';
-import { keyOf } from '../../runtime/objects.js';
+import { keyOf, titleOf } from '../../runtime/objects.js';
 import { storedConfig, type Management } from '../shared/management.js';
 import { listMarked, type Marked } from '../shared/marked.js';
 import { progress } from '../shared/output.js';
@@ -42,17 +42,15 @@ export async function knownCredentials({ kube, namespace }: Management): Promise
   }
   const inUse = new Set([...named.values()].map(({ user, ref }) => identityKey(user, ref)));
   const labelled = await kube.list(secrets, { namespace, labelSelector: CREDENTIALS_LABEL }, call.signal);
+  const unnamed = labelled.filter(({ metadata }) => !inUse.has(`Secret:${keyOf(metadata)}`));
   return [
     ...[...named.values()].map(({ user, ref }) => async () => [await storedConfig(kube, user.metadata.namespace, ref)]),
-    ...labelled
-      .filter(({ metadata }) => !inUse.has(`Secret:${keyOf(metadata)}`))
-      .map((secret) => () => {
-        const names = [...readClouds(secretValue(secret, CLOUDS_KEY) ?? '', `Secret ${keyOf(secret.metadata)}`).keys()];
-        const only = names.length === 1 ? names : [];
-        return Promise.resolve(
-          only.map((cloudName) => configFromSecret(secret, { type: 'Secret', name: secret.metadata.name, cloudName })),
-        );
-      }),
+    ...unnamed.map((secret) => () => {
+      const { name } = secret.metadata;
+      const names = [...readClouds(secretValue(secret, CLOUDS_KEY) ?? '', `Secret ${keyOf(secret.metadata)}`).keys()];
+      const only = names.length === 1 ? names : [];
+      return Promise.resolve(only.map((cloudName) => configFromSecret(secret, { type: 'Secret', name, cloudName })));
+    }),
   ];
 }
 
@@ -93,8 +91,4 @@ function mayYetRecord({ kind, status }: Owner, marked: Marked): boolean {
   if (ownership.resources?.[marked.slot]) return false;
   const setsProvisioned = OWNER_KINDS.some((each) => each.resource.kind === kind && each.setsProvisioned);
   return setsProvisioned && !status.initialization?.provisioned;
-}
-
-function titleOf({ kind, metadata }: Owner): string {
-  return `${kind} ${keyOf(metadata)}`;
 }

@@ -19,10 +19,7 @@ interface Process {
 }
 
 /** Starts the servers that every replica runs, whether or not it leads. Returns a function that stops them. */
-export async function startServers(
-  flags: RunFlags,
-  { kube, log, signal, synced }: Process,
-): Promise<() => Promise<void>> {
+export async function startServers(flags: RunFlags, { kube, log, signal, synced }: Process) {
   const stops: (() => Promise<void>)[] = [];
   const stopAll = async (): Promise<void> => {
     await Promise.all(stops.map((stop) => stop()));
@@ -43,11 +40,8 @@ export async function startServers(
 
   if (flags.webhookPort > 0) {
     const address = { host: flags.webhookHost, port: flags.webhookPort };
-    await start(
-      { name: 'webhooks', address, tls },
-      webhookResponder(webhooks),
-      'check --webhook-cert-dir and --webhook-port, or pass --webhook-port=0 to serve none',
-    );
+    const advice = 'check --webhook-cert-dir and --webhook-port, or pass --webhook-port=0 to serve none';
+    await start({ name: 'webhooks', address, tls }, webhookResponder(webhooks), advice);
   }
   if (flags.diagnosticsAddress) {
     // The default of 10 ms would wake an idle manager a hundred times a second.

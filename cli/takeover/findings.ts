@@ -1,3 +1,4 @@
+import { chunk } from 'es-toolkit/array';
 import { assertSameProject, ownerOf, recordOf } from '../../cloud/ownership/record.js';
 import type { Projects } from '../../cloud/projects.js';
 import { UserError } from '../../cloud/user-error.js';
@@ -10,7 +11,7 @@ import type { DueTakeover } from '../../controllers/takeover/steps.js';
 import { OpenStackError } from '../../openstack/errors.js';
 import { systemClock } from '../../runtime/clock.js';
 import type { Informer } from '../../runtime/informer.js';
-import { keyOf, type KubeObject } from '../../runtime/objects.js';
+import { titleOf, type KubeObject } from '../../runtime/objects.js';
 import { storedConfig, type Management } from '../shared/management.js';
 import { call, log } from '../shared/session.js';
 import { listStored, retiredVersions } from './stored.js';
@@ -26,8 +27,6 @@ export interface Entry {
   why?: string;
 }
 
-export const titleOf = ({ kind, metadata }: KubeObject) => `${kind} ${keyOf(metadata)}`;
-
 export async function findAll(management: Management, projects: Projects): Promise<Entry[]> {
   const entries = (await retiredVersions(management.kube)).map(({ definition, versions }): Entry => ({
     object: titleOf(definition),
@@ -40,20 +39,14 @@ export async function findAll(management: Management, projects: Projects): Promi
   const jobs = OWNER_KINDS.flatMap((kind) => kind.dueTakeovers(informers));
   const examine = async (job: DueTakeover): Promise<Entry[]> => {
     const found = await planFor(management, projects, job);
-    if (!isPaused(informers, job.object)) return found;
-    return [
-      { object: titleOf(job.object), verdict: 'wait', why: 'it is paused, and is taken over once it is not' },
-      ...found,
-    ];
+    const why = 'it is paused, and is taken over once it is not';
+    return isPaused(informers, job.object) ? [{ object: titleOf(job.object), verdict: 'wait', why }, ...found] : found;
   };
-  for (let start = 0; start < jobs.length; start += AT_ONCE)
-    entries.push(...(await Promise.all(jobs.slice(start, start + AT_ONCE).map(examine))).flat());
+  for (const batch of chunk(jobs, AT_ONCE)) entries.push(...(await Promise.all(batch.map(examine))).flat());
 
-  const unowned = orphanedRecords(informers);
-  return [
-    ...entries,
-    ...unowned.map((record): Entry => ({ object: titleOf(record), verdict: 'left', why: ORPHAN_ADVICE })),
-  ];
+  for (const record of orphanedRecords(informers))
+    entries.push({ object: titleOf(record), verdict: 'left', why: ORPHAN_ADVICE });
+  return entries;
 }
 
 /** Informers that are filled once and never started, so that the controllers' own planners can read them. */
@@ -70,11 +63,8 @@ async function listObjects(management: Management): Promise<Informers> {
   return informers;
 }
 
-async function planFor(
-  { kube }: Management,
-  projects: Projects,
-  { object, identityRef, planners }: DueTakeover,
-): Promise<Entry[]> {
+async function planFor({ kube }: Management, projects: Projects, job: DueTakeover): Promise<Entry[]> {
+  const { object, identityRef, planners } = job;
   try {
     if (!identityRef) throw new UserError('CredentialsNotFound', 'it has no OpenStackCluster to name its credentials');
     const project = await projects.open(await storedConfig(kube, object.metadata.namespace, identityRef), call);

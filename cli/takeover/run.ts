@@ -2,13 +2,14 @@ import { groupBy } from 'es-toolkit/array';
 import { few } from '../../cloud/user-error.js';
 import { IF_IT_IS_CAPO, listSigns, REMOVE_CAPO } from '../../controllers/takeover/signs.js';
 import { systemClock } from '../../runtime/clock.js';
+import { titleOf } from '../../runtime/objects.js';
 import { EXIT } from '../shared/exit.js';
 import { scopeOf, withManagement } from '../shared/management.js';
 import type { Format, KubeFlags } from '../shared/options.js';
 import { printResult } from '../shared/output.js';
 import { call, withProjects } from '../shared/session.js';
 import { paint, plural, table, type Screen, type Style } from '../shared/table.js';
-import { findAll, titleOf, type Entry } from './findings.js';
+import { findAll, type Entry } from './findings.js';
 
 export interface TakeoverFlags extends KubeFlags {
   dryRun?: boolean;
@@ -32,26 +33,24 @@ const TOTALS = [
 ] as const;
 
 export function previewTakeover(flags: TakeoverFlags): Promise<number> {
+  if (!flags.dryRun) throw new Error('add --dry-run; the takeover itself is done by the manager, once CAPO is removed');
   return withManagement(flags, async (management) => {
     const signs = await listSigns(management.kube, flags.capoNamespaces, systemClock, call.signal);
     const capo = signs.counted.map(titleOf);
     const ignored = signs.ignored.map(titleOf);
     const entries = await withProjects((projects) => findAll(management, projects));
-    printResult(flags.output, { capo, ignored, findings: entries }, (screen) => [
-      ...Object.entries(groupBy(entries, ({ object }) => object)).flatMap(([object, own]) =>
-        drawObject(screen, object, own),
-      ),
-      entries.length > 0 ? summaryOf(entries) : `Nothing to take over ${scopeOf(management)}.`,
-      ...(capo.length > 0
-        ? [
-            paint(screen, undefined, `The manager changes nothing while these exist: ${capo.join(', ')}.`),
-            `To hand over, ${REMOVE_CAPO}.`,
-          ]
-        : []),
-      ...(ignored.length > 0
-        ? [paint(screen, 'yellow', `The manager ignores ${few(ignored)}; ${IF_IT_IS_CAPO}.`)]
-        : []),
-    ]);
+    printResult(flags.output, { capo, ignored, findings: entries }, (screen) => {
+      const byObject = Object.entries(groupBy(entries, ({ object }) => object));
+      const lines = byObject.flatMap(([object, own]) => drawObject(screen, object, own));
+      lines.push(entries.length > 0 ? summaryOf(entries) : `Nothing to take over ${scopeOf(management)}.`);
+      if (capo.length > 0) {
+        lines.push(paint(screen, undefined, `The manager changes nothing while these exist: ${capo.join(', ')}.`));
+        lines.push(`To hand over, ${REMOVE_CAPO}.`);
+      }
+      if (ignored.length > 0)
+        lines.push(paint(screen, 'yellow', `The manager ignores ${few(ignored)}; ${IF_IT_IS_CAPO}.`));
+      return lines;
+    });
     return entries.some(({ verdict }) => verdict === 'blocked') ? EXIT.foundProblems : EXIT.ok;
   });
 }
