@@ -19,8 +19,8 @@ rules:
     resources:
       - openstackclusters
       - openstackmachines
-      - openstackmachinetemplates
       - openstackfloatingippools
+      - openstackmachinetemplates
       - openstackclusteridentities
     verbs:
       - get
@@ -32,8 +32,8 @@ rules:
     resources:
       - openstackclusters/status
       - openstackmachines/status
-      - openstackmachinetemplates/status
       - openstackfloatingippools/status
+      - openstackmachinetemplates/status
     verbs:
       - patch
   - apiGroups:
@@ -41,8 +41,8 @@ rules:
     resources:
       - openstackclusters/finalizers
       - openstackmachines/finalizers
-      - openstackmachinetemplates/finalizers
       - openstackfloatingippools/finalizers
+      - openstackmachinetemplates/finalizers
     verbs:
       - update
   - apiGroups:

@@ -6,7 +6,7 @@ import type { KubeClient } from '../../runtime/client.js';
 import { sleep, type Clock } from '../../runtime/clock.js';
 import { Informer } from '../../runtime/informer.js';
 import type { Logger } from '../../runtime/log.js';
-import { keyOf } from '../../runtime/objects.js';
+import { titleOf } from '../../runtime/objects.js';
 import { IF_IT_IS_CAPO, classifySigns, REMOVE_CAPO, SOURCES, type Sign } from './signs.js';
 
 const RECHECK_MS = 1000;
@@ -72,10 +72,6 @@ export async function whileCapoIsAway(
     }
     await sleep(clock, RECHECK_MS, signal);
   }
-}
-
-function titleOf({ kind, metadata }: Sign): string {
-  return `${kind} ${keyOf(metadata)}`;
 }
 
 /** Annotations can be large, and any tenant can make objects that are listed here. */
