@@ -1,5 +1,6 @@
 // Which edits are allowed. This is not CEL, because CEL cannot tell a ClusterClass dry run from a real edit.
 import type { OpenStackCluster, OpenStackFloatingIPPool, OpenStackMachine } from '../index.js';
+import { IN_PLACE } from '../in-place.js';
 import { fieldOf, isList, isObject, type Path, valueAt } from '../json.js';
 import type { FieldError } from './contents.js';
 import type { Corrections } from './corrections.js';
@@ -51,13 +52,11 @@ function providerIdEdit(machine: OpenStackMachine) {
 
 /** `machine` is absent for a template. */
 export function machineEdits(machine?: OpenStackMachine): EditPolicy {
+  const inPlace = [...IN_PLACE.machine, ...IN_PLACE.port.map((field) => `ports[].${field}`)];
   return {
     ...identityEdits(machine && recordedRegion(machine)),
     providerID: machine ? providerIdEdit(machine) : setOrCleared,
-    tags: true,
-    serverMetadata: true,
-    'ports[].tags': true,
-    'ports[].allowedAddressPairs': true,
+    ...Object.fromEntries(inPlace.map((field) => [field, true as const])),
     'ports[].trunk': exact,
     'ports[].adminStateUp': exact,
     'ports[].enablePortSecurity': exact,

@@ -14,6 +14,7 @@ const TEXT_LIMIT = 255;
 const MARK = new RegExp(`(?:^| )${MARK_PREFIX}v1:([0-9a-f]{24}):([a-z0-9.-]+)$`);
 
 export type SlotFilter = (slot: string) => boolean;
+export const everySlot: SlotFilter = () => true;
 
 export function digest(text: string, length: number): string {
   return createHash('sha256').update(text).digest('hex').slice(0, length);

@@ -1,6 +1,6 @@
 import type { Ownership } from '../../api/index.js';
 import type { Clock } from '../../runtime/clock.js';
-import { kindOfSlot, type SlotFilter } from './mark.js';
+import { everySlot, kindOfSlot, type SlotFilter } from './mark.js';
 import { PendingCreates } from './pending-creates.js';
 import type { OwnershipRecord } from './record.js';
 
@@ -67,7 +67,7 @@ export class OwnedResources {
   }
 
   /** Whether any of these slots has an id or a pending create. */
-  hasAny(slots: SlotFilter = () => true): boolean {
+  hasAny(slots = everySlot): boolean {
     return [...this.slots(), ...this.pending.slots()].some(slots);
   }
 

@@ -10,7 +10,7 @@ import {
   type CreateEvent,
   type CreateState,
 } from './create-states.js';
-import type { SlotFilter } from './mark.js';
+import { everySlot, type SlotFilter } from './mark.js';
 
 /** In `status.ownership.unsettled.slots`, this stands for writes that create nothing. A stored format. */
 const EDITS = 'edits';
@@ -93,10 +93,7 @@ export class PendingCreates {
 
   /** When no request at all can be applied any more. */
   get deadline(): number {
-    return Math.max(
-      this.deadlineOf(() => true),
-      this.#editsDeadline ?? 0,
-    );
+    return Math.max(this.deadlineOf(everySlot), this.#editsDeadline ?? 0);
   }
 
   toStatus(): Ownership['unsettled'] {

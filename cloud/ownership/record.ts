@@ -3,6 +3,7 @@
 import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import type { Ownership } from '../../api/index.js';
+import { parseJson } from '../../runtime/json.js';
 import type { KubeObject } from '../../runtime/objects.js';
 import { ownerHash } from './mark.js';
 import { UserError } from '../user-error.js';
@@ -56,12 +57,10 @@ export function recordOf(object: Owner): Ownership | undefined {
 function annotatedRecordOf(object: Owner): OwnershipRecord | 'damaged' | undefined {
   const annotation = object.metadata.annotations?.[RECORD_ANNOTATION];
   if (annotation === undefined) return undefined;
-  try {
-    const { owner, ...found } = annotated.parse(JSON.parse(annotation));
-    return owner === undefined || owner === ownerOf(object, found) ? found : undefined;
-  } catch {
-    return 'damaged';
-  }
+  const parsed = annotated.safeParse(parseJson(annotation));
+  if (!parsed.success) return 'damaged';
+  const { owner, ...found } = parsed.data;
+  return owner === undefined || owner === ownerOf(object, found) ? found : undefined;
 }
 
 export function formatRecord(object: KubeObject, record: OwnershipRecord): string {

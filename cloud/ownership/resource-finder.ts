@@ -5,7 +5,7 @@ import { deleteCommand } from '../blockers.js';
 import type { ResourceCache } from '../cache/resource-cache.js';
 import type { CloudResource, Kind } from '../resource-kind.js';
 import { UserError } from '../user-error.js';
-import { formatMark, kindOfSlot, type SlotFilter } from './mark.js';
+import { everySlot, formatMark, kindOfSlot, type SlotFilter } from './mark.js';
 import type { OwnedResources } from './owned-resources.js';
 
 /** `Duplicate` is a second resource from a create of ours. `Copy` has our mark but is the user's, such as a restored volume. */
@@ -21,8 +21,6 @@ export interface FinderOptions {
 }
 
 type Accept<R> = (resource: R) => boolean | Promise<boolean>;
-
-export const everySlot: SlotFilter = () => true;
 
 /** Finds the cloud resources that are provably one object's: by their recorded id, or else by their mark. */
 export class ResourceFinder<Options extends FinderOptions> {

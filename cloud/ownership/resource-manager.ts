@@ -2,8 +2,8 @@ import { OpenStackError } from '../../openstack/errors.js';
 import type { ResourceCache } from '../cache/resource-cache.js';
 import type { CloudResource, Kind } from '../resource-kind.js';
 import { UserError } from '../user-error.js';
-import type { SlotFilter } from './mark.js';
-import { everySlot, ofKind, ResourceFinder, type FinderOptions } from './resource-finder.js';
+import { everySlot, type SlotFilter } from './mark.js';
+import { ofKind, ResourceFinder, type FinderOptions } from './resource-finder.js';
 
 interface Options extends FinderOptions {
   /** The cache of the kind that a slot holds. */

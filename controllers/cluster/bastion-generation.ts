@@ -11,13 +11,18 @@ import { isEditable } from '../../cloud/tags/apply.js';
 import type { Server } from '../../openstack/nova.js';
 import { sameJson } from '../../runtime/status.js';
 import type { Scope } from '../framework/context.js';
-import { fixedPartOf } from '../resources/server/spec.js';
 
 /** The metadata item in which a server with a legacy hash has its generation. A stored format. */
 const GENERATION_KEY = `${MARK_PREFIX}generation`;
 
 /** Fields for which false, zero or an empty text is not the same as no value. */
 const KEPT_WHEN_EMPTY = ['enablePortSecurity', 'adminStateUp', 'propagateUplinkStatus', 'bool', 'number', 'value'];
+
+/** The fields that are hashed. Leaving out another would change the hash, and so replace people's bastions. */
+function fixedPartOf(spec: MachineSpec): object {
+  const ports = spec.ports?.map((port) => ({ ...port, tags: undefined, allowedAddressPairs: undefined }));
+  return { ...spec, ports, tags: undefined, serverMetadata: undefined, identityRef: undefined, providerID: undefined };
+}
 
 function hashOf(fixedPart: unknown, zone: string | undefined): string {
   const sorted = (_: string, value: unknown) =>

@@ -8,11 +8,8 @@ export function reportSpread(scope: ClusterScope): Result {
     .filter((machine) => !isDeleting(machine) && machine.spec.providerID)
     .map(({ metadata, status }) => ({ name: metadata.name, hostId: status?.hostID }));
   if (members.length < SMALLEST_REDUNDANT_CONTROL_PLANE) {
-    return {
-      ...done,
-      reason: 'TooFewMachines',
-      message: 'fewer than three machines cannot survive the loss of one, so the spread is not checked',
-    };
+    const message = 'fewer than three machines cannot survive the loss of one, so the spread is not checked';
+    return { ...done, reason: 'TooFewMachines', message };
   }
   const fatal = fatalHosts(members).map(({ hostId, machines }) => `${machines.join(', ')} share host ${hostId}`);
   if (fatal.length === 0) return done;

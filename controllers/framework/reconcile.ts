@@ -19,6 +19,7 @@ const AUTHENTICATION = 'OpenStackAuthenticationSucceeded';
 /** Cluster API sets a new object's owner within moments. Writing that we wait for it would only conflict with that. */
 const OWNER_GRACE_MS = 3000;
 const PENDING_CREATE_RETRY_MS = 2000;
+export const NO_CREDENTIALS = 'waiting for the OpenStackCluster, which names the credentials';
 
 /** Nothing is done for a paused object but to say so, and to keep its ownership record safe for a move. */
 export async function reconcilePaused<T extends ManagedObject>(
@@ -105,11 +106,7 @@ export class Reconciliation<T extends ManagedObject, Related extends object> {
     const { reconciler, context, state } = this;
     await this.#runBlocking('login', AUTHENTICATION, async () => {
       const identityRef = reconciler.identityOf(context.object, context.deps.informers);
-      if (!identityRef)
-        return waiting(
-          'WaitingForClusterInfrastructure',
-          'waiting for the OpenStackCluster, which names the credentials',
-        );
+      if (!identityRef) return waiting('WaitingForClusterInfrastructure', NO_CREDENTIALS);
       this.#scope = await state.logIn(context, identityRef);
       return done;
     });
@@ -143,13 +140,9 @@ export class Reconciliation<T extends ManagedObject, Related extends object> {
     const { context } = this;
     const { reports } = this.#runner;
     // A token can be refused in any step, and not only at the login.
-    const refusals = reports.filter(
-      ({ reached, result }) => reached && result?.reason === 'OpenStackAuthenticationFailed',
-    );
-    const all = [
-      ...reports,
-      ...refusals.map((report) => ({ ...report, step: { name: 'login', condition: AUTHENTICATION } })),
-    ];
+    const refusals = reports.filter(({ result }) => result?.reason === 'OpenStackAuthenticationFailed');
+    const step = { name: 'login', condition: AUTHENTICATION };
+    const all = [...reports, ...refusals.map((report) => ({ ...report, step }))];
     context.setConditions([...conditionsOf(all, context.object.status?.conditions), pausedCondition(false)]);
     const stalled = stalledCondition(reports);
     context.removeConditions(...outdatedConditions(all, context.object.status?.conditions));
@@ -193,9 +186,6 @@ function waitForSettleTime({ owned: { pending }, deps, context }: Scope): Result
   if (pending.isEmpty && context.startedAt >= pending.deadline) return undefined;
   const message = 'waiting for the settle time to pass, since a request that got no clear answer may yet take effect';
   const leftMs = pending.deadline - deps.clock.now();
-  return waiting(
-    'WaitingToSettle',
-    message,
-    leftMs > 0 || pending.isEmpty ? Math.max(leftMs, 100) : PENDING_CREATE_RETRY_MS,
-  );
+  const isOverdue = leftMs <= 0 && !pending.isEmpty;
+  return waiting('WaitingToSettle', message, isOverdue ? PENDING_CREATE_RETRY_MS : Math.max(leftMs, 100));
 }

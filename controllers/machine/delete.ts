@@ -10,12 +10,8 @@ export async function deleteServer(scope: Scope<OpenStackMachine>): Promise<Resu
   const { context, project, deps } = scope;
   const { unproven } = await recordFromProviderId(scope);
   if (unproven && project.caches.servers.kind.isStub?.(unproven)) return stateResult(project, unproven);
-  if (unproven)
-    deps.events.warning(
-      context.object,
-      'NotOurs',
-      `server ${unproven.id} does not have this machine's mark, and is left alone`,
-    );
+  const warning = unproven && `server ${unproven.id} does not have this machine's mark, and is left alone`;
+  if (warning) deps.events.warning(context.object, 'NotOurs', warning);
   return deleteServers(scope, () => true, context.object.spec);
 }
 

@@ -1,3 +1,4 @@
+import { conditionOf } from '../../api/validation/evidence.js';
 import { UserError } from '../../cloud/user-error.js';
 import { OpenStackError } from '../../openstack/errors.js';
 import { wantedGroupOf } from '../cluster/server-groups.js';
@@ -13,9 +14,7 @@ export function managedGroup({ context, project, openStackCluster }: MachineScop
     return { value: {} };
   const group = status.serverGroups?.find(({ name }) => name === wanted.name);
   if (group) return { value: group };
-  const why = status.conditions?.find(
-    ({ type, status }) => type === 'ServerGroupsReady' && status === 'False',
-  )?.message;
+  const why = conditionOf(openStackCluster, 'ServerGroupsReady')?.message;
   const message = `waiting for the cluster's server group ${wanted.name}${why ? `: ${why}` : ''}`;
   return { wait: waiting('WaitingForServerGroup', message) };
 }

@@ -1,4 +1,5 @@
 import type { OpenStackCluster, OpenStackMachine } from '../../api/index.js';
+import { conditionOf } from '../../api/validation/evidence.js';
 import type { Server } from '../../openstack/nova.js';
 import { namesOf } from '../../cloud/names.js';
 import { clusterOf, isControlPlane, machineOf, openStackClusterOf } from '../kubernetes/informers.js';
@@ -60,20 +61,15 @@ export function findRelated({
 /** Why the server cannot be created yet, if it cannot. */
 export function waitBeforeCreating({ machine, openStackCluster, serverSpec }: RelatedToMachine): Result | undefined {
   const { name } = openStackCluster.metadata;
-  if (isDeleting(openStackCluster)) {
-    return waiting(
-      'WaitingForClusterInfrastructure',
-      `OpenStackCluster ${name} is being deleted; delete this Machine too`,
-    );
-  }
-  if (!openStackCluster.status?.initialization?.provisioned) {
-    return waiting('WaitingForClusterInfrastructure', `waiting for OpenStackCluster ${name} to be provisioned`);
-  }
+  const waitForCluster = (message: string) => waiting('WaitingForClusterInfrastructure', message);
+  if (isDeleting(openStackCluster))
+    return waitForCluster(`OpenStackCluster ${name} is being deleted; delete this Machine too`);
+  if (!openStackCluster.status?.initialization?.provisioned)
+    return waitForCluster(`waiting for OpenStackCluster ${name} to be provisioned`);
   // A port's groups are chosen once, and managed ones may be added to a cluster that is already provisioned.
   if (lacksManagedGroup(serverSpec) && !isExternallyManaged(openStackCluster)) {
-    const why = openStackCluster.status.conditions?.find(({ type }) => type === 'SecurityGroupsReady')?.message;
-    return waiting(
-      'WaitingForClusterInfrastructure',
+    const why = conditionOf(openStackCluster, 'SecurityGroupsReady')?.message;
+    return waitForCluster(
       `waiting for the managed security groups of OpenStackCluster ${name}${why ? `: ${why}` : ''}`,
     );
   }

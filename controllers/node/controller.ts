@@ -1,5 +1,6 @@
 // Keeps topology.openstack.org/host-id true on the Nodes of each workload cluster. It has a queue of its own, with a
 // group for each cluster, so that one which cannot be reached holds up nothing else.
+import type { OpenStackMachine } from '../../api/index.js';
 import { KubeClient } from '../../runtime/client.js';
 import { messageOf } from '../../runtime/errors.js';
 import { parseUntrustedKubeconfig } from '../../runtime/kubeconfig.js';
@@ -8,7 +9,7 @@ import { WorkQueue } from '../../runtime/queue.js';
 import { watchClusters } from '../cluster/watches.js';
 import { watchFields } from '../framework/watches.js';
 import { isPaused, machineOf, openStackMachineOf } from '../kubernetes/informers.js';
-import { secrets, secretValue } from '../kubernetes/other-kinds.js';
+import { secrets, secretValue, type Machine } from '../kubernetes/other-kinds.js';
 import { clusterKeyOf, isDeleting } from '../kubernetes/metadata.js';
 import { isOurs, type Controller, type Dependencies } from '../framework/dependencies.js';
 import { readHosts, writeHost, type Hosts } from './hosts.js';
@@ -67,11 +68,8 @@ export function nodeController(deps: Dependencies): Controller {
         seen.delete(cluster);
         if (failures === FAILURES_BEFORE_WARNING && !signal.aborted) {
           const advice = 'check the kubeconfig Secret, or set spec.labelNodesWithHostID to false';
-          deps.events.warning(
-            infrastructure,
-            'NodesNotLabelled',
-            `the workload cluster's Nodes cannot be labelled: ${messageOf(error)}; ${advice}`,
-          );
+          const message = `the workload cluster's Nodes cannot be labelled: ${messageOf(error)}; ${advice}`;
+          deps.events.warning(infrastructure, 'NodesNotLabelled', message);
         }
         return { failed: true };
       }
@@ -79,21 +77,12 @@ export function nodeController(deps: Dependencies): Controller {
   });
 
   watchClusters(informers, (clusterKey) => queue.add(clusterKey));
-  watchFields(
-    informers.machines,
-    ({ status }) => status?.nodeRef,
-    (machine) => {
-      const infrastructure = openStackMachineOf(informers, machine);
-      if (infrastructure && machine.status?.nodeRef) queue.add(clusterKeyOf(infrastructure));
-    },
-  );
-  watchFields(
-    informers.openStackMachines,
-    ({ status }) => status?.hostID,
-    (machine) => {
-      if (machineOf(informers, machine)?.status?.nodeRef) queue.add(clusterKeyOf(machine));
-    },
-  );
+  const enqueueIfItHasNode = (machine: OpenStackMachine | undefined) => {
+    if (machine && machineOf(informers, machine)?.status?.nodeRef) queue.add(clusterKeyOf(machine));
+  };
+  const nodeRefOf = ({ status }: Machine) => status?.nodeRef;
+  watchFields(informers.machines, nodeRefOf, (machine) => enqueueIfItHasNode(openStackMachineOf(informers, machine)));
+  watchFields(informers.openStackMachines, ({ status }) => status?.hostID, enqueueIfItHasNode);
 
   return {
     queue,

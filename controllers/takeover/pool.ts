@@ -33,12 +33,8 @@ export async function planPool(plan: AdoptionPlan, pool: OpenStackFloatingIPPool
   const isCapos = ({ description }: FloatingIp) => withMark(description, undefined) === poolDescription(name);
 
   for (const address of all.filter((each) => !isCapos(each) && (isListed(each) || each.tags.includes(poolTag(name))))) {
-    plan.addFinding(
-      'left',
-      floatingIps,
-      address,
-      'CAPO did not allocate it; to keep it in the pool, add it to preAllocatedFloatingIPs',
-    );
+    const why = 'CAPO did not allocate it; to keep it in the pool, add it to preAllocatedFloatingIPs';
+    plan.addFinding('left', floatingIps, address, why);
   }
   const unrecorded = all.filter((each) => isCapos(each) && !isListed(each) && !each.port_id);
   const ours = [

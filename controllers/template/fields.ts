@@ -1,5 +1,6 @@
 // The fields of a template that can change while it has machines, each of which is passed on by itself.
 import type { MachineSpec } from '../../api/index.js';
+import { IN_PLACE } from '../../api/in-place.js';
 import { isList } from '../../api/json.js';
 import { digest } from '../../cloud/ownership/mark.js';
 
@@ -17,8 +18,7 @@ export interface Field {
 export type Digests = Record<string, string>;
 
 /** `flavor` and `image` change only to correct one that the cloud does not have. */
-const OF_MACHINE = ['tags', 'serverMetadata', 'identityRef', 'flavor', 'image'] as const;
-const OF_PORT = ['tags', 'allowedAddressPairs'] as const;
+const OF_MACHINE = [...IN_PLACE.machine, 'identityRef', 'flavor', 'image'] as const;
 
 export function fieldsOf(template: MachineSpec): Field[] {
   const ofMachine = OF_MACHINE.map((key): Field => ({
@@ -28,7 +28,7 @@ export function fieldsOf(template: MachineSpec): Field[] {
     copy: (from, spec) => ({ ...spec, [key]: from[key] }),
   }));
   const ofPort = (index: number) =>
-    OF_PORT.map((key): Field => ({
+    IN_PLACE.port.map((key): Field => ({
       name: `ports[${index}].${key}`,
       top: 'ports',
       read: (spec) => spec.ports?.[index]?.[key],

@@ -5,6 +5,7 @@
 import { z } from 'zod';
 import type { OpenStackMachine, OpenStackMachineTemplate } from '../../api/index.js';
 import { GROUP } from '../../api/resources.js';
+import { parseJson } from '../../runtime/json.js';
 import type { Digests } from './fields.js';
 
 /** On both kinds. */
@@ -23,12 +24,7 @@ const machineHistory = z.union([z.object({ fields: digests }), z.object({ earlie
 export type MachineHistory = z.infer<typeof machineHistory>;
 
 function parse<T>(schema: z.ZodType<T>, text: string | undefined): T | undefined {
-  if (!text?.startsWith('{')) return undefined;
-  try {
-    return schema.safeParse(JSON.parse(text)).data;
-  } catch {
-    return undefined;
-  }
+  return schema.safeParse(parseJson(text ?? '')).data;
 }
 
 /** The annotation survives a move, and the status survives `kubectl replace`. */

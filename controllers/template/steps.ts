@@ -1,6 +1,7 @@
 import type { OpenStackMachineTemplate } from '../../api/index.js';
 import { conditionOf } from '../../api/validation/evidence.js';
 import type { ReconcileContext } from '../framework/context.js';
+import { NO_CREDENTIALS } from '../framework/reconcile.js';
 import { done, waiting, type Result } from '../framework/result.js';
 import type { Step } from '../framework/steps.js';
 import { openStackClusterOf } from '../kubernetes/informers.js';
@@ -28,8 +29,7 @@ async function reportCapacity(context: TemplateContext): Promise<Result> {
 
   const { spec } = object.spec.template;
   const identityRef = spec.identityRef ?? openStackClusterOf(deps.informers, object)?.spec.identityRef;
-  if (!identityRef)
-    return waiting('WaitingForClusterInfrastructure', 'waiting for the OpenStackCluster, which names the credentials');
+  if (!identityRef) return waiting('WaitingForClusterInfrastructure', NO_CREDENTIALS);
   const { project } = await deps.credentials.open(object, identityRef, call);
   const flavor = await project.references.flavor(spec.flavor);
   const extraSpecs = await project.references.extraSpecs(flavor.id);

@@ -60,9 +60,3 @@ export function desiredServerTags({ desiredTags, spec }: Pick<ServerSpec, 'desir
     metadata: spec.serverMetadata,
   };
 }
-
-/** The spec without what is changed in place. */
-export function fixedPartOf(spec: MachineSpec): object {
-  const ports = spec.ports?.map((port) => ({ ...port, tags: undefined, allowedAddressPairs: undefined }));
-  return { ...spec, ports, tags: undefined, serverMetadata: undefined, identityRef: undefined, providerID: undefined };
-}
