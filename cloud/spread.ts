@@ -11,7 +11,7 @@ export function quorumOf(members: number): number {
 }
 
 /** The hypervisors whose loss would leave a control plane with too few members for a quorum. */
-export function fatalHosts(controlPlane: readonly Placed[]): { hostId: string; machines: string[] }[] {
+export function hostsHoldingQuorum(controlPlane: readonly Placed[]): { hostId: string; machines: string[] }[] {
   const byHost = new Map<string, string[]>();
   for (const { name, hostId } of controlPlane) if (hostId) byHost.set(hostId, [...(byHost.get(hostId) ?? []), name]);
   return [...byHost]

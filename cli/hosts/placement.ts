@@ -1,6 +1,6 @@
 // Works out which machines share a hypervisor, and what the loss of each hypervisor would cost.
 import { groupBy } from 'es-toolkit/array';
-import { fatalHosts, quorumOf, SMALLEST_REDUNDANT_CONTROL_PLANE } from '../../cloud/spread.js';
+import { hostsHoldingQuorum, quorumOf, SMALLEST_REDUNDANT_CONTROL_PLANE } from '../../cloud/spread.js';
 import { plural } from '../shared/table.js';
 
 export interface PlacedMachine {
@@ -63,7 +63,7 @@ function lossesOf(cluster: string, hostID: string, lost: PlacedMachine[], all: P
       return { cluster, severity: gone.length === peers.length ? 'outage' : 'degraded', message };
     }
     const share = `${gone.length} of ${plural(peers.length, 'control plane machine')}`;
-    const fatal = fatalHosts(peers.map(({ name, hostID }) => ({ name, hostId: hostID }))).some(
+    const fatal = hostsHoldingQuorum(peers.map(({ name, hostID }) => ({ name, hostId: hostID }))).some(
       ({ hostId }) => hostId === hostID,
     );
     if (!fatal) return { cluster, severity: 'degraded', message: `${share}; the quorum holds` };

@@ -17,6 +17,9 @@ interface Entry<R> {
   expired?: boolean;
 }
 
+/** As the `since` of `marked`: only a list that begins after the call will do. */
+export const FRESH_LIST = Infinity;
+
 /** What we know of one kind of marked resource in one project. One list serves every owner. */
 export class ResourceCache<R extends CloudResource, K extends Kind<R> = Kind<R>> {
   readonly #entries = new Map<string, Entry<R>>();
@@ -64,7 +67,7 @@ export class ResourceCache<R extends CloudResource, K extends Kind<R> = Kind<R>>
     return (this.#byOwner.get(owner) ?? []).flatMap((id) => this.#entries.get(id)?.resource ?? []);
   }
 
-  /** An owner's resources, from a list begun at `since` or later. Infinity asks for one begun after this call. */
+  /** An owner's resources, from a list begun at `since` or later. */
   async marked(owner: string, since: number, call: Call): Promise<R[]> {
     await this.#listSince(since, call);
     return this.known(owner);
@@ -131,7 +134,7 @@ export class ResourceCache<R extends CloudResource, K extends Kind<R> = Kind<R>>
   }
 
   async #listSince(since: number, call: Call): Promise<void> {
-    if (this.#listedAt < since && since !== Infinity) await this.#listing;
+    if (this.#listedAt < since && since !== FRESH_LIST) await this.#listing;
     if (this.#listedAt < since) await this.refresh(call);
   }
 

@@ -23,8 +23,8 @@ export type CreateEvent =
   | 'answer'
   /** It ended with an ambiguous error. */
   | 'noAnswer'
-  /** What the last process may have sent is to be recorded in status. */
-  | 'persist'
+  /** We act as if an earlier leader had sent a create, so that status passes it on to the next. */
+  | 'assumeSent'
   | 'supersede'
   | 'expire'
   /** Something in the cloud suggests that there is a duplicate. */
@@ -43,7 +43,7 @@ export const SETTLED: CreateState = { name: 'Settled', deadline: 0 };
 /** An event that a row does not list changes nothing. */
 const TRANSITIONS: Record<StateName, Partial<Record<CreateEvent, StateName | 'previous'>>> = {
   Settled: { send: 'InFlight', suspectDuplicate: 'Expired' },
-  Unknown: { send: 'InFlight', persist: 'Pending', supersede: 'Superseded', expire: 'Settled' },
+  Unknown: { send: 'InFlight', assumeSent: 'Pending', supersede: 'Superseded', expire: 'Settled' },
   InFlight: { answer: 'previous', noAnswer: 'Pending' },
   Pending: { send: 'InFlight', supersede: 'Superseded', expire: 'Expired' },
   Superseded: { send: 'InFlight', expire: 'Expired' },
@@ -55,7 +55,7 @@ export function transition(state: CreateState, event: CreateEvent, now: number, 
   if (!name || (event === 'expire' && now < state.deadline)) return state;
   if (name === 'previous') return state.previous ?? SETTLED;
   if (event === 'send')
-    return { name, deadline: now + settleMs, previous: transition(state, 'persist', now, settleMs) };
+    return { name, deadline: now + settleMs, previous: transition(state, 'assumeSent', now, settleMs) };
   return { name, deadline: event === 'noAnswer' ? now + settleMs : state.deadline };
 }
 

@@ -96,7 +96,7 @@ export class OwnedResources {
    * Whether a create of ours explains a volume in this slot that is not recorded. Until there has been a server, no
    * volume has held data, so such a volume cannot be a restored backup.
    */
-  mayHaveCreated(slot: string): boolean {
+  isUnrecordedVolumeOurs(slot: string): boolean {
     const hasHadServer = this.#provisioned || this.slots().some((each) => kindOfSlot(each) === 'server');
     return this.pending.has(slot) || !hasHadServer;
   }

@@ -52,6 +52,7 @@ export class PendingCreates {
     this.#unknownUntil = 0;
   }
 
+  /** Whether the slot is InFlight, Pending or Superseded. Status calls these `unsettled`. */
   has(slot: string): boolean {
     return isUnsettled(this.stateOf(slot));
   }
@@ -69,7 +70,7 @@ export class PendingCreates {
   }
 
   /** Records that a write that creates nothing in the cloud, such as of a tag or a finalizer, got no clear answer. */
-  addEdit(): void {
+  addUnansweredEdit(): void {
     this.#editsDeadline = this.clock.now() + this.settleMs;
   }
 

@@ -2,7 +2,7 @@ import { OpenStackError } from '../../openstack/errors.js';
 import type { Call } from '../../openstack/session.js';
 import type { Clock } from '../../runtime/clock.js';
 import { deleteCommand } from '../blockers.js';
-import type { ResourceCache } from '../cache/resource-cache.js';
+import { FRESH_LIST, type ResourceCache } from '../cache/resource-cache.js';
 import type { CloudResource, Kind } from '../resource-kind.js';
 import { UserError } from '../user-error.js';
 import { everySlot, formatMark, kindOfSlot, type SlotFilter } from './mark.js';
@@ -40,7 +40,7 @@ export class ResourceFinder<Options extends FinderOptions> {
   ): Promise<R | undefined> {
     const id = this.owned.idOf(slot);
     const recorded = await this.#getRecorded(cache, slot);
-    // `resolvePendingCreates` deletes whatever else that create makes, so there is nothing to report.
+    // While a create is pending, `resolvePendingCreates` deletes any duplicate, so there is none to report.
     if (recorded && this.owned.pending.createMayBeApplied(slot)) return this.rememberId(slot, recorded);
 
     // If the recorded resource has gone, another with the mark takes its place only if we may have created it for that.
@@ -80,7 +80,7 @@ export class ResourceFinder<Options extends FinderOptions> {
     cache: ResourceCache<R>,
     slots = everySlot,
   ): Promise<{ slot: string; resource: R }[]> {
-    if (this.owned.pending.mayHaveDuplicate(ofKind(cache, slots))) await this.#list(cache, Infinity);
+    if (this.owned.pending.mayHaveDuplicate(ofKind(cache, slots))) await this.#list(cache, FRESH_LIST);
     const all = [];
     for (const slot of await this.#slotsInUse(cache, slots)) {
       const id = this.owned.idOf(slot) ?? (await this.find(cache, slot))?.id;
@@ -110,7 +110,7 @@ export class ResourceFinder<Options extends FinderOptions> {
     if (!this.owned.needsList(slots)) return;
     // A list that began after the deadline shows all that there will be. Before the deadline, only a new one will do.
     const deadline = this.owned.pending.deadlineOf(slots);
-    await this.#list(cache, deadline > this.options.clock.now() ? Infinity : deadline);
+    await this.#list(cache, deadline > this.options.clock.now() ? FRESH_LIST : deadline);
   }
 
   async #list<R extends CloudResource>(cache: ResourceCache<R>, since: number): Promise<void> {
@@ -159,7 +159,7 @@ export class ResourceFinder<Options extends FinderOptions> {
   /** Whether a resource that has our mark, and is not recorded, comes from a create of ours. */
   #isOurs<R extends CloudResource>({ kind }: ResourceCache<R>, slot: string, resource: R): boolean {
     const origin = kind.originOf?.(resource) ?? 'original';
-    return origin === 'original' || (origin === 'unknown' && this.owned.mayHaveCreated(slot));
+    return origin === 'original' || (origin === 'unknown' && this.owned.isUnrecordedVolumeOurs(slot));
   }
 
   #reportCopies<R extends CloudResource>(cache: ResourceCache<R>, slot: string, recordedId: string | undefined): void {

@@ -80,7 +80,7 @@ export class ResourceManager extends ResourceFinder<Options> {
   ): Promise<R[]> {
     const { pending } = this.owned;
     if (deleteDependencies && ['Unknown', 'Pending'].includes(pending.stateOf(slot).name)) {
-      pending.apply(slot, 'persist');
+      pending.apply(slot, 'assumeSent');
       await this.options.saveStatus();
       await deleteDependencies();
       await this.listIfNeeded(cache, (each) => each === slot);
@@ -96,7 +96,7 @@ export class ResourceManager extends ResourceFinder<Options> {
   }
 
   /** As `delete`, for an object that stays. Once the resources are gone, the slots can be used again. */
-  async prune<R extends CloudResource>(cache: ResourceCache<R>, slots: SlotFilter): Promise<R[]> {
+  async deleteAndForget<R extends CloudResource>(cache: ResourceCache<R>, slots: SlotFilter): Promise<R[]> {
     const deleting = await this.delete(cache, slots);
     if (deleting.length === 0)
       for (const slot of this.owned.slots().filter(ofKind(cache, slots))) this.owned.forget(slot);
@@ -108,6 +108,7 @@ export class ResourceManager extends ResourceFinder<Options> {
     const { owned, options } = this;
     // The id goes first, because a recorded resource without its mark is reported as an error.
     owned.forget(slot);
+    // Until the mark is off, the slot holds an unrecorded resource, just as it does during a create.
     owned.pending.apply(slot, 'send');
     try {
       await options.saveStatus();

@@ -92,7 +92,7 @@ export async function deleteBastion(scope: Scope<OpenStackCluster>): Promise<Res
   await dropFloatingIp(scope, BASTION_ADDRESS_SLOT, object.spec.bastion?.floatingIP);
   if (object.spec.bastion?.spec?.floatingIPPoolRef && object.metadata.deletionTimestamp) await releaseClaim(scope);
   if (!object.spec.bastion?.enabled)
-    await resources.prune(project.caches.securityGroups, (slot) => slot === groupSlot('bastion'));
+    await resources.deleteAndForget(project.caches.securityGroups, (slot) => slot === groupSlot('bastion'));
   status.bastion = undefined;
   context.removeConditions(BASTION);
   return undefined;

@@ -1,7 +1,7 @@
 import type { OpenStackCluster } from '../../api/index.js';
 import { openStackClusters } from '../../api/resources.js';
 import type { Reconciler } from '../framework/reconciler.js';
-import { blockReady, type Step } from '../framework/steps.js';
+import { requiredForReady, type Step } from '../framework/steps.js';
 import { TAGS_SYNCED } from '../resources/tags.js';
 import { apiFloatingIpInputs, reconcileApiFloatingIp } from './api-floating-ip.js';
 import { bastionAddressInputs, reconcileBastionAddress } from './bastion-address.js';
@@ -37,7 +37,7 @@ const LOAD_BALANCER = 'LoadBalancerSynced';
 const spec = ({ context }: ClusterScope) => context.object.spec;
 
 const steps = (provisioned: boolean): Step<ClusterScope>[] => [
-  ...blockReady([
+  ...requiredForReady([
     { name: 'failureDomains', inputs: spec, run: reportFailureDomains },
     { name: 'externalNetwork', condition: NETWORK, inputs: spec, run: findExternalNetwork },
     { name: 'network', needs: ['externalNetwork'], condition: NETWORK, inputs: spec, run: reconcileNetwork },
@@ -64,8 +64,8 @@ const steps = (provisioned: boolean): Step<ClusterScope>[] => [
     run: syncListeners,
   },
 
-  // Before provisioning we do not save the intent to create, so a new leader could miss a create that does not block
-  // Ready. The steps that make such resources therefore wait.
+  // A step that creates resources but does not block Ready needs this one. Once the cluster is provisioned, each create
+  // is written to status before it is sent, so that a new leader cannot miss it. See owned-resources.ts.
   { name: 'provisioned', run: waitUntilProvisioned },
   { name: 'serverGroups', needs: ['provisioned'], condition: 'ServerGroupsReady', run: reconcileServerGroups },
   { name: 'oldBastions', needs: ['provisioned'], condition: BASTION, inputs: oldBastionInputs, run: deleteOldBastions },

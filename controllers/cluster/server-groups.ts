@@ -46,7 +46,7 @@ export async function reconcileServerGroups(scope: ClusterScope): Promise<Result
   const inUse = new Set([...wanted.keys(), ...published.map(({ name }) => name)].map(slotOf));
   for (const [slot, { id }] of await resources.findAll(serverGroups, (slot) => !inUse.has(slot))) {
     if (!(await serverGroups.read(id, call))?.members.length)
-      await resources.prune(serverGroups, (each) => each === slot);
+      await resources.deleteAndForget(serverGroups, (each) => each === slot);
   }
   return published.some(({ name }) => !wanted.has(name)) ? { ...done, requeueAfterMs: 0 } : done;
 }

@@ -1,4 +1,4 @@
-import { fatalHosts, SMALLEST_REDUNDANT_CONTROL_PLANE } from '../../cloud/spread.js';
+import { hostsHoldingQuorum, SMALLEST_REDUNDANT_CONTROL_PLANE } from '../../cloud/spread.js';
 import { isDeleting } from '../kubernetes/metadata.js';
 import { needsAction, done, type Result } from '../framework/result.js';
 import { machinesOf, type ClusterScope } from './scope.js';
@@ -11,7 +11,9 @@ export function reportSpread(scope: ClusterScope): Result {
     const message = 'fewer than three machines cannot survive the loss of one, so the spread is not checked';
     return { ...done, reason: 'TooFewMachines', message };
   }
-  const fatal = fatalHosts(members).map(({ hostId, machines }) => `${machines.join(', ')} share host ${hostId}`);
+  const fatal = hostsHoldingQuorum(members).map(
+    ({ hostId, machines }) => `${machines.join(', ')} share host ${hostId}`,
+  );
   if (fatal.length === 0) return done;
   return needsAction(
     'QuorumOnOneHost',

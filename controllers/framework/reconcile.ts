@@ -13,7 +13,7 @@ import { observeProvisioned } from './metrics.js';
 import type { ObjectState } from './object-state.js';
 import type { Reconciler } from './reconciler.js';
 import { done, waiting, type Result } from './result.js';
-import { blockReady, StepRunner } from './steps.js';
+import { requiredForReady, StepRunner } from './steps.js';
 
 const AUTHENTICATION = 'OpenStackAuthenticationSucceeded';
 /** Cluster API sets a new object's owner within moments. Writing that we wait for it would only conflict with that. */
@@ -57,7 +57,7 @@ export class Reconciliation<T extends ManagedObject, Related extends object> {
 
     await reconciler.prepare?.(context);
     await this.#runBlocking('ownershipRecord', undefined, () => state.loadRecord(context));
-    if (!this.#runner.isReady) await this.#updateStatus();
+    if (!this.#runner.blockingStepsDone) await this.#updateStatus();
     else if (isDeleting(context.object)) await this.#reconcileDelete();
     else await this.#reconcileNormal();
 
@@ -82,7 +82,8 @@ export class Reconciliation<T extends ManagedObject, Related extends object> {
     if (!scope) return this.#updateStatus();
     // `Ready` is stored as soon as it is known, so that it does not wait for steps that do not affect it.
     await this.#runner.runAll(reconciler.steps(context.provisioned), { ...scope, ...related }, async () => {
-      if (reconciler.setsProvisioned && this.#runner.isReady && !context.provisioned) this.#setProvisioned(scope);
+      if (reconciler.setsProvisioned && this.#runner.blockingStepsDone && !context.provisioned)
+        this.#setProvisioned(scope);
       await this.#updateStatus();
       if (context.provisioned || !reconciler.setsProvisioned) scope.owned.markProvisioned();
     });
@@ -96,9 +97,9 @@ export class Reconciliation<T extends ManagedObject, Related extends object> {
     const scope = isCopy ? undefined : await this.#logIn();
     if (scope) {
       const steps = [...reconciler.deleteSteps, { name: 'settleTime', run: waitForSettleTime }];
-      await this.#runner.runAll(blockReady(steps), scope);
+      await this.#runner.runAll(requiredForReady(steps), scope);
     }
-    if (!this.#runner.isReady) return this.#updateStatus();
+    if (!this.#runner.blockingStepsDone) return this.#updateStatus();
     await context.patch({ metadata: { finalizers: withoutFinalizer(context.object, finalizerOf(context.object)) } });
   }
 
@@ -160,7 +161,7 @@ export class Reconciliation<T extends ManagedObject, Related extends object> {
     // A write that is applied after the object has gone, such as an IPAddressClaim, would never be undone.
     const isAmbiguous =
       error instanceof KubeError ? (error.status ?? 500) >= 500 : error instanceof OpenStackError && error.ambiguous;
-    if (isAmbiguous) state.owned?.pending.addEdit();
+    if (isAmbiguous) state.owned?.pending.addUnansweredEdit();
     if (error instanceof OpenStackError && error.kind !== 'quota' && error.kind !== 'rateLimited') this.#invalidate();
     return resultOfError(error, context.deps.log);
   }

@@ -18,12 +18,12 @@ export interface Step<Scope> {
    * skipped until these change or `StepHistory.invalidate` is called.
    */
   inputs?: (scope: Scope) => unknown;
-  /** Observes, acts and returns, but never sleeps. Undefined means done, with nothing to say in the condition. */
+  /** It never sleeps. Undefined counts as done, but does not make the condition True: it only removes a False one. */
   run: (scope: Scope) => Promise<Result | undefined> | Result | undefined;
 }
 
 /** Sets `blocksReady` on each of the steps. */
-export function blockReady<Scope>(steps: Step<Scope>[]): Step<Scope>[] {
+export function requiredForReady<Scope>(steps: Step<Scope>[]): Step<Scope>[] {
   return steps.map((step) => ({ ...step, blocksReady: true }));
 }
 
@@ -44,7 +44,7 @@ export class StepHistory {
   readonly finished = new Map<string, { inputs: unknown; result: Result | undefined }>();
   readonly failed = new Map<string, { failures: number; retryAt: number; result: Result }>();
 
-  /** No step is skipped the next time that it is reached. */
+  /** Finished steps run again, although their inputs are the same. A failed step still keeps its back-off. */
   invalidate(): void {
     this.finished.clear();
   }
@@ -73,7 +73,7 @@ export class StepRunner {
   }
 
   /** Whether every step so far that blocks `Ready` is done. */
-  get isReady(): boolean {
+  get blockingStepsDone(): boolean {
     return this.reports.every((report) => !report.step.blocksReady || isDone(report));
   }
 
@@ -116,13 +116,12 @@ export class StepRunner {
     const lastFailure = failed.get(name);
     if (lastFailure && startedByTimer && clock.now() < lastFailure.retryAt) return lastFailure.result;
 
-    const currentInputs = inputs?.(scope);
-    const last = finished.get(name);
-    if (last && inputs && sameJson(last.inputs, currentInputs)) return last.result;
-    finished.delete(name);
-
-    let result;
+    let currentInputs, result;
     try {
+      currentInputs = inputs?.(scope);
+      const last = finished.get(name);
+      if (last && inputs && sameJson(last.inputs, currentInputs)) return last.result;
+      finished.delete(name);
       result = await run(scope);
     } catch (error) {
       result = onError(error);

@@ -1,6 +1,7 @@
 // A control plane machine's members in the API's load balancer. Each is added and removed by itself: a batch update
 // would empty the pool just after a move, when the other machines have yet to arrive.
 import type { OpenStackCluster, OpenStackMachine } from '../../api/index.js';
+import { FRESH_LIST } from '../../cloud/cache/resource-cache.js';
 import { familyOf, isSameAddress } from '../../cloud/ip.js';
 import { parseMark } from '../../cloud/ownership/mark.js';
 import { namesOf } from '../../cloud/names.js';
@@ -141,7 +142,7 @@ export async function leaveBalancer(scope: Scope<OpenStackMachine>): Promise<Res
 async function findByMark({ call }: Scope, project: Project, cluster: OpenStackCluster): Promise<string | undefined> {
   const record = recordOf(cluster);
   if (!record) return undefined;
-  const [balancer] = await project.caches.loadBalancers.marked(ownerOf(cluster, record), Infinity, call);
+  const [balancer] = await project.caches.loadBalancers.marked(ownerOf(cluster, record), FRESH_LIST, call);
   return balancer?.id;
 }
 

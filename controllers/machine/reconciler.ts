@@ -23,7 +23,7 @@ const steps = (provisioned: boolean): Step<MachineScope>[] => [
   { name: 'server', condition: INSTANCE, blocksReady: true, run: reconcileServer },
   { name: 'running', needs: ['server'], condition: INSTANCE, blocksReady: true, run: reportServerState },
   // Once a machine is provisioned, only its server decides Ready, because a machine that is not Ready may be replaced.
-  { name: 'host', needs: ['server'], blocksReady: !provisioned, run: publishHost },
+  { name: 'hostAndProviderId', needs: ['server'], blocksReady: !provisioned, run: publishHost },
   { name: 'addressClaim', needs: ['running'], condition: POOL_ADDRESS, blocksReady: !provisioned, run: ensureClaim },
   {
     name: 'poolAddress',

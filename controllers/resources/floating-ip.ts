@@ -132,7 +132,7 @@ export async function dropFloatingIp(scope: Scope, slot: string, named?: string)
     await resources.release(floatingIps, slot, ours);
   }
   try {
-    await resources.prune(floatingIps, (each) => each === slot);
+    await resources.deleteAndForget(floatingIps, (each) => each === slot);
   } catch (error) {
     if (!(error instanceof OpenStackError) || error.kind !== 'forbidden') throw error;
     throw new UserError(

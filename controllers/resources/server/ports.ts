@@ -40,8 +40,9 @@ export async function removePorts(scope: Scope, { spec, slots }: ServerSpec): Pr
   for (const [index, port] of portSpecsOf(spec).entries()) {
     const ofPort = (slot: string) => `${slot}.`.startsWith(`${slots.port(index)}.`);
     await removeWithTrunks(scope, ofPort);
-    await resources.prune(project.caches.ports, ofPort);
-    if (hasTrunk(spec, port)) await resources.prune(project.caches.trunks, (slot) => slot === slots.trunk(index));
+    await resources.deleteAndForget(project.caches.ports, ofPort);
+    if (hasTrunk(spec, port))
+      await resources.deleteAndForget(project.caches.trunks, (slot) => slot === slots.trunk(index));
   }
 }
 

@@ -20,7 +20,7 @@ const happenings = fc.array(
     fc.constantFrom(
       ['send', 'answer'],
       ['send', 'noAnswer'],
-      ['persist'],
+      ['assumeSent'],
       ['supersede'],
       ['expire'],
       ['suspectDuplicate'],
