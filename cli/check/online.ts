@@ -85,7 +85,8 @@ export async function checkInCloud(
       const { config, local } = await configOf(namespace, ref);
       if (config) return local ? unlessDown(projects.open(config, call)) : projects.open(config, call);
       const what = ref ? `${ref.type} ${namespace}/${ref.name}` : (where.object ?? where.file);
-      unchecked.add(`no credentials for ${what}; add the Secret, or use --os-cloud, --kubeconfig or --offline`);
+      const remedy = ref ? 'the Secret, or use --os-cloud, --kubeconfig' : 'its OpenStackCluster, or use --os-cloud';
+      unchecked.add(`no credentials for ${what}; add ${remedy} or --offline`);
       return undefined;
     });
     if (!project) return;

@@ -25,12 +25,18 @@ export function networkReferences({ api: { neutron }, call, projectId, where, sh
     network: shared(async (ref: NetworkRef) => exactlyOne(...(await matching('network', neutron.networks, ref)))),
     /** With no reference, the only one there is, if any. An id may be any network's: only some uses need an external one. */
     externalNetwork: shared(async (ref: NetworkRef | undefined): Promise<Network | undefined> => {
-      const scope = ref?.id ? {} : { 'router:external': true };
-      const [matches, search] = await matching('external network', neutron.networks, ref ?? {}, scope);
-      if (ref) return exactlyOne(matches, search);
+      const external = { 'router:external': true };
+      const [matches, search] = await matching(
+        'external network',
+        neutron.networks,
+        ref ?? {},
+        ref?.id ? {} : external,
+      );
+      const names = async () => namesOf(await neutron.networks.list(external, call));
+      if (ref) return exactlyOne(matches, { ...search, names });
       if (matches.length <= 1) return matches[0];
-      const names = few(matches.map(({ name }) => JSON.stringify(name)).sort());
-      throw new UserError('ReferenceAmbiguous', `there are several external networks ${where}: ${names}; name one`);
+      const found = few(matches.map(({ name }) => JSON.stringify(name)).sort());
+      throw new UserError('ReferenceAmbiguous', `there are several external networks ${where}: ${found}; name one`);
     }),
     subnet: shared(async (ref: SubnetRef, networkId?: string) =>
       exactlyOne(...(await matching('subnet', neutron.subnets, ref, { network_id: networkId }))),

@@ -96,6 +96,21 @@ describe('capo-ts check', () => {
     expect(messagesBy(result)['spec.image']).to.include('did you mean "ubuntu-24.04"?');
   });
 
+  it('offers only external networks in place of an unknown one', async () => {
+    cloud.call('network', 'POST', '/networks', { network: { name: 'private' } });
+    const result = await report(
+      yamlOf(cluster({ externalNetwork: { id: crypto.randomUUID() } })),
+      '--os-cloud',
+      'demo',
+    );
+    expect(messagesBy(result)['spec.externalNetwork']).to.match(/choose from "public"$/);
+  });
+
+  it('asks for the OpenStackCluster of machines that have no credentials of their own', async () => {
+    const { unchecked } = await report(yamlOf(deployment('workers', 1)));
+    expect(unchecked.join()).to.include('add its OpenStackCluster, or use --os-cloud or --offline');
+  });
+
   it('reads a v1beta1 List from standard input, and names fields as they were written', async () => {
     const [own, core] = cluster({ apiServer: { managedLoadBalancer: { enabled: true, provider: 'amfora' } } });
     const workers = deployment('workers', 8, {})[1];
