@@ -12,7 +12,6 @@ export function addImage(region: Region, owner: string, input: ImageInput): Imag
     status: 'active',
     disk_format: 'raw',
     container_format: 'bare',
-    size: 4096,
     created_at: region.timestamp(),
     updated_at: region.timestamp(),
     ...imageInput.parse(input),

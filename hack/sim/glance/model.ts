@@ -8,6 +8,8 @@ export const imageInput = z.looseObject({
   os_hidden: z.boolean().default(false),
   min_disk: z.int().default(0),
   min_ram: z.int().default(0),
+  size: z.int().default(4096),
+  virtual_size: z.int().nullable().default(null),
 });
 
 export type ImageInput = z.input<typeof imageInput>;

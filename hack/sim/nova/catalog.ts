@@ -119,6 +119,17 @@ export const catalogRoutes: Routes = {
       availabilityZoneInfo: zones.map((zoneName) => ({ zoneName, zoneState: { available: true }, hosts: null })),
     });
   },
+  'GET /os-availability-zone/detail'(call) {
+    requireAdmin(call, 'os_compute_api:os-availability-zone:detail');
+    const { hosts, downHosts } = call.region;
+    const servicesOn = (host: string) => ({ 'nova-compute': { available: !downHosts.has(host), active: true } });
+    const availabilityZoneInfo = [...new Set(hosts.values())].map((zoneName) => {
+      const names = [...hosts.keys()].filter((host) => hosts.get(host) === zoneName);
+      const services = Object.fromEntries(names.map((host) => [host, servicesOn(host)]));
+      return { zoneName, zoneState: { available: true }, hosts: services };
+    });
+    return ok({ availabilityZoneInfo });
+  },
   'GET /limits'({ region, projectId }) {
     const limit = (name: string): number => region.limit(projectId, name);
     const absolute = {

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { accepted, member, owned, parse, type Call, type Routes } from '../call.js';
+import { accepted, member, owned, parse, requireAdmin, type Call, type Routes } from '../call.js';
 import { storableTogether } from '../collation.js';
 import { visibleImage } from '../glance/images.js';
+import type { Image } from '../glance/model.js';
 import { createPort } from '../neutron/ports.js';
 import { fail } from '../refusal.js';
 import { keyPairOf, usableFlavor } from './catalog.js';
@@ -76,6 +77,23 @@ function checkGroupQuota({ region, projectId }: Call, group: string | null): voi
   }
 }
 
+function checkMemory(image: Image | undefined, flavor: Flavor): void {
+  if (image && image.min_ram > flavor.ram) fail(400, "Flavor's memory is too small for requested image.");
+}
+
+function checkRootDisk({ admin }: Call, image: Image, flavor: Flavor): void {
+  const GIB = 2 ** 30;
+  const disk = `Flavor disk is ${flavor.disk * GIB} bytes`;
+  if (flavor.disk === 0) {
+    if (!admin) fail(403, 'Only volume-backed servers are allowed for flavors with zero disk.');
+  } else if (image.size > flavor.disk * GIB) {
+    fail(400, `Flavor's disk is too small for requested image. ${disk}, image is ${image.size} bytes.`);
+  } else if (image.min_disk > flavor.disk) {
+    const minimum = `minimum size is ${image.min_disk * GIB} bytes`;
+    fail(400, `Flavor's disk is smaller than the minimum size specified in image metadata. ${disk}, ${minimum}.`);
+  }
+}
+
 function checkDisks(call: Call, { imageRef, block_device_mapping_v2: devices = [] }: Input, flavor: Flavor): void {
   const root = devices.find((device) => device.boot_index === 0);
   if (!imageRef && !root) fail(400, 'Missing imageRef attribute');
@@ -86,15 +104,17 @@ function checkDisks(call: Call, { imageRef, block_device_mapping_v2: devices = [
   if (imageRef) {
     const image = visibleImage(call, imageRef) ?? fail(400, `Image ${imageRef} could not be found.`);
     if (image.status !== 'active') fail(400, `Image ${imageRef} is not active.`);
-    if (image.min_ram > flavor.ram) fail(400, "Flavor's memory is too small for requested image.");
+    checkMemory(image, flavor);
+    checkRootDisk(call, image, flavor);
   }
   const local = devices.filter((device) => device.source_type === 'blank' && device.destination_type === 'local');
   if (local.reduce((sum, device) => sum + (device.volume_size ?? 0), 0) > flavor.ephemeral) {
     fail(400, 'Ephemeral disks requested are larger than the instance type allows.');
   }
   for (const device of devices.filter(({ source_type }) => source_type === 'volume')) {
-    const { id, bootable } = mappedVolume(call, device.uuid);
+    const { id, bootable, volume_image_metadata: origin } = mappedVolume(call, device.uuid);
     if (device === root && bootable !== 'true') fail(400, `Block Device ${id} is not bootable.`);
+    if (device === root) checkMemory(call.region.images.get(origin?.image_id ?? ''), flavor);
   }
 }
 
@@ -134,6 +154,7 @@ function createServer(call: Call): Server {
 
   checkMicroversion(call, input);
   const flavor = usableFlavor(call, input.flavorRef) ?? fail(400, `Flavor ${input.flavorRef} could not be found.`);
+  if (/:./.test(availability_zone)) requireAdmin(call, 'os_compute_api:servers:create:forced_host');
   if (availability_zone && ![...region.hosts.values()].includes(availability_zone)) {
     fail(400, 'The requested availability zone is not available');
   }
