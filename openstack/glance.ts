@@ -2,6 +2,12 @@ import { z } from 'zod';
 import { text, unlessMissing } from './collection.js';
 import type { Call, Query, Session } from './session.js';
 
+/** Glance gives null for a size that it does not know yet. */
+const amount = z
+  .number()
+  .nullish()
+  .transform((value) => value ?? 0);
+
 const image = z.object({
   id: z.string(),
   name: text,
@@ -9,6 +15,13 @@ const image = z.object({
   visibility: text,
   owner: text,
   os_hidden: z.boolean().nullish(),
+  /** In MiB. */
+  min_ram: amount,
+  /** In GiB. */
+  min_disk: amount,
+  /** In bytes, as stored and once unpacked. */
+  size: amount,
+  virtual_size: amount,
   os_type: text,
   architecture: text,
   hw_architecture: text,

@@ -2,6 +2,9 @@ import { z } from 'zod';
 import { collection, listOf, text, textMap, unlessMissing, wrapped } from './collection.js';
 import type { Call, Query, Request, Session } from './session.js';
 
+export const SERVER_TAGS = 26;
+export const DEVICE_TAGS = 42;
+export const SERVER_GROUP_RULES = 64;
 const TAGS_IN_CREATE = 52;
 /** Below this microversion, Nova refuses a port whose QoS policy guarantees bandwidth or a packet rate. */
 const PORT_RESOURCE_REQUESTS = 72;

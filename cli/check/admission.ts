@@ -1,11 +1,12 @@
 // Runs the checks of the API server and the webhook on each object, without a cluster.
 import { pathInV1beta1 } from '../../api/conversion/moves.js';
-import { isList, isObject, type Path } from '../../api/json.js';
+import { formatPath, isList, isObject, type Path } from '../../api/json.js';
 import { V1BETA1 } from '../../api/resources.js';
 import { readManifest, validateObject, type StoredManifest } from '../../api/validate.js';
 import type { Source } from './manifest-files.js';
 import { whereIn, type Findings, type Where } from './findings.js';
 import { applyEdit, startsWith } from './json-patch.js';
+import type { Problem } from './problems.js';
 
 /** An object as written or, for a ClusterClass, as patched. */
 export interface Submitted extends Source {
@@ -38,7 +39,11 @@ export function admit(written: Submitted, findings: Findings): Admitted | undefi
   }
   const problems = validateObject(object);
   for (const { path, message } of problems) {
-    if (!unknown.some((prefix) => startsWith(path, prefix))) findings.error(where(path), message);
+    if (unknown.some((prefix) => startsWith(path, prefix))) continue;
+    // At a variable or a patch, the message has to name the field that it is about.
+    const subject = `once patched into ${whereIn(written).object ?? ''}, ${formatPath(path)}`;
+    const separator = /^(is|must|needs) /.test(message) ? ' ' : ': ';
+    findings.error(where(path), written.originOf?.(path) ? subject + separator + message : message);
   }
 
   const usable = structuredClone(object);
@@ -63,6 +68,13 @@ export function within<Spec>(parent: Located<unknown>, prefix: Path, spec: Spec)
     at: (...path) => parent.at(...prefix, ...path),
     isKnown: (...path) => parent.isKnown(...prefix, ...path),
   };
+}
+
+/** Turns problems into findings, except at a field that holds a placeholder. */
+export function report(findings: Findings, located: Located<unknown>, problems: Iterable<Problem>): void {
+  for (const { severity, path, message } of problems) {
+    if (located.isKnown(...path)) findings[severity](located.at(...path), message);
+  }
 }
 
 function variablesIn(value: unknown, path: Path): [Path, string][] {

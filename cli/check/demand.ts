@@ -1,10 +1,10 @@
 // What a cluster takes from its project's quotas. Pure.
-import { groupBy } from 'es-toolkit/array';
 import { sum } from 'es-toolkit/math';
 import type { ClusterSpec } from '../../api/index.js';
 import { diffRules } from '../../cloud/security-rules.js';
 import { desiredResources, desiredRules, desiredServerGroup } from '../../controllers/cluster/desired-resources.js';
-import { portSpecsOf, volumeSpecsOf } from '../../controllers/resources/server/spec.js';
+import { balancedPorts, loadBalancerSpec } from '../../controllers/resources/load-balancer.js';
+import { hasTrunk, portSpecsOf, volumeSpecsOf } from '../../controllers/resources/server/spec.js';
 import type { Flavor } from '../../openstack/nova.js';
 import type { Located } from './admission.js';
 import type { Where } from './findings.js';
@@ -21,10 +21,15 @@ export const RESOURCES = {
   subnets: 'subnets',
   routers: 'routers',
   ports: 'ports',
+  trunks: 'trunks',
   floatingIPs: 'floating IPs',
   securityGroups: 'security groups',
   securityGroupRules: 'security group rules',
   loadBalancers: 'load balancers',
+  listeners: 'listeners',
+  pools: 'pools',
+  healthMonitors: 'health monitors',
+  members: 'pool members',
 } as const;
 
 export type Resource = keyof typeof RESOURCES;
@@ -38,7 +43,8 @@ export interface Demand {
   where: Where;
 }
 
-export function machineDemand({ machine, replicas, surge, where }: Group, flavor: Flavor | undefined): Demand {
+export function machineDemand(group: Group, flavor: Flavor | undefined, cluster: ClusterSpec | undefined): Demand {
+  const { machine, role, replicas, surge, where } = group;
   const { spec } = machine;
   const sizes = volumeSpecsOf(spec).map(({ sizeGiB }) => sizeGiB);
   const each = {
@@ -46,6 +52,8 @@ export function machineDemand({ machine, replicas, surge, where }: Group, flavor
     cores: flavor?.vcpus,
     ram: flavor?.ram,
     ports: portSpecsOf(spec).length,
+    trunks: portSpecsOf(spec).filter((port) => hasTrunk(spec, port)).length,
+    members: cluster && role === 'controlPlane' ? listenerCount(cluster) : 0,
     floatingIPs: spec.floatingIPPoolRef ? 1 : 0,
     volumes: sizes.length,
     gigabytes: sum(sizes),
@@ -62,6 +70,7 @@ export function clusterDemand(cluster: Located<ClusterSpec>, groups: Group[], ha
   // An existing network is taken to have one subnet.
   const cidrs = subnets > 0 ? desired.subnets.map(({ cidr }) => cidr) : ['10.0.0.0/24'];
   const rules = desired.securityGroups.flatMap((role) => diffRules(desiredRules(spec, role, ids, cidrs), []).add);
+  const listeners = listenerCount(spec);
   const each = {
     networks: Number(subnets > 0),
     subnets,
@@ -71,18 +80,23 @@ export function clusterDemand(cluster: Located<ClusterSpec>, groups: Group[], ha
     floatingIPs: Number(hasExternalNetwork && desired.apiFloatingIp) + Number(desired.bastionFloatingIp),
     securityGroups: desired.securityGroups.length,
     securityGroupRules: rules.length,
-    serverGroups: managedServerGroups(spec, groups).length,
+    serverGroups: new Set(groups.flatMap((group) => managedGroupOf(spec, group)?.name ?? [])).size,
     loadBalancers: Number(desired.loadBalancer),
+    listeners,
+    pools: listeners,
+    healthMonitors: listeners,
   };
   return { each, count: 1, surge: 0, where: cluster.at() };
 }
 
-/** The members of each server group that the cluster would make. */
-export function managedServerGroups(spec: ClusterSpec, groups: Group[]): Group[][] {
-  const nameOf = ({ role, name, machine }: Group) => {
-    const deployment = role === 'deployment' ? name : undefined;
-    const group = desiredServerGroup(spec, { isControlPlane: role === 'controlPlane', deployment });
-    return group && !machine.spec.serverGroup ? group.name : '';
-  };
-  return Object.values(groupBy(groups.filter(nameOf), nameOf));
+function listenerCount(spec: ClusterSpec): number {
+  return loadBalancerSpec(spec) ? balancedPorts(spec).length : 0;
+}
+
+/** The server group that the cluster would make for these machines, if any. */
+export function managedGroupOf(spec: ClusterSpec, { role, name, machine }: Group) {
+  const deployment = role === 'deployment' ? name : undefined;
+  return machine.spec.serverGroup
+    ? undefined
+    : desiredServerGroup(spec, { isControlPlane: role === 'controlPlane', deployment });
 }

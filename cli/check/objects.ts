@@ -4,9 +4,7 @@ import { nearMisses } from '../../cloud/lookup/choice.js';
 import type { Labels } from '../../cloud/tags/select.js';
 import type { Source } from './manifest-files.js';
 import { whereIn, type Findings } from './findings.js';
-
-/** The kinds of Cluster API that the check reads. A misspelt one would otherwise be skipped without a word. */
-const KINDS = ['Cluster', 'ClusterClass', 'MachineDeployment', 'MachineSet', 'Machine'];
+import { groupOf, isClusterApiGroup, kindProblem, referenceProblems } from './kinds.js';
 
 /** A manifest of any kind, with the namespace that it would be applied to. */
 export interface Entry extends Source {
@@ -28,15 +26,16 @@ export class Objects {
   ) {
     this.all = sources.map((source) => ({
       ...source,
-      group: /^(.*)\//.exec(String(source.object.apiVersion))?.[1] ?? '',
+      group: groupOf(String(source.object.apiVersion)),
       kind: String(source.object.kind),
       name: textAt(source.object, 'metadata', 'name') ?? '',
       namespace: textAt(source.object, 'metadata', 'namespace') ?? namespace,
     }));
-    for (const entry of this.all.filter(({ group, kind }) => group === 'cluster.x-k8s.io' && !KINDS.includes(kind))) {
-      const letters = entry.kind.normalize('NFKC').replace(/\W/g, '').toLowerCase();
-      const meant = KINDS.find((kind) => kind.toLowerCase() === letters);
-      if (meant) findings.error(whereIn(entry, 'kind'), `unknown kind; did you mean "${meant}"?`);
+    for (const entry of this.all) {
+      const own = kindProblem(entry.object);
+      const inSpec = isClusterApi(entry) && !isOurs(entry) ? referenceProblems(entry.object.spec, ['spec']) : [];
+      for (const { severity, path, message } of own ? [own] : inSpec)
+        findings[severity](whereIn(entry, ...path), message);
     }
     for (const entry of this.all.filter((each) => each.name && (isClusterApi(each) || each.group === ''))) {
       const key = keyOf(entry.kind, entry.namespace, entry.name);
@@ -63,7 +62,8 @@ export class Objects {
     if (!kind || !name) return undefined;
     const namespace = textAt(reference, 'namespace') ?? from.namespace;
     const found = this.get(kind, namespace, name);
-    if (found) return found;
+    // A misspelt kind has been reported already.
+    if (found || (isObject(reference) && kindProblem(reference))) return found;
 
     const where = whereIn(from, ...path);
     const others = this.ofKind(kind).filter((entry) => entry.namespace === namespace);
@@ -77,7 +77,7 @@ export class Objects {
 }
 
 export function isClusterApi({ group }: Entry): boolean {
-  return /(^|\.)cluster\.x-k8s\.io$/.test(group);
+  return isClusterApiGroup(group);
 }
 
 /** This also matches a misspelt kind or group, so that the mistake is reported. */

@@ -1,18 +1,21 @@
 // The part of a check that asks the cloud.
 import type { IdentityRef } from '../../api/index.js';
-import type { Project } from '../../cloud/project.js';
 import type { Projects } from '../../cloud/projects.js';
 import type { CloudConfig } from '../../openstack/config.js';
 import { OpenStackError } from '../../openstack/errors.js';
-import { progress } from '../shared/output.js';
 import { call } from '../shared/session.js';
 import type { Located } from './admission.js';
-import { clusterDemand, machineDemand, type Demand } from './demand.js';
+import { checkAddresses } from './cloud/addresses.js';
+import { checkCluster } from './cloud/cluster.js';
+import { checkMachines } from './cloud/machines.js';
+import type { Needs } from './cloud/needs.js';
+import { networkReader } from './cloud/networks.js';
+import { checkPool } from './cloud/pool.js';
+import { checkQuota } from './cloud/quota.js';
+import { checkServerGroups } from './cloud/server-groups.js';
 import { byPlace, type Findings, type Where } from './findings.js';
-import { checkMachines } from './machines.js';
 import type { ClusterPlan, Plan } from './plan.js';
-import { checkQuota } from './quota.js';
-import { attempt, checkCluster, checkPool, type Context } from './references.js';
+import { attempt, type Context } from './references.js';
 import type { Report } from './report.js';
 
 /** The credentials for an object, and whether they are the operator's own. A UserError means that the manifests are at fault. */
@@ -26,13 +29,19 @@ interface Task {
   namespace: string;
   identity: { ref: IdentityRef | undefined; where: Where };
   cluster?: ClusterPlan;
-  run: (context: Context) => Promise<Demand | undefined>;
+  run: (context: Context) => Promise<Needs | undefined>;
+}
+
+interface Dependencies {
+  projects: Projects;
+  configOf: ConfigFinder;
+  findings: Findings;
+  progress: (message: string) => void;
 }
 
 interface Load {
-  project: Project;
-  clusters: Set<ClusterPlan>;
-  demands: Demand[];
+  context: Context;
+  needs: (Needs & { cluster: ClusterPlan })[];
 }
 
 export function tasksOf({ clusters, pools }: Plan): Task[] {
@@ -47,27 +56,27 @@ export function tasksOf({ clusters, pools }: Plan): Task[] {
         namespace,
         cluster,
         identity: identityOf(located),
-        run: (context) => checkCluster(located, context).then((external) => clusterDemand(located, groups, external)),
+        run: (context) => checkCluster(cluster, located, context),
       }));
       const machines = groups.map((group): Task => ({
         namespace,
         cluster,
         identity: identityOf(group.machine.spec.identityRef ? group.machine : (infrastructure ?? group.machine)),
-        run: async (context) => machineDemand(group, await checkMachines(group, cluster, context)),
+        run: (context) => checkMachines(group, cluster, context),
       }));
       return [...own, ...machines];
     }),
     ...pools.map((pool): Task => ({
       namespace: pool.namespace,
       identity: identityOf(pool),
-      run: (context) => checkPool(pool, context).then(() => undefined),
+      run: (context) => checkPool(pool, context),
     })),
   ];
 }
 
 export async function checkInCloud(
   tasks: Task[],
-  { projects, configOf, findings }: { projects: Projects; configOf: ConfigFinder; findings: Findings },
+  { projects, configOf, findings, progress }: Dependencies,
 ): Promise<Pick<Report, 'quotas' | 'unchecked'> & { metadataQuotas: Map<ClusterPlan, number> }> {
   const unchecked = new Set<string>();
   const unlessDown = <T>(work: Promise<T>): Promise<T | undefined> =>
@@ -92,21 +101,26 @@ export async function checkInCloud(
     if (!project) return;
     const key = `${project.id} ${project.region}`;
     if (!loads.has(key)) progress(`Checking against project ${project.name}...`);
-    const load = loads.get(key) ?? { project, clusters: new Set(), demands: [] };
+    const load = loads.get(key) ?? { context: { project, findings, readNetwork: networkReader(project) }, needs: [] };
     loads.set(key, load);
-    const demand = await run({ project, findings });
-    if (!demand || !cluster) return;
-    load.demands.push(demand);
-    load.clusters.add(cluster);
+    const needs = await run({ ...load.context, project });
+    if (!needs || !cluster) return;
+    load.needs.push({ ...needs, cluster });
     const quota = await project.references.metadataQuota().catch(() => undefined);
     if (quota) metadataQuotas.set(cluster, quota);
   };
   await Promise.all(tasks.map((task) => unlessDown(perform(task))));
 
   const quotas = await Promise.all(
-    [...loads.values()].map(async ({ project, clusters, demands }) => {
-      const inOrder = demands.toSorted((a, b) => byPlace(a.where, b.where));
-      const resources = await unlessDown(checkQuota({ project, findings }, [...clusters], inOrder));
+    [...loads.values()].map(async ({ context, needs: unordered }) => {
+      const { project } = context;
+      const needs = unordered.toSorted((a, b) => byPlace(a.demand.where, b.demand.where));
+      const clusters = [...new Set(needs.map(({ cluster }) => cluster))];
+      const addresses = needs.flatMap((each) => each.addresses);
+      const demands = needs.map(({ demand }) => demand);
+      await unlessDown(checkAddresses(context, clusters, addresses));
+      await unlessDown(checkServerGroups(context, needs));
+      const resources = await unlessDown(checkQuota(context, clusters, demands));
       return resources?.length ? [{ project: project.name, region: project.region, resources }] : [];
     }),
   );

@@ -7,6 +7,7 @@ import { NO_NETWORK } from '../../controllers/cluster/network.js';
 import { MANAGED_BY } from '../../controllers/kubernetes/other-kinds.js';
 import { admit, within, type Admitted, type Located, type Submitted } from './admission.js';
 import { whereIn, type Findings, type Where } from './findings.js';
+import { kindProblem } from './kinds.js';
 import { isOurs, labelsOf, type Entry, type Objects } from './objects.js';
 import { expandTopology, type ClusterParts } from './topology.js';
 import { controlPlaneOf, otherWorkloads, type Workload } from './workloads.js';
@@ -37,11 +38,12 @@ export function planOf(objects: Objects, findings: Findings): Plan {
   const use = (written: Submitted | undefined): Admitted | undefined => {
     if (!written) return undefined;
     used.add(written);
-    if (!admitted.has(written) && /^OpenStack/.test(String(written.object.kind)))
+    if (!admitted.has(written) && /^OpenStack/.test(String(written.object.kind)) && !kindProblem(written.object))
       admitted.set(written, admit(written, findings));
     return admitted.get(written);
   };
-  for (const entry of objects.all.filter(isOurs)) admitted.set(entry, admit(entry, findings));
+  for (const entry of objects.all.filter((each) => isOurs(each) && !kindProblem(each.object)))
+    admitted.set(entry, admit(entry, findings));
 
   const clusters = new Map<string, ClusterPlan>();
   const clusterNamed = (namespace: string, name: string): ClusterPlan => {

@@ -2,7 +2,7 @@ import { paint, plural, table, type Cell, type Screen } from '../shared/table.js
 import { printable } from '../shared/terminal.js';
 import { RESOURCES } from './demand.js';
 import type { Finding } from './findings.js';
-import type { QuotaRow } from './quota.js';
+import type { QuotaRow } from './cloud/quota.js';
 import type { TagRow } from './tags.js';
 
 export interface Report {

@@ -4,7 +4,7 @@ import { EXIT } from '../shared/exit.js';
 import { localConfigs, storedConfig, withManagement } from '../shared/management.js';
 import { readManifests } from './manifest-files.js';
 import type { CloudFlags, Format, KubeFlags } from '../shared/options.js';
-import { printResult } from '../shared/output.js';
+import { printResult, progress as printProgress } from '../shared/output.js';
 import { withProjects } from '../shared/session.js';
 import { configFromManifests } from './credentials.js';
 import { Findings } from './findings.js';
@@ -14,6 +14,7 @@ import { planOf } from './plan.js';
 import { attempt } from './references.js';
 import { drawReport, type Report } from './report.js';
 import { checkTags } from './tags.js';
+import { checkValues } from './values/values.js';
 
 export interface CheckFlags extends CloudFlags, Omit<KubeFlags, 'allNamespaces'> {
   filename: string[];
@@ -23,25 +24,30 @@ export interface CheckFlags extends CloudFlags, Omit<KubeFlags, 'allNamespaces'>
 
 export async function check(flags: CheckFlags): Promise<number> {
   const report = await ((flags.kubeconfig ?? flags.context)
-    ? withManagement(flags, ({ kube }) => buildReport(flags, kube))
-    : buildReport(flags));
+    ? withManagement(flags, ({ kube }) => buildReport(flags, printProgress, kube))
+    : buildReport(flags, printProgress));
   printResult(flags.output, report, (screen) => drawReport(screen, report));
   if (report.findings.some(({ severity }) => severity === 'error')) return EXIT.foundProblems;
   return report.unchecked.length > 0 ? EXIT.couldNotRun : EXIT.ok;
 }
 
-async function buildReport(flags: CheckFlags, kube?: KubeClient): Promise<Report> {
+export async function buildReport(
+  flags: CheckFlags,
+  progress: (message: string) => void,
+  kube?: KubeClient,
+): Promise<Report> {
   const findings = new Findings();
   const { sources, problems } = await readManifests(flags.filename);
   for (const { severity, message, ...place } of problems) findings[severity](place, message);
   const objects = new Objects(sources, flags.namespace || 'default', findings);
   // A generator that failed leaves an empty pipe, and that must not pass the check.
-  const readable = problems.every(({ severity }) => severity !== 'error');
+  const readable = findings.list().every(({ severity }) => severity !== 'error');
   if (readable && !objects.all.some((entry) => isClusterApi(entry) || isOurs(entry))) {
     throw new Error('there are no Cluster API objects to check');
   }
 
   const plan = planOf(objects, findings);
+  checkValues(plan, objects, findings);
   const tasks = tasksOf(plan);
   for (const { namespace, identity } of tasks) {
     const { ref, where } = identity;
@@ -50,7 +56,7 @@ async function buildReport(flags: CheckFlags, kube?: KubeClient): Promise<Report
   const online = flags.offline
     ? undefined
     : await withProjects(async (projects) =>
-        checkInCloud(tasks, { projects, findings, configOf: await configFinder(flags, objects, kube) }),
+        checkInCloud(tasks, { projects, findings, progress, configOf: await configFinder(flags, objects, kube) }),
       );
 
   const tags = plan.clusters

@@ -1,11 +1,12 @@
 // Works out the objects that Cluster API would create for a Cluster that names a ClusterClass.
-import { mapValues, omitBy } from 'es-toolkit/object';
-import { isList, isObject, objectsIn, valueAt, type JsonObject, type Path } from '../../api/json.js';
+import { objectsIn, valueAt, type JsonObject, type Path } from '../../api/json.js';
 import type { Submitted } from './admission.js';
 import { patched, type Target, type Variables } from './class-patches.js';
 import { whereIn, type Findings } from './findings.js';
 import { fieldAt, textAt, type Entry, type Objects } from './objects.js';
+import type { Problem } from './problems.js';
 import { scaleOf } from './scale.js';
+import { missingVariables, variableProblems, withDefaults } from './variables.js';
 import { zoneOf, type Workload } from './workloads.js';
 
 const TOPOLOGY = ['spec', 'topology'];
@@ -24,16 +25,20 @@ export function expandTopology(cluster: Entry, objects: Objects, findings: Findi
   if (!clusterClass) return { workloads: [] };
 
   const classSpec = clusterClass.object.spec;
-  const given = (list: unknown, prefix: Path): Variables =>
-    new Map(
+  const report = (prefix: Path, problems: Iterable<Problem>): void => {
+    for (const { path, message } of problems) findings.error(whereIn(cluster, ...prefix, ...path), message);
+  };
+  const given = (list: unknown, prefix: Path): Variables => {
+    report(prefix, variableProblems(list, classSpec));
+    return new Map(
       objectsIn(list).map(({ name, value }, index) => [
         String(name),
         { value, where: whereIn(cluster, ...prefix, index, 'value') },
       ]),
     );
-  const variables = withDefaults(given(valueAt(topology, 'variables'), [...TOPOLOGY, 'variables']), classSpec, (name) =>
-    findings.error(whereIn(cluster, ...TOPOLOGY, 'variables'), `the class requires the variable "${name}"`),
-  );
+  };
+  const variables = withDefaults(given(valueAt(topology, 'variables'), [...TOPOLOGY, 'variables']), classSpec);
+  report([...TOPOLOGY, 'variables'], missingVariables(variables, classSpec));
   const instance = (holder: unknown, prefix: Path, field: string, target: Target, values: Variables) => {
     const { path, value } = fieldAt(holder, `${field}.templateRef`, `${field}.ref`, `template.${field}.ref`);
     const template = objects.follow(clusterClass, ['spec', ...prefix, ...path], value);
@@ -67,35 +72,9 @@ export function expandTopology(cluster: Entry, objects: Objects, findings: Findi
       name: textAt(deployment, 'name') ?? workerClass,
       role: 'deployment',
       ...scale(deployment, prefix, defaults),
-      zone: zoneOf(cluster, prefix, deployment),
+      zone: zoneOf(cluster, prefix, deployment) ?? zoneOf(clusterClass, ['spec', ...inClass], defaults),
       machine: instance(defaults, inClass, 'infrastructure', { workerClass }, overridden(deployment, prefix)),
     });
   });
   return { infrastructure: instance(classSpec, [], 'infrastructure', 'infrastructureCluster', variables), workloads };
-}
-
-function withDefaults(given: Variables, classSpec: unknown, onMissing?: (name: string) => void): Variables {
-  const variables = new Map(given);
-  for (const declared of objectsIn(valueAt(classSpec, 'variables'))) {
-    const name = String(declared.name);
-    const variable = given.get(name);
-    const value = defaulted(variable?.value, valueAt(declared, 'schema', 'openAPIV3Schema'));
-    if (value !== undefined) variables.set(name, { ...variable, value });
-    else if (!variable && declared.required === true) onMissing?.(name);
-  }
-  return variables;
-}
-
-/** Fills in defaults as Kubernetes does: at every depth, but only inside objects that exist. */
-function defaulted(given: unknown, schema: unknown): unknown {
-  if (schema === undefined) return given;
-  const value = given ?? valueAt(schema, 'default');
-  if (isList(value)) return value.map((item) => defaulted(item, valueAt(schema, 'items')));
-  if (!isObject(value)) return value;
-  const properties = valueAt(schema, 'properties');
-  const fields: JsonObject = { ...(isObject(properties) && properties), ...value };
-  const filled = mapValues(fields, (_, key) =>
-    defaulted(valueAt(value, key), valueAt(properties, key) ?? valueAt(schema, 'additionalProperties')),
-  );
-  return omitBy(filled, (field) => field === undefined);
 }

@@ -12,6 +12,8 @@ export interface Workload<Machine = Submitted | undefined> extends Scale {
   /** `unused` is a template that nothing among the manifests uses. */
   role: 'controlPlane' | 'deployment' | 'worker' | 'bastion' | 'unused';
   zone?: { name: string; where: Where };
+  /** The Secret with the bootstrap data, where the manifest names one. */
+  bootstrapSecret?: string;
   machine: Machine;
 }
 
@@ -44,6 +46,7 @@ export function otherWorkloads(objects: Objects, findings: Findings) {
       const common = {
         name: entry.name,
         zone: zoneOf(entry, prefix, valueAt(entry.object, ...prefix)),
+        bootstrapSecret: textAt(entry.object, ...prefix, 'bootstrap', 'dataSecretName'),
         machine: objects.follow(entry, [...prefix, 'infrastructureRef']),
       };
       const role = CONTROL_PLANE_LABEL in labelsOf(entry.object) ? 'controlPlane' : 'worker';

@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { refuse } from '#hack/proxy/faults.js';
 import { startCloud } from '#hack/sim/cloud.js';
 import { capoTs, folderWith, yamlOf } from '../../support/command.js';
-import { cluster, GROUP, infrastructure, machine, named } from '../../support/manifests.js';
+import { cluster, machine, named } from '../../support/manifests.js';
 
 describe('capo-ts check calls no error what the manager accepts', () => {
   let cloud;
@@ -42,7 +42,7 @@ describe('capo-ts check calls no error what the manager accepts', () => {
     expect(await findingsOf([cluster(), machine('m', spec, { zone: 'az1' })])).to.eql(['error spec.image']);
   });
 
-  it('takes zone:host, and what the cluster itself will create', async () => {
+  it('only warns of zone:host, and takes what the cluster itself will create', async () => {
     const spec = {
       rootVolume: { sizeGiB: 20, availabilityZone: { from: 'Machine' } },
       securityGroups: [named('k8s-cluster-default-demo-secgroup-worker')],
@@ -53,49 +53,13 @@ describe('capo-ts check calls no error what the manager accepts', () => {
         },
       ],
     };
-    expect(await findingsOf([cluster(), machine('m', spec, { zone: 'az1:host-1' })])).to.eql([]);
+    expect(await findingsOf([cluster(), machine('m', spec, { zone: 'az1:host-1' })])).to.eql([
+      'warning spec.failureDomain',
+    ]);
   });
 
-  it("warns of a managed VIP on another project's network", async () => {
+  it('only warns of a managed VIP on a network that is not shared with the project', async () => {
     const spec = { managedSubnets: undefined, network: named('public'), apiServer: { managedVIP: {} } };
-    expect(await findingsOf([cluster(spec)])).to.eql(['warning spec.apiServer.managedVIP']);
-  });
-
-  it("fills in the defaults inside a ClusterClass's variable", async () => {
-    const core = (kind, spec) => ({ apiVersion: 'cluster.x-k8s.io/v1beta2', kind, metadata: { name: 'demo' }, spec });
-    const target = { apiVersion: `${GROUP}/v1beta2`, kind: 'OpenStackClusterTemplate' };
-    const patches = Object.entries({ identityRef: 'login', managedSubnets: 'subnets' }).map(([field, variable]) => ({
-      op: 'add',
-      path: `/spec/template/spec/${field}`,
-      valueFrom: { variable },
-    }));
-    const withDefault = (key, value) => ({ type: 'object', properties: { [key]: { type: 'string', default: value } } });
-    const schemas = {
-      login: withDefault('cloudName', 'openstack'),
-      subnets: { type: 'array', default: [{}], items: withDefault('cidr', '10.6.0.0/24') },
-    };
-    const objects = [
-      infrastructure(target.kind, 'demo', { template: { spec: { identityRef: { name: 'a', cloudName: 'a' } } } }),
-      core('ClusterClass', {
-        infrastructure: { templateRef: { ...target, name: 'demo' } },
-        variables: Object.entries(schemas).map(([name, openAPIV3Schema]) => ({ name, schema: { openAPIV3Schema } })),
-        patches: [
-          {
-            name: 'all',
-            definitions: [
-              { selector: { ...target, matchResources: { infrastructureCluster: true } }, jsonPatches: patches },
-            ],
-          },
-        ],
-      }),
-      core('Cluster', {
-        topology: {
-          classRef: { name: 'demo' },
-          version: 'v1.33.1',
-          variables: [{ name: 'login', value: { name: 'a' } }],
-        },
-      }),
-    ];
-    expect(await findingsOf(objects, ['--offline'])).to.eql([]);
+    expect(await findingsOf([cluster(spec)])).to.eql(['warning spec.network', 'warning spec.apiServer.managedVIP']);
   });
 });

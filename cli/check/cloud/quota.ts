@@ -1,12 +1,13 @@
 import { sum } from 'es-toolkit/math';
 import { z } from 'zod';
-import type { Project } from '../../cloud/project.js';
-import { OpenStackError } from '../../openstack/errors.js';
-import { call } from '../shared/session.js';
-import { managedServerGroups, RESOURCES, type Demand, type Resource } from './demand.js';
+import type { Project } from '../../../cloud/project.js';
+import { OpenStackError } from '../../../openstack/errors.js';
+import { call } from '../../shared/session.js';
+import { RESOURCES, type Demand, type Resource } from '../demand.js';
+import { countBalancerParts } from './balancer-parts.js';
 import { holdingsOf } from './holdings.js';
-import type { ClusterPlan } from './plan.js';
-import type { Context } from './references.js';
+import type { ClusterPlan } from '../plan.js';
+import type { Context } from '../references.js';
 
 export interface QuotaRow {
   resource: Resource;
@@ -23,8 +24,18 @@ export interface QuotaRow {
 /** The limit and the use of each resource. A negative limit is none. */
 type Usage = Partial<Record<Resource, { limit?: number | null; used?: number }>>;
 
+const amount = z.number().nullish();
+// Octavia has spelt two of these in two ways.
 const balancerQuota = z.object({
-  quota: z.object({ load_balancer: z.number().nullish(), loadbalancer: z.number().nullish() }),
+  quota: z.object({
+    load_balancer: amount,
+    loadbalancer: amount,
+    listener: amount,
+    pool: amount,
+    member: amount,
+    health_monitor: amount,
+    healthmonitor: amount,
+  }),
 });
 
 const READERS: { resources: Resource[]; read: (project: Project) => Promise<Usage> }[] = [
@@ -51,7 +62,16 @@ const READERS: { resources: Resource[]; read: (project: Project) => Promise<Usag
     },
   },
   {
-    resources: ['networks', 'subnets', 'routers', 'ports', 'floatingIPs', 'securityGroups', 'securityGroupRules'],
+    resources: [
+      'networks',
+      'subnets',
+      'routers',
+      'ports',
+      'trunks',
+      'floatingIPs',
+      'securityGroups',
+      'securityGroupRules',
+    ],
     async read({ api, id }) {
       const usage = await api.neutron.quotaUsage(id, call);
       return {
@@ -59,6 +79,7 @@ const READERS: { resources: Resource[]; read: (project: Project) => Promise<Usag
         subnets: usage.subnet,
         routers: usage.router,
         ports: usage.port,
+        trunks: usage.trunk,
         floatingIPs: usage.floatingip,
         securityGroups: usage.security_group,
         securityGroupRules: usage.security_group_rule,
@@ -66,14 +87,22 @@ const READERS: { resources: Resource[]; read: (project: Project) => Promise<Usag
     },
   },
   {
-    resources: ['loadBalancers'],
-    async read({ session, caches, id }) {
+    resources: ['loadBalancers', 'listeners', 'pools', 'healthMonitors', 'members'],
+    async read(project) {
+      const { session, caches, id } = project;
       const request = { service: 'load-balancer', operation: 'quota_get', path: ['lbaas', 'quotas', id] } as const;
-      const [{ quota }, all] = await Promise.all([
+      const [{ quota }, all, parts] = await Promise.all([
         session.fetch(request, balancerQuota, call),
         caches.loadBalancers.kind.list(call),
+        countBalancerParts(project),
       ]);
-      return { loadBalancers: { limit: quota.loadbalancer ?? quota.load_balancer, used: all.length } };
+      return {
+        loadBalancers: { limit: quota.loadbalancer ?? quota.load_balancer, used: all.length },
+        listeners: { limit: quota.listener, used: parts.listeners },
+        pools: { limit: quota.pool, used: parts.pools },
+        healthMonitors: { limit: quota.healthmonitor ?? quota.health_monitor, used: parts.healthMonitors },
+        members: { limit: quota.member, used: parts.members },
+      };
     },
   },
 ];
@@ -107,7 +136,6 @@ export async function checkQuota(context: Context, clusters: ClusterPlan[], dema
   if (usages.length === 0) return [];
 
   const holdings = await holdingsOf(project, clusters, new Set(usages.map(({ resource }) => resource)));
-  await checkGroupSizes(context, clusters);
   return usages.map(({ resource, limit, used = 0 }) => {
     const [needed, surge] = [total(resource, 'count'), total(resource, 'surge')];
     const held = holdings[resource] ?? 0;
@@ -126,20 +154,4 @@ export async function checkQuota(context: Context, clusters: ClusterPlan[], dema
     }
     return { resource, needed, surge, held, free, fits };
   });
-}
-
-async function checkGroupSizes({ project, findings }: Context, clusters: ClusterPlan[]): Promise<void> {
-  const serverGroups = clusters.flatMap(({ infrastructure, groups }) =>
-    infrastructure ? managedServerGroups(infrastructure.spec, groups) : [],
-  );
-  if (serverGroups.length === 0) return;
-  const { maxServerGroupMembers: limit = -1 } = await project.api.nova.limits(call);
-  for (const members of serverGroups) {
-    const size = sum(members.map(({ replicas, surge }) => replicas + surge));
-    if (!members[0] || limit < 0 || size <= limit) continue;
-    findings.error(
-      members[0].where,
-      `quota of server group members in project ${project.name}: ${size} needed with a rollout, but the limit is ${limit}; split the deployment, or have the quota raised`,
-    );
-  }
 }

@@ -2,12 +2,14 @@
 // refused for the quota that the cluster itself is using.
 import { sum } from 'es-toolkit/math';
 import { z } from 'zod';
-import { withMark } from '../../cloud/ownership/mark.js';
-import { namesOf } from '../../cloud/names.js';
-import type { Project } from '../../cloud/project.js';
-import { call } from '../shared/session.js';
-import type { Amounts, Resource } from './demand.js';
-import type { ClusterPlan } from './plan.js';
+import { withMark } from '../../../cloud/ownership/mark.js';
+import { namesOf } from '../../../cloud/names.js';
+import type { Project } from '../../../cloud/project.js';
+import { unlessMissing } from '../../../openstack/collection.js';
+import { call } from '../../shared/session.js';
+import { countBalancerParts } from './balancer-parts.js';
+import type { Amounts, Resource } from '../demand.js';
+import type { ClusterPlan } from '../plan.js';
 
 // At Nova's base version, a server names its flavor by id.
 const sized = z.object({ id: z.string(), flavor: z.object({ id: z.string() }).optional() });
@@ -60,6 +62,9 @@ export async function holdingsOf(project: Project, clusters: ClusterPlan[], want
     (volume) =>
       caches.volumes.kind.markOf(volume) && volume.attachments.some(({ server_id }) => devices.has(server_id)),
   );
+  const trunks = wanted.has('trunks') ? await unlessMissing(caches.trunks.kind.list(call)) : [];
+  const isOwnPart = (name: string): boolean => names.some((each) => name.startsWith(`${each.loadBalancer}-`));
+  const parts = wanted.has('loadBalancers') ? await countBalancerParts(project, isOwnPart) : {};
   const members = ({ members }: { members: string[] }): boolean => members.some((id) => devices.has(id));
   return {
     instances: servers.length,
@@ -72,9 +77,11 @@ export async function holdingsOf(project: Project, clusters: ClusterPlan[], want
     subnets: subnets.filter(({ network_id }) => ownNetworks.has(network_id)).length,
     routers: routers.filter(named).length,
     ports: ports.length + balancers.filter(named).length,
+    trunks: trunks?.filter(({ port_id }) => portIds.has(port_id)).length,
     floatingIPs: floatingIps.filter((address) => described(address) || portIds.has(address.port_id)).length,
     securityGroups: ownGroups.length,
     securityGroupRules: sum(ownGroups.map((group) => group.security_group_rules.length)),
     loadBalancers: balancers.filter(named).length,
+    ...parts,
   };
 }
