@@ -31,8 +31,9 @@ export async function checkAddresses(context: Context, clusters: ClusterPlan[], 
       if (!use.named) continue;
       const key = use.named.kind === 'IP address' ? normalCidr(use.named.value) : use.named.value.toLowerCase();
       checkOneUser(context, use, use.named, seen.get(key));
-      if (!seen.has(key)) await checkFree(context, clusters, use, use.named);
-      seen.set(key, seen.get(key) ?? use.where);
+      if (seen.has(key)) continue;
+      seen.set(key, use.where);
+      await checkFree(context, clusters, use, use.named);
     }
   }
 }
@@ -43,9 +44,8 @@ function checkOneUser({ findings }: Context, use: AddressUse, { kind, value }: N
   const { count, surge, where } = use;
   const subject = `${kind} ${value} can be on only one port`;
   if (other) {
-    const user =
-      other.field === where.field && other.object === where.object ? 'another user of this template' : undefined;
-    const holder = user ?? [other.object, other.field].join(' ');
+    const isSameField = other.field === where.field && other.object === where.object;
+    const holder = isSameField ? 'another group of machines with this template' : [other.object, other.field].join(' ');
     findings.error(where, `${subject}, and ${holder} asks for it too; give each an address of its own`);
   } else if (count > 1) {
     findings.error(where, `${subject}, but ${count} machines ask for it; remove it, or give each machine its own spec`);

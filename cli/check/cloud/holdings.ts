@@ -7,9 +7,9 @@ import { namesOf } from '../../../cloud/names.js';
 import type { Project } from '../../../cloud/project.js';
 import { unlessMissing } from '../../../openstack/collection.js';
 import { call } from '../../shared/session.js';
-import { countBalancerParts } from './balancer-parts.js';
 import type { Amounts, Resource } from '../demand.js';
 import type { ClusterPlan } from '../plan.js';
+import { countBalancerParts } from './balancer-parts.js';
 
 // At Nova's base version, a server names its flavor by id.
 const sized = z.object({ id: z.string(), flavor: z.object({ id: z.string() }).optional() });

@@ -14,6 +14,11 @@ import { FUTURE_NETWORK, isCreatedByCluster } from './future-resources.js';
 import { networkOfCluster, type KnownNetwork } from './networks.js';
 import { bindingProblems, extensionProblems, networkProblems, pairProblems, portBody, type PortBody } from './ports.js';
 
+/** Whether the machines have one port, on the cluster's network. */
+export function hasDefaultPort({ machine }: Group): boolean {
+  return machine.isKnown('ports') && !machine.spec.ports?.length;
+}
+
 /** Gives the addresses that the ports take. */
 export async function checkPorts(group: Group, cluster: ClusterPlan, requests: Resolved['ports'], context: Context) {
   const { project, findings, readNetwork } = context;

@@ -4,10 +4,10 @@ import type { Project } from '../../../cloud/project.js';
 import { OpenStackError } from '../../../openstack/errors.js';
 import { call } from '../../shared/session.js';
 import { RESOURCES, type Demand, type Resource } from '../demand.js';
-import { countBalancerParts } from './balancer-parts.js';
-import { holdingsOf } from './holdings.js';
 import type { ClusterPlan } from '../plan.js';
 import type { Context } from '../references.js';
+import { countBalancerParts } from './balancer-parts.js';
+import { holdingsOf } from './holdings.js';
 
 export interface QuotaRow {
   resource: Resource;

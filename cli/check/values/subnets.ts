@@ -61,7 +61,7 @@ function* rangeProblems({ cidr, ipv6Mode, allocationPools = [] }: ManagedSubnet)
   const family = familyOf(cidr);
   const longest = LONGEST_PREFIX_WITH_DHCP[family];
   if (prefixLengthOf(cidr) > longest) {
-    yield error(['cidr'], `${cidr} is too small for a subnet with DHCP; use a prefix shorter than /${longest + 1}`);
+    yield error(['cidr'], `${cidr} is too small for a subnet with DHCP; use a /${longest} or a larger range`);
     return;
   }
   if (ipv6Mode && ipv6Mode !== 'dhcpv6-stateful' && prefixLengthOf(cidr) !== 64)
