@@ -53,6 +53,9 @@ export const REASONS = [
   'TagsShortened',
   'TagsOmitted',
   'QuorumOnOneHost',
+  'QuorumAtRisk',
+  'QuorumLost',
+  'QuorumUnknown',
   'TooFewMachines',
   'HostAssigned',
 ] as const;

@@ -1,5 +1,6 @@
-import { paint, table, type Cell, type Screen, type Style } from '../shared/table.js';
-import type { Loss, PlacedMachine, Placement } from './placement.js';
+import { describeStates, NEXT_STEP } from '../../cloud/spread.js';
+import { paint, plural, table, type Cell, type Screen, type Style } from '../shared/table.js';
+import type { ControlPlane, Loss, PlacedMachine, Placement } from './placement.js';
 
 const STYLES: Record<Loss['severity'], Style> = { quorum: 'red', outage: 'yellow', degraded: 'dim' };
 
@@ -8,7 +9,7 @@ export const shortHost = (hostID: string): string => hostID.slice(0, 12);
 /** `displayName` drops the namespace when only one namespace is shown. */
 export function drawPlacement(
   screen: Screen,
-  { hosts, unplaced }: Placement,
+  { hosts, unplaced, controlPlanes }: Placement,
   displayName: (name: string) => string,
 ): string[] {
   const rowsOf = (zone: string, host: string, machines: PlacedMachine[]): Cell[][] =>
@@ -32,5 +33,26 @@ export function drawPlacement(
       paint(screen, STYLES[severity], `  └ without it, ${displayName(cluster)} loses ${message}`),
     ),
   ]);
-  return [...lines.slice(0, 1), ...blocks, ...lines.slice(next)];
+  const all = [...hosts.flatMap(({ machines }) => machines), ...unplaced];
+  const notes = controlPlanes.flatMap((each) => drawAbsentMembers(screen, each, all, displayName));
+  return [...lines.slice(0, 1), ...blocks, ...lines.slice(next), ...(notes.length > 0 ? ['', ...notes] : [])];
+}
+
+/** Nothing while all of a control plane's members run. */
+function drawAbsentMembers(
+  screen: Screen,
+  { cluster, members, needed, verdict, down, unknown }: ControlPlane,
+  machines: PlacedMachine[],
+  displayName: (name: string) => string,
+): string[] {
+  const absent = machines.filter(({ name }) => down.includes(name) || unknown.includes(name));
+  if (absent.length === 0) return [];
+  const states = describeStates(absent.map(({ name, state }) => ({ name: displayName(name), state })));
+  const need = `needs ${needed} of its ${plural(members, 'control plane machine')}`;
+  if (verdict === 'lost')
+    return [
+      paint(screen, 'red', `${displayName(cluster)} has lost its quorum: it ${need}, but ${states}; ${NEXT_STEP.lost}`),
+    ];
+  const nextStep = down.length > 0 ? NEXT_STEP.down : NEXT_STEP.unknown;
+  return [paint(screen, 'yellow', `${displayName(cluster)} ${need}, and ${states}; ${nextStep}`)];
 }

@@ -1,5 +1,7 @@
 import type { OpenStackMachine } from '../../api/index.js';
 import { openStackMachines } from '../../api/resources.js';
+import { healthOf } from '../../controllers/cluster/machine-health.js';
+import { siblingKey } from '../../controllers/kubernetes/metadata.js';
 import * as capi from '../../controllers/kubernetes/other-kinds.js';
 import { sleep, systemClock } from '../../runtime/clock.js';
 import { Informer } from '../../runtime/informer.js';
@@ -12,7 +14,7 @@ import { printResult, progress } from '../shared/output.js';
 import { call } from '../shared/session.js';
 import { printable } from '../shared/terminal.js';
 import { drawPlacement, shortHost } from './draw.js';
-import { placementOf, type PlacedMachine } from './placement.js';
+import { isAtRisk, placementOf, type PlacedMachine } from './placement.js';
 
 export interface HostsFlags extends KubeFlags {
   watch?: boolean;
@@ -39,8 +41,7 @@ export function showHosts(cluster: string | undefined, flags: HostsFlags): Promi
     const placement = placementOf(placed);
     if (placed.length === 0 && !flags.output) progress(`No machines ${scopeOf(management)}.`);
     else printResult(flags.output, placement, (screen) => drawPlacement(screen, placement, displayNameIn(namespace)));
-    const atRisk = placement.hosts.some(({ losses }) => losses.some(({ severity }) => severity === 'quorum'));
-    return atRisk ? EXIT.foundProblems : EXIT.ok;
+    return placement.controlPlanes.some(isAtRisk) ? EXIT.foundProblems : EXIT.ok;
   });
 }
 
@@ -53,26 +54,28 @@ function placedMachines(
   owners: Iterable<capi.Machine>,
   only: string | undefined,
 ): PlacedMachine[] {
-  const byServer = new Map(
-    [...owners].map((machine) => [
-      keyOf({ namespace: machine.metadata.namespace, name: machine.spec.infrastructureRef.name ?? '' }),
-      machine,
-    ]),
-  );
-  return [...servers].flatMap(({ metadata, status }) => {
-    const { namespace } = metadata;
-    const owner = byServer.get(keyOf(metadata));
-    const labels = { ...metadata.labels, ...owner?.metadata.labels };
+  const unclaimed = new Map([...servers].map((server) => [keyOf(server.metadata), server]));
+  const owned = [...owners]
+    .filter(({ spec }) => spec.infrastructureRef.kind === openStackMachines.kind)
+    .map((owner) => {
+      const key = siblingKey(owner, owner.spec.infrastructureRef.name);
+      const server = unclaimed.get(key);
+      unclaimed.delete(key);
+      return { metadata: owner.metadata, owner, server };
+    });
+  const unowned = [...unclaimed.values()].map((server) => ({ metadata: server.metadata, owner: undefined, server }));
+  return [...owned, ...unowned].flatMap(({ metadata, owner, server }) => {
+    const labels = { ...server?.metadata.labels, ...owner?.metadata.labels };
     const cluster = owner?.spec.clusterName ?? labels[capi.CLUSTER_NAME_LABEL] ?? '';
     if (only !== undefined && cluster !== only) return [];
     return {
-      name: keyOf({ namespace, name: (owner?.metadata ?? metadata).name }),
-      cluster: keyOf({ namespace, name: cluster }),
+      name: keyOf(metadata),
+      cluster: keyOf({ namespace: metadata.namespace, name: cluster }),
       controlPlane: capi.CONTROL_PLANE_LABEL in labels,
       deployment: labels[capi.DEPLOYMENT_LABEL],
-      state: status?.instanceState,
-      zone: status?.failureDomain ?? owner?.spec.failureDomain,
-      hostID: status?.hostID,
+      ...healthOf(owner, server),
+      zone: server?.status?.failureDomain ?? owner?.spec.failureDomain,
+      hostID: server?.status?.hostID,
     };
   });
 }

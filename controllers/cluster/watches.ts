@@ -5,9 +5,9 @@ import { conditionOf } from '../../api/validation/evidence.js';
 import { keyOf } from '../../runtime/objects.js';
 import type { WorkQueue } from '../../runtime/queue.js';
 import { enqueue, watchCredentials, watchFields, watchOwnedClaims } from '../framework/watches.js';
-import { isControlPlane, openStackClusterOf, type Informers } from '../kubernetes/informers.js';
+import { clusterKeyOfMachine, isControlPlane, openStackClusterOf, type Informers } from '../kubernetes/informers.js';
 import { clusterKeyOf, clusterNameOf, isDeleting } from '../kubernetes/metadata.js';
-import { PAUSED_ANNOTATION, type Cluster } from '../kubernetes/other-kinds.js';
+import { PAUSED_ANNOTATION, type Cluster, type Machine } from '../kubernetes/other-kinds.js';
 import { wantedGroupOf } from './server-groups.js';
 
 export function watch(informers: Informers, queue: WorkQueue): void {
@@ -18,6 +18,10 @@ export function watch(informers: Informers, queue: WorkQueue): void {
     const cluster = openStackClusterOf(informers, machine);
     const isGone = !informers.openStackMachines.get(keyOf(machine.metadata));
     if (cluster && dependsOn(cluster, machine, isGone)) queue.add(keyOf(cluster.metadata));
+  });
+  watchFields(informers.machines, membershipOf, (machine, before) => {
+    if (isControlPlane(machine) || (before && isControlPlane(before)))
+      enqueue(queue, informers.openStackClusters.byIndex('cluster', clusterKeyOfMachine(machine)));
   });
   watchOwnedClaims(informers, openStackClusters.kind, queue);
 }
@@ -45,6 +49,11 @@ function fieldsOfCluster({ metadata, spec }: Cluster): unknown {
 function fieldsOfMachine({ metadata, spec, status = {} }: OpenStackMachine): unknown {
   const { hostID, instanceState, resources } = status;
   return [metadata.labels, metadata.deletionTimestamp, spec.providerID, hostID, instanceState, resources];
+}
+
+/** What the quorum depends on, besides the OpenStackMachine. */
+function membershipOf(machine: Machine): unknown {
+  return [isControlPlane(machine), isDeleting(machine), machine.status?.nodeRef];
 }
 
 function fieldsOfOpenStackCluster(cluster: OpenStackCluster): unknown {

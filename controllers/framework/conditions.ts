@@ -25,7 +25,9 @@ function conditionOf(type: string, reports: StepReport[], previous: Condition | 
   const unfinished = firstUnfinished(reports);
   if (unfinished?.result) {
     const staysTrue = isRetrying(unfinished) && previous?.status === 'True';
-    return staysTrue ? undefined : conditionFrom(type, 'False', unfinished.result);
+    return staysTrue
+      ? undefined
+      : conditionFrom(type, unfinished.result.unknown ? 'Unknown' : 'False', unfinished.result);
   }
   const unreached = reports.find((report) => !report.reached);
   if (unreached?.result) {

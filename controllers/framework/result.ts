@@ -11,6 +11,8 @@ export interface Result {
   warning?: boolean;
   /** Whether a failure is likely to pass by itself, as a 503 does. */
   transient?: boolean;
+  /** Whether we cannot tell if the condition holds, which makes it Unknown instead of False. */
+  unknown?: boolean;
 }
 
 /** A value, or else the reason why there is none yet. */

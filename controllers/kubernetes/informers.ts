@@ -4,7 +4,7 @@ import type { KubeClient } from '../../runtime/client.js';
 import type { Clock } from '../../runtime/clock.js';
 import { Informer } from '../../runtime/informer.js';
 import type { Logger } from '../../runtime/log.js';
-import { keyOf, type KubeObject } from '../../runtime/objects.js';
+import { keyOf, type Condition, type KubeObject } from '../../runtime/objects.js';
 import { CREDENTIALS_LABEL, identityKeys } from './credential-users.js';
 import * as core from './other-kinds.js';
 import { HOST_CONDITION, HOST_LABELS } from './host-labels.js';
@@ -48,7 +48,11 @@ export function createInformers(
       indexes: { secret: ({ spec }) => [keyOf(spec.secretRef)] },
     }),
     clusters: new Informer(kube, core.clusters, { ...watched, trim: trimCluster }),
-    machines: new Informer(kube, core.machines, { ...watched, trim: trimMachine }),
+    machines: new Informer(kube, core.machines, {
+      ...watched,
+      trim: trimMachine,
+      indexes: { controlPlane: (machine) => (isControlPlaneOfOurs(machine) ? [clusterKeyOfMachine(machine)] : []) },
+    }),
     claims: new Informer(kube, core.ipAddressClaims, {
       ...watched,
       indexes: { pool: poolKeyOf, cluster: clusterOfClaim },
@@ -71,17 +75,33 @@ function trimCluster({ apiVersion, kind, metadata, spec = {} }: core.Cluster): c
 }
 
 function trimMachine({ apiVersion, kind, metadata, spec, status }: core.Machine): core.Machine {
-  const { name, namespace, uid, resourceVersion } = metadata;
+  const { name, namespace, uid, resourceVersion, deletionTimestamp } = metadata;
   const { clusterName, failureDomain, bootstrap, infrastructureRef } = spec;
   const kept = new Set([...HOST_LABELS, core.CONTROL_PLANE_LABEL]);
   const labels = Object.fromEntries(Object.entries(metadata.labels ?? {}).filter(([key]) => kept.has(key)));
+  const conditions = status?.conditions?.filter((each) => each.type === HOST_CONDITION || saysNodeIsDeleted(each));
   return {
     apiVersion,
     kind,
-    metadata: { name, namespace, uid, resourceVersion, labels },
+    metadata: { name, namespace, uid, resourceVersion, deletionTimestamp, labels },
     spec: { clusterName, failureDomain, infrastructureRef, bootstrap: { dataSecretName: bootstrap?.dataSecretName } },
-    status: { nodeRef: status?.nodeRef, conditions: status?.conditions?.filter(({ type }) => type === HOST_CONDITION) },
+    status: { nodeRef: status?.nodeRef, conditions },
   };
+}
+
+const saysNodeIsDeleted = ({ type, reason }: Condition) => type === 'NodeReady' && reason === 'NodeDeleted';
+
+/** The name of the Machine's Node, while that exists. Cluster API keeps the reference to one that has been deleted. */
+export function nodeNameOf({ status }: core.Machine): string | undefined {
+  return status?.conditions?.some(saysNodeIsDeleted) ? undefined : status?.nodeRef?.name;
+}
+
+export function clusterKeyOfMachine(machine: core.Machine): string {
+  return siblingKey(machine, machine.spec.clusterName);
+}
+
+function isControlPlaneOfOurs(machine: core.Machine): boolean {
+  return isControlPlane(machine) && machine.spec.infrastructureRef.kind === api.openStackMachines.kind;
 }
 
 /** Empty for another provider's pool. */

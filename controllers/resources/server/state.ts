@@ -6,7 +6,9 @@ import { needsAction, done, waiting, type Result } from '../../framework/result.
 /** A down cell's servers are in no list of changes, so their return has to be asked after. */
 const DOWN_CELL_POLL_MS = 30_000;
 
-export const isRunning = ({ status }: Server) => status === 'ACTIVE' || status === 'MIGRATING';
+export const RUNNING_STATES = ['ACTIVE', 'MIGRATING'];
+
+export const isRunning = ({ status }: Server) => RUNNING_STATES.includes(status);
 
 /** These waits need no requeue, since the server cache queues the owner when the state changes. */
 export function stateResult(project: Project, server: Server): Result {
