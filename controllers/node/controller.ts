@@ -8,9 +8,9 @@ import { keyOf } from '../../runtime/objects.js';
 import { WorkQueue } from '../../runtime/queue.js';
 import { watchClusters } from '../cluster/watches.js';
 import { watchFields } from '../framework/watches.js';
-import { isPaused, machineOf, openStackMachineOf } from '../kubernetes/informers.js';
-import { secrets, secretValue, type Machine } from '../kubernetes/other-kinds.js';
-import { clusterKeyOf, isDeleting } from '../kubernetes/metadata.js';
+import { clusterKeyOfMachine, isPaused, machineOf, nodeNameOf } from '../kubernetes/informers.js';
+import { PAUSED_ANNOTATION, secrets, secretValue, type Machine } from '../kubernetes/other-kinds.js';
+import { clusterKeyOf, hasAnnotation, isDeleting } from '../kubernetes/metadata.js';
 import { isOurs, type Controller, type Dependencies } from '../framework/dependencies.js';
 import { readHosts, writeHost, type Hosts } from './hosts.js';
 
@@ -20,11 +20,14 @@ const FAILURES_BEFORE_WARNING = 2;
 export function nodeController(deps: Dependencies): Controller {
   const { informers, clock, log } = deps;
   const seen = new Map<string, Hosts>();
+  /** By cluster, the names that may now be another Node's. They are kept apart, since a pass may be under way. */
+  const replaced = new Map<string, Set<string>>();
 
   function wantedIn(cluster: string): Hosts {
     const wanted: Hosts = new Map();
     for (const machine of informers.openStackMachines.byIndex('cluster', cluster)) {
-      const node = machineOf(informers, machine)?.status?.nodeRef?.name;
+      const owner = machineOf(informers, machine);
+      const node = owner && nodeNameOf(owner);
       const known = machine.status?.ownership && machine.status.instanceState;
       if (node && known && isOurs(deps, machine) && !isDeleting(machine) && !isPaused(informers, machine)) {
         wanted.set(node, machine.status?.hostID);
@@ -37,7 +40,6 @@ export function nodeController(deps: Dependencies): Controller {
     const workload = await connect(deps, cluster, signal);
     try {
       const actual = seen.get(cluster) ?? (await readHosts(workload, wanted, signal));
-      for (const name of actual.keys()) if (!wanted.has(name)) actual.delete(name);
       seen.set(cluster, actual);
       for (const [name, hostId] of wanted) {
         if (actual.get(name) === hostId) continue;
@@ -58,8 +60,11 @@ export function nodeController(deps: Dependencies): Controller {
     async work(cluster, { signal, failures }) {
       const [infrastructure] = informers.openStackClusters.byIndex('cluster', cluster);
       const wanted = infrastructure?.spec.labelNodesWithHostID === false ? undefined : wantedIn(cluster);
-      if (!infrastructure || !wanted?.size) return void seen.delete(cluster);
       const actual = seen.get(cluster);
+      for (const name of actual?.keys() ?? [])
+        if (!wanted?.has(name) || replaced.get(cluster)?.has(name)) actual?.delete(name);
+      replaced.delete(cluster);
+      if (!infrastructure || !wanted?.size) return void seen.delete(cluster);
       if (actual && [...wanted].every(([name, hostId]) => actual.get(name) === hostId)) return undefined;
       try {
         await label(cluster, wanted, signal);
@@ -77,12 +82,18 @@ export function nodeController(deps: Dependencies): Controller {
   });
 
   watchClusters(informers, (clusterKey) => queue.add(clusterKey));
-  const enqueueIfItHasNode = (machine: OpenStackMachine | undefined) => {
-    if (machine && machineOf(informers, machine)?.status?.nodeRef) queue.add(clusterKeyOf(machine));
-  };
-  const nodeRefOf = ({ status }: Machine) => status?.nodeRef;
-  watchFields(informers.machines, nodeRefOf, (machine) => enqueueIfItHasNode(openStackMachineOf(informers, machine)));
-  watchFields(informers.openStackMachines, ({ status }) => status?.hostID, enqueueIfItHasNode);
+  watchFields(informers.machines, nodeOf, (machine, before) => {
+    const names = [machine, before].flatMap((each) => each?.status?.nodeRef?.name ?? []);
+    if (names.length === 0) return;
+    const cluster = clusterKeyOfMachine(machine);
+    const all = replaced.get(cluster) ?? new Set();
+    for (const name of names) all.add(name);
+    replaced.set(cluster, all);
+    queue.add(cluster);
+  });
+  watchFields(informers.openStackMachines, fieldsOfMachine, (machine) => {
+    if (machineOf(informers, machine)?.status?.nodeRef) queue.add(clusterKeyOf(machine));
+  });
 
   return {
     queue,
@@ -91,6 +102,15 @@ export function nodeController(deps: Dependencies): Controller {
       for (const { metadata } of informers.clusters.all()) queue.add(keyOf(metadata), 'background');
     },
   };
+}
+
+/** A change to this means another Node, even if it has the same name. */
+function nodeOf(machine: Machine): unknown {
+  return [machine.metadata.uid, nodeNameOf(machine)];
+}
+
+function fieldsOfMachine(machine: OpenStackMachine): unknown {
+  return [machine.status?.hostID, hasAnnotation(machine, PAUSED_ANNOTATION)];
 }
 
 /** The Secret is read each time, so a renewed kubeconfig is used at once. */

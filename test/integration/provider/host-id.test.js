@@ -44,6 +44,34 @@ story("a server's hostId", (step) => {
   });
 });
 
+describe("a Node's topology label", () => {
+  async function labelledWorker(t) {
+    await t.kubelet();
+    await t.cluster();
+    await t.machine('cp', {}, { controlPlane: true, zone: 'az2' });
+    await t.machine('m', {}, { zone: 'az1' });
+    return t.eventually(() => expectHostShown(t, 'm'));
+  }
+
+  // In a cloud of its own, the new server lands on the old one's host.
+  scenario('is set at once for a Machine that is made again under its name', { cloud: {} }, async (t) => {
+    const hostId = await labelledWorker(t);
+    await t.delete('Machine', 'm');
+    await t.eventually(async () => expect(await t.node('m')).to.equal(undefined));
+    await t.machine('m', {}, { zone: 'az1' });
+    expect(await t.eventually(() => expectHostShown(t, 'm'))).to.equal(hostId);
+  });
+
+  scenario('is set at once on a Node that is deleted and registers again', async (t) => {
+    const hostId = await labelledWorker(t);
+    const { metadata, spec, status } = await t.node('m');
+    await t.delete('Node', metadata.name);
+    await t.condition('Machine', 'm', 'NodeReady', 'False', 'has been deleted');
+    await t.apply({ apiVersion: 'v1', kind: 'Node', metadata: { name: metadata.name }, spec, status });
+    expect(await t.eventually(() => expectHostShown(t, 'm'))).to.equal(hostId);
+  });
+});
+
 describe('hostId', () => {
   scenario('is kept off the topology label of Nodes until labelNodesWithHostID allows it', async (t) => {
     await t.kubelet();
