@@ -73,12 +73,13 @@ export const textMap = z
   .nullish()
   .transform((value) => value ?? {});
 
-/** What Neutron's and Octavia's resources have in common. */
+/** What Neutron's and Octavia's resources have in common. Those that cannot be disabled have no `admin_state_up`. */
 export const described = z.object({
   id: z.string(),
   name: text,
   description: text,
   status: text,
+  admin_state_up: z.boolean().nullish(),
   tags: listOf(z.string()),
   created_at: text,
 });

@@ -12,6 +12,7 @@ const subnet = described.extend({
   cidr: z.string(),
   ip_version: z.number(),
   dns_nameservers: listOf(z.string()),
+  enable_dhcp: z.boolean().nullish(),
 });
 export type Subnet = z.infer<typeof subnet>;
 
@@ -28,6 +29,7 @@ const port = described.extend({
   device_owner: text,
   fixed_ips: listOf(fixedIp),
   port_security_enabled: z.boolean().nullish(),
+  security_groups: listOf(z.string()),
   allowed_address_pairs: listOf(z.object({ ip_address: z.string(), mac_address: text })),
 });
 export type Port = z.infer<typeof port>;

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { collection, described, listOf, text } from './collection.js';
 import type { Session } from './session.js';
 
-const provisioned = described.extend({ provisioning_status: z.string() });
+const provisioned = described.extend({ provisioning_status: z.string(), operating_status: text });
 
 const loadBalancer = provisioned.extend({
   provider: text,

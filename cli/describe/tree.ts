@@ -1,117 +1,101 @@
-// The cloud resources of a cluster's objects, as the cloud has them now.
-import type { OpenStackCluster } from '../../api/index.js';
-import type { Project } from '../../cloud/project.js';
+// The resources in an object's slots, as the cloud has them now.
+import { kindOfSlot } from '../../cloud/ownership/mark.js';
 import { ownerOf, recordOf, type Owner } from '../../cloud/ownership/record.js';
-import { nameOf, stateOf, type Marked } from '../shared/marked.js';
+import type { ResourceCache } from '../../cloud/cache/resource-cache.js';
+import type { CloudResource, Kind } from '../../cloud/resource-kind.js';
+import { nameOf } from '../shared/marked.js';
 import { call } from '../shared/session.js';
+import type { Expected } from './expected.js';
+import { missing, nodeOf, UNSEEN, type Node } from './node.js';
+import type { ProjectView } from './project-view.js';
 
-export interface Node {
-  kind: string;
-  name: string;
-  id?: string;
-  state: string;
-  children: Node[];
-}
-
-/** A project, and its marked resources by owner. */
-export interface ProjectResources {
-  project: Project;
-  marked: Record<string, Marked[]>;
-}
-
-export const MISSING = 'MISSING';
-
-const ORDER = [
-  'network',
-  'subnet',
-  'router',
-  'securitygroup',
-  'loadbalancer',
-  'servergroup',
-  'server',
-  'port',
-  'trunk',
-  'volume',
-  'floatingip',
-];
+/** What each kind of slot is called, in the order in which they are shown. */
+export const NOUNS = new Map([
+  ['network', 'network'],
+  ['subnet', 'subnet'],
+  ['router', 'router'],
+  ['securitygroup', 'security group'],
+  ['loadbalancer', 'load balancer'],
+  ['servergroup', 'server group'],
+  ['server', 'server'],
+  ['port', 'port'],
+  ['trunk', 'trunk'],
+  ['volume', 'volume'],
+  ['floatingip', 'floating IP'],
+]);
+const ORDER = [...NOUNS.keys()];
 const PARENTS: Record<string, string> = { subnet: 'network', port: 'server', volume: 'server', trunk: 'port' };
 
-type NodeWithSlot = Node & { slot: string };
+export interface Entry {
+  slot: string;
+  node: Node;
+  /** Absent if it is missing. */
+  found?: { kind: Kind<CloudResource>; resource: CloudResource };
+}
 
-/** If the cloud could not be read, this returns only the ids that the object has recorded. */
-export async function resourcesOf(object: Owner, view: ProjectResources | undefined): Promise<Node[]> {
+const nounOf = (slot: string): string => NOUNS.get(kindOfSlot(slot)) ?? kindOfSlot(slot);
+
+/** For when the cloud cannot be asked. */
+export function recordedEntries(object: Owner): Entry[] {
+  return Object.entries(recordOf(object)?.resources ?? {}).map(([slot, id]) => ({
+    slot,
+    node: { kind: nounOf(slot), name: '', id, state: UNSEEN, children: [] },
+  }));
+}
+
+/** All that has the object's mark, is in its record, or is `expected`. `adviceFor` says what to do about a missing one. */
+export async function entriesOf(
+  object: Owner,
+  { project, marked }: ProjectView,
+  expected: Expected[],
+  adviceFor: (slot: string) => string,
+): Promise<Entry[]> {
   const record = recordOf(object);
   if (!record) return [];
-  const found = await Promise.all(
-    (view?.marked[ownerOf(object, record)] ?? []).map((each) => nodeOf(each, view?.project)),
-  );
-  const unlisted = Object.entries(record.resources ?? {}).filter(([, id]) => !found.some((node) => node.id === id));
-  const recorded = await Promise.all(
-    unlisted.map(async ([slot, id]): Promise<NodeWithSlot> => {
-      const kind = view?.project.cacheOf(slot)?.kind;
-      // A resource that is missing from the list may still exist.
-      const resource = await kind?.get(id, call);
-      if (kind && resource) return nodeOf({ slot, kind, resource }, view.project);
-      return { slot, kind: kind?.noun ?? kindOf(slot), name: '', id, state: kind ? MISSING : '?', children: [] };
-    }),
-  );
-  return nest([...found, ...recorded]);
-}
-
-/** The resources that the cluster uses but does not own. */
-export function unownedResourcesOf({ status }: OpenStackCluster, own: Node[]): Node[] {
-  const node = (kind: string, used: { id: string; name: string } | undefined, children: Node[] = []): Node[] =>
-    used && !own.some(({ id }) => id === used.id)
-      ? [{ kind, name: used.name, id: used.id, state: 'not ours', children }]
-      : [];
-  const subnets = status?.network?.subnets?.flatMap((subnet) => node('subnet', subnet));
-  return [
-    ...node('external network', status?.externalNetwork),
-    ...node('network', status?.network, subnets),
-    ...node('router', status?.router),
+  const listed = marked[ownerOf(object, record)] ?? [];
+  const recorded = Object.entries(record.resources ?? {}).map(([slot, id]) => {
+    return { slot, id, name: expected.find((each) => each.slot === slot)?.name ?? '' };
+  });
+  const unlisted = [
+    ...recorded.filter(({ id }) => !listed.some(({ resource }) => resource.id === id)),
+    ...expected.filter(({ slot }) => ![...recorded, ...listed].some((each) => each.slot === slot)),
   ];
+  const others = unlisted.map(async ({ slot, id, name }): Promise<Entry> => {
+    const kind = project.cacheOf(slot)?.kind;
+    // A resource that is missing from the list may still exist.
+    const resource = id ? await kind?.get(id, call) : undefined;
+    if (kind && resource) return entryOf(slot, kind, resource);
+    const node = { kind: nounOf(slot), name, id };
+    return { slot, node: kind ? missing(node, adviceFor(slot)) : { ...node, state: UNSEEN, children: [] } };
+  });
+  return [...listed.map(({ slot, kind, resource }) => entryOf(slot, kind, resource)), ...(await Promise.all(others))];
 }
 
-async function nodeOf({ slot, kind, resource }: Omit<Marked, 'owner'>, project?: Project): Promise<NodeWithSlot> {
+export function entryOf(slot: string, kind: Kind<CloudResource>, resource: CloudResource): Entry {
   const address = 'cidr' in resource ? resource.cidr : 'vip_address' in resource ? resource.vip_address : undefined;
   const name = typeof address === 'string' ? `${nameOf(resource)} (${address})` : nameOf(resource);
-  const children = kind === project?.caches.loadBalancers.kind ? await listenersOf(project, resource.id) : [];
-  return { slot, kind: kind.noun, name, id: resource.id, state: stateOf(resource), children };
+  return { slot, node: nodeOf(kind.noun, name, resource), found: { kind, resource } };
 }
 
-async function listenersOf({ api: { octavia } }: Project, balancerId: string): Promise<Node[]> {
-  const node = (kind: string, name: string, resource: { id: string }, children: Node[] = []): Node => ({
-    kind,
-    name,
-    id: resource.id,
-    state: stateOf(resource),
-    children,
-  });
-  const listeners = await octavia.listeners.list({ loadbalancer_id: balancerId }, call);
-  return Promise.all(
-    listeners.map(async (listener) => {
-      const members = listener.default_pool_id ? await octavia.members(listener.default_pool_id).list({}, call) : [];
-      const children = members.map((member) => node('member', member.address, member));
-      return node('listener', `port ${listener.protocol_port}`, listener, children);
-    }),
-  );
-}
-
-function kindOf(slot: string): string {
-  return slot.split('.', 1)[0] ?? '';
+/** The entry's resource, if it is of this cache's kind. */
+export function resourceOf<R extends CloudResource>(
+  entry: Entry | undefined,
+  cache: Pick<ResourceCache<R>, 'kind'>,
+): R | undefined {
+  // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- this very kind has read the resource
+  return entry?.found?.kind === cache.kind ? (entry.found.resource as R) : undefined;
 }
 
 /** Builds the tree from the slots' names: `trunk.0` goes under `port.0`, and that goes under `server`. */
-function nest(nodes: NodeWithSlot[]): Node[] {
-  const rank = ({ slot }: NodeWithSlot): number => ORDER.indexOf(kindOf(slot));
-  const entries = nodes
-    .toSorted((a, b) => rank(a) - rank(b) || a.slot.localeCompare(b.slot))
-    .map(({ slot, ...node }) => ({ slot, node }));
-  const qualifiers = (slot: string): string => `${slot.slice(kindOf(slot).length)}.`;
+export function nest(all: Entry[]): Node[] {
+  const rank = ({ slot }: Entry): number => ORDER.indexOf(kindOfSlot(slot));
+  const entries = all.toSorted((a, b) => rank(a) - rank(b) || a.slot.localeCompare(b.slot));
+  const qualifiers = (slot: string): string => `${slot.slice(kindOfSlot(slot).length)}.`;
   const roots: Node[] = [];
   for (const { slot, node } of entries) {
     const parent = entries.find(
-      (other) => kindOf(other.slot) === PARENTS[kindOf(slot)] && qualifiers(slot).startsWith(qualifiers(other.slot)),
+      (other) =>
+        kindOfSlot(other.slot) === PARENTS[kindOfSlot(slot)] && qualifiers(slot).startsWith(qualifiers(other.slot)),
     );
     (parent?.node.children ?? roots).push(node);
   }

@@ -43,7 +43,9 @@ story('the operator commands on a real cloud', (step) => {
     );
     const { code, stdout, stderr } = await capoTsIn(t, ['describe', 'demo']);
     expect(stdout).to.match(new RegExp(`server +one +ACTIVE +${server.id}`));
-    expect(code, stdout + stderr).to.equal(0);
+    // No kubelet runs, so the Machine's lack of a Node is all that is wrong.
+    expect(stdout, stderr).to.match(/^Blocking\n {2}Machine\/one: WaitingForNode\n.*\n\nRESOURCE/);
+    expect(code).to.equal(1);
   });
 
   step('orphans finds and deletes what a forced finalizer removal left', async (t) => {

@@ -31,6 +31,7 @@ story('the operator commands, on a running cluster', { cloud: {} }, (step) => {
   }
 
   step('describe shows the tree of resources, with their states and ids', async (t) => {
+    await t.kubelet();
     await t.apply(MANIFESTS);
     for (const name of [...CONTROL_PLANE, 'worker']) await t.provisioned('OpenStackMachine', name);
     const [server, volume, trunk, balancer] = [
@@ -39,7 +40,7 @@ story('the operator commands, on a running cluster', { cloud: {} }, (step) => {
     ];
     await t.eventually(async () => {
       const { code, stdout, stderr } = await capoTsIn(t, ['describe', 'demo']);
-      expect(rows(stdout)[0], stderr).to.equal('Nothing is blocking.');
+      expect(stdout, stderr).to.match(/^The cluster is ready, but there are warnings.\n\nWarnings\n.*QuorumOnOneHost/);
       expect(rows(stdout).slice(-6, -1)).to.deep.equal([
         'OpenStackMachine | worker | Ready',
         `└─server | worker | ACTIVE | ${server.id}`,
@@ -49,7 +50,7 @@ story('the operator commands, on a running cluster', { cloud: {} }, (step) => {
       ]);
       expect(stdout).to.match(
         new RegExp(
-          `├─load balancer .* ACTIVE +${balancer.id}\n.*└─listener +port 6443 .*\n(.*─member .* ACTIVE .*\n){3}`,
+          `├─load balancer .* ACTIVE +OFFLINE +${balancer.id}\n.*└─listener +port 6443 .*\n(.*─member .* ACTIVE .*\n){3}.*─pool .*\n.*─health monitor `,
         ),
       );
       expect(stdout).to.match(/├─external network +public +not ours/);

@@ -1,0 +1,111 @@
+// A load balancer's listeners, pools, health monitors and members, and which of them are missing.
+import type { OpenStackMachine } from '../../api/index.js';
+import { isSameAddress } from '../../cloud/ip.js';
+import type { ClusterNames } from '../../cloud/names.js';
+import type { Project } from '../../cloud/project.js';
+import type { Listener, LoadBalancer, Member } from '../../openstack/octavia.js';
+import { call } from '../shared/session.js';
+import { shouldBeComplete } from './expected.js';
+import {
+  asWarning,
+  inError,
+  MANAGER_REPAIRS,
+  markIfDisabled,
+  missing,
+  nodeOf,
+  unhealthy,
+  withoutProblems,
+  type Node,
+} from './node.js';
+
+export interface ExpectedListeners {
+  /** None while the cluster is still being built. */
+  ports: number[];
+  controlPlane: OpenStackMachine[];
+  names: ClusterNames;
+}
+
+type Octavia = Project['api']['octavia'];
+type Part = { id: string; provisioning_status: string };
+
+const exists = <T extends Part>(part: T | undefined): part is T =>
+  part !== undefined && part.provisioning_status !== 'DELETED';
+
+export async function checkBalancer(
+  { api: { octavia } }: Project,
+  node: Node,
+  balancer: LoadBalancer,
+  expected: ExpectedListeners,
+): Promise<Node> {
+  const listeners = (await octavia.listeners.list({ loadbalancer_id: balancer.id }, call)).filter(exists);
+  const present = await Promise.all(
+    listeners.map(async (listener) => {
+      const isOurs = expected.ports.includes(listener.protocol_port);
+      const child = await listenerNode(octavia, listener, expected, isOurs);
+      return isOurs ? child : withoutProblems(child);
+    }),
+  );
+  const absent = expected.ports
+    .filter((port) => !listeners.some(({ protocol_port }) => protocol_port === port))
+    .map((port) => missing({ kind: 'listener', name: `port ${port}` }, MANAGER_REPAIRS, 'the load balancer'));
+  return checkPart({ ...node, children: [...present, ...absent] }, balancer, `set --enable ${balancer.id}`);
+}
+
+/** `enable` follows `openstack loadbalancer`. */
+function checkPart(node: Node, part: Part, enable: string): Node {
+  const checked = markIfDisabled(node, part, `loadbalancer ${enable}`);
+  if (part.provisioning_status !== 'ERROR') return checked;
+  return inError(checked, "ask the cloud's operator to fail the load balancer over");
+}
+
+async function listenerNode(octavia: Octavia, listener: Listener, expected: ExpectedListeners, isOurs: boolean) {
+  const { id, protocol_port: port, default_pool_id: poolId } = listener;
+  const name = `port ${port}`;
+  const partNode = (kind: string, part: Part, command: string) =>
+    checkPart(nodeOf(kind, name, part), part, `${command} set --enable ${part.id}`);
+  const absent = (kind: string) => (isOurs ? [missing({ kind, name }, MANAGER_REPAIRS, `listener ${id}`)] : []);
+  const node = partNode('listener', listener, 'listener');
+
+  const pool = poolId ? await octavia.pools.get(poolId, call) : undefined;
+  if (!exists(pool)) return { ...node, children: absent('pool') };
+  const [members, monitor] = await Promise.all([
+    octavia.members(poolId).list({}, call),
+    pool.healthmonitor_id ? octavia.monitors.get(pool.healthmonitor_id, call) : undefined,
+  ]);
+  const monitors = exists(monitor) ? [partNode('health monitor', monitor, 'healthmonitor')] : absent('health monitor');
+  let poolNode = partNode('pool', pool, 'pool');
+  // Octavia says ERROR when all members fail their checks, and DEGRADED when some do.
+  if (poolNode.health === 'ERROR')
+    poolNode = unhealthy(poolNode, 'has no member that passes its health check; check the control plane machines');
+  const memberNodes = membersOf(members.filter(exists), { port, poolId, isOurs }, expected);
+  return { ...node, children: [...memberNodes, poolNode, ...monitors.map(asWarning)] };
+}
+
+function membersOf(
+  members: Member[],
+  { port, poolId, isOurs }: { port: number; poolId: string; isOurs: boolean },
+  { controlPlane, names }: ExpectedListeners,
+): Node[] {
+  const addressesOf = ({ status }: OpenStackMachine) =>
+    status?.addresses?.flatMap(({ type, address }) => (type === 'InternalIP' ? address : [])) ?? [];
+  // Somebody may have added the machine under a name of their own.
+  const leadsTo = (member: Member, machine: OpenStackMachine) =>
+    member.name === names.member(port, machine.metadata.name) ||
+    (member.protocol_port === port && addressesOf(machine).some((each) => isSameAddress(each, member.address)));
+
+  const present = members.map((member) => {
+    const machine = controlPlane.find((each) => leadsTo(member, each));
+    const plain = { ...nodeOf('member', member.address, member), machine: machine?.metadata.name };
+    if (!machine || !shouldBeComplete(machine)) return plain;
+    const node = markIfDisabled(plain, member, `loadbalancer member set --enable ${poolId} ${member.id}`);
+    if (member.provisioning_status === 'ERROR') return inError(node, MANAGER_REPAIRS);
+    if (node.health !== 'ERROR') return node;
+    return asWarning(unhealthy(node, `fails its health check; check that the machine answers on port ${port}`));
+  });
+  const absent = controlPlane
+    .filter((machine) => isOurs && shouldBeComplete(machine))
+    .filter((machine) => !present.some((node) => node.machine === machine.metadata.name))
+    .map((machine) => ({ kind: 'member', name: addressesOf(machine)[0] ?? '', machine: machine.metadata.name }))
+    .map((node) => missing(node, MANAGER_REPAIRS, `the pool of port ${port}`));
+  return [...present, ...absent];
+}
