@@ -5,7 +5,7 @@ import { messageOf } from '../runtime/errors.js';
 import type { Logger } from '../runtime/log.js';
 import type { Tenant, Tenants } from '../runtime/tenant.js';
 import { digest } from './ownership/mark.js';
-import type { CacheOptions } from './cache/server-cache.js';
+import type { CacheOptions } from './cache/polling.js';
 import { Project } from './project.js';
 
 /** What a login takes before it has listed anything. A CA is kept as text and as parsed certificates. */
@@ -44,7 +44,7 @@ export class Projects {
     const identity = await login.session.identity(call);
     // A project that is named in the credentials may have been deleted and made again.
     if (login.project?.id !== identity.projectId) {
-      login.project?.caches.servers.stop();
+      login.project?.stop();
       login.project = new Project(login.session, identity, { ...this.options, tenant: login.tenant });
     }
     return login.project;
@@ -61,7 +61,7 @@ export class Projects {
         if (used) namespaces.set(namespace, false);
         else namespaces.delete(namespace);
       }
-      for (const cache of project?.allCaches() ?? []) cache.expireAll();
+      project?.expire();
     }
     await this.close([...this.#logins].filter(([, { namespaces }]) => namespaces.size === 0).map(([key]) => key));
   }
@@ -71,7 +71,7 @@ export class Projects {
       keys.map(async (key) => {
         const login = this.#logins.get(key);
         this.#logins.delete(key);
-        login?.project?.caches.servers.stop();
+        login?.project?.stop();
         login?.tenant?.close();
         await login?.session.close();
       }),

@@ -24,6 +24,8 @@ export interface Kind<R extends CloudResource, Body = never> {
   noun: string;
   /** All that the project has. */
   list(call: Call): Promise<R[]>;
+  /** Only where the service can filter by id. It also shows what other projects share with this one. */
+  listByIds?: (ids: string[], call: Call) => Promise<R[]>;
   get(id: string, call: Call): Promise<R | undefined>;
   create: (body: Body, mark: Mark, call: Call) => Promise<R>;
   /**

@@ -30,6 +30,7 @@ export interface ManagerOptions {
   caCerts?: string;
   syncPeriodMs?: number;
   pollIntervalMs?: number;
+  resourcePollIntervalMs?: number;
   settleMs?: number;
   cloudTimeoutMs?: number;
   namespaceMemoryMiB?: number;
@@ -50,8 +51,9 @@ export async function startManager(options: ManagerOptions): Promise<Manager> {
   const { syncPeriodMs = 600_000, pollIntervalMs = 10_000, settleMs = 60_000, workers = {} } = options;
   const informers = createInformers(kube, options);
   const tenants = new Tenants(options);
-  const timeoutMs = options.cloudTimeoutMs;
-  const projects = new Projects({ clock, log, signal, beforeWrite, pollIntervalMs, timeoutMs, tenants });
+  const { resourcePollIntervalMs, cloudTimeoutMs: timeoutMs } = options;
+  const times = { pollIntervalMs, resourcePollIntervalMs, timeoutMs };
+  const projects = new Projects({ clock, log, signal, beforeWrite, tenants, ...times });
   const credentials = new SecretCredentials({ kube, informers, projects, clock, signal, caCerts });
   const events = new EventRecorder(kube, { clock, log, signal, budget: new Budget(clock, EVENT_BUDGET) });
   const deps: Dependencies = {

@@ -12,6 +12,7 @@ const volume = z.object({
   created_at: text,
   metadata: textMap,
   attachments: listOf(z.object({ server_id: text })),
+  volume_image_metadata: z.object({ image_id: text }).nullish(),
 });
 export type Volume = z.infer<typeof volume>;
 

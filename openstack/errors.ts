@@ -20,6 +20,7 @@ export interface ErrorDetails {
   type?: string;
   requestId?: string;
   retryAfterMs?: number;
+  write?: boolean;
   ambiguous?: boolean;
 }
 
@@ -35,6 +36,8 @@ export class OpenStackError extends Error {
   readonly type?: string;
   readonly requestId?: string;
   readonly retryAfterMs?: number;
+  /** Whether the request was to change something. */
+  readonly write: boolean;
   /** A write that may have been applied, or may yet be. */
   readonly ambiguous: boolean;
 
@@ -47,6 +50,7 @@ export class OpenStackError extends Error {
     this.type = details.type;
     this.requestId = details.requestId;
     this.retryAfterMs = details.retryAfterMs;
+    this.write = details.write ?? false;
     this.ambiguous = details.ambiguous ?? false;
   }
 }

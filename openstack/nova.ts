@@ -10,6 +10,7 @@ const TAGS_IN_CREATE = 52;
 const PORT_RESOURCE_REQUESTS = 72;
 const DOWN_CELL_STUBS = 69;
 const SOFT_ANTI_AFFINITY = 15;
+const POWER_STATE_SHUTDOWN = 4;
 
 /** Nova's pages hold 1,000 groups by default. The limit guards against a server whose pages never end. */
 const MAX_GROUP_PAGES = 10;
@@ -30,6 +31,8 @@ const server = z
     metadata: textMap,
     addresses: z.record(z.string(), z.array(address)).nullish(),
     fault: z.object({ message: text }).nullish(),
+    image: z.union([z.object({ id: text }).transform(({ id }) => id), text]),
+    'OS-EXT-STS:power_state': z.number().nullish(),
     'OS-EXT-STS:task_state': text,
     'OS-EXT-AZ:availability_zone': text,
     'os-extended-volumes:volumes_attached': listOf(attachedVolume),
@@ -44,6 +47,9 @@ const server = z
     tags: raw.tags,
     metadata: raw.metadata,
     task: raw['OS-EXT-STS:task_state'],
+    poweredOff: raw['OS-EXT-STS:power_state'] === POWER_STATE_SHUTDOWN,
+    /** Empty for a server that boots from a volume. */
+    imageId: raw.image,
     zone: raw['OS-EXT-AZ:availability_zone'],
     /** The volumes that Nova deletes with it. */
     volumeIds: raw['os-extended-volumes:volumes_attached'].flatMap((each) =>

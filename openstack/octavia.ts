@@ -6,6 +6,8 @@ const provisioned = described.extend({ provisioning_status: z.string(), operatin
 
 const loadBalancer = provisioned.extend({
   provider: text,
+  /** It also moves when a listener, pool, health monitor or member is changed. */
+  updated_at: text,
   vip_address: text,
   vip_port_id: text,
   vip_network_id: text,
@@ -29,11 +31,13 @@ const monitor = provisioned.extend({
   max_retries: z.number(),
   max_retries_down: z.number().nullish(),
 });
+export type Monitor = z.infer<typeof monitor>;
 
 const member = provisioned.extend({
   address: z.string(),
   protocol_port: z.number(),
   subnet_id: text,
+  weight: z.number().nullish(),
   operating_status: text,
 });
 export type Member = z.infer<typeof member>;

@@ -55,7 +55,8 @@ export function httpError({ service, operation, url, write, secrets }: RequestSu
     message = `${url.origin} answered 404, but not as ${name} does; check the address and any proxy`;
 
   const ambiguous = write && (status === 408 || (status >= 500 && status !== 501));
-  return new OpenStackError(message, { service, operation, kind, status, type, requestId, retryAfterMs, ambiguous });
+  const answer = { status, type, requestId, retryAfterMs };
+  return new OpenStackError(message, { service, operation, kind, write, ambiguous, ...answer });
 }
 
 /** The error for a request that got no whole reply. */
@@ -67,7 +68,7 @@ export function noReplyError(
   // OpenSSL's messages start with the address of a thread.
   const reason = redact(detail.replace(/\b[\dA-F]{16}:error:/, ''), secrets);
   const message = `${PROJECT_NAMES[service]} at ${url.origin}: ${reason}${hint}`;
-  return new OpenStackError(message, { service, operation, kind: 'unavailable', ambiguous: write && sent });
+  return new OpenStackError(message, { service, operation, kind: 'unavailable', write, ambiguous: write && sent });
 }
 
 /** The body of a successful reply, or the error that says why it cannot be used. */
@@ -83,7 +84,7 @@ export function parseReply<T>(request: RequestSummary, reply: Reply, schema: z.Z
     : 'something other than JSON; check the address and any proxy';
   const message = `${PROJECT_NAMES[service]} at ${url.origin} answered with ${problem}`;
   const answer = { status: reply.status, requestId: requestIdOf(reply) };
-  return new OpenStackError(message, { service, operation, kind: 'unavailable', ambiguous: write, ...answer });
+  return new OpenStackError(message, { service, operation, kind: 'unavailable', write, ambiguous: write, ...answer });
 }
 
 function kindOf(

@@ -80,7 +80,10 @@ export class Session {
     return (await this.#transport.request({ ...(await this.#message(request, call)), schema }, call)).body;
   }
 
-  /** Reads every page of a collection. `startedAt` is on the cloud's clock, and never later than the real start. */
+  /**
+   * Reads every page of a collection. `startedAt` is the earliest of what our clock, Keystone's and the reply's Date
+   * header say, since any of them may be ahead of the clock that stamps the changes.
+   */
   async list<T>(
     request: Omit<Request, 'method' | 'body'>,
     key: string,
@@ -88,11 +91,13 @@ export class Session {
     call: Call,
   ): Promise<{ items: T[]; startedAt: number }> {
     const first = { ...(await this.#message(request, call)), schema: pageSchema(key, item) };
-    const byLogin = this.#options.clock.now() + (this.#keystone.latest?.clockOffsetMs ?? 0);
+    const byOurClock = this.#options.clock.now();
+    const byLogin = byOurClock + (this.#keystone.latest?.clockOffsetMs ?? 0);
     const { items, firstPage } = await listAllPages(first, call, this.#options.tenant, (url, call) =>
       this.#transport.request({ ...first, url }, call),
     );
-    return { items, startedAt: Math.floor(Date.parse(firstPage.date ?? '') - firstPage.latencyMs) || byLogin };
+    const byHeader = Math.floor(Date.parse(firstPage.date ?? '') - firstPage.latencyMs) || byLogin;
+    return { items, startedAt: Math.min(byOurClock, byLogin, byHeader) };
   }
 
   /** Redacts text from a successful reply, such as a server's fault, so that it can go into a condition. */

@@ -22,6 +22,8 @@ const MAX_REFUSALS = 6;
 export interface Call {
   signal: AbortSignal;
   priority?: Priority;
+  /** Called for each request that is sent, such as each page of a list. */
+  onRequest?: () => void;
 }
 
 export interface TransportOptions {
@@ -143,6 +145,7 @@ export class Transport {
         ...message.headers,
       };
       signal.throwIfAborted();
+      call.onRequest?.();
       const start = performance.now();
       const beforeSend = message.write ? beforeWrite : undefined;
       const options = { timeoutMs, signal, buffered: this.#connections.buffered, tenant, beforeSend };
@@ -208,10 +211,10 @@ function interpret(
     : { body, headers: reply.headers, size: reply.text.length, parsedBytes: reply.parsedBytes };
 }
 
-function limiterError({ service, operation, url }: RequestSummary, why: Rejection): OpenStackError {
+function limiterError({ service, operation, url, write }: RequestSummary, why: Rejection): OpenStackError {
   const name = `${PROJECT_NAMES[service]} at ${url.origin}`;
   if (why.denied !== 'paused')
-    return new OpenStackError(`${name} has stopped answering`, { service, operation, kind: 'unavailable' });
+    return new OpenStackError(`${name} has stopped answering`, { service, operation, write, kind: 'unavailable' });
   const message = `${name} is limiting our requests and has asked us to wait`;
-  return new OpenStackError(message, { service, operation, kind: 'rateLimited', retryAfterMs: why.waitMs });
+  return new OpenStackError(message, { service, operation, write, kind: 'rateLimited', retryAfterMs: why.waitMs });
 }

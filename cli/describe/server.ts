@@ -6,7 +6,7 @@ import type { Volume } from '../../openstack/cinder.js';
 import type { Port } from '../../openstack/neutron.js';
 import type { Server } from '../../openstack/nova.js';
 import { portSpecsOf, type Slots } from '../../controllers/resources/server/spec.js';
-import { isRunning } from '../../controllers/resources/server/state.js';
+import { isRunning, START_COMMANDS } from '../../controllers/resources/server/state.js';
 import {
   ASK_OPERATOR,
   asWarning,
@@ -29,17 +29,6 @@ export interface BootedServer {
   /** How to get a new one. */
   replace: string;
 }
-
-/** The verb of `openstack server` that makes a server in each state run again. */
-const REMEDIES = new Map([
-  ['SHUTOFF', 'start'],
-  ['PAUSED', 'unpause'],
-  ['SUSPENDED', 'resume'],
-  ['RESCUE', 'unrescue'],
-  ['SHELVED', 'unshelve'],
-  ['SHELVED_OFFLOADED', 'unshelve'],
-  ['SOFT_DELETED', 'restore'],
-]);
 
 export function checkServer(
   { project: { caches }, securityGroups }: ProjectView,
@@ -71,7 +60,7 @@ export function portIdsOf(entries: Entry[], { caches }: Project): string[] {
 function checkState(node: Node, server: Server, { replace }: BootedServer): Node {
   const { id, status } = server;
   if (isRunning(server)) return node;
-  const remedy = REMEDIES.get(status);
+  const remedy = START_COMMANDS.get(status);
   if (remedy) return unhealthy(node, `is ${status}; run: openstack server ${remedy} ${id}`);
   if (status === 'ERROR') return inError(node, `see why with: openstack server show ${id}, or ${replace}`);
   return asWarning(unhealthy(node, `is ${status}; ${ASK_OPERATOR}`));

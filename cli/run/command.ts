@@ -64,8 +64,17 @@ export function register(program: Command): void {
 
   command.optionsGroup('Clouds:');
   flag('--ca-certs <file>', 'PEM certificates to trust for a cloud whose Secret has no cacert', String);
-  flag('--poll-interval <duration>', 'how often to ask a project at rest what changed (default: 10s)', parseDuration);
-  flag('--sync-period <duration>', 'how often to list everything and repair drift (default: 10m)', parseDuration);
+  flag('--poll-interval <duration>', 'how often to ask Nova which servers have changed (default: 10s)', parseDuration);
+  flag(
+    '--resource-poll-interval <duration>',
+    'how often to check all other cloud resources for damage (default: 75s)',
+    parseDuration,
+  );
+  flag(
+    '--sync-period <duration>',
+    'how often to list everything, and reconcile every object (default: 10m)',
+    parseDuration,
+  );
   flag('--cloud-timeout <duration>', 'how long to wait for one OpenStack request (default: 1m)', parseDuration);
   flag('--settle-time <duration>', 'how long an unanswered create may still take effect (default: 1m)', parseDuration);
   flag(

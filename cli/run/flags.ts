@@ -11,6 +11,7 @@ export interface RunFlags {
   caCerts?: string;
   namespaceMemory?: number;
   pollInterval?: number;
+  resourcePollInterval?: number;
   syncPeriod?: number;
   settleTime?: number;
   cloudTimeout?: number;

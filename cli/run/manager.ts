@@ -64,6 +64,7 @@ function settings(flags: RunFlags) {
     watchFilter: flags.watchFilter || undefined,
     syncPeriodMs: flags.syncPeriod,
     pollIntervalMs: flags.pollInterval,
+    resourcePollIntervalMs: flags.resourcePollInterval,
     settleMs: flags.settleTime,
     cloudTimeoutMs: flags.cloudTimeout,
     namespaceMemoryMiB: flags.namespaceMemory,

@@ -3,7 +3,7 @@ import type { Collection } from '../../openstack/collection.js';
 import type { Call, Query } from '../../openstack/session.js';
 
 /** This many ids make a URL of about 2 KB. */
-const MAX_IDS = 50;
+export const MAX_IDS = 50;
 
 /**
  * Reads resources by id. Background reads share list requests that are filtered by id, one request at a time. A list is

@@ -1,49 +1,51 @@
 import type { OpenStack } from '../../openstack/client.js';
-import { OpenStackError } from '../../openstack/errors.js';
 import type { NewServer, Server } from '../../openstack/nova.js';
 import type { Call } from '../../openstack/session.js';
-import type { Clock } from '../../runtime/clock.js';
-import type { Priority } from '../../runtime/priority.js';
 import { sameJson } from '../../runtime/status.js';
-import type { Tenant } from '../../runtime/tenant.js';
+import { DEFAULT_RESOURCE_POLL_MS, PollFailures, ReadsInTurn, type CacheOptions } from './polling.js';
+import { FRESH_LIST } from './shared-list.js';
+import type { Enqueue } from './watchers.js';
 import { ResourceCache } from './resource-cache.js';
 import type { Kind } from '../resource-kind.js';
 
 const BUSY_INTERVAL_MS = 1000;
 /** Hypervisors stamp changes with their own clocks, so each list reaches back before the last one began. */
 const OVERLAP_MS = { busy: 5000, resting: 30_000 };
-/** If servers are being built or deleted and none has changed for this long, a change may have been missed. */
-const STALL_MS = 60_000;
-
-export type Enqueue = (priority: Priority) => void;
-
-export interface CacheOptions {
-  clock: Clock;
-  signal: AbortSignal;
-  pollIntervalMs: number;
-  /** Who is charged for what the caches and the look-ups keep. */
-  tenant?: Tenant;
-}
+/** Whole lists take at most this share of the time. */
+const WHOLE_LIST_SHARE = 0.1;
+/** While nothing changes, the pause between polls is the time since the last change divided by this. */
+const SLOWDOWN = 10;
+/** How many servers one poll reads by id, while lists do not work. */
+const MOST_READS = { busy: 100, resting: 20, whileFailing: 2 };
 
 /** The servers of one project, kept current by one poller for as long as anybody watches. */
 export class ServerCache extends ResourceCache<Server, Kind<Server, NewServer>> {
+  /** How many requests the last whole list took. */
+  pages = 1;
   readonly #watchers = new Map<string, Enqueue>();
   readonly #inFlight = new Set<string>();
   /** When the last list began, on the cloud's clock. */
   #cursor: number | undefined;
-  #lastList = { endedAt: 0, tookMs: 0, wholeAt: 0 };
+  #lastList = { endedAt: 0, tookMs: 0 };
+  /** A list of changes shows neither tag edits nor floating IPs, so now and then a poll lists every server. */
+  #wholeListDueAt = 0;
   #lastChangeAt = 0;
   #polling = false;
-  #failure: unknown;
+  /** Whether the latest list was a poll, and not one that a pass asked for. */
+  #listIsPoll = false;
+  readonly #failures = new PollFailures(this);
+  readonly #reads = { busy: this.#readsInTurn(), resting: this.#readsInTurn() };
   #cancelPoll: (() => void) | undefined;
 
   constructor(
     kind: Kind<Server, NewServer>,
     private readonly servers: OpenStack['nova']['servers'],
     private readonly options: CacheOptions,
+    /** The pause between polls while no server is being built, changed or deleted. */
+    private readonly restingPauseMs = () => options.pollIntervalMs,
   ) {
     super(kind, options.clock, options.tenant);
-    this.#lastList.endedAt = this.#lastList.wholeAt = options.clock.now();
+    this.#lastList.endedAt = options.clock.now();
   }
 
   /** How old the view is, or undefined while nobody watches. */
@@ -67,41 +69,68 @@ export class ServerCache extends ResourceCache<Server, Kind<Server, NewServer>> 
     this.#schedule();
   }
 
-  protected override changed(owner: string | undefined, before: Server | undefined, after: Server | undefined): void {
+  override notifyAll(): void {
+    for (const enqueue of this.#watchers.values()) enqueue('background');
+  }
+
+  protected override isWatched({ owner }: { owner: string | undefined }): boolean {
+    return this.#watchers.has(owner ?? '');
+  }
+
+  protected override changed(
+    owner: string | undefined,
+    before: Server | undefined,
+    after: Server | undefined,
+    byList: boolean,
+  ): void {
     const wasResting = this.#inFlight.size === 0;
     if (before) this.#inFlight.delete(before.id);
     if (after && (after.status === 'BUILD' || after.task)) this.#inFlight.add(after.id);
     if (sameJson(before, after)) return;
 
     if (this.#inFlight.size > 0 && (before?.status !== after?.status || before?.task !== after?.task)) {
-      const wasQuiet = wasResting || this.clock.now() - this.#lastChangeAt > STALL_MS;
+      const wasQuiet = wasResting || this.clock.now() - this.#lastChangeAt > SLOWDOWN * BUSY_INTERVAL_MS;
       this.#lastChangeAt = this.clock.now();
       if (wasQuiet) this.#schedule();
     }
     // Any other change is our own, or is a stage of a build or a delete that no step acts on.
-    if (!after || (before && needsReconcile(before, after)) || (!before && this.#polling)) {
+    if (!after || (before && needsReconcile(before, after)) || (!before && byList && this.#listIsPoll)) {
       this.#watchers.get(owner ?? '')?.(before && after && canWait(before, after) ? 'background' : 'normal');
     }
   }
 
   protected override async fetch(whole: boolean, call: Call) {
-    const began = this.clock.now();
-    const busy = this.#inFlight.size > 0;
-    const quietMs = began - this.#lastChangeAt;
-    const stalled = busy && quietMs > STALL_MS && began - this.#lastList.wholeAt > Math.max(STALL_MS, quietMs / 2);
-    const since =
-      whole || stalled || this.#cursor === undefined
-        ? undefined
-        : new Date(this.#cursor - OVERLAP_MS[busy ? 'busy' : 'resting']).toISOString().replace(/\.\d+/, '');
-
-    const { items, startedAt } = await this.servers.list({ 'changes-since': since }, call);
-    const endedAt = this.clock.now();
+    this.#listIsPoll = this.#polling;
+    const isDue = this.#polling && this.clock.now() >= this.#wholeListDueAt;
+    const since = whole || isDue ? undefined : this.#cursor;
+    const { items, startedAt } = await (since === undefined ? this.#listAll(call) : this.#listChanges(since, call));
     this.#cursor = startedAt;
-    this.#lastList = { endedAt, tookMs: endedAt - began, wholeAt: since ? this.#lastList.wholeAt : began };
+    this.#lastList.endedAt = this.clock.now();
     return {
       resources: items.filter(({ status }) => status !== 'DELETED'),
       gone: since ? items.filter(({ status }) => status === 'DELETED').map(({ id }) => id) : undefined,
     };
+  }
+
+  async #listAll(call: Call) {
+    const { resourcePollIntervalMs = DEFAULT_RESOURCE_POLL_MS } = this.options;
+    const began = this.clock.now();
+    let pages = 0;
+    try {
+      const listed = await this.servers.list({}, { ...call, onRequest: () => pages++ });
+      this.pages = pages;
+      return listed;
+    } finally {
+      this.#wholeListDueAt = began + Math.max(resourcePollIntervalMs, (this.clock.now() - began) / WHOLE_LIST_SHARE);
+    }
+  }
+
+  async #listChanges(cursor: number, call: Call) {
+    const began = this.clock.now();
+    const since = new Date(cursor - OVERLAP_MS[this.#inFlight.size > 0 ? 'busy' : 'resting']);
+    const listed = await this.servers.list({ 'changes-since': since.toISOString().replace(/\.\d+/, '') }, call);
+    this.#lastList.tookMs = this.clock.now() - began;
+    return listed;
   }
 
   #schedule(): void {
@@ -115,30 +144,40 @@ export class ServerCache extends ResourceCache<Server, Kind<Server, NewServer>> 
   #pauseMs(): number {
     const { pollIntervalMs } = this.options;
     const { tookMs } = this.#lastList;
-    if (this.#inFlight.size === 0) return Math.max(pollIntervalMs, 3 * tookMs);
+    if (this.#inFlight.size === 0) {
+      const untilWholeListMs = this.#wholeListDueAt - this.clock.now();
+      return Math.min(Math.max(this.restingPauseMs(), 3 * tookMs), untilWholeListMs > 0 ? untilWholeListMs : Infinity);
+    }
     const quietMs = this.clock.now() - this.#lastChangeAt;
-    return Math.min(pollIntervalMs, Math.max(BUSY_INTERVAL_MS, 2 * tookMs, quietMs / 60));
+    const busyMs = Math.max(BUSY_INTERVAL_MS * (1 + this.#failures.count), 2 * tookMs, quietMs / SLOWDOWN);
+    return Math.min(pollIntervalMs, busyMs);
   }
 
   async #poll(): Promise<void> {
-    const wasLockedOut = isLoginFailure(this.#failure);
     this.#polling = true;
-    try {
-      await this.refresh({ signal: this.options.signal });
-      this.#failure = undefined;
-    } catch (error) {
-      // The client has logged it, and the age of the cache is a metric.
-      this.#failure = error;
-    }
+    await this.#failures.track(async () => {
+      const outcome = await this.tryList(FRESH_LIST, { signal: this.options.signal });
+      if (outcome !== 'listed') await this.#readById(outcome);
+    });
     this.#polling = false;
-    if (isLoginFailure(this.#failure) !== wasLockedOut)
-      for (const enqueue of this.#watchers.values()) enqueue('background');
     this.#schedule();
   }
-}
 
-function isLoginFailure(error: unknown): boolean {
-  return error instanceof OpenStackError && error.kind === 'authentication';
+  /** Creates and deletes do not wait for a slow list. The other servers are read only if the list has failed. */
+  async #readById(outcome: 'slow' | 'failed'): Promise<void> {
+    const isFailing = this.#failures.count > 0;
+    const isBusy = this.#inFlight.size > 0;
+    await this.#reads.busy.next([...this.#inFlight], isFailing ? MOST_READS.whileFailing : MOST_READS.busy);
+    if (outcome === 'slow' && !isFailing) return;
+    await this.#reads.resting.next(
+      this.watchedIds(),
+      isFailing || isBusy ? MOST_READS.whileFailing : MOST_READS.resting,
+    );
+  }
+
+  #readsInTurn(): ReadsInTurn {
+    return new ReadsInTurn((id) => this.read(id, { signal: this.options.signal }));
+  }
 }
 
 function needsReconcile(before: Server, after: Server): boolean {

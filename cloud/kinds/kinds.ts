@@ -42,6 +42,13 @@ function describedKind<R extends Described>(
   };
 }
 
+function neutronKind<R extends Described>(
+  ...[name, noun, api, query]: Parameters<typeof describedKind<R>>
+): TaggedKind<R> {
+  const listByIds = (id: string[], call: Call) => api.list({ id, fields: query.fields }, call);
+  return { ...describedKind(name, noun, api, query), listByIds };
+}
+
 /** `otherItems` are written with the mark. */
 function markInMetadata(
   api: OpenStack['nova']['servers'] | OpenStack['cinder']['volumes'],
@@ -79,7 +86,7 @@ function loadBalancerKind({ octavia: { loadBalancers } }: OpenStack, query: Quer
 function routerKind(api: OpenStack, query: Query): TaggedKind<Router> {
   const { routers, ports } = api.neutron;
   return {
-    ...describedKind('router', 'router', routers, query),
+    ...neutronKind('router', 'router', routers, query),
     async remove(router, call) {
       await explainRefusal(routers.remove(router.id, call), describe('router', router), async () =>
         portBlockers(api, (await ports.list({ device_id: router.id }, call)).filter(isRouterInterface), call),
@@ -91,7 +98,7 @@ function routerKind(api: OpenStack, query: Query): TaggedKind<Router> {
 
 function securityGroupKind({ neutron }: OpenStack, query: Query): TaggedKind<SecurityGroup> {
   return {
-    ...describedKind('securitygroup', 'security group', neutron.securityGroups, query),
+    ...neutronKind('securitygroup', 'security group', neutron.securityGroups, query),
     async remove(group, call) {
       await explainRefusal(neutron.securityGroups.remove(group.id, call), describe('security group', group), async () =>
         (await neutron.ports.list({ security_groups: group.id }, call)).map((port) => ({
@@ -180,12 +187,12 @@ export function kindsOf(api: OpenStack, projectId: string, clock: Clock) {
     volume: volumeKind(api),
     serverGroup: serverGroupKind(api),
     loadBalancer: loadBalancerKind(api, own),
-    network: describedKind('network', 'network', neutron.networks, own),
-    subnet: describedKind('subnet', 'subnet', neutron.subnets, own),
+    network: neutronKind('network', 'network', neutron.networks, own),
+    subnet: neutronKind('subnet', 'subnet', neutron.subnets, own),
     router: routerKind(api, own),
     securityGroup: securityGroupKind(api, own),
-    port: { ...describedKind('port', 'port', neutron.ports, portQuery), get: batchedReads(neutron.ports, portQuery) },
-    trunk: describedKind('trunk', 'trunk', neutron.trunks, own),
-    floatingIp: describedKind('floatingip', 'floating IP', neutron.floatingIps, own),
+    port: { ...neutronKind('port', 'port', neutron.ports, portQuery), get: batchedReads(neutron.ports, portQuery) },
+    trunk: neutronKind('trunk', 'trunk', neutron.trunks, own),
+    floatingIp: neutronKind('floatingip', 'floating IP', neutron.floatingIps, own),
   };
 }

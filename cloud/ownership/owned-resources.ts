@@ -26,6 +26,8 @@ export class OwnedResources {
   readonly pending: PendingCreates;
   /** Whether this process has created anything for the object. */
   hasCreated = false;
+  /** By resource id: a hash of the desired tags that it was last seen to have. */
+  readonly taggedWith = new Map<string, string>();
   readonly #ids: Map<string, string>;
   readonly #inherited: boolean;
   #provisioned: boolean;
@@ -63,6 +65,7 @@ export class OwnedResources {
   }
 
   forget(slot: string): void {
+    this.taggedWith.delete(this.idOf(slot) ?? '');
     this.#ids.delete(slot);
   }
 

@@ -2,14 +2,15 @@ import { OpenStackError } from '../../openstack/errors.js';
 import type { Call } from '../../openstack/session.js';
 import type { Clock } from '../../runtime/clock.js';
 import { deleteCommand } from '../blockers.js';
-import { FRESH_LIST, type ResourceCache } from '../cache/resource-cache.js';
+import type { ResourceCache } from '../cache/resource-cache.js';
+import { FRESH_LIST } from '../cache/shared-list.js';
 import type { CloudResource, Kind } from '../resource-kind.js';
 import { UserError } from '../user-error.js';
 import { everySlot, formatMark, kindOfSlot, type SlotFilter } from './mark.js';
 import type { OwnedResources } from './owned-resources.js';
 
 /** `Duplicate` is a second resource from a create of ours. `Copy` has our mark but is the user's, such as a restored volume. */
-export type ResourceEvent = 'Created' | 'Deleted' | 'Duplicate' | 'Copy' | 'LeftBehind';
+export type ResourceEvent = 'Created' | 'Recreated' | 'Deleted' | 'Duplicate' | 'Copy' | 'LeftBehind';
 
 export interface FinderOptions {
   owned: OwnedResources;

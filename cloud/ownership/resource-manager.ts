@@ -34,7 +34,10 @@ export class ResourceManager extends ResourceFinder<Options> {
     if (found) return found;
     if (!irreplaceable?.()) return this.create(cache, slot, await body());
     const name = [cache.kind.noun, this.owned.idOf(slot)].join(' ').trim();
-    throw new UserError('ResourceDeleted', `${name} is gone, and machines depend on it; replace the cluster`);
+    throw new UserError(
+      'ResourceDeleted',
+      `${name} has been deleted, and is not made again because machines depend on it; replace the cluster`,
+    );
   }
 
   /** Only for a slot in which `find` has just found nothing. */
@@ -46,6 +49,7 @@ export class ResourceManager extends ResourceFinder<Options> {
     const { owned, options } = this;
     options.beforeCreate();
     const mustPersistIntent = owned.mustPersistIntent(slot);
+    const wasDeleted = owned.idOf(slot) !== undefined;
     owned.forget(slot);
     owned.pending.apply(slot, 'send');
     let resource;
@@ -60,7 +64,7 @@ export class ResourceManager extends ResourceFinder<Options> {
     cache.put(resource, {});
     owned.hasCreated = true;
     this.#createdIds.add(resource.id);
-    options.report('Created', cache.kind, resource);
+    options.report(wasDeleted ? 'Recreated' : 'Created', cache.kind, resource);
     return this.rememberId(slot, resource);
   }
 
@@ -86,13 +90,13 @@ export class ResourceManager extends ResourceFinder<Options> {
       await this.listIfNeeded(cache, (each) => each === slot);
     }
     pending.apply(slot, 'supersede');
-    return this.#deleteEach(cache, this.unrecordedIn(cache, slot));
+    return this.deleteEach(cache, this.unrecordedIn(cache, slot));
   }
 
   /** Deletes all that is ours in these slots, and returns what the cloud is still deleting. The ids stay recorded. */
   async delete<R extends CloudResource>(cache: ResourceCache<R>, slots = everySlot): Promise<R[]> {
     const resources = (await this.findWithDuplicates(cache, slots)).map(({ resource }) => resource);
-    return this.#deleteEach(cache, resources);
+    return this.deleteEach(cache, resources);
   }
 
   /** As `delete`, for an object that stays. Once the resources are gone, the slots can be used again. */
@@ -132,7 +136,7 @@ export class ResourceManager extends ResourceFinder<Options> {
       if (cache && isDue) await this.listIfNeeded(cache, (each) => each === slot);
       let unresolved = cache ? this.unrecordedIn(cache, slot) : [];
       // If no id is recorded, they are not duplicates yet: the step that fills the slot chooses one.
-      if (cache && this.owned.idOf(slot)) unresolved = await this.#deleteEach(cache, unresolved);
+      if (cache && this.owned.idOf(slot)) unresolved = await this.deleteEach(cache, unresolved);
       if (!isDue || unresolved.length > 0) continue;
       pending.apply(slot, 'expire');
       expired = true;
@@ -146,7 +150,8 @@ export class ResourceManager extends ResourceFinder<Options> {
     for (const slot of this.owned.slots()) this.options.cacheOf(slot)?.expire(this.owned.idOf(slot) ?? '');
   }
 
-  async #deleteEach<R extends CloudResource>(cache: ResourceCache<R>, resources: R[]): Promise<R[]> {
+  /** Only for resources that this has found. Returns those that the cloud is still deleting. */
+  async deleteEach<R extends CloudResource>(cache: ResourceCache<R>, resources: R[]): Promise<R[]> {
     const { kind } = cache;
     const deleting: R[] = [];
     for (const { id } of resources) {

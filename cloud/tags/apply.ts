@@ -9,13 +9,12 @@ import type { ResourceManager } from '../ownership/resource-manager.js';
 import type { ResourceCache } from '../cache/resource-cache.js';
 import type { TaggedKind } from '../kinds/kinds.js';
 import type { DesiredTags } from './select.js';
-import type { OwnedResources } from '../ownership/owned-resources.js';
+import { rememberTags, writeTags, type HistoryScope } from './history.js';
 import type { Project } from '../project.js';
 import { hasEdits, planItems, planTagSet, type ItemEdits } from './plan.js';
 
-export interface TagScope {
+export interface TagScope extends HistoryScope {
   project: Project;
-  owned: OwnedResources;
   resources: ResourceManager;
   call: Call;
 }
@@ -38,27 +37,38 @@ export async function tagServer(
 ): Promise<Losses & { pending?: true }> {
   const { api, caches, references } = scope.project;
   const edits = planItems(server, desiredTags, await references.metadataQuota(), optionsOf(scope));
-  if (!hasEdits(edits)) return edits;
+  if (!hasEdits(edits)) {
+    rememberTags(scope, server.id, desiredTags);
+    return edits;
+  }
   if (!isEditable(server)) return { ...edits, pending: true };
 
   const { call } = scope;
-  for (const tag of edits.removeTags) await api.nova.servers.removeTag(server.id, tag, call);
-  const metadata = await editMetadata(api.nova.servers, server, edits, call);
-  for (const tag of edits.addTags) await api.nova.servers.addTag(server.id, tag, call);
-  const tags = [...server.tags.filter((tag) => !edits.removeTags.includes(tag)), ...edits.addTags];
-  caches.servers.amend(server.id, { tags, metadata });
+  await writeTags(scope, { noun: 'server', resource: server, desiredTags, added: addedBy(edits) }, async () => {
+    for (const tag of edits.removeTags) await api.nova.servers.removeTag(server.id, tag, call);
+    const metadata = await editMetadata(api.nova.servers, server, edits, call);
+    for (const tag of edits.addTags) await api.nova.servers.addTag(server.id, tag, call);
+    const tags = [...server.tags.filter((tag) => !edits.removeTags.includes(tag)), ...edits.addTags];
+    caches.servers.amend(server.id, { tags, metadata });
+  });
   return edits;
 }
 
 export async function tagVolume(scope: TagScope, volume: Volume, desiredTags: DesiredTags): Promise<Losses> {
   const { api, caches } = scope.project;
   const edits = planItems(volume, desiredTags, VOLUME_METADATA_QUOTA, optionsOf(scope));
-  if (hasEdits(edits)) {
+  if (!hasEdits(edits)) {
+    rememberTags(scope, volume.id, desiredTags);
+    return edits;
+  }
+  await writeTags(scope, { noun: 'volume', resource: volume, desiredTags, added: addedBy(edits) }, async () => {
     const metadata = await editMetadata(api.cinder.volumes, volume, edits, scope.call);
     caches.volumes.amend(volume.id, { metadata });
-  }
+  });
   return edits;
 }
+
+const addedBy = ({ addTags, setMetadata }: ItemEdits) => [...addTags, ...Object.keys(setMetadata)];
 
 async function editMetadata(
   api: Project['api']['nova']['servers'] | Project['api']['cinder']['volumes'],
@@ -83,22 +93,28 @@ export async function tagNetworkResource<R extends Described>(
   const limits = project.hasShortNeutronTags ? { ...NEUTRON_TAGS, length: OLD_NEUTRON_TAG_LENGTH } : NEUTRON_TAGS;
   const planFor = ({ tags }: R) => planTagSet(tags, desiredTags, limits, optionsOf(scope));
   const first = planFor(known);
-  if (!first.changed) return first;
+  if (!first.changed) {
+    rememberTags(scope, known.id, desiredTags);
+    return first;
+  }
   if (!(await project.references.extensions()).has('standard-attr-tag')) {
     return { shortened: [], omitted: [`all on each ${cache.kind.noun}, since Neutron has no tags here`] };
   }
 
   const current = resources.isNew(known) ? known : await cache.read(known.id, call);
   const plan = current && planFor(current);
-  if (!plan?.changed) return plan ?? first;
+  if (!current || !plan?.changed) return plan ?? first;
+  const added = plan.tags.filter((tag) => !current.tags.includes(tag));
   try {
-    await cache.kind.setTags(known.id, plan.tags, call);
+    await writeTags(scope, { noun: cache.kind.noun, resource: current, desiredTags, added }, () =>
+      cache.kind.setTags(known.id, plan.tags, call),
+    );
   } catch (error) {
     const tooLong = error instanceof OpenStackError && error.message.includes(`length of ${OLD_NEUTRON_TAG_LENGTH}`);
     if (!tooLong || limits.length === OLD_NEUTRON_TAG_LENGTH) throw error;
     project.hasShortNeutronTags = true;
     return tagNetworkResource(scope, cache, known, desiredTags);
   }
-  if (current) cache.put({ ...current, tags: plan.tags });
+  cache.put({ ...current, tags: plan.tags });
   return plan;
 }

@@ -50,6 +50,14 @@ spec:
           annotations:
             summary: 'Keystone keeps rejecting a credential'
             description: 'The conditions of the objects that use it name the Secret. Correct it before Keystone locks the account.'
+        - alert: CapoTsCloudUnreachable
+          expr: sum by (cluster_namespace, cluster_name) (capo_objects_cloud_unreachable{job="capo-ts-metrics"}) > 0
+          for: 5m
+          labels:
+            severity: warning
+          annotations:
+            summary: 'The manager cannot see the cloud resources of cluster {{ $labels.cluster_namespace }}/{{ $labels.cluster_name }}'
+            description: 'Ready keeps its last value, so a machine that fails now is not reported. The CloudReachable condition says why, and since when. Run: capo-ts describe -n {{ $labels.cluster_namespace }} {{ $labels.cluster_name }}'
         - alert: CapoTsInventoryStale
           expr: max by (project, region) (capo_inventory_age_seconds{job="capo-ts-metrics"}) > 300
           for: 5m
@@ -81,4 +89,4 @@ spec:
             severity: warning
           annotations:
             summary: 'The loss of one hypervisor would cost cluster {{ $labels.cluster_namespace }}/{{ $labels.cluster_name }} its etcd quorum'
-            description: 'Run "capo-ts hosts -n {{ $labels.cluster_namespace }}", then migrate or replace one of the machines that share a host.'
+            description: 'Run "capo-ts hosts -n {{ $labels.cluster_namespace }}", which names the machines that are down or share a host, and says what to do.'

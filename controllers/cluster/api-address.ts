@@ -45,6 +45,7 @@ export async function attachApiFloatingIp(scope: ClusterScope, portId: string, k
   const desired = desiredApiFloatingIp(scope);
   const isChosen = desired.named ?? (await resources.find(project.caches.floatingIps, desired.slot));
   const expected = isChosen ? undefined : (known ?? (await presetAddress(scope)));
-  const floatingIp = await ensureFloatingIp(scope, { ...desired, expected });
-  return (await attach(scope, floatingIp, [portId])).floating_ip_address;
+  const wasInUse = known !== undefined || scope.context.provisioned;
+  const floatingIp = await ensureFloatingIp(scope, { ...desired, expected, wasInUse });
+  return (await attach(scope, floatingIp, [portId], { wasAttached: known !== undefined })).floating_ip_address;
 }

@@ -3,18 +3,20 @@ import { isIP } from 'node:net';
 import type { OpenStackMachine } from '../../api/index.js';
 import type { FloatingIp } from '../../openstack/neutron.js';
 import { byAge } from '../../runtime/objects.js';
-import { attach, ensureFloatingIp, findAddress, isAnothers } from '../resources/floating-ip.js';
+import {
+  attach,
+  ensureFloatingIp,
+  inUseElsewhere,
+  isAnothers,
+  readAgain,
+  watchAddress,
+} from '../resources/floating-ip.js';
+import { RUNNING_STATES } from '../resources/server/state.js';
 import { isDeleting } from '../kubernetes/metadata.js';
 import { attachApiFloatingIp, desiredApiFloatingIp } from './api-address.js';
 import { wantsFloatingIp } from './desired-resources.js';
 import { findLoadBalancer } from './load-balancer.js';
 import { desiredResourcesOf, machinesOf, type ClusterScope } from './scope.js';
-
-export function apiFloatingIpInputs(scope: ClusterScope): unknown {
-  const { object, status } = scope.context;
-  const target = status.apiServerManagedLoadBalancer?.id ?? status.apiServerVIP?.portID ?? controlPlanePorts(scope);
-  return [object.spec.apiServer?.enableFloatingIP, object.spec.apiServer?.floatingIP, target];
-}
 
 export async function reconcileApiFloatingIp(scope: ClusterScope): Promise<undefined> {
   const { context } = scope;
@@ -34,18 +36,31 @@ export async function reconcileApiFloatingIp(scope: ClusterScope): Promise<undef
 
 /** The address stays where it is for as long as that machine is up. */
 async function attachToControlPlane(scope: ClusterScope): Promise<void> {
-  const { context, resources, project, call } = scope;
+  const { context } = scope;
+  const before = context.status.apiServerFloatingIP;
   const known = await findOrAllocate(scope);
   if (!known) return;
   const report = ({ id, floating_ip_address: ip, port_id }: FloatingIp) => {
     context.status.apiServerFloatingIP = { id, ip, portID: port_id === '' ? undefined : port_id };
   };
-  // Deleting a port detaches the address, and nothing tells us so.
-  const address = (resources.isNew(known) ? known : await project.api.neutron.floatingIps.get(known.id, call)) ?? known;
-  report(address);
   const { up, down } = controlPlanePorts(scope);
-  const movable = !address.port_id || down.includes(address.port_id);
-  if (movable && up.length > 0) report(await attach(scope, address, up, down));
+  // Deleting a machine's port detaches the address, which the cache shows only after its next poll.
+  const address = !known.port_id || up.includes(known.port_id) ? known : await readAgain(scope, known);
+  report(address);
+  const { port_id: holder } = address;
+  if (holder && !up.includes(holder) && !down.includes(holder)) {
+    if (scope.owned.hasId(address.id) && isOutsideControlPlane(scope, holder)) throw inUseElsewhere(address);
+    return;
+  }
+  const wasAttached = up.includes(before?.portID ?? '');
+  if (up.length > 0) report(await attach(scope, address, up, { from: down, wasAttached }));
+}
+
+/** After a move, it takes a while until every machine's status names its ports. */
+function isOutsideControlPlane(scope: ClusterScope, portId: string): boolean {
+  const machines = machinesOf(scope, 'controlPlane').filter(({ spec }) => spec.providerID);
+  const lacksPort = ({ status }: OpenStackMachine) => status?.resources?.ports?.every(({ id }) => id !== portId);
+  return machines.length > 0 && machines.every(lacksPort);
 }
 
 /** The oldest machine's port comes first. */
@@ -60,20 +75,20 @@ function controlPlanePorts(scope: ClusterScope): { up: string[]; down: string[] 
 /** An endpoint that the user gave needs no address from us, but may be a floating IP for us to attach. */
 async function findOrAllocate(scope: ClusterScope): Promise<FloatingIp | undefined> {
   const { context, resources, project, owned } = scope;
-  const desired = desiredApiFloatingIp(scope);
+  const known = context.status.apiServerFloatingIP?.ip;
+  const desired = { ...desiredApiFloatingIp(scope), wasInUse: known !== undefined };
   const host = context.object.spec.controlPlaneEndpoint?.host ?? '';
   if (desiredResourcesOf(scope).apiFloatingIp || desired.named) return ensureFloatingIp(scope, desired);
   const ours = await resources.find(project.caches.floatingIps, desired.slot);
   if (ours) return ours;
-  if (owned.idOf(desired.slot))
-    return ensureFloatingIp(scope, { ...desired, expected: context.status.apiServerFloatingIP?.ip ?? host });
-  const given = isIP(host) ? await findAddress(scope, host) : undefined;
+  if (known ?? owned.idOf(desired.slot)) return ensureFloatingIp(scope, { ...desired, expected: known ?? host });
+  const given = isIP(host) ? await watchAddress(scope, host) : undefined;
   return given && !isAnothers(scope, given) ? given : undefined;
 }
 
 /** A server that is migrating, or that Nova cannot see for now, is still serving. */
 function isUp({ status }: OpenStackMachine): boolean {
-  return ['ACTIVE', 'MIGRATING', 'UNKNOWN'].includes(status?.instanceState ?? '');
+  return [...RUNNING_STATES, 'UNKNOWN'].includes(status?.instanceState ?? '');
 }
 
 function portOf({ status }: OpenStackMachine, networkId: string | undefined): string | undefined {

@@ -1,10 +1,14 @@
-import type { OpenStackCluster } from '../../api/index.js';
+import type { MachineStatus, OpenStackCluster } from '../../api/index.js';
 import { namesOf } from '../../cloud/names.js';
+import type { Server } from '../../openstack/nova.js';
 import { dropFloatingIp, releaseIfNamed } from '../resources/floating-ip.js';
 import { done, waiting, type Result } from '../framework/result.js';
 import type { Scope } from '../framework/context.js';
 import { describePorts, syncAddressPairs } from '../resources/server/address-pairs.js';
-import { slotsOf, type ServerSpec } from '../resources/server/spec.js';
+import { slotsOf, type ServerScope, type ServerSpec } from '../resources/server/spec.js';
+import { checkImage, checkVolumes } from '../resources/server/disk-checks.js';
+import { checkPorts, checkTrunks } from '../resources/server/port-checks.js';
+import { syncPortGroups } from '../resources/server/port-groups.js';
 import { deleteServers } from '../resources/server/delete.js';
 import { ensureServer } from '../resources/server/create.js';
 import { ensureClaim, poolAddressOf, releasePoolAddress } from '../resources/server/pool-address.js';
@@ -50,7 +54,7 @@ export async function reconcileBastion(scope: ClusterScope): Promise<Result | un
   const { status } = context;
   const serverSpec = await bastionServerSpec(scope);
   if (!serverSpec) return undefined;
-  scope.watchServers();
+  scope.watches.watchServers();
   if (context.object.spec.managedSecurityGroups && !status.bastionSecurityGroup) {
     return waiting('WaitingForClusterInfrastructure', "waiting for the bastion's security group");
   }
@@ -73,11 +77,25 @@ export async function reconcileBastion(scope: ClusterScope): Promise<Result | un
   const state = stateResult(project, server);
   if (state.state !== 'done') return state;
 
-  await syncAddressPairs({ ...scope, serverSpec }, bastion);
+  const fault = await checkServer({ ...scope, serverSpec }, server, bastion);
+  if (fault) return fault;
   if (!serverSpec.spec.floatingIPPoolRef) return done;
   await dropFloatingIp(scope, BASTION_ADDRESS_SLOT);
   bastion.floatingIP = poolAddressOf(scope, serverSpec.name);
   return (await ensureClaim({ ...scope, serverSpec })) ?? done;
+}
+
+/** Does for the bastion what a machine's steps do for its server. Returns the first fault. */
+async function checkServer(scope: ServerScope, server: Server, status: Pick<MachineStatus, 'resolved'>) {
+  await syncAddressPairs(scope, status);
+  const results = [
+    await checkPorts(scope, server.id, status),
+    await checkVolumes(scope, server),
+    await syncPortGroups(scope),
+    await checkTrunks(scope),
+  ];
+  await checkImage(scope, server, status);
+  return results.find((result) => result && result.state !== 'done');
 }
 
 /**

@@ -1,37 +1,14 @@
-import { NEUTRON_TAGS } from '../../cloud/tags/encode.js';
-import { normalCidr } from '../../cloud/ip.js';
-import { isPending } from '../../cloud/kinds/kinds.js';
+import { describe } from '../../cloud/blockers.js';
 import { few } from '../../cloud/user-error.js';
-import { planTagSet } from '../../cloud/tags/plan.js';
-import type { Listener, LoadBalancer } from '../../openstack/octavia.js';
-import { sameJson } from '../../runtime/status.js';
-import { done, type Result } from '../framework/result.js';
-import { balancedPorts, ownBalancer, withBalancer } from '../resources/load-balancer.js';
-import {
-  allowedCidrsOf,
-  invalidCidrsOf,
-  listenerBody,
-  monitorBody,
-  monitorSettings,
-  poolBody,
-} from './listener-plan.js';
-import {
-  isUnsupported,
-  listOurListeners,
-  makeNextChange,
-  resultOfRefusals,
-  updateIfPending,
-  type Change,
-} from './load-balancer-changes.js';
+import { done, waiting, type Result } from '../framework/result.js';
+import { isDeleting } from '../kubernetes/metadata.js';
+import { disabled } from '../resources/damage.js';
+import { apiPortOf, ownBalancer, syncBalancer, type BalancerWithParts } from '../resources/load-balancer.js';
+import { listenerChanges } from './listener-changes.js';
+import { allowedCidrsOf, invalidCidrsOf } from './listener-plan.js';
+import { makeNextChange, ourListeners, resultOfRefusals } from './load-balancer-changes.js';
 import { findLoadBalancer } from './load-balancer.js';
-import type { ClusterScope } from './scope.js';
-
-export function listenerInputs({ context }: ClusterScope): unknown {
-  const { spec } = context.object;
-  const balancer = context.status.apiServerManagedLoadBalancer;
-  const cidrs = balancer && allowedCidrsOf(context, balancer.internalIP);
-  return [balancer?.id, balancedPorts(spec), cidrs, invalidCidrsOf(spec), monitorSettings(spec), context.provisioned];
-}
+import { machinesOf, type ClusterScope } from './scope.js';
 
 /** Keeps the listeners, their pools and their health monitors as the spec has them. */
 export async function syncListeners(scope: ClusterScope): Promise<Result | undefined> {
@@ -40,83 +17,73 @@ export async function syncListeners(scope: ClusterScope): Promise<Result | undef
   if (!known) return undefined;
   const cidrs = allowedCidrsOf(context, known.vip_address);
 
-  return withBalancer(ownBalancer(scope, known), async (balancer, edit) => {
-    const { wait, refused } = await makeNextChange(changesFor(scope, balancer, cidrs), edit);
+  return syncBalancer(scope, ownBalancer(scope, known), async (balancer, edit) => {
+    const { wait, refused } = await makeNextChange(scope, listenerChanges(scope, balancer, cidrs), edit);
     if (wait) return wait;
-    warnOfInvalidCidrs(scope);
     const inForce = cidrs.length > 0 && !refused.some((what) => what.startsWith('allowedCIDRs'));
     const summary = context.status.apiServerManagedLoadBalancer;
     context.status.apiServerManagedLoadBalancer = summary && { ...summary, allowedCIDRs: inForce ? cidrs : undefined };
     // A setting that the provider lacks must not hold up a new cluster.
-    return context.provisioned ? resultOfRefusals(balancer, refused) : done;
+    if (!context.provisioned) return done;
+    const faults = ourListeners(scope, balancer).map(({ listener }) =>
+      disabledPartOf(balancer, listener.protocol_port),
+    );
+    return faults.find(Boolean) ?? disabledMonitorOf(scope, balancer) ?? resultOfRefusals(balancer, refused);
   });
 }
 
-function warnOfInvalidCidrs({ context, deps }: ClusterScope): void {
+export function warnOfInvalidCidrs({ context, deps }: ClusterScope): undefined {
   const invalid = invalidCidrsOf(context.object.spec).map((entry) => JSON.stringify(entry));
   const message = `allowedCIDRs has ${few(invalid)}, which is neither an address nor a CIDR and is left out; correct it`;
   if (invalid.length > 0) deps.events.warning(context.object, 'FailedIPAddressValidation', message);
 }
 
-/** The most urgent first. Each is worked out only if the one before was refused. */
-async function* changesFor(scope: ClusterScope, balancer: LoadBalancer, cidrs: string[]): AsyncGenerator<Change> {
-  const { context, project, call, names, desiredTags } = scope;
-  const { listeners, pools, monitors } = project.api.octavia;
-  const { spec } = context.object;
-  const ports = balancedPorts(spec);
-  const ours = await listOurListeners(scope, balancer);
-  const wantedTags = planTagSet([], desiredTags, NEUTRON_TAGS).tags;
-  const tags = wantedTags.length > 0 ? wantedTags : undefined;
+/** Says whether the load balancer of a provisioned cluster leads to the API. Other steps make the repairs. */
+export async function checkApiListener(scope: ClusterScope): Promise<Result | undefined> {
+  const { context, project, call } = scope;
+  const known = context.provisioned ? await findLoadBalancer(scope) : undefined;
+  if (!known) return undefined;
+  const balancer = { ...known, ...(await project.loadBalancerParts.get(known, call)) };
+  const port = apiPortOf(context.object.spec);
+  const { listener, pool } = partsOn(balancer, port);
+  const lacks = (what: string) =>
+    waiting(
+      'ResourceDeleted',
+      `load balancer ${balancer.id} has no ${what} for port ${port}, so the API cannot be reached; it is being repaired, and if this lasts, see LoadBalancerSynced`,
+    );
+  if (!listener || listener.provisioning_status === 'ERROR') return lacks('working listener');
+  if (!pool || pool.provisioning_status === 'ERROR') return lacks('working pool');
+  const fault = disabledPartOf(balancer, port);
+  if (fault) return fault;
 
-  for (const port of ports) {
-    const name = names.listener(port);
-    const { listener, pool } = ours.find((each) => each.listener.protocol_port === port) ?? {};
-    if (!listener) {
-      const body = { ...listenerBody(name, port), loadbalancer_id: balancer.id, tags };
-      yield { what: `a listener on port ${port}`, make: () => createListener(scope, body, cidrs) };
-      continue;
-    }
-    yield* updateIfPending(scope, listeners, listener);
-    if (!sameJson(listener.allowed_cidrs.map(normalCidr).sort(), cidrs)) {
-      yield {
-        what: `allowedCIDRs on port ${port}`,
-        make: () => listeners.update(listener.id, { allowed_cidrs: cidrs }, call),
-      };
-    }
-    if (!pool) {
-      yield {
-        what: `a pool on port ${port}`,
-        make: () => pools.create({ ...poolBody(name, balancer.provider), listener_id: listener.id, tags }, call),
-      };
-      continue;
-    }
-    yield* updateIfPending(scope, pools, pool);
-    const monitor = pool.healthmonitor_id ? await monitors.get(pool.healthmonitor_id, call) : undefined;
-    const settings = monitorSettings(spec);
-    if (!monitor) {
-      yield {
-        what: `a health monitor on port ${port}`,
-        make: () => monitors.create({ ...monitorBody(name, spec), pool_id: pool.id }, call),
-      };
-    } else if (isPending(monitor) || !sameJson({ ...monitor, ...settings }, monitor)) {
-      yield { what: `monitor settings on port ${port}`, make: () => monitors.update(monitor.id, settings, call) };
-    }
-  }
-
-  for (const { listener, pool } of ours) {
-    if (ports.includes(listener.protocol_port)) continue;
-    const make = () => (pool ? pools.remove(pool.id, call) : listeners.remove(listener.id, call));
-    yield { what: `the removal of port ${listener.protocol_port}`, make };
-  }
+  const machines = machinesOf(scope, 'controlPlane');
+  const expectsMember = machines.some((machine) => machine.status?.initialization?.provisioned && !isDeleting(machine));
+  const hasMember = pool.members.some(
+    (member) => member.admin_state_up !== false && member.weight !== 0 && member.provisioning_status !== 'ERROR',
+  );
+  if (hasMember || !expectsMember) return undefined;
+  return waiting(
+    'LoadBalancerMemberError',
+    `load balancer ${balancer.id} has no member in service for port ${port}, so the API cannot be reached; see APIServerIngressReady of the control plane's OpenStackMachines`,
+  );
 }
 
-/** It has its allowed CIDRs from the start, unless the provider refuses them. The next change then reports that. */
-async function createListener({ project, call }: ClusterScope, body: object, cidrs: string[]): Promise<Listener> {
-  const { listeners } = project.api.octavia;
-  try {
-    if (cidrs.length > 0) return await listeners.create({ ...body, allowed_cidrs: cidrs }, call);
-  } catch (error) {
-    if (!isUnsupported(error)) throw error;
+function partsOn({ listeners, pools }: BalancerWithParts, port: number) {
+  const listener = listeners.find(({ protocol_port }) => protocol_port === port);
+  return { listener, pool: pools.find(({ id }) => id === listener?.default_pool_id) };
+}
+
+function disabledPartOf(balancer: BalancerWithParts, port: number): Result | undefined {
+  for (const [noun, part] of Object.entries(partsOn(balancer, port))) {
+    if (part?.admin_state_up === false)
+      return disabled(describe(noun, part), `openstack loadbalancer ${noun} set --enable ${part.id}`);
   }
-  return listeners.create(body, call);
+  return undefined;
+}
+
+function disabledMonitorOf(scope: ClusterScope, balancer: BalancerWithParts): Result | undefined {
+  const monitors = ourListeners(scope, balancer).map(({ pool }) => pool?.monitor);
+  const monitor = monitors.find((each) => each?.admin_state_up === false);
+  const command = `openstack loadbalancer healthmonitor set --enable ${monitor?.id}`;
+  return monitor && disabled(describe('health monitor', monitor), command);
 }

@@ -4,25 +4,35 @@ import type { Collection } from '../../openstack/collection.js';
 import { OpenStackError } from '../../openstack/errors.js';
 import type { Listener, LoadBalancer, Pool } from '../../openstack/octavia.js';
 import { needsAction, done, type Result } from '../framework/result.js';
-import type { EditBalancer } from '../resources/load-balancer.js';
+import { recordCorrection } from '../framework/events.js';
+import type { BalancerWithParts, EditBalancer } from '../resources/load-balancer.js';
 import type { ClusterScope } from './scope.js';
+
+export const LOAD_BALANCER_SYNCED = 'LoadBalancerSynced';
 
 export interface Change {
   what: string;
   make: () => Promise<unknown>;
+  /** What was found and done, for an event. */
+  message?: string;
 }
 
 export const isUnsupported = (error: unknown) => error instanceof OpenStackError && error.kind === 'unsupported';
 
 /** Makes the first change that the provider supports, and returns the wait for it. `refused` are those it does not. */
 export async function makeNextChange(
-  changes: AsyncIterable<Change>,
+  { context }: ClusterScope,
+  changes: Iterable<Change>,
   edit: EditBalancer,
 ): Promise<{ wait?: Result; refused: string[] }> {
   const refused = [];
-  for await (const { what, make } of changes) {
+  for (const { what, make, message } of changes) {
     try {
-      return { wait: await edit(`the load balancer to take ${what}`, make), refused };
+      const wait = await edit(`the load balancer to take ${what}`, async () => {
+        await make();
+        if (message) recordCorrection(context, LOAD_BALANCER_SYNCED, message);
+      });
+      return { wait, refused };
     } catch (error) {
       if (!isUnsupported(error)) throw error;
       refused.push(what);
@@ -37,9 +47,7 @@ export function resultOfRefusals({ provider }: LoadBalancer, refused: string[]):
 }
 
 /** Others may have added listeners to the load balancer. Ours have our names. */
-export async function listOurListeners({ project, call, names }: ClusterScope, { id }: LoadBalancer) {
-  const listeners = await project.api.octavia.listeners.list({ loadbalancer_id: id }, call);
-  const pools = await project.api.octavia.pools.list({ loadbalancer_id: id }, call);
+export function ourListeners({ names }: ClusterScope, { listeners, pools }: BalancerWithParts) {
   return listeners
     .filter(({ name, protocol_port }) => name === names.listener(protocol_port))
     .map((listener) => ({ listener, pool: pools.find((pool) => pool.id === listener.default_pool_id) }));

@@ -2,7 +2,8 @@ import { throwExplained, unlessForbidden } from '../../cloud/lookup/failures.js'
 import { Resolver } from '../../cloud/lookup/resolver.js';
 import type { LoadBalancer } from '../../openstack/octavia.js';
 import { awaitingBalancer, BALANCER_SLOT, balancerInError, loadBalancerSpec } from '../resources/load-balancer.js';
-import type { Result } from '../framework/result.js';
+import { needsAction, type Result } from '../framework/result.js';
+import { disabled } from '../resources/damage.js';
 import { balancerRequest, diagnoseRefusal, type BalancerRequest } from './load-balancer-request.js';
 import { networkStatus } from './network.js';
 import { desiredResourcesOf, hasBootedMachines, summaryOf, type ClusterScope } from './scope.js';
@@ -39,6 +40,23 @@ async function findOrCreate(scope: ClusterScope): Promise<LoadBalancer> {
   } catch (error) {
     return throwExplained(resolver.explain(error), (refusal) => request && diagnoseRefusal(scope, request, refusal));
   }
+}
+
+/** The providers that keep the port of the load balancer's address in the project, where we can see it. */
+const PROVIDERS_WITH_PORT = ['amphora', 'amphorav2', 'octavia', 'ovn'];
+
+export async function checkLoadBalancer(scope: ClusterScope): Promise<Result | undefined> {
+  const { context, project, watches, call } = scope;
+  const balancer = await findLoadBalancer(scope);
+  if (!balancer || !context.provisioned) return undefined;
+  const { id, admin_state_up, provider, vip_port_id, vip_address } = balancer;
+  if (admin_state_up === false) return disabled(`load balancer ${id}`, `openstack loadbalancer set --enable ${id}`);
+  if (!PROVIDERS_WITH_PORT.includes(provider) || (await watches.get(project.caches.ports, vip_port_id, call)))
+    return undefined;
+  return needsAction(
+    'ResourceDeleted',
+    `port ${vip_port_id}, which held the address ${vip_address} of load balancer ${id}, has been deleted; ask the cloud's operator to fail the load balancer over, or replace the cluster`,
+  );
 }
 
 /** The cluster's own network, unless the VIP is somewhere else. */

@@ -1,8 +1,10 @@
 import type { ClusterSpec } from '../../api/index.js';
+import { describe } from '../../cloud/blockers.js';
 import { familyOf, normalCidr } from '../../cloud/ip.js';
 import { Resolver } from '../../cloud/lookup/resolver.js';
 import { UserError } from '../../cloud/user-error.js';
 import type { Subnet } from '../../openstack/neutron.js';
+import { recordCorrection } from '../framework/events.js';
 import { done, type Result } from '../framework/result.js';
 import { portSecurityField } from '../resources/server/port-request.js';
 import { resolveNetwork } from './resolve.js';
@@ -10,6 +12,7 @@ import { desiredResourcesOf, lookUpAgainIfUnused, hasBootedMachines, summaryOf, 
 
 type ManagedSubnet = NonNullable<ClusterSpec['managedSubnets']>[number];
 
+export const NETWORK_READY = 'NetworkReady';
 export const NO_NETWORK = 'the cluster has no network; set managedSubnets, network or subnets';
 
 export const subnetSlot = (cidr: string) => `subnet.ipv${familyOf(cidr)}`;
@@ -23,12 +26,18 @@ export async function findExternalNetwork(scope: ClusterScope): Promise<undefine
   if (enableExternalNetwork === false || status.externalNetwork || (context.provisioned && !externalNetwork)) return;
   const network = await project.references.externalNetwork(externalNetwork ?? (await gatewayNetwork(scope)));
   status.externalNetwork = network && summaryOf(network);
+  if (network && !project.caches.networks.has(network.id)) project.caches.networks.put(network);
 }
 
 /** After a move, our router still tells which one was chosen. */
 async function gatewayNetwork({ resources, project }: ClusterScope): Promise<{ id: string } | undefined> {
   const id = (await resources.find(project.caches.routers, 'router'))?.external_gateway_info?.network_id;
   return id ? { id } : undefined;
+}
+
+export function networkInputs({ context, project, owned }: ClusterScope): unknown {
+  const { networks, subnets } = project.caches;
+  return [context.object.spec, networks.known(owned.owner), subnets.known(owned.owner)];
 }
 
 export async function reconcileNetwork(scope: ClusterScope): Promise<Result> {
@@ -74,9 +83,14 @@ async function ensureNetwork(scope: ClusterScope, specs: ManagedSubnet[]): Promi
   context.status.network = networkStatus(network, subnets);
 }
 
-async function syncNameservers({ project, call }: ClusterScope, subnet: Subnet, wanted: string[]): Promise<void> {
+async function syncNameservers(
+  { context, project, call }: ClusterScope,
+  subnet: Subnet,
+  wanted: string[],
+): Promise<void> {
   if (subnet.dns_nameservers.map(normalCidr).join() === wanted.map(normalCidr).join()) return;
   project.caches.subnets.put(await project.api.neutron.subnets.update(subnet.id, { dns_nameservers: wanted }, call));
+  recordCorrection(context, NETWORK_READY, `${describe('Subnet', subnet)} had other DNS servers; set the spec's`);
 }
 
 async function findNetwork({ context: { object, status }, project }: ClusterScope): Promise<void> {

@@ -3,17 +3,19 @@ import { openStackClusters } from '../../api/resources.js';
 import type { Reconciler } from '../framework/reconciler.js';
 import { requiredForReady, type Step } from '../framework/steps.js';
 import { TAGS_SYNCED } from '../resources/tags.js';
-import { apiFloatingIpInputs, reconcileApiFloatingIp } from './api-floating-ip.js';
-import { bastionAddressInputs, reconcileBastionAddress } from './bastion-address.js';
+import { reconcileApiFloatingIp } from './api-floating-ip.js';
+import { reconcileBastionAddress } from './bastion-address.js';
 import { BASTION, deleteBastion, deleteOldBastions, oldBastionInputs, reconcileBastion } from './bastion.js';
 import { deleteEndpoint, deleteGroups, waitForMachines } from './delete.js';
 import { publishEndpoint } from './endpoint.js';
-import { listenerInputs, syncListeners } from './listeners.js';
-import { loadBalancerTagInputs, syncLoadBalancerTags } from './load-balancer-tags.js';
-import { ensureLoadBalancer } from './load-balancer.js';
+import { checkApiListener, syncListeners, warnOfInvalidCidrs } from './listeners.js';
+import { LOAD_BALANCER_SYNCED } from './load-balancer-changes.js';
+import { syncLoadBalancerTags } from './load-balancer-tags.js';
+import { checkLoadBalancer, ensureLoadBalancer } from './load-balancer.js';
+import { checkNetworks } from './network-checks.js';
 import { deleteNetwork } from './network-removal.js';
-import { findExternalNetwork, reconcileNetwork } from './network.js';
-import { reconcileRouter, routerInputs } from './router.js';
+import { findExternalNetwork, NETWORK_READY, networkInputs, reconcileNetwork } from './network.js';
+import { checkRouter, reconcileRouter } from './router.js';
 import {
   findRelated,
   isExternallyManaged,
@@ -21,48 +23,51 @@ import {
   type ClusterScope,
   type RelatedToCluster,
 } from './scope.js';
-import { reconcileSecurityGroups } from './security-groups.js';
+import { GROUPS_READY, reconcileSecurityGroups } from './security-groups.js';
 import { reconcileServerGroups } from './server-groups.js';
 import { reportSpread } from './spread.js';
-import { removeStaleMembers, staleMemberInputs } from './stale-members.js';
+import { removeStaleMembers } from './stale-members.js';
 import { syncTags } from './tags.js';
 import { ensureVirtualIp } from './virtual-ip.js';
 import { watch } from './watches.js';
 import { reportFailureDomains } from './zones.js';
 
-const NETWORK = 'NetworkReady';
 const ENDPOINT = 'APIEndpointReady';
-const LOAD_BALANCER = 'LoadBalancerSynced';
+const ROUTER = 'RouterReady';
 
 const spec = ({ context }: ClusterScope) => context.object.spec;
 
 const steps = (provisioned: boolean): Step<ClusterScope>[] => [
   ...requiredForReady([
     { name: 'failureDomains', inputs: spec, run: reportFailureDomains },
-    { name: 'externalNetwork', condition: NETWORK, inputs: spec, run: findExternalNetwork },
-    { name: 'network', needs: ['externalNetwork'], condition: NETWORK, inputs: spec, run: reconcileNetwork },
-    { name: 'router', needs: ['network'], condition: 'RouterReady', inputs: routerInputs, run: reconcileRouter },
-    { name: 'securityGroups', needs: ['network'], condition: 'SecurityGroupsReady', run: reconcileSecurityGroups },
-    { name: 'loadBalancer', needs: ['router'], condition: ENDPOINT, run: ensureLoadBalancer },
-    { name: 'virtualIp', needs: ['router', 'securityGroups'], condition: ENDPOINT, run: ensureVirtualIp },
+    { name: 'externalNetwork', condition: NETWORK_READY, inputs: spec, run: findExternalNetwork },
     {
-      name: 'floatingIp',
-      needs: ['loadBalancer', 'virtualIp'],
-      condition: ENDPOINT,
-      inputs: apiFloatingIpInputs,
-      run: reconcileApiFloatingIp,
+      name: 'network',
+      needs: ['externalNetwork'],
+      condition: NETWORK_READY,
+      inputs: networkInputs,
+      run: reconcileNetwork,
     },
+    { name: 'networkState', needs: ['network'], condition: NETWORK_READY, run: checkNetworks },
+    { name: 'router', needs: ['network'], condition: ROUTER, run: reconcileRouter },
+    { name: 'routerState', needs: ['router'], condition: ROUTER, run: checkRouter },
+    { name: 'securityGroups', needs: ['network'], condition: GROUPS_READY, run: reconcileSecurityGroups },
+    { name: 'loadBalancer', needs: ['router'], condition: ENDPOINT, run: ensureLoadBalancer },
+    { name: 'loadBalancerState', needs: ['loadBalancer'], condition: ENDPOINT, run: checkLoadBalancer },
+    { name: 'apiListener', needs: ['loadBalancerState'], condition: ENDPOINT, run: checkApiListener },
+    { name: 'virtualIp', needs: ['router', 'securityGroups'], condition: ENDPOINT, run: ensureVirtualIp },
+    { name: 'floatingIp', needs: ['loadBalancerState', 'virtualIp'], condition: ENDPOINT, run: reconcileApiFloatingIp },
     { name: 'endpoint', needs: ['floatingIp'], condition: ENDPOINT, run: publishEndpoint },
   ]),
   // A new cluster needs its listeners, but a later edit of them must not make a working cluster look unready.
   {
     name: 'listeners',
     needs: ['loadBalancer'],
-    condition: provisioned ? LOAD_BALANCER : ENDPOINT,
+    condition: provisioned ? LOAD_BALANCER_SYNCED : ENDPOINT,
     blocksReady: !provisioned,
-    inputs: listenerInputs,
     run: syncListeners,
   },
+  { name: 'allowedCidrs', needs: ['loadBalancer'], inputs: spec, run: warnOfInvalidCidrs },
 
   // A step that creates resources but does not block Ready needs this one. Once the cluster is provisioned, each create
   // is written to status before it is sent, so that a new leader cannot miss it. See owned-resources.ts.
@@ -70,29 +75,16 @@ const steps = (provisioned: boolean): Step<ClusterScope>[] => [
   { name: 'serverGroups', needs: ['provisioned'], condition: 'ServerGroupsReady', run: reconcileServerGroups },
   { name: 'oldBastions', needs: ['provisioned'], condition: BASTION, inputs: oldBastionInputs, run: deleteOldBastions },
   { name: 'bastion', needs: ['oldBastions', 'network'], condition: BASTION, run: reconcileBastion },
-  {
-    name: 'bastionAddress',
-    needs: ['bastion', 'router'],
-    condition: BASTION,
-    inputs: bastionAddressInputs,
-    run: reconcileBastionAddress,
-  },
+  { name: 'bastionAddress', needs: ['bastion', 'router'], condition: BASTION, run: reconcileBastionAddress },
   {
     name: 'staleMembers',
     needs: ['provisioned', 'loadBalancer'],
-    condition: LOAD_BALANCER,
-    inputs: staleMemberInputs,
+    condition: LOAD_BALANCER_SYNCED,
     run: removeStaleMembers,
   },
   { name: 'spread', condition: 'ControlPlaneSpread', run: reportSpread },
   { name: 'tags', condition: TAGS_SYNCED, run: syncTags },
-  {
-    name: 'loadBalancerTags',
-    needs: ['loadBalancer'],
-    condition: TAGS_SYNCED,
-    inputs: loadBalancerTagInputs,
-    run: syncLoadBalancerTags,
-  },
+  { name: 'loadBalancerTags', needs: ['loadBalancer'], condition: TAGS_SYNCED, run: syncLoadBalancerTags },
 ];
 
 export const clusterReconciler: Reconciler<OpenStackCluster, RelatedToCluster> = {
@@ -108,7 +100,7 @@ export const clusterReconciler: Reconciler<OpenStackCluster, RelatedToCluster> =
     { name: 'waitForMachines', run: waitForMachines },
     { name: 'deleteBastion', needs: ['waitForMachines'], run: deleteBastion },
     { name: 'deleteEndpoint', needs: ['deleteBastion'], condition: ENDPOINT, run: deleteEndpoint },
-    { name: 'deleteNetwork', needs: ['deleteEndpoint'], condition: NETWORK, run: deleteNetwork },
+    { name: 'deleteNetwork', needs: ['deleteEndpoint'], condition: NETWORK_READY, run: deleteNetwork },
     { name: 'deleteGroups', needs: ['deleteNetwork'], run: deleteGroups },
   ],
 };

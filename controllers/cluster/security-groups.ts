@@ -1,10 +1,14 @@
+import { describe } from '../../cloud/blockers.js';
 import type { Role } from '../../cloud/names.js';
 import { diffRules, type Rule } from '../../cloud/security-rules.js';
+import { few } from '../../cloud/user-error.js';
 import type { SecurityGroup } from '../../openstack/neutron.js';
+import { recordCorrection } from '../framework/events.js';
 import { done, type Result } from '../framework/result.js';
 import { desiredRules } from './desired-resources.js';
 import { desiredResourcesOf, summaryOf, type ClusterScope } from './scope.js';
 
+export const GROUPS_READY = 'SecurityGroupsReady';
 export const groupSlot = (role: Role) => `securitygroup.${role}`;
 
 export async function reconcileSecurityGroups(scope: ClusterScope): Promise<Result | undefined> {
@@ -34,7 +38,8 @@ export async function reconcileSecurityGroups(scope: ClusterScope): Promise<Resu
 }
 
 /** Additions come first, so that replacing a rule drops no traffic. */
-async function syncRules({ project, call }: ClusterScope, group: SecurityGroup, wanted: Rule[]): Promise<void> {
+async function syncRules(scope: ClusterScope, group: SecurityGroup, wanted: Rule[]): Promise<void> {
+  const { context, resources, project, call } = scope;
   const { neutron } = project.api;
   const { add, remove } = diffRules(wanted, group.security_group_rules);
   if (add.length + remove.length === 0) return;
@@ -48,4 +53,19 @@ async function syncRules({ project, call }: ClusterScope, group: SecurityGroup, 
   for (const { id } of remove) await neutron.rules.remove(id, call);
   const kept = group.security_group_rules.filter((rule) => !remove.includes(rule));
   project.caches.securityGroups.amend(group.id, { security_group_rules: [...kept, ...added] });
+  if (resources.isNew(group)) return;
+  const findings = [
+    add.length > 0 && `lacked ${few(add.map(describeRule))}, which is added`,
+    remove.length > 0 && `had ${few(remove.map(describeRule))}, which the spec does not have and is deleted`,
+  ];
+  recordCorrection(
+    context,
+    GROUPS_READY,
+    `${describe('Security group', group)} ${findings.filter(Boolean).join('; it ')}`,
+  );
+}
+
+function describeRule({ direction, ethertype, protocol, port_range_min: min, port_range_max: max }: Rule): string {
+  const ports = min === max ? min : `${min}-${max}`;
+  return `the rule "${[direction, ethertype, protocol, ports].filter(Boolean).join(' ')}"`;
 }

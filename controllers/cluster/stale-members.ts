@@ -3,20 +3,15 @@ import { unlessForbidden } from '../../cloud/lookup/failures.js';
 import { few } from '../../cloud/user-error.js';
 import type { Port } from '../../openstack/neutron.js';
 import type { LoadBalancer, Member } from '../../openstack/octavia.js';
-import { balancedPorts, ownBalancer, withBalancer } from '../resources/load-balancer.js';
+import { ownBalancer, withBalancer } from '../resources/load-balancer.js';
 import { isDeleting } from '../kubernetes/metadata.js';
 import { needsAction, type Result } from '../framework/result.js';
+import { ourListeners } from './load-balancer-changes.js';
 import { findLoadBalancer } from './load-balancer.js';
 import { machinesOf, type ClusterScope } from './scope.js';
 
 /** No event tells us that a server without a machine has been deleted. */
 const RECHECK_MS = 30_000;
-
-export function staleMemberInputs(scope: ClusterScope): unknown {
-  const { object, status } = scope.context;
-  const machines = machinesOf(scope, 'controlPlane').map(({ metadata }) => metadata.uid);
-  return [status.apiServerManagedLoadBalancer?.id, balancedPorts(object.spec), machines.sort()];
-}
 
 export async function removeStaleMembers(scope: ClusterScope): Promise<Result | undefined> {
   const { context, project, call, cluster } = scope;
@@ -47,16 +42,14 @@ export async function removeStaleMembers(scope: ClusterScope): Promise<Result | 
 }
 
 /** Only members whose names start as ours do, and only in our own pools. */
-async function membersWithoutMachine(scope: ClusterScope, { id }: LoadBalancer) {
+async function membersWithoutMachine(scope: ClusterScope, balancer: LoadBalancer) {
   const { project, call, names } = scope;
-  const { octavia } = project.api;
+  const parts = await project.loadBalancerParts.get(balancer, call);
   const found = [];
-  for (const listener of await octavia.listeners.list({ loadbalancer_id: id }, call)) {
+  for (const { listener, pool } of ourListeners(scope, { ...balancer, ...parts })) {
     const { protocol_port: port, default_pool_id: poolId } = listener;
-    if (!poolId || listener.name !== names.listener(port)) continue;
-    const members = await octavia.members(poolId).list({}, call);
     const wanted = new Set(machinesOf(scope).map(({ metadata }) => names.member(port, metadata.name)));
-    for (const member of members) {
+    for (const member of pool?.members ?? []) {
       if (member.name.startsWith(names.member(port, '')) && !wanted.has(member.name)) found.push({ poolId, member });
     }
   }

@@ -1,4 +1,7 @@
+import { describe } from '../../cloud/blockers.js';
 import { familyOf, isInCidr } from '../../cloud/ip.js';
+import { needsAction, type Result } from '../framework/result.js';
+import { disabledOrInError } from '../resources/damage.js';
 import { isSecuredByDefault } from '../resources/server/port-request.js';
 import { wantedFixedIp } from './api-address.js';
 import { desiredResourcesOf, hasBootedMachines, type ClusterScope } from './scope.js';
@@ -6,11 +9,11 @@ import { desiredResourcesOf, hasBootedMachines, type ClusterScope } from './scop
 export const VIP_SLOT = 'port.vip';
 
 /** A port that no server has: it keeps the address for kube-vip or keepalived to announce. */
-export async function ensureVirtualIp(scope: ClusterScope): Promise<undefined> {
+export async function ensureVirtualIp(scope: ClusterScope): Promise<Result | undefined> {
   const { context, resources, project, names } = scope;
   const { status } = context;
   const { spec } = context.object;
-  if (!desiredResourcesOf(scope).virtualIp) return;
+  if (!desiredResourcesOf(scope).virtualIp) return undefined;
   const port = await resources.ensure(project.caches.ports, VIP_SLOT, {
     irreplaceable: () => hasBootedMachines(scope),
     async body() {
@@ -27,8 +30,14 @@ export async function ensureVirtualIp(scope: ClusterScope): Promise<undefined> {
       };
     },
   });
-  const ip = port.fixed_ips[0]?.ip_address ?? '';
+  const known = status.apiServerVIP?.portID === port.id ? status.apiServerVIP.ip : undefined;
+  const ip = known ?? port.fixed_ips[0]?.ip_address ?? '';
   status.apiServerVIP = { ...status.apiServerVIP, portID: port.id, ip };
+  if (!known || port.fixed_ips.some(({ ip_address }) => ip_address === known)) return disabledOrInError('port', port);
+  return needsAction(
+    'ResourceChanged',
+    `${describe('port', port)} no longer has the API's address ${ip}; to give it back, run: openstack port set --fixed-ip ip-address=${ip} ${port.id}`,
+  );
 }
 
 /** The subnet that holds `address`, if one is given. Otherwise the primary one, or the first with IPv4. */

@@ -1,3 +1,4 @@
+import type { ResourceWatches } from '../../cloud/cache/resource-watches.js';
 import type { OwnedResources } from '../../cloud/ownership/owned-resources.js';
 import type { ResourceManager } from '../../cloud/ownership/resource-manager.js';
 import type { Project } from '../../cloud/project.js';
@@ -46,8 +47,8 @@ export interface Scope<T extends ManagedObject = ManagedObject> {
   owned: OwnedResources;
   /** Finds, creates and deletes them. */
   resources: ResourceManager;
-  /** Has the object reconciled whenever one of its servers changes. */
-  watchServers: () => void;
+  /** Reads the resources of others that the object depends on. It is reconciled when they, or its own, change. */
+  watches: ResourceWatches;
 }
 
 /** `beforeSave` may complete the status just before each write. */

@@ -1,3 +1,4 @@
+import { ResourceWatches } from '../../cloud/cache/resource-watches.js';
 import { hasStatus } from '../../runtime/errors.js';
 import { keyOf } from '../../runtime/objects.js';
 import { WorkQueue, type QueueResult, type ReconcileRequest } from '../../runtime/queue.js';
@@ -27,16 +28,24 @@ export function controllerFor<T extends ManagedObject, Related extends object>(
     !reconciler.isExternallyManaged?.(object) &&
     (!isDeleting(object) || hasFinalizer(object, finalizerOf(object)));
 
+  function watchesOf(key: string): ResourceWatches {
+    // Like a timer, and unlike an edit, a change to one resource does not cut short the back-off of a step for another.
+    const onOtherChange = () => {
+      const object = informer.get(key);
+      if (object) queue.addAfter(key, 0, priorityOf(object));
+    };
+    return new ResourceWatches((priority) => queue.add(key, priority), onOtherChange);
+  }
+
   async function work(key: string, request: ReconcileRequest): Promise<QueueResult | undefined> {
     const object = informer.get(key);
     if (!object || !shouldReconcile(object) || states.get(key)?.uid !== object.metadata.uid) {
-      states.get(key)?.unwatchServers();
+      states.get(key)?.watches.stop();
       states.delete(key);
     }
     if (!object || !shouldReconcile(object)) return undefined;
 
-    const state =
-      states.get(key) ?? new ObjectState<T>(object.metadata.uid, clock.now(), (priority) => queue.add(key, priority));
+    const state = states.get(key) ?? new ObjectState<T>(object.metadata.uid, clock.now(), watchesOf(key));
     states.set(key, state);
     // A pass that was queued in the background may find that there is something to create or delete.
     const call = { signal: request.signal, priority: priorityOf(object) === 'normal' ? 'normal' : request.priority };

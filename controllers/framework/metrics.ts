@@ -7,6 +7,7 @@ import { registry } from '../../runtime/metrics.js';
 import type { Informers } from '../kubernetes/informers.js';
 import { clusterNameOf, isDeleting } from '../kubernetes/metadata.js';
 import type { ManagedObject } from '../kubernetes/managed-object.js';
+import { CLOUD_REACHABLE } from './conditions.js';
 
 const registers = [registry];
 const managers = new Set<{ informers: Informers; projects: Projects }>();
@@ -102,6 +103,12 @@ perCluster(
   { name: 'capo_machines_tags_unsynced', help: 'Machines whose TagsSynced condition is False.' },
   (informers) => informers.openStackMachines.all(),
   (machine) => ({ value: Number(conditionOf(machine, 'TagsSynced')?.status === 'False') }),
+);
+
+perCluster<ManagedObject>(
+  { name: 'capo_objects_cloud_unreachable', help: 'Clusters and machines whose CloudReachable condition is False.' },
+  (informers) => [...informers.openStackClusters.all(), ...informers.openStackMachines.all()],
+  (object) => ({ value: Number(conditionOf(object, CLOUD_REACHABLE)?.status === 'False') }),
 );
 
 perCluster(

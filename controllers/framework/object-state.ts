@@ -1,5 +1,6 @@
 import type { IdentityRef } from '../../api/index.js';
-import type { Enqueue } from '../../cloud/cache/server-cache.js';
+import { GROUP } from '../../api/resources.js';
+import type { ResourceWatches } from '../../cloud/cache/resource-watches.js';
 import { OwnedResources } from '../../cloud/ownership/owned-resources.js';
 import {
   assertSameProject,
@@ -23,6 +24,9 @@ import type { Login } from './dependencies.js';
 import { recordResourceEvent } from './events.js';
 import { StepHistory } from './steps.js';
 
+/** Giving it a new value has the object checked against the cloud at once. */
+export const CHECK_ANNOTATION = `${GROUP}/check`;
+
 /** What the manager keeps in memory for one object between passes. */
 export class ObjectState<T extends ManagedObject> {
   readonly steps = new StepHistory();
@@ -31,12 +35,12 @@ export class ObjectState<T extends ManagedObject> {
   /** Undefined until the object has an ownership record, which it gets at its first login. */
   owned: OwnedResources | undefined;
   #lastLogin: { identityRef: IdentityRef; config: CloudConfig } | undefined;
-  #watchedProject: Project | undefined;
+  #lastCheckRequest: { value: string | undefined } | undefined;
 
   constructor(
     readonly uid: string,
     readonly firstSeenAt: number,
-    private readonly enqueue: Enqueue,
+    readonly watches: ResourceWatches,
   ) {}
 
   /** Reads the ownership record. It puts back the annotation and the finalizer if `kubectl replace` has removed them. */
@@ -58,23 +62,27 @@ export class ObjectState<T extends ManagedObject> {
 
   /** An object gets its finalizer and its record only after a login, so one that could never log in can be deleted at once. */
   async logIn(context: ReconcileContext<T>, identityRef: IdentityRef): Promise<Scope<T>> {
-    let project, config;
+    let login;
     try {
-      const login = await this.#openCredentials(context, identityRef);
-      ({ project, config } = login);
+      login = await this.#openCredentials(context, identityRef);
+      const { project } = login;
       if (this.owned?.isUnused && !isSameProject(this.owned.record, project)) await this.#discardRecord(context);
       const record = this.owned?.record ?? recordOfCluster(context, identityRef);
       if (record) assertSameProject(record, project);
       await login.addFinalizer({ required: !this.owned && !isDeleting(context.object) });
-    } finally {
-      if (project !== this.#watchedProject) this.unwatchServers();
+    } catch (error) {
+      // Polls must not go on with credentials that the object no longer has, or that Keystone refuses.
+      this.watches.stop();
+      throw error;
     }
+    const { project, config } = login;
     if (!this.owned) {
       const record = newRecord(project);
       await storeRecord(context, record);
       this.owned = ownedResourcesOf(context, record, { inherited: false });
     }
     this.#lastLogin = { identityRef, config };
+    this.watches.watchOwn(project, this.owned.owner);
     return this.#scopeOf(context, project, this.owned);
   }
 
@@ -84,9 +92,12 @@ export class ObjectState<T extends ManagedObject> {
     if (this.owned) status.ownership = { ...this.owned.toStatus(), identityRef };
   }
 
-  unwatchServers(): void {
-    if (this.owned) this.#watchedProject?.caches.servers.unwatch(this.owned.owner);
-    this.#watchedProject = undefined;
+  /** Whether the annotation has a new value since the last call. */
+  takeCheckRequest({ metadata }: T): boolean {
+    const last = this.#lastCheckRequest;
+    const value = metadata.annotations?.[CHECK_ANNOTATION];
+    this.#lastCheckRequest = { value };
+    return last !== undefined && value !== undefined && value !== last.value;
   }
 
   #scopeOf(context: ReconcileContext<T>, project: Project, owned: OwnedResources): Scope<T> {
@@ -100,11 +111,7 @@ export class ObjectState<T extends ManagedObject> {
       beforeCreate: () => context.assertCurrent(),
       report: (event, kind, resource) => recordResourceEvent(deps, context.object, { event, kind, resource }),
     });
-    const watchServers = () => {
-      this.#watchedProject = project;
-      project.caches.servers.watch(owned.owner, this.enqueue);
-    };
-    return { context, deps, call, project, owned, resources, watchServers };
+    return { context, deps, call, project, owned, resources, watches: this.watches };
   }
 
   #openCredentials({ object, deps: { credentials }, call }: ReconcileContext<T>, ref: IdentityRef): Promise<Login> {
@@ -118,7 +125,7 @@ export class ObjectState<T extends ManagedObject> {
   async #discardRecord(context: ReconcileContext<T>): Promise<void> {
     const { owned } = this;
     const { status } = context;
-    this.unwatchServers();
+    this.watches.stop();
     this.steps.invalidate();
     this.owned = undefined;
     for (const key of Object.keys(status)) if (key !== 'conditions') Reflect.deleteProperty(status, key);

@@ -6,16 +6,16 @@ import type { QueueResult } from '../../runtime/queue.js';
 import { sameJson } from '../../runtime/status.js';
 import type { ManagedObject } from '../kubernetes/managed-object.js';
 import { finalizerOf, hasAnnotation, isDeleting, withoutFinalizer } from '../kubernetes/metadata.js';
-import { conditionsOf, outdatedConditions, pausedCondition, recordWarnings, stalledCondition } from './conditions.js';
+import { pausedCondition } from './conditions.js';
 import type { ReconcileContext, Scope } from './context.js';
 import { resultOfError } from './errors.js';
 import { observeProvisioned } from './metrics.js';
-import type { ObjectState } from './object-state.js';
+import { CHECK_ANNOTATION, type ObjectState } from './object-state.js';
 import type { Reconciler } from './reconciler.js';
 import { done, waiting, type Result } from './result.js';
+import { AUTHENTICATION, updateConditions, updateReachable } from './status.js';
 import { requiredForReady, StepRunner } from './steps.js';
 
-const AUTHENTICATION = 'OpenStackAuthenticationSucceeded';
 /** Cluster API sets a new object's owner within moments. Writing that we wait for it would only conflict with that. */
 const OWNER_GRACE_MS = 3000;
 const PENDING_CREATE_RETRY_MS = 2000;
@@ -26,7 +26,7 @@ export async function reconcilePaused<T extends ManagedObject>(
   context: ReconcileContext<T>,
   state: ObjectState<T>,
 ): Promise<QueueResult> {
-  state.unwatchServers();
+  state.watches.stop();
   await state.restoreAnnotation(context);
   context.setConditions([pausedCondition(true)]);
   await context.saveStatus();
@@ -62,6 +62,7 @@ export class Reconciliation<T extends ManagedObject, Related extends object> {
     else await this.#reconcileNormal();
 
     state.lastStatus = context.object.status;
+    state.watches.dropUnused();
     return this.#runner.requeue(this.#requeueAfterMs, this.#untilPendingCreatesExpireMs());
   }
 
@@ -74,20 +75,29 @@ export class Reconciliation<T extends ManagedObject, Related extends object> {
         this.#requeueAfterMs = graceMs;
         return;
       }
-      await this.#runBlocking('relatedObjects', reconciler.relatedCondition, () => wait);
+      await this.#runBlocking('relatedObjects', reconciler.relatedCondition, () => ({
+        ...wait,
+        unknown: context.provisioned,
+        ready: 'Unchanged',
+      }));
       return this.#updateStatus();
     }
 
     const scope = await this.#logIn();
     if (!scope) return this.#updateStatus();
+    const isCheckRequested = state.takeCheckRequest(context.object);
+    if (isCheckRequested) this.#invalidate();
     // `Ready` is stored as soon as it is known, so that it does not wait for steps that do not affect it.
     await this.#runner.runAll(reconciler.steps(context.provisioned), { ...scope, ...related }, async () => {
       if (reconciler.setsProvisioned && this.#runner.blockingStepsDone && !context.provisioned)
         this.#setProvisioned(scope);
-      await this.#updateStatus();
+      await this.#updateStatus({ isLast: false });
       if (context.provisioned || !reconciler.setsProvisioned) scope.owned.markProvisioned();
     });
     await this.#updateStatus();
+    const request = context.object.metadata.annotations?.[CHECK_ANNOTATION];
+    if (isCheckRequested && !this.#runner.reports.some(({ result }) => result?.cannotLook))
+      context.event('Checked', `Checked against the cloud, as ${CHECK_ANNOTATION}=${request} asked`);
   }
 
   async #reconcileDelete(): Promise<void> {
@@ -137,20 +147,13 @@ export class Reconciliation<T extends ManagedObject, Related extends object> {
     this.#requeueAfterMs = 0;
   }
 
-  async #updateStatus(): Promise<void> {
-    const { context } = this;
+  async #updateStatus({ isLast } = { isLast: true }): Promise<void> {
+    const { context, state } = this;
     const { reports } = this.#runner;
-    // A token can be refused in any step, and not only at the login.
-    const refusals = reports.filter(({ result }) => result?.reason === 'OpenStackAuthenticationFailed');
-    const step = { name: 'login', condition: AUTHENTICATION };
-    const all = [...reports, ...refusals.map((report) => ({ ...report, step }))];
-    context.setConditions([...conditionsOf(all, context.object.status?.conditions), pausedCondition(false)]);
-    const stalled = stalledCondition(reports);
-    context.removeConditions(...outdatedConditions(all, context.object.status?.conditions));
-    if (stalled) context.setConditions([stalled]);
-    else context.removeConditions('Stalled');
+    const { pollError } = state.watches;
+    updateConditions(context, reports, this.reconciler.hasServer?.(context.object));
+    updateReachable(context, reports, { pollResult: pollError ? this.#resultOf(pollError) : undefined, isLast });
     context.status.observedGeneration = context.object.metadata.generation;
-    recordWarnings(context, reports);
     await context.saveStatus();
   }
 
@@ -163,12 +166,18 @@ export class Reconciliation<T extends ManagedObject, Related extends object> {
       error instanceof KubeError ? (error.status ?? 500) >= 500 : error instanceof OpenStackError && error.ambiguous;
     if (isAmbiguous) state.owned?.pending.addUnansweredEdit();
     if (error instanceof OpenStackError && error.kind !== 'quota' && error.kind !== 'rateLimited') this.#invalidate();
-    return resultOfError(error, context.deps.log);
+    return this.#resultOf(error);
+  }
+
+  #resultOf(error: unknown): Result {
+    const { object, deps } = this.context;
+    return resultOfError(error, deps.log, this.reconciler.identityOf(object, deps.informers));
   }
 
   /** The cloud may differ from what we remember, so the next steps ask it again. */
   #invalidate(): void {
     this.state.steps.invalidate();
+    this.state.watches.expire();
     this.#scope?.resources.invalidate();
   }
 

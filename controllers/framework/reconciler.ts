@@ -18,6 +18,8 @@ export interface Reconciler<T extends ManagedObject, Related> {
   identityOf: (object: T, informers: Informers) => IdentityRef | undefined;
   /** Whether the framework sets `status.initialization.provisioned` the first time that the object is Ready. */
   setsProvisioned: boolean;
+  /** Whether the spec shows that the object has a server, which it still does when a move has dropped the status. */
+  hasServer?: (object: T) => boolean;
   /** Whether somebody else manages the object, so that we change neither it nor its status. */
   isExternallyManaged?: (object: T) => boolean;
   /** Runs before anything else is written to an object that is not paused. */

@@ -11,8 +11,14 @@ export interface Result {
   warning?: boolean;
   /** Whether a failure is likely to pass by itself, as a 503 does. */
   transient?: boolean;
-  /** Whether we cannot tell if the condition holds, which makes it Unknown instead of False. */
+  /** Whether the step's condition is Unknown, and not False. */
   unknown?: boolean;
+  /** Whether the step could not read the cloud, and so has learnt nothing. */
+  cannotLook?: boolean;
+  /** For a result that does not prove the object broken: `Ready` is Unknown, or keeps its value once provisioned. */
+  ready?: 'Unknown' | 'Unchanged';
+  /** For a wait on the cloud: whom to ask if it goes on too long. The step is run less often the longer it waits. */
+  ifItLasts?: string;
 }
 
 /** A value, or else the reason why there is none yet. */
@@ -23,6 +29,11 @@ export const done: Result = { state: 'done', reason: 'Ready', message: '' };
 /** Nothing is wrong, but the step cannot finish yet. */
 export function waiting(reason: Reason, message: string, requeueAfterMs?: number): Result {
   return { state: 'waiting', reason, message, requeueAfterMs };
+}
+
+/** A wait for the cloud to finish something. The message says what the cloud reports, and `service` does the work. */
+export function waitingForCloud(reason: Reason, message: string, service: string, requeueAfterMs?: number): Result {
+  return { ...waiting(reason, message, requeueAfterMs), ifItLasts: `ask the cloud's operator to look at ${service}` };
 }
 
 /** Something is wrong that a person has to put right, and trying again would change nothing. */

@@ -5,6 +5,11 @@ import { MAX_BACKOFF_MS, type QueueResult } from '../../runtime/queue.js';
 import { sameJson } from '../../runtime/status.js';
 import type { Result } from './result.js';
 
+/** After this long, a wait on the cloud becomes a warning. */
+const LONG_WAIT_MINUTES = 10;
+/** The pause between looks at such a wait is the time waited so far divided by this. */
+const SLOWDOWN = 10;
+
 export interface Step<Scope> {
   name: string;
   /** The names of earlier steps. This one runs only if they are all done in this pass. */
@@ -43,6 +48,7 @@ export const isDone = ({ result }: StepReport) => (result?.state ?? 'done') === 
 export class StepHistory {
   readonly finished = new Map<string, { inputs: unknown; result: Result | undefined }>();
   readonly failed = new Map<string, { failures: number; retryAt: number; result: Result }>();
+  readonly waiting = new Map<string, { message: string; since: number }>();
 
   /** Finished steps run again, although their inputs are the same. A failed step still keeps its back-off. */
   invalidate(): void {
@@ -134,9 +140,30 @@ export class StepRunner {
       return result;
     }
     failed.delete(name);
+    if (result?.ifItLasts) return this.#slowDown(name, result);
+    this.history.waiting.delete(name);
     const isFinished = result?.state !== 'waiting' && result?.requeueAfterMs === undefined;
     if (isFinished && inputs) finished.set(name, { inputs: currentInputs, result });
     return result;
+  }
+
+  /** A wait on the cloud begins anew whenever its message changes. */
+  #slowDown(name: string, result: Result): Result {
+    const { message, ifItLasts, requeueAfterMs = Infinity } = result;
+    const now = this.options.clock.now();
+    const last = this.history.waiting.get(name);
+    const since = last?.message === message ? last.since : now;
+    this.history.waiting.set(name, { message, since });
+
+    const pauseMs = Math.max(requeueAfterMs, Math.min((now - since) / SLOWDOWN, MAX_BACKOFF_MS));
+    const leftMs = since + LONG_WAIT_MINUTES * 60_000 - now;
+    if (leftMs > 0) return { ...result, requeueAfterMs: Math.min(pauseMs, leftMs) };
+    return {
+      ...result,
+      warning: true,
+      message: `${message}; that has taken over ${LONG_WAIT_MINUTES} minutes, so ${ifItLasts}`,
+      requeueAfterMs: pauseMs === Infinity ? undefined : pauseMs,
+    };
   }
 
   #reportOf(needed: string, by: string): StepReport {

@@ -1,49 +1,55 @@
 import type { OpenStackMachine } from '../../api/index.js';
 import { openStackMachines } from '../../api/resources.js';
+import { conditionOf } from '../../api/validation/evidence.js';
 import type { Reconciler } from '../framework/reconciler.js';
 import type { Step } from '../framework/steps.js';
 import { identityOfMachine } from '../kubernetes/informers.js';
 import { syncAddressPairs } from '../resources/server/address-pairs.js';
-import { attachPoolAddress, ensureClaim, poolAddressOf } from '../resources/server/pool-address.js';
+import { attachPoolAddress, ensureClaim } from '../resources/server/pool-address.js';
+import { checkTrunks } from '../resources/server/port-checks.js';
+import { syncPortGroups } from '../resources/server/port-groups.js';
 import { syncServerTags } from '../resources/server/tags.js';
 import { TAGS_SYNCED } from '../resources/tags.js';
+import { reportImage, reportPorts, reportVolumes } from './attachments.js';
 import { deleteClaim, deleteServer } from './delete.js';
 import { publishHost } from './host.js';
-import { reportFloatingIp } from './ingress.js';
-import { joinBalancer, leaveBalancer, memberInputs, recordedBalancerId } from './members.js';
+import { INGRESS, reportFloatingIp } from './ingress.js';
+import { joinBalancer, leaveBalancer, recordedBalancerId } from './members.js';
 import { findRelated, type MachineScope, type RelatedToMachine } from './scope.js';
 import { reconcileServer, reportServerState } from './server.js';
 import { watch } from './watches.js';
 
 const INSTANCE = 'InstanceReady';
-const INGRESS = 'APIServerIngressReady';
 const POOL_ADDRESS = 'FloatingAddressFromPoolReady';
 
 const steps = (provisioned: boolean): Step<MachineScope>[] => [
   { name: 'server', condition: INSTANCE, blocksReady: true, run: reconcileServer },
   { name: 'running', needs: ['server'], condition: INSTANCE, blocksReady: true, run: reportServerState },
-  // Once a machine is provisioned, only its server decides Ready, because a machine that is not Ready may be replaced.
+  { name: 'ports', needs: ['server'], condition: 'PortsReady', blocksReady: true, run: reportPorts },
+  { name: 'volumes', needs: ['server'], condition: 'VolumesReady', blocksReady: true, run: reportVolumes },
+  // Once a machine is provisioned, only the steps above decide Ready, because one that is not Ready may be replaced.
   { name: 'hostAndProviderId', needs: ['server'], blocksReady: !provisioned, run: publishHost },
   { name: 'addressClaim', needs: ['running'], condition: POOL_ADDRESS, blocksReady: !provisioned, run: ensureClaim },
   {
     name: 'poolAddress',
-    needs: ['addressClaim'],
+    needs: ['addressClaim', 'ports'],
     condition: POOL_ADDRESS,
     blocksReady: !provisioned,
-    inputs: (scope) => [poolAddressOf(scope, scope.serverSpec.name), scope.context.status.resources],
-    run: attachPoolAddress,
+    run: (scope) => attachPoolAddress(scope, conditionOf(scope.context.object, POOL_ADDRESS)?.status === 'True'),
   },
   {
     name: 'loadBalancerMembers',
-    needs: ['running'],
+    needs: ['running', 'ports'],
     condition: INGRESS,
     blocksReady: !provisioned,
-    inputs: memberInputs,
     run: joinBalancer,
   },
   { name: 'apiFloatingIp', needs: ['running'], condition: INGRESS, run: reportFloatingIp },
   { name: 'tags', condition: TAGS_SYNCED, run: syncServerTags },
   { name: 'addressPairs', needs: ['server'], run: (scope) => syncAddressPairs(scope, scope.context.status) },
+  { name: 'securityGroups', needs: ['server'], condition: 'SecurityGroupsReady', run: syncPortGroups },
+  { name: 'trunks', needs: ['server'], condition: 'TrunksReady', run: checkTrunks },
+  { name: 'image', needs: ['volumes'], run: reportImage },
 ];
 
 export const machineReconciler: Reconciler<OpenStackMachine, RelatedToMachine> = {
@@ -52,6 +58,7 @@ export const machineReconciler: Reconciler<OpenStackMachine, RelatedToMachine> =
   watch,
   identityOf: (machine, informers) => identityOfMachine(informers, machine),
   setsProvisioned: true,
+  hasServer: ({ spec }) => Boolean(spec.providerID),
   findRelated,
   relatedCondition: INSTANCE,
   steps,

@@ -3,9 +3,7 @@ import type { Server } from '../../openstack/nova.js';
 import { isControlPlane } from '../kubernetes/informers.js';
 import { CONTROL_PLANE_LABEL } from '../kubernetes/other-kinds.js';
 import type { OrWait, Result } from '../framework/result.js';
-import { describePorts } from '../resources/server/address-pairs.js';
 import { ensureServer, type CreateOptions } from '../resources/server/create.js';
-import { findPorts } from '../resources/server/ports.js';
 import { faultOf, serverDeleted, serverInError, stateResult } from '../resources/server/state.js';
 import { machineAddresses } from './addresses.js';
 import { bootstrapData } from './bootstrap.js';
@@ -16,9 +14,8 @@ import { waitBeforeCreating, type MachineScope } from './scope.js';
 
 /** Finds or creates the server, and copies what Nova says of it into the status. */
 export async function reconcileServer(scope: MachineScope): Promise<Result | undefined> {
-  const { context, serverSpec } = scope;
-  const { status } = context;
-  scope.watchServers();
+  const { status } = scope.context;
+  scope.watches.watchServers();
   await copyRole(scope);
   const id = bootedServerId(scope);
   const { value: server, wait } = id === undefined ? await createServer(scope) : await findBootedServer(scope, id);
@@ -31,7 +28,6 @@ export async function reconcileServer(scope: MachineScope): Promise<Result | und
   }
   scope.server = server;
   status.instanceID = server.id;
-  Object.assign(status, describePorts(serverSpec, await findPorts(scope, serverSpec), status));
   if (isHostKnown(server)) {
     status.addresses = machineAddresses(scope, server);
     if (server.zone) status.failureDomain = server.zone;

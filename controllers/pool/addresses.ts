@@ -94,6 +94,16 @@ export async function releaseWhere(
   }
 }
 
+/** A machine that had claimed such an address says so in its own conditions. */
+export async function forgetDeletedAddresses(scope: PoolScope): Promise<undefined> {
+  const { context, owned } = scope;
+  const existing = await allocated(scope);
+  for (const slot of owned.slots().filter((each) => !existing.has(each))) {
+    context.event('Repaired', `Floating IP ${owned.idOf(slot)} had been deleted; took it out of the pool`);
+    owned.forget(slot);
+  }
+}
+
 export async function reportAddresses(scope: PoolScope): Promise<Result> {
   const { status, object } = scope.context;
   const ours = [...(await allocated(scope)).values()].map(({ floating_ip_address }) => floating_ip_address);

@@ -9,6 +9,7 @@ import { siblingKey } from '../kubernetes/metadata.js';
 import { TAGS_SYNCED } from '../resources/tags.js';
 import {
   findNetwork,
+  forgetDeletedAddresses,
   forgetEditedNetwork,
   releaseNamed,
   releaseWhere,
@@ -31,6 +32,7 @@ export const poolReconciler: Reconciler<OpenStackFloatingIPPool, object> = {
     { name: 'network', blocksReady: true, run: findNetwork },
     { name: 'claims', needs: ['reclaim', 'network'], blocksReady: true, run: answerClaims },
     { name: 'unwantedAddresses', needs: ['reclaim'], run: deleteUnwantedAddresses },
+    { name: 'deletedAddresses', run: forgetDeletedAddresses },
     { name: 'addresses', run: reportAddresses },
     { name: 'tags', condition: TAGS_SYNCED, run: syncTags },
   ],

@@ -17,11 +17,20 @@ export interface DesiredFloatingIp {
   named?: string | undefined;
   /** The address that others already rely on. */
   expected?: string | undefined;
+  /** Whether we have seen the address in use before, so that it has been deleted if it is missing now. */
+  wasInUse?: boolean;
 }
 
 export async function findAddress({ project, call }: Scope, address: string): Promise<FloatingIp | undefined> {
   const query = { floating_ip_address: address, project_id: project.id };
   return (await project.api.neutron.floatingIps.list(query, call))[0];
+}
+
+/** As `findAddress`, from the cache. The object is reconciled when that floating IP changes. */
+export function watchAddress(scope: Scope, address: string): Promise<FloatingIp | undefined> {
+  const { project, watches, call } = scope;
+  const search = async () => [(await findAddress(scope, address)) ?? []].flat();
+  return watches.find(project.caches.floatingIps, (each) => each.floating_ip_address === address, search, call);
 }
 
 /** A copy of a cluster's YAML names the original's address. */
@@ -30,7 +39,7 @@ export function isAnothers({ owned }: Scope, { description }: FloatingIp): boole
 }
 
 export async function ensureFloatingIp(scope: Scope, desired: DesiredFloatingIp): Promise<FloatingIp> {
-  const { resources, project, call } = scope;
+  const { resources, project, context, call } = scope;
   const { slot, networkId, description } = desired;
   const named = desired.named === '' ? undefined : desired.named;
   const ours = await resources.find(project.caches.floatingIps, slot);
@@ -38,7 +47,7 @@ export async function ensureFloatingIp(scope: Scope, desired: DesiredFloatingIp)
   if (ours && !(await releaseIfNamed(scope, slot, named))) await dropFloatingIp(scope, slot);
 
   const address = named ?? desired.expected;
-  const existing = address === undefined ? undefined : await findAddress(scope, address);
+  const existing = address === undefined ? undefined : await watchAddress(scope, address);
   if (existing && isAnothers(scope, existing)) {
     throw new UserError(
       'NotOurs',
@@ -53,9 +62,20 @@ export async function ensureFloatingIp(scope: Scope, desired: DesiredFloatingIp)
     );
   }
   const body = { floating_network_id: networkId, floating_ip_address: address, description };
-  return named
-    ? project.api.neutron.floatingIps.create(body, call)
-    : resources.create(project.caches.floatingIps, slot, body);
+  try {
+    if (!named) return await resources.create(project.caches.floatingIps, slot, body);
+    const created = await project.api.neutron.floatingIps.create(body, call);
+    if (desired.wasInUse) context.event('Repaired', `Floating IP ${named} had been deleted; allocated it again`);
+    project.caches.floatingIps.put(created);
+    return (await scope.watches.get(project.caches.floatingIps, created.id, call)) ?? created;
+  } catch (error) {
+    const isRefused = error instanceof OpenStackError && ['forbidden', 'conflict', 'invalid'].includes(error.kind);
+    if (!isRefused || !desired.wasInUse || !address) throw error;
+    throw new UserError(
+      'ResourceDeleted',
+      `floating IP ${address} has been deleted, and Neutron does not let this project allocate it again; clients know that address, so ask the cloud's operator to run: openstack floating ip create --project ${project.id} --floating-ip-address ${address} ${networkId}`,
+    );
+  }
 }
 
 /** An address of ours becomes the user's as soon as the spec names it, since the spec may name another later. */
@@ -66,25 +86,47 @@ export async function releaseIfNamed({ resources, project }: Scope, slot: string
   return true;
 }
 
-/** Points the address at the first of these ports that its network can reach. It is taken from no port but those in `from`. */
+/** The floating IP as Neutron has it now. It is as it was known if it has just been created, or has just gone. */
+export async function readAgain({ resources, project, call }: Scope, known: FloatingIp): Promise<FloatingIp> {
+  return resources.isNew(known) ? known : ((await project.caches.floatingIps.read(known.id, call)) ?? known);
+}
+
+export function inUseElsewhere({ floating_ip_address: ip, port_id }: FloatingIp): UserError {
+  return new UserError(
+    'FloatingIPError',
+    `floating IP ${ip} is in use by port ${port_id}; use another address, or detach it with: openstack floating ip unset --port ${ip}`,
+  );
+}
+
+interface AttachOptions {
+  /** The ports that it may be taken from. */
+  from?: string[];
+  /** Whether it has been attached to one of these ports before, so that this is a repair. */
+  wasAttached?: boolean;
+}
+
+/** Points the address at the first of these ports that its network can reach. */
 export async function attach(
   scope: Scope,
-  address: FloatingIp,
+  known: FloatingIp,
   portIds: string[],
-  from: string[] = [],
+  { from = [], wasAttached }: AttachOptions = {},
 ): Promise<FloatingIp> {
+  const address = portIds.includes(known.port_id) ? known : await readAgain(scope, known);
   const { floating_ip_address: ip, port_id: holder } = address;
-  if (portIds.includes(holder)) return address;
-  if (holder && !from.includes(holder)) {
+  if (portIds.includes(holder)) {
+    if (address.status !== 'ERROR') return address;
     throw new UserError(
-      'FloatingIPError',
-      `floating IP ${ip} is in use by port ${holder}; detach it, or use another address`,
+      'ResourceInError',
+      `floating IP ${ip} is in ERROR; ask the cloud's operator to look at Neutron`,
     );
   }
+  if (holder && !from.includes(holder)) throw inUseElsewhere(address);
   for (const port_id of portIds) {
     const attached = await associate(scope, address, { port_id });
     if (!attached) continue;
-    if (scope.owned.hasId(address.id)) scope.project.caches.floatingIps.put(attached);
+    scope.project.caches.floatingIps.put(attached);
+    if (wasAttached) scope.context.event('Repaired', `Floating IP ${ip} was detached; attached it to port ${port_id}`);
     return attached;
   }
   throw new UserError(

@@ -1,13 +1,16 @@
 // What the cluster and its machines share about the API's load balancer.
 import type { ClusterSpec } from '../../api/index.js';
+import { describe } from '../../cloud/blockers.js';
+import type { Parts } from '../../cloud/cache/load-balancer-parts.js';
 import { isPending } from '../../cloud/kinds/kinds.js';
 import { formatMark, parseMark } from '../../cloud/ownership/mark.js';
 import { UserError } from '../../cloud/user-error.js';
 import type { Project } from '../../cloud/project.js';
+import type { Collection, Described } from '../../openstack/collection.js';
 import { OpenStackError } from '../../openstack/errors.js';
 import type { LoadBalancer } from '../../openstack/octavia.js';
 import type { Call } from '../../openstack/session.js';
-import { failed, waiting, type Result } from '../framework/result.js';
+import { failed, waitingForCloud, type Result } from '../framework/result.js';
 import type { Scope } from '../framework/context.js';
 
 export const BALANCER_SLOT = 'loadbalancer';
@@ -28,7 +31,7 @@ export function balancedPorts(spec: ClusterSpec): number[] {
 }
 
 export function awaitingBalancer(what: string): Result {
-  return waiting('WaitingForLoadBalancer', `waiting for ${what}`, POLL_MS);
+  return waitingForCloud('WaitingForLoadBalancer', `waiting for ${what}`, 'Octavia', POLL_MS);
 }
 
 export function balancerInError({ id }: LoadBalancer): UserError {
@@ -36,6 +39,25 @@ export function balancerInError({ id }: LoadBalancer): UserError {
     'LoadBalancerError',
     `load balancer ${id} is in ERROR; ask the cloud's operator to fail it over, or delete it if the cluster has no machines yet`,
   );
+}
+
+/** Deletes a part so that it is created again. One that keeps going into ERROR is replaced only once a minute. */
+export async function deletePartInError<R extends Described>(
+  { context, project, call }: Scope,
+  api: Collection<R>,
+  noun: string,
+  part: R,
+): Promise<void> {
+  const key = `${noun} ${part.name}`;
+  if (project.replacedParts.has(key)) {
+    throw new UserError(
+      noun === 'member' ? 'LoadBalancerMemberError' : 'LoadBalancerError',
+      `${noun} ${part.name} is in ERROR again, though it has just been replaced; ask the cloud's operator to look at Octavia`,
+    );
+  }
+  await api.remove(part.id, call);
+  project.replacedParts.add(key);
+  context.event('Repaired', `The ${describe(noun, part)} was in ERROR; deleted it, to create it again`);
 }
 
 /** A load balancer that is to be looked at, and perhaps edited. */
@@ -52,7 +74,9 @@ export interface BalancerAccess {
 /** Makes one change, and gives the wait for it. */
 export type EditBalancer = (awaited: string, request: () => Promise<unknown>) => Promise<Result>;
 
-type Work = (balancer: LoadBalancer, edit: EditBalancer) => Promise<Result | undefined>;
+export type BalancerWithParts = LoadBalancer & Parts;
+
+type Work = (balancer: BalancerWithParts, edit: EditBalancer) => Promise<Result | undefined>;
 
 export function ownBalancer({ project, call, owned }: Scope, { id }: LoadBalancer): BalancerAccess {
   // The step `loadBalancer` finds out in the next pass that it has gone.
@@ -64,10 +88,33 @@ export function ownBalancer({ project, call, owned }: Scope, { id }: LoadBalance
 export function unlessMarked({ id, description }: LoadBalancer, owner: string): Result | undefined {
   if (parseMark(description)?.owner === owner) return undefined;
   const mark = formatMark({ owner, slot: BALANCER_SLOT });
-  return failed(
+  const result = failed(
     'NotOurs',
     `load balancer ${id} does not have the cluster's mark, so it is left alone; if it is this cluster's, end its description with "${mark}"`,
   );
+  return { ...result, ready: 'Unchanged' };
+}
+
+/**
+ * As `withBalancer`, for a step that runs in every pass. `work` is first tried on what the cache has, with edits that do
+ * nothing. Octavia is asked only if it wants one.
+ */
+export async function syncBalancer({ watches }: Scope, access: BalancerAccess, work: Work) {
+  const { project, id, call } = access;
+  const balancer = await watches.get(project.caches.loadBalancers, id, call);
+  if (!balancer) return access.whenGone;
+  if (isPending(balancer)) return awaitingChange(balancer);
+  const wanted: string[] = [];
+  const noEdit: EditBalancer = (awaited) => {
+    wanted.push(awaited);
+    return Promise.resolve(awaitingBalancer(awaited));
+  };
+  const result = await work({ ...balancer, ...(await project.loadBalancerParts.get(balancer, call)) }, noEdit);
+  return wanted.length > 0 ? withBalancer(access, work) : result;
+}
+
+function awaitingChange({ id, provisioning_status }: LoadBalancer): Result {
+  return awaitingBalancer(`load balancer ${id} to finish another change; it is ${provisioning_status}`);
 }
 
 /**
@@ -87,24 +134,33 @@ export async function withBalancer(access: BalancerAccess, work: Work): Promise<
 }
 
 async function readAndEdit({ project, id, call, whyNotOurs, whenGone }: BalancerAccess, work: Work) {
-  const busy = awaitingBalancer(`load balancer ${id} to finish another change`);
+  const { loadBalancerParts, caches } = project;
+  const withParts = async (balancer: LoadBalancer) => ({
+    ...balancer,
+    ...(await loadBalancerParts.read(balancer, call)),
+  });
   try {
-    const balancer = await project.caches.loadBalancers.read(id, call);
+    const balancer = await caches.loadBalancers.read(id, call);
     if (!balancer) return whenGone;
     const refusal = whyNotOurs(balancer);
     if (refusal) {
       // The cluster must not go by this sight of it once the mark is back.
-      project.caches.loadBalancers.expire(id);
-      return await work(balancer, () => Promise.resolve(refusal));
+      caches.loadBalancers.expire(id);
+      return await work(await withParts(balancer), () => Promise.resolve(refusal));
     }
-    if (isPending(balancer)) return busy;
-    return await work(balancer, async (awaited, request) => {
+    if (isPending(balancer)) return awaitingChange(balancer);
+    return await work(await withParts(balancer), async (awaited, request) => {
       if (balancer.provisioning_status === 'ERROR') throw balancerInError(balancer);
-      await request();
+      try {
+        await request();
+      } finally {
+        caches.loadBalancers.expire(id);
+        loadBalancerParts.forget(id);
+      }
       return awaitingBalancer(awaited);
     });
   } catch (error) {
-    if (isImmutable(error)) return busy;
+    if (isImmutable(error)) return awaitingBalancer(`load balancer ${id} to finish another change`);
     throw error;
   }
 }

@@ -90,7 +90,8 @@ async function adoptObject<T extends ManagedObject>(
   const hasServer = !takeover.planBastion && openStackServerOf(deps.informers, context.object);
   if (!hasServer && !isBeingTakenOver(context.object)) return undefined;
   const wait = await (hasServer ? adoptServer : planAndAdopt)(scope, takeover.plan);
-  if (wait) return wait;
+  // That we cannot adopt a resource does not mean that it is broken.
+  if (wait) return { ...wait, ready: 'Unchanged' };
   if (hasAnnotation(context.object, TAKEOVER_ANNOTATION)) await annotate(context, null);
   return done;
 }

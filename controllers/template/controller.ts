@@ -9,6 +9,7 @@ import { conditionsOf, recordWarnings } from '../framework/conditions.js';
 import { createContext, type ReconcileContext } from '../framework/context.js';
 import { isOurs, type Controller, type Dependencies } from '../framework/dependencies.js';
 import { resultOfError } from '../framework/errors.js';
+import { AUTHENTICATION } from '../framework/status.js';
 import { StepHistory, StepRunner } from '../framework/steps.js';
 import { enqueue, watchFields } from '../framework/watches.js';
 import { CLONED_FROM, clusterOf, isPaused } from '../kubernetes/informers.js';
@@ -75,7 +76,7 @@ async function reconcile(
   for (const step of templateSteps(belongsToCluster)) await runner.run(step, context);
   if (belongsToCluster) {
     // CAPO leaves this condition, and nothing would update it.
-    context.removeConditions('OpenStackAuthenticationSucceeded');
+    context.removeConditions(AUTHENTICATION);
     context.setConditions(conditionsOf(runner.reports, status.conditions));
     status.observedGeneration = context.object.metadata.generation;
     recordWarnings(context, runner.reports);

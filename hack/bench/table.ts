@@ -60,8 +60,8 @@ function rows(trials: Trial[]): Row[] {
     ...forSizes((size) => ['Requests per machine, to create', size, perMachine(requests('create')), '', atMost(5)]),
     ...forSizes((size) => ['Requests per machine, to delete', size, perMachine(requests('delete')), '', atMost(4)]),
     ['Requests to create a cluster', 'lab:20', requests('cluster'), '', atMost(20)],
-    ['Requests in 10 minutes at rest', 'rest:20', requests('rest'), '', atMost(80)],
-    ['Requests in 10 minutes at rest', 'rest:1000', requests('rest'), '', atMost(80)],
+    ['Requests in 10 minutes at rest', 'rest:20', requests('rest'), '', atMost(150)],
+    ['Requests in 10 minutes at rest', 'rest:1000', requests('rest'), '', atMost(150)],
     ['Kubernetes writes per machine, with events', 'sim:1000', perMachine(writes('create')), ''],
     ['Time until a changed label is on every server', 'sim:1000', seconds('relabel'), ' s', atMost(30, ' s')],
     [

@@ -2,7 +2,7 @@ import type { KubeObject, Resource } from '../../runtime/objects.js';
 
 const API_VERSIONS = {
   v1: ['ConfigMap', 'Event', 'Namespace', 'Node', 'Secret'],
-  'cluster.x-k8s.io/v1beta2': ['Cluster', 'ClusterClass', 'Machine', 'MachineDeployment', 'MachineSet'],
+  'cluster.x-k8s.io/v1beta2': ['Cluster', 'ClusterClass', 'Machine', 'MachineDeployment', 'MachineHealthCheck', 'MachineSet'],
   'controlplane.cluster.x-k8s.io/v1beta2': ['KubeadmControlPlane'],
   'ipam.cluster.x-k8s.io/v1beta2': ['IPAddress', 'IPAddressClaim'],
   'infrastructure.cluster.x-k8s.io/v1alpha1': ['OpenStackClusterIdentity', 'OpenStackFloatingIPPool'],

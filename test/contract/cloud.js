@@ -163,3 +163,16 @@ export async function deleteBalancer(balancer) {
   expectAnswer(await octavia.delete(`${BALANCERS}/${balancer.id}?cascade=true`), 204);
   await gone(octavia, `${BALANCERS}/${balancer.id}`);
 }
+
+/** Runs `action` with the id of a new image. */
+export async function withImage(fields, action) {
+  const image = { name: 'other', disk_format: 'raw', container_format: 'bare', ...fields };
+  const { id } = expectAnswer(await glance.post('/images', image), 201);
+  try {
+    const headers = { 'content-type': 'application/octet-stream' };
+    expectAnswer(await glance.put(`/images/${id}/file`, Buffer.alloc(4096), { headers }), 204);
+    await action(id);
+  } finally {
+    await glance.delete(`/images/${id}`);
+  }
+}

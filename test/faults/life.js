@@ -49,3 +49,28 @@ export async function createsAndDeletes(run, action) {
   await run.wait(120_000);
   return run.rig.cloudWrites.slice(earlier).filter((name) => /^\S+ (POST|DELETE) (?!.*\/(metadata|tags)\b)/.test(name));
 }
+
+/** `owner` is a kind and a name. It gives an empty object if there is no such condition. */
+export const conditionOf = async ({ rig }, owner, type) =>
+  (await rig.get(...owner)).status?.conditions?.find((each) => each.type === type) ?? {};
+
+/** Lets time pass, and gives the requests that the manager has sent to the cloud meanwhile. */
+export async function requestsIn(run, ms, matches = () => true) {
+  const { choose } = run;
+  const seen = [];
+  run.choose = (request) => {
+    if (request.service !== 'kubernetes' && matches(request)) seen.push(`${request.method} ${request.route}`);
+    return choose(request);
+  };
+  await run.wait(ms);
+  run.choose = choose;
+  return seen;
+}
+
+/** Damage is found latest if it is done just after a poll. */
+export async function untilJustAfterPoll(run) {
+  let polled = false;
+  run.choose = ({ method, path }) => void (polled ||= method === 'GET' && path === '/routers');
+  while (!polled) await run.wait(1000);
+  run.choose = () => undefined;
+}

@@ -70,7 +70,8 @@ describe('The ownership record', () => {
     const annotation = async () => (await run.rig.get(MACHINE, 'm')).metadata.annotations[RECORD_ANNOTATION];
     const good = await annotation();
     await run.rig.whileStopped(() => setStatus(run, MACHINE, 'm', { ownership: { nonce: 'f'.repeat(32) } }));
-    expect(await run.condition(MACHINE, 'm', 'Ready', 'False', 'InvalidOwnershipRecord')).to.include('nonce');
+    expect(await run.condition(MACHINE, 'm', 'Stalled', 'True', 'InvalidOwnershipRecord')).to.include('nonce');
+    await run.condition(MACHINE, 'm', 'Ready');
     expect(await createsAndDeletes(run, () => run.cluster.removeMachine('m'))).to.eql([]);
     expect(await annotation()).to.equal(good);
 

@@ -41,7 +41,7 @@ for (const [made, release] of Object.entries({ 'this release': undefined, 'the f
       run.restoreVolumes();
       run.rig.cloud.setServerState(run.one('servers').id, 'SHUTOFF');
       await restore(run);
-      await run.condition('OpenStackMachine', 'm', 'Ready', 'False', 'InstanceNotReady');
+      await run.condition('OpenStackMachine', 'm', 'InstanceReady', 'False', 'InstanceNotReady');
     });
 
     life('a machine on which it has taken the place of the original', { release }, async (run) => {

@@ -1,6 +1,8 @@
 import type { MachineStatus } from '../../../api/index.js';
-import { normalCidr } from '../../../cloud/ip.js';
+import { describe } from '../../../cloud/blockers.js';
+import { familyOf, normalCidr } from '../../../cloud/ip.js';
 import type { Port } from '../../../openstack/neutron.js';
+import { sameJson } from '../../../runtime/status.js';
 import { portSpecsOf, type ServerScope, type ServerSpec } from './spec.js';
 import { addressPairsOf, pairBody, type AddressPair } from './port-request.js';
 import { findPorts } from './ports.js';
@@ -27,10 +29,12 @@ export async function syncAddressPairs(scope: ServerScope, status: ServerStatus)
       recordPairs(status, known, uniqueOn(known, [...recorded, ...wanted]));
       const port = await caches.ports.read(known.id, scope.call);
       const pairs = port && pairsFor(port, recorded, wanted);
-      if (pairs)
-        caches.ports.put(
-          await api.neutron.ports.update(port.id, { allowed_address_pairs: pairs.map(pairBody) }, scope.call),
-        );
+      if (pairs) {
+        const body = { allowed_address_pairs: pairs.map(pairBody) };
+        caches.ports.put(await api.neutron.ports.update(port.id, body, scope.call));
+        const message = `${describe('Port', port)} lacked some of its allowed address pairs; added them again`;
+        if (sameJson(recorded, wanted)) scope.context.event('Repaired', message);
+      }
     }
     recordPairs(status, known, wanted);
   }
@@ -62,6 +66,12 @@ function recordPairs(status: ServerStatus, { name }: Port, pairs: AddressPair[])
   status.resolved = { ...status.resolved, ports };
 }
 
+/** The address that the guest takes as its own. It is recorded, so that we can tell if somebody changes it. */
+function mainAddressOf({ fixed_ips }: Port) {
+  const main = fixed_ips.find(({ ip_address }) => familyOf(ip_address) === 4) ?? fixed_ips[0];
+  return main && [{ subnet: main.subnet_id, ipAddress: main.ip_address }];
+}
+
 /** `resolved.ports` and `resources` for a status. Pairs that are already recorded stay until they have been synced. */
 export function describePorts(
   serverSpec: ServerSpec,
@@ -78,7 +88,9 @@ export function describePorts(
       networkID: port.network_id,
       allowedAddressPairs: pairs.length > 0 ? pairs : undefined,
     };
-    return { ...(resolved?.ports?.find(({ name }) => name === port.name) ?? first), networkID: port.network_id };
+    const recorded = resolved?.ports?.find(({ name }) => name === port.name);
+    const fixedIPs = recorded?.fixedIPs?.some(({ ipAddress }) => ipAddress) ? recorded.fixedIPs : mainAddressOf(port);
+    return { ...(recorded ?? first), networkID: port.network_id, fixedIPs };
   });
   return {
     resolved: { ...resolved, ports: described },

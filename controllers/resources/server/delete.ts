@@ -1,6 +1,6 @@
 import type { MachineSpec } from '../../../api/index.js';
 import { kindOfSlot } from '../../../cloud/ownership/mark.js';
-import { waiting, type Result } from '../../framework/result.js';
+import { waitingForCloud, type Result } from '../../framework/result.js';
 import type { Scope } from '../../framework/context.js';
 import { volumeSpecsOf } from './spec.js';
 import { unrecordedServerOn } from './ports.js';
@@ -27,15 +27,22 @@ export async function deleteServers(
     const server = await unrecordedServerOn(scope, [...(await resources.findAll(ports, slots)).values()]);
     return server && (servers.kind.isStub?.(server) ? server : removeServers());
   };
+  if (owned.needsList(slots) && (await servers.tryList(0, scope.call)) !== 'listed')
+    await deleteRecordedServers(scope, slots);
   const server = (await removeServers()) ?? (await removeUnlisted());
   if (server) {
-    scope.watchServers();
+    scope.watches.watchServers();
     // The fault itself stays out: it may quote bootstrap data, which can no longer be read to be removed from it.
     const why =
       { UNKNOWN: ', once Nova can reach it', ERROR: '; it is in ERROR, so if this lasts, see its fault in Nova' }[
         server.status
       ] ?? '';
-    return waiting('Deleting', `waiting for server ${server.id} to be deleted${why}`, DELETE_RECHECK_MS);
+    return waitingForCloud(
+      'Deleting',
+      `waiting for server ${server.id} to be deleted${why}`,
+      'Nova',
+      DELETE_RECHECK_MS,
+    );
   }
 
   await removeWithTrunks(scope, slots);
@@ -44,8 +51,19 @@ export async function deleteServers(
   if (!hasVolumes && !(spec && volumeSpecsOf(spec).length > 0)) return undefined;
 
   const [volume] = await resources.delete(volumes, slots);
-  return (
-    volume &&
-    waiting('Deleting', `waiting for volume ${volume.id} to be deleted; it is ${volume.status}`, VOLUME_POLL_MS)
-  );
+  if (!volume) return undefined;
+  const message = `waiting for volume ${volume.id} to be deleted; it is ${volume.status}`;
+  return waitingForCloud('Deleting', message, 'Cinder', VOLUME_POLL_MS);
+}
+
+/** After a restart, only a list shows that there is no duplicate. The servers that we know need not wait for that. */
+async function deleteRecordedServers(scope: Scope, slots: (slot: string) => boolean): Promise<void> {
+  const { resources, owned, project } = scope;
+  const { servers } = project.caches;
+  for (const slot of owned.slots().filter((each) => project.cacheOf(each) === servers && slots(each))) {
+    const server = await resources.find(servers, slot);
+    if (!server) continue;
+    await recordVolumes(scope, server);
+    await resources.deleteEach(servers, [server]);
+  }
 }

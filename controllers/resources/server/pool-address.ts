@@ -6,7 +6,7 @@ import { UserError } from '../../../cloud/user-error.js';
 import { hasStatus } from '../../../runtime/errors.js';
 import { sameJson } from '../../../runtime/status.js';
 import { openStackClusterOf } from '../../kubernetes/informers.js';
-import { attach, findAddress } from '../floating-ip.js';
+import { attach, watchAddress } from '../floating-ip.js';
 import {
   CLUSTER_NAME_LABEL,
   ipAddressClaims,
@@ -59,11 +59,18 @@ export async function ensureClaim(scope: ServerScope): Promise<Result | undefine
 }
 
 /** Attaches the address that the pool has handed out to one of the server's ports. */
-export async function attachPoolAddress(scope: ServerScope): Promise<Result | undefined> {
+export async function attachPoolAddress(scope: ServerScope, wasAttached: boolean): Promise<Result | undefined> {
   const { serverSpec } = scope;
   const address = serverSpec.spec.floatingIPPoolRef && poolAddressOf(scope, serverSpec.name);
   if (!address) return undefined;
-  const floatingIp = await findAddress(scope, address);
+  const floatingIp = await watchAddress(scope, address);
+  if (!floatingIp && scope.context.provisioned) {
+    const { id, name } = scope.project;
+    throw new UserError(
+      'ResourceDeleted',
+      `the pool's floating IP ${address} is not in project ${name}; if it has been deleted, replace the server, or ask the cloud's operator to run: openstack floating ip create --project ${id} --floating-ip-address ${address} NETWORK`,
+    );
+  }
   if (!floatingIp) {
     throw new UserError(
       'FloatingIPError',
@@ -71,7 +78,7 @@ export async function attachPoolAddress(scope: ServerScope): Promise<Result | un
     );
   }
   const portIds = (await findPorts(scope, serverSpec)).flatMap((port) => port?.id ?? []);
-  await attach(scope, floatingIp, portIds);
+  await attach(scope, floatingIp, portIds, { wasAttached });
   return done;
 }
 

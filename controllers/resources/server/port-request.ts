@@ -98,7 +98,7 @@ export function pairBody({ ipAddress, macAddress }: AddressPair) {
   return { ip_address: ipAddress, mac_address: macAddress === '' ? undefined : macAddress };
 }
 
-async function networkOf(
+export async function networkOf(
   resolver: Resolver,
   { references }: Project,
   { cluster: { spec, status } }: ServerSpec,
@@ -158,13 +158,21 @@ export async function isSecuredByDefault(
   return (await userErrorOf(network)) !== undefined || (await network)?.port_security_enabled !== false;
 }
 
+/** The cluster's group for this server. A port that names groups of its own does not get it. */
+export function managedGroupOf({ region }: Project, { role, cluster }: ServerSpec, port: PortSpec) {
+  const isSameRegion = (cluster.status.ownership?.region ?? region) === region;
+  const isWanted = isSameRegion && cluster.spec.managedSecurityGroups && !port.securityGroups?.length;
+  return isWanted ? cluster.status[GROUP_OF[role]] : undefined;
+}
+
 async function securityGroupsOf(
   resolver: Resolver,
-  { references, region }: Project,
-  { spec, role, cluster }: ServerSpec,
+  project: Project,
+  serverSpec: ServerSpec,
   port: PortSpec,
   index: number,
 ): Promise<string[]> {
+  const { references } = project;
   const matching = async (field: Resolver, ref: SecurityGroupRef) => {
     if (!ref.id) return (await field.required(references.securityGroups(ref)))?.map(({ id }) => id) ?? [];
     await field.unconfirmed(references.securityGroups(ref), canonicalUuid(ref.id));
@@ -172,14 +180,13 @@ async function securityGroupsOf(
   };
   const idsOf = async (parent: Resolver, refs: SecurityGroupRef[] = []) =>
     (await Promise.all(refs.map((ref, position) => matching(parent.at('securityGroups', position), ref)))).flat();
-  const isSameRegion = (cluster.status.ownership?.region ?? region) === region;
-  const managed = isSameRegion && cluster.spec.managedSecurityGroups ? cluster.status[GROUP_OF[role]]?.id : undefined;
+  const managed = managedGroupOf(project, serverSpec, port)?.id;
   const base = port.securityGroups?.length
     ? await idsOf(resolver.at('ports', index), port.securityGroups)
     : managed
       ? [managed]
       : [];
-  return [...new Set([...base, ...(await idsOf(resolver, spec.securityGroups))])];
+  return [...new Set([...base, ...(await idsOf(resolver, serverSpec.spec.securityGroups))])];
 }
 
 async function profileOf({ references }: Project, { profile }: PortSpec) {

@@ -1,35 +1,50 @@
 import type { MachineStatus } from '../../../api/index.js';
 import type { Project } from '../../../cloud/project.js';
 import type { Server } from '../../../openstack/nova.js';
-import { needsAction, done, waiting, type Result } from '../../framework/result.js';
+import { needsAction, done, waitingForCloud, type Result } from '../../framework/result.js';
 
 /** A down cell's servers are in no list of changes, so their return has to be asked after. */
 const DOWN_CELL_POLL_MS = 30_000;
 
-export const RUNNING_STATES = ['ACTIVE', 'MIGRATING'];
+/** The guest runs in these. After a resize or a cold migration it does so before anybody confirms that. */
+export const RUNNING_STATES = ['ACTIVE', 'MIGRATING', 'PASSWORD', 'VERIFY_RESIZE'];
 
-export const isRunning = ({ status }: Server) => RUNNING_STATES.includes(status);
+export const isRunning = ({ status, poweredOff }: Server) =>
+  RUNNING_STATES.includes(status) && !(status === 'VERIFY_RESIZE' && poweredOff);
 
-/** These waits need no requeue, since the server cache queues the owner when the state changes. */
+/** The states that last until somebody ends them, with the `openstack server` command that does. */
+export const START_COMMANDS = new Map([
+  ['SHUTOFF', 'start'],
+  ['PAUSED', 'unpause'],
+  ['SUSPENDED', 'resume'],
+  ['SHELVED', 'unshelve'],
+  ['SHELVED_OFFLOADED', 'unshelve'],
+  ['RESCUE', 'unrescue'],
+  ['VERIFY_RESIZE', 'resize confirm'],
+  ['SOFT_DELETED', 'restore'],
+]);
+
+/**
+ * These waits need no requeue, since the server cache queues the owner when the state changes. As under CAPO, `Ready` is
+ * False only in BUILD, in ERROR and after a deletion, so that a MachineHealthCheck does not replace a server that is
+ * rebooting, or that somebody has stopped on purpose.
+ */
 export function stateResult(project: Project, server: Server): Result {
-  const { id, status } = server;
+  const { id, status, task } = server;
   if (isRunning(server)) return done;
-  switch (status) {
-    case 'BUILD':
-      return waiting('InstanceNotReady', `waiting for Nova to build server ${id}`);
-    case 'ERROR':
-      return serverInError(id, faultOf(project, server));
-    case 'SOFT_DELETED':
-      return serverDeleted(id);
-    case 'UNKNOWN':
-      return waiting(
-        'InstanceNotReady',
-        `server ${id} is UNKNOWN; waiting for Nova to reach its cell or host`,
-        DOWN_CELL_POLL_MS,
-      );
-    default:
-      return waiting('InstanceNotReady', `server ${id} is ${status}; waiting for it to be ACTIVE`);
+  if (status === 'ERROR') return serverInError(id, faultOf(project, server));
+  if (status === 'SOFT_DELETED') return serverDeleted(id);
+  if (status === 'BUILD') return waitingForCloud('InstanceNotReady', `waiting for Nova to build server ${id}`, 'Nova');
+
+  const command = task ? undefined : START_COMMANDS.get(status);
+  if (command) {
+    const message = `server ${id} is ${status}; if it should be running, run: openstack server ${command} ${id}`;
+    return { ...needsAction('InstanceNotReady', message), ready: 'Unknown' };
   }
+  const awaited = status === 'UNKNOWN' ? 'Nova to reach its cell or host' : 'it to be ACTIVE';
+  const pollMs = status === 'UNKNOWN' ? DOWN_CELL_POLL_MS : undefined;
+  const message = `server ${id} is ${status}; waiting for ${awaited}`;
+  return { ...waitingForCloud('InstanceNotReady', message, 'Nova', pollMs), unknown: true, ready: 'Unknown' };
 }
 
 /** Nova's words, without the credentials or any of `secrets`. */

@@ -8,7 +8,7 @@ import {
 } from '../../../cloud/kinds/volumes.js';
 import type { Volume } from '../../../openstack/cinder.js';
 import type { Server } from '../../../openstack/nova.js';
-import { waiting, type OrWait, type Result } from '../../framework/result.js';
+import { waitingForCloud, type OrWait, type Result } from '../../framework/result.js';
 import type { Scope } from '../../framework/context.js';
 import type { ServerSpec } from './spec.js';
 import type { VolumeRequest } from './volume-request.js';
@@ -39,7 +39,8 @@ export async function ensureVolumes(
       await writeOwnId(scope, volume);
     } else {
       project.caches.volumes.expire(id);
-      wait ??= waiting('WaitingForVolume', `waiting for volume ${name} (${id}) to be available`, VOLUME_POLL_MS);
+      const message = `waiting for volume ${name} (${id}) to be available; it is ${status}`;
+      wait ??= waitingForCloud('WaitingForVolume', message, 'Cinder', VOLUME_POLL_MS);
     }
     ids.set(device, id);
   }

@@ -76,6 +76,7 @@ export const portEdit = z
     admin_state_up: z.boolean(),
     device_id: text,
     device_owner: text,
+    fixed_ips: fixedIPsInput,
     security_groups: z.array(z.guid()),
     port_security_enabled: z.boolean(),
     allowed_address_pairs: z
@@ -94,7 +95,6 @@ export const portEdit = z
 export const portInput = portEdit.extend({
   network_id: z.guid(),
   mac_address: mac.optional(),
-  fixed_ips: fixedIPsInput.optional(),
   propagate_uplink_status: z.boolean().optional(),
   tags: z.array(z.string()).optional(),
 });

@@ -117,9 +117,12 @@ export const portRoutes: Routes = collection(ports, {
     requireNetworkOwner(call, 'create_port', input);
     return createPort(call, input);
   },
-  update(call, port, input) {
+  update(call, port, { fixed_ips: wanted, ...input }) {
     requireNetworkOwner(call, 'update_port', { ...input, network_id: port.network_id });
-    return { ...input, ...secured(call, { ...port, ...input }) };
+    const fields = { ...input, ...secured(call, { ...port, ...input }) };
+    if (!wanted) return fields;
+    release(call.region, port.fixed_ips);
+    return { ...fields, fixed_ips: allocate(call.region, port.network_id, wanted) };
   },
   remove({ region }, port) {
     checkUnused(region, port);

@@ -26,7 +26,7 @@ function schedule(region: Region, server: Server): string | undefined {
     .sort((a, b) => attraction(b) - attraction(a) || load(a) - load(b))[0];
 }
 
-function bindPorts(region: Region, server: Server): void {
+export function bindPorts(region: Region, server: Server): void {
   for (const port of server.portIds.flatMap((id) => region.ports.get(id) ?? [])) {
     region.ports.update(port, {
       device_id: server.id,
@@ -37,7 +37,7 @@ function bindPorts(region: Region, server: Server): void {
   }
 }
 
-function releasePorts(region: Region, server: Server, ids: string[]): void {
+export function releasePorts(region: Region, server: Server, ids: string[]): void {
   for (const port of ids.flatMap((id) => region.ports.get(id) ?? [])) {
     if (server.ownPortIds.includes(port.id)) removePort(region, port);
     else region.ports.update(port, { device_id: '', device_owner: '', status: 'DOWN', 'binding:host_id': '' });

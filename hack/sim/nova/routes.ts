@@ -4,6 +4,7 @@ import { fail } from '../refusal.js';
 import { catalogRoutes } from './catalog.js';
 import { createRoutes, serverName } from './create.js';
 import { groupRoutes } from './groups.js';
+import { interfaceRoutes } from './interfaces.js';
 import { labelRoutes } from './labels.js';
 import { deleteServer, migrate, setState } from './lifecycle.js';
 import { listRoutes } from './list.js';
@@ -25,6 +26,10 @@ const actions: Record<string, (call: Call, server: Server) => void> = {
   'os-start': transition('start', ['stopped'], 'ACTIVE'),
   shelve: transition('shelve', ['active', 'stopped'], 'SHELVED_OFFLOADED'),
   unshelve: transition('unshelve', ['shelved_offloaded'], 'ACTIVE'),
+  rebuild(call, server) {
+    requireState(server, 'rebuild', ['active', 'stopped', 'error']);
+    touch(call.region, server, parse(z.object({ imageRef: z.guid() }), call.body, 'rebuild'));
+  },
   lock: ({ region }, server) => touch(region, server, { locked: true }),
   unlock: ({ region }, server) => touch(region, server, { locked: false }),
   forceDelete: ({ region }, server) => deleteServer(region, server, { force: true }),
@@ -44,6 +49,7 @@ export const novaRoutes: Routes = {
   ...groupRoutes,
   ...catalogRoutes,
   ...volumeAttachmentRoutes,
+  ...interfaceRoutes,
   'GET /servers/:id'(call, id) {
     const server = owned(call, call.region.servers, id);
     if (server && inDownCell(call.region, server) && call.microversion >= 69) return ok({ server: stubView(server) });
@@ -66,15 +72,5 @@ export const novaRoutes: Routes = {
     const [name = ''] = Object.keys(call.body ?? {});
     (actions[name] ?? fail(400, `There is no such action: ${name}`))(call, findServer(call, id));
     return accepted();
-  },
-  'GET /servers/:id/os-interface'(call, id) {
-    const interfaceAttachments = call.region.ports.by('device_id', findServer(call, id).id).map((port) => ({
-      port_id: port.id,
-      net_id: port.network_id,
-      mac_addr: port.mac_address,
-      port_state: port.status,
-      fixed_ips: port.fixed_ips,
-    }));
-    return ok({ interfaceAttachments });
   },
 };

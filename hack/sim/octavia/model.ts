@@ -63,6 +63,7 @@ export interface Part {
   provisioning_status: string;
   operating_status: string;
   created_at: string;
+  updated_at: string | null;
 }
 
 export interface LoadBalancer extends Part {

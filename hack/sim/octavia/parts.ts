@@ -21,6 +21,7 @@ export function newPart({ region, projectId }: Call, loadBalancerId?: string): P
     provisioning_status: 'PENDING_CREATE',
     operating_status: 'OFFLINE',
     created_at: region.timestamp().slice(0, -1),
+    updated_at: null,
   };
 }
 
@@ -130,17 +131,21 @@ export function partsOf(region: Region, { id }: LoadBalancer): Part[] {
   return [...region.listeners.by('loadbalancer_id', id), ...pools, ...below];
 }
 
+export function setStatus(region: Region, part: Part, status: string): void {
+  Object.assign(part, { provisioning_status: status, updated_at: region.timestamp().slice(0, -1) });
+}
+
 /** Holds a load balancer in a PENDING state for a while, and then makes it and `parts` ACTIVE. */
 export function pend(call: Call, balancer: LoadBalancer, status: string, parts: Part[], finish?: () => void): void {
   const { region } = call;
   const { loadBalancerMs, memberMs, failLoadBalancers } = region.settings;
   const outcome = failLoadBalancers && status === 'PENDING_CREATE' ? 'ERROR' : 'ACTIVE';
-  balancer.provisioning_status = status;
+  setStatus(region, balancer, status);
   region.after(loadBalancerMs, () => {
     finish?.();
     syncMonitorPorts(call, balancer);
     for (const part of [balancer, ...parts]) {
-      const settle = (): void => void (part.provisioning_status = outcome);
+      const settle = (): void => setStatus(region, part, outcome);
       if (memberMs > 0 && region.members.get(part.id)) region.after(memberMs, settle);
       else settle();
     }

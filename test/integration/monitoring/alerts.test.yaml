@@ -132,6 +132,29 @@ tests:
         eval_time: 40m
         exp_alerts: []
 
+  - name: CapoTsCloudUnreachable fires
+    interval: 1m
+    input_series:
+      - series: capo_objects_cloud_unreachable{job="capo-ts-metrics", cluster_namespace="web", cluster_name="demo"}
+        values: 4x10
+    alert_rule_test:
+      - alertname: CapoTsCloudUnreachable
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: { severity: warning, cluster_namespace: web, cluster_name: demo }
+            exp_annotations:
+              summary: 'The manager cannot see the cloud resources of cluster web/demo'
+              description: 'Ready keeps its last value, so a machine that fails now is not reported. The CloudReachable condition says why, and since when. Run: capo-ts describe -n web demo'
+  - name: CapoTsCloudUnreachable stays quiet
+    interval: 1m
+    input_series:
+      - series: capo_objects_cloud_unreachable{job="capo-ts-metrics", cluster_namespace="web", cluster_name="demo"}
+        values: 4x3 0x10
+    alert_rule_test:
+      - alertname: CapoTsCloudUnreachable
+        eval_time: 6m
+        exp_alerts: []
+
   - name: CapoTsInventoryStale fires
     interval: 1m
     input_series:
@@ -215,7 +238,7 @@ tests:
           - exp_labels: { severity: warning, cluster_namespace: web, cluster_name: demo }
             exp_annotations:
               summary: 'The loss of one hypervisor would cost cluster web/demo its etcd quorum'
-              description: 'Run "capo-ts hosts -n web", then migrate or replace one of the machines that share a host.'
+              description: 'Run "capo-ts hosts -n web", which names the machines that are down or share a host, and says what to do.'
   - name: CapoTsControlPlaneNotSpread stays quiet
     interval: 1m
     input_series:

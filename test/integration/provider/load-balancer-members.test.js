@@ -119,7 +119,7 @@ story('a load balancer that has lost its mark', (step) => {
     await describeAs(t, balancer.description);
     await Promise.all([nudge(t, CLUSTER, 'demo'), nudge(t, MACHINE, 'new')]);
     await expectMembers(t, { [nameOf(t, 'new')]: addressOf(await t.one('ports', { name: 'new-0' })) });
-    expect((await listenersOf(t))[6443].monitor.delay).to.equal(30);
+    await t.eventually(async () => expect((await listenersOf(t))[6443].monitor.delay).to.equal(30));
   });
 });
 

@@ -17,6 +17,7 @@ import {
   heldUp,
   INTERNAL_API,
   MACHINE,
+  outOfSight,
   neighbour,
   nudge,
   numbered,
@@ -56,14 +57,14 @@ describe("a Secret with another project's credentials", () => {
     const bothProjects = [t.api.projectId, other.api.projectId];
 
     await t.apply(credentials(other.api.account));
-    await heldUp(t, CLUSTER, 'demo', 'ProjectMismatch', bothProjects);
+    await outOfSight(t, CLUSTER, 'demo', 'ProjectMismatch', bothProjects);
     await t.remove('Machine', 'deleted');
     await t.apply(machine('replacement'));
     await t.eventually(async () =>
       expect((await t.get(MACHINE, 'deleted')).metadata).to.have.property('deletionTimestamp'),
     );
-    for (const name of ['kept', 'deleted', 'replacement'])
-      await heldUp(t, MACHINE, name, 'ProjectMismatch', bothProjects);
+    await outOfSight(t, MACHINE, 'kept', 'ProjectMismatch', bothProjects);
+    for (const name of ['deleted', 'replacement']) await heldUp(t, MACHINE, name, 'ProjectMismatch', bothProjects);
     expect(await t.snapshot()).to.eql(before);
     expect(writes(other)).to.eql([]);
     expect((await t.get(MACHINE, 'kept')).status.instanceState).to.equal('ACTIVE');
@@ -229,7 +230,7 @@ story('a running machine', { cloud: {}, manager: { args: ['--poll-interval=200ms
     } = (await t.machine('m', { additionalBlockDevices }, { zone: 'az1' })).status);
     for (const state of ['ERROR', 'ACTIVE', 'MIGRATING', 'SHUTOFF', 'UNKNOWN', 'ACTIVE']) {
       t.cloud.setServerState(id, state);
-      await shows(t, state, ['ACTIVE', 'MIGRATING'].includes(state) ? 'True' : 'False');
+      await shows(t, state, { ERROR: 'False', SHUTOFF: 'Unknown', UNKNOWN: 'Unknown' }[state] ?? 'True');
     }
     expect(t.serverCreates()).to.have.length(1);
   });
@@ -240,7 +241,7 @@ story('a running machine', { cloud: {}, manager: { args: ['--poll-interval=200ms
       ...(await forward()),
       body: { servers: [] },
     }));
-    await shows(t, 'UNKNOWN', 'False');
+    await shows(t, 'UNKNOWN', 'Unknown');
     omitting.remove();
     t.cloud.setCellDown('az1', false);
     await shows(t, 'ACTIVE', 'True');

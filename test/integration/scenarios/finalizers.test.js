@@ -18,7 +18,7 @@ async function expectCleanUpWithout(t, kind, name) {
     ['OpenStackCluster', 'demo'],
     ['OpenStackMachine', 'm'],
   ])
-    await t.condition(...user, 'Ready', 'False', `${name} not found`);
+    await t.condition(...user, 'CloudReachable', 'False', `${name} not found`);
   await t.delete('Cluster', 'demo');
   expect(await t.snapshot()).to.eql([]);
 }

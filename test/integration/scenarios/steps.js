@@ -29,6 +29,12 @@ export function heldUp(t, kind, name, reason, words = [], type = 'Ready') {
   });
 }
 
+/** Waits for a provisioned object to say that the manager cannot look, and expects it to be Ready all the same. */
+export async function outOfSight(t, kind, name, reason, words) {
+  await heldUp(t, kind, name, reason, words, 'CloudReachable');
+  await t.condition(kind, name, 'Ready');
+}
+
 export async function warnings(t) {
   return (await t.list('Event'))
     .filter(({ type, involvedObject }) => type === 'Warning' && involvedObject.kind.startsWith('OpenStack'))

@@ -15,6 +15,7 @@ import {
   FROM_VOLUME,
   heldUp,
   MACHINE,
+  outOfSight,
   pool,
   warnings,
   writes,
@@ -54,11 +55,11 @@ scenario('a deleted application credential is a failed login, never a missing se
   const { instanceID, hostID } = (await t.machine('m')).status;
 
   t.cloud.deleteCredential(t.namespace);
-  await heldUp(t, MACHINE, 'm', 'OpenStackAuthenticationFailed', ['404']);
+  await outOfSight(t, MACHINE, 'm', 'OpenStackAuthenticationFailed', ['404']);
   expect((await t.get(MACHINE, 'm')).status).to.include({ instanceID, hostID, instanceState: 'ACTIVE' });
 
   await t.apply(credentials(t.api.account));
-  await t.condition(MACHINE, 'm', 'Ready');
+  await t.condition(MACHINE, 'm', 'CloudReachable');
   expect((await t.server('m')).id).to.equal(instanceID);
   expect((await warnings(t)).join()).not.to.include('InstanceDeleted');
 });

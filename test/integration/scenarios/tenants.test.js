@@ -10,6 +10,7 @@ import {
   INTERNAL_API,
   localServer,
   MACHINE,
+  outOfSight,
   neighbour,
   warned,
   writes,
@@ -112,7 +113,7 @@ scenario('a namespace that a ClusterIdentity no longer selects can neither creat
   const before = writes(owner);
 
   await select(owner.namespace);
-  await heldUp(t, MACHINE, 'old', 'CredentialsNotAllowed');
+  await outOfSight(t, MACHINE, 'old', 'CredentialsNotAllowed');
   await t.remove(MACHINE, 'old');
   await t.apply(machine('new'));
   await heldUp(t, MACHINE, 'new', 'CredentialsNotAllowed', [t.namespace]);

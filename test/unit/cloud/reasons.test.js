@@ -37,7 +37,7 @@ describe('docs/reference/conditions.md', () => {
     const types = [
       ...captures(code, /\bcondition: '(\w+)'/g),
       ...captures(code, /(?:\btype: |conditionFrom\()'(\w+)',\s+(?:status|'True')/g),
-      ...captures(code, /\b(?:condition|type): ([A-Z_]+)\b/g).flatMap(valueOf),
+      ...captures(code, /\b(?:condition: |type: |conditionFrom\()([A-Z_]+)\b/g).flatMap(valueOf),
     ];
     expect([...new Set(rowsOf(read('docs/reference/conditions.md')))].toSorted()).to.eql([...new Set(types)].sort());
   });

@@ -1,0 +1,64 @@
+// Whether a server still has its volumes and its image. A volume is never made again, since that would hide a loss of data.
+import type { MachineStatus } from '../../../api/index.js';
+import { describe } from '../../../cloud/blockers.js';
+import { volumeName } from '../../../cloud/names.js';
+import type { Volume } from '../../../openstack/cinder.js';
+import type { Server } from '../../../openstack/nova.js';
+import { done, needsAction, type Result } from '../../framework/result.js';
+import { confirmed } from '../damage.js';
+import { volumeSpecsOf, type ServerScope } from './spec.js';
+import { recordVolumes } from './volumes.js';
+
+export async function checkVolumes(scope: ServerScope, server: Server): Promise<Result | undefined> {
+  const { resources, owned, project, serverSpec, call } = scope;
+  const { volumes } = project.caches;
+  const specs = volumeSpecsOf(serverSpec.spec);
+  if (specs.length === 0) return undefined;
+  await recordVolumes(scope, server);
+  for (const { name } of specs) {
+    const slot = serverSpec.slots.volume(name);
+    const known = await resources.find(volumes, slot);
+    const id = owned.idOf(slot);
+    // A takeover may have left the volume unmarked. Then we cannot tell which it is.
+    if (!id) continue;
+    const subject = describe('volume', known ?? { id, name: volumeName(serverSpec.name, name) });
+    const check = (volume?: Volume) => faultOfVolume(subject, volume, server);
+    const fault = known ? await confirmed(volumes, known, call, check) : check();
+    if (fault) return fault;
+  }
+  return done;
+}
+
+function faultOfVolume(subject: string, volume: Volume | undefined, server: Server): Result | undefined {
+  if (!volume) {
+    const message = `${subject} has been deleted, and is not made again; replace server ${server.name}`;
+    return needsAction('ResourceDeleted', message);
+  }
+  if (volume.status === 'error') {
+    const message = `${subject} is in state error; ask the cloud's operator to look at Cinder, or replace server ${server.name}`;
+    return needsAction('VolumeError', message);
+  }
+  // In the other states, such as while a server is shelved or migrates, Cinder may list no attachment for a while.
+  const isFree = volume.status === 'available';
+  const isElsewhere =
+    volume.status === 'in-use' && volume.attachments.every(({ server_id }) => server_id !== server.id);
+  if (!isFree && !isElsewhere) return undefined;
+  return needsAction(
+    'ResourceDetached',
+    `${subject} has been detached from server ${server.id}; to attach it, run: openstack server add volume ${server.id} ${volume.id}`,
+  );
+}
+
+/** Warns of a rebuild from another image. The server still runs, so no condition changes. */
+export async function checkImage(scope: ServerScope, server: Server, status: Pick<MachineStatus, 'resolved'>) {
+  const { context, deps, resources, project, serverSpec } = scope;
+  const root =
+    serverSpec.spec.rootVolume && (await resources.find(project.caches.volumes, serverSpec.slots.volume('root')));
+  const imageId = root ? root.volume_image_metadata?.image_id : server.imageId;
+  const original = status.resolved?.imageID;
+  if (!imageId || imageId === original) return undefined;
+  status.resolved = { ...status.resolved, imageID: imageId };
+  const message = `server ${server.id} has been rebuilt from image ${imageId}, in place of ${original}, so it no longer matches its spec; replace it to go back`;
+  if (original) deps.events.warning(context.object, 'ServerRebuilt', message);
+  return undefined;
+}

@@ -1,0 +1,92 @@
+// Whether a server still has its ports and trunks. None is made again: the guest would not take it up by itself.
+import type { MachineStatus, PortSpec } from '../../../api/index.js';
+import { describe } from '../../../cloud/blockers.js';
+import { isSameAddress } from '../../../cloud/ip.js';
+import { Resolver } from '../../../cloud/lookup/resolver.js';
+import { portName } from '../../../cloud/names.js';
+import type { Port } from '../../../openstack/neutron.js';
+import { done, needsAction, type Result } from '../../framework/result.js';
+import { confirmed, disabledOrInError } from '../damage.js';
+import { networkOf } from './port-request.js';
+import { findPorts } from './ports.js';
+import { hasTrunk, portSpecsOf, type ServerScope } from './spec.js';
+
+/** Nothing tells us of a port or a trunk that somebody creates in place of ours. */
+const RECHECK_MS = 60_000;
+
+export async function checkPorts(
+  scope: ServerScope,
+  serverId: string,
+  { resolved }: Pick<MachineStatus, 'resolved'>,
+): Promise<Result> {
+  const { project, serverSpec, call } = scope;
+  const specs = portSpecsOf(serverSpec.spec);
+  for (const [index, known] of (await findPorts(scope, serverSpec)).entries()) {
+    const spec = specs[index] ?? {};
+    const address = resolved?.ports?.find(({ name }) => name === known?.name)?.fixedIPs?.[0]?.ipAddress;
+    const check = (port?: Port) =>
+      port ? faultOfPort(port, spec, serverId, address) : portDeleted(scope, spec, index);
+    const fault = known ? await confirmed(project.caches.ports, known, call, check) : check();
+    if (!fault) continue;
+    const isLost = fault.reason === 'ResourceDeleted' || fault.reason === 'ResourceDetached';
+    if (!isLost) return fault;
+    if (!(await hasReplacement(scope, serverId, spec))) return { ...fault, requeueAfterMs: RECHECK_MS };
+  }
+  return done;
+}
+
+function portDeleted({ serverSpec: { name, slots }, owned }: ServerScope, spec: PortSpec, index: number): Result {
+  const id = owned.idOf(slots.port(index));
+  return needsAction(
+    'ResourceDeleted',
+    `port ${portName(name, index, spec.nameSuffix)}${id ? ` (${id})` : ''} has been deleted, so server ${name} has lost that network; replace the server, or attach another port on the network`,
+  );
+}
+
+function faultOfPort(port: Port, spec: PortSpec, serverId: string, address: string | undefined): Result | undefined {
+  const subject = describe('port', port);
+  if (port.device_id !== serverId) {
+    return needsAction(
+      'ResourceDetached',
+      `${subject} has been detached from server ${serverId}; to attach it, run: openstack server add port ${serverId} ${port.id}`,
+    );
+  }
+  if (address && !port.fixed_ips.some(({ ip_address }) => isSameAddress(ip_address, address))) {
+    return needsAction(
+      'ResourceChanged',
+      `${subject} no longer has the server's address ${address}; replace the server, or run: openstack port set --fixed-ip ip-address=${address} ${port.id}`,
+    );
+  }
+  return disabledOrInError('port', spec.adminStateUp === false ? { ...port, admin_state_up: true } : port);
+}
+
+/** Whether somebody has given the server a port of their own on the same network. */
+async function hasReplacement(scope: ServerScope, serverId: string, spec: PortSpec): Promise<boolean> {
+  const { project, serverSpec, owned, watches, call } = scope;
+  const { networkId } = await networkOf(new Resolver(), project, serverSpec, spec);
+  const matches = (port: Port) => port.device_id === serverId && port.network_id === networkId && !owned.hasId(port.id);
+  const search = () => project.api.neutron.ports.list({ device_id: serverId }, call);
+  return (await watches.find(project.caches.ports, matches, search, call)) !== undefined;
+}
+
+export async function checkTrunks(scope: ServerScope): Promise<Result | undefined> {
+  const { resources, project, serverSpec, watches, call } = scope;
+  const { trunks } = project.caches;
+  const specs = portSpecsOf(serverSpec.spec);
+  let result;
+  for (const [index, port] of (await findPorts(scope, serverSpec)).entries()) {
+    if (!port || !hasTrunk(serverSpec.spec, specs[index] ?? {})) continue;
+    const search = () => project.api.neutron.trunks.list({ port_id: port.id }, call);
+    const trunk =
+      (await resources.find(trunks, serverSpec.slots.trunk(index))) ??
+      (await watches.find(trunks, ({ port_id }) => port_id === port.id, search, call));
+    if (!trunk) {
+      const message = `the trunk of ${describe('port', port)} has been deleted; replace the server, or run: openstack network trunk create --parent-port ${port.id} ${port.id}`;
+      return needsAction('ResourceDeleted', message, RECHECK_MS);
+    }
+    const fault = disabledOrInError('trunk', trunk, 'network trunk');
+    if (fault) return fault;
+    result = done;
+  }
+  return result;
+}
