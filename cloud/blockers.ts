@@ -1,7 +1,7 @@
 // What belongs to somebody else and keeps one of our resources from being deleted, with the command that removes it.
 import type { OpenStack } from '../openstack/client.js';
 import { OpenStackError } from '../openstack/errors.js';
-import { isRouterInterface, type Port } from '../openstack/neutron.js';
+import { isRouterInterface, isServerPort, type Port } from '../openstack/neutron.js';
 import type { Call } from '../openstack/session.js';
 import { few, UserError } from './user-error.js';
 
@@ -49,7 +49,7 @@ export async function portBlockers(api: OpenStack, ports: Port[], call: Call): P
 }
 
 async function portBlocker(api: OpenStack, port: Port, call: Call): Promise<Blocker> {
-  const { id, device_id, device_owner } = port;
+  const { id, device_id } = port;
   const what = describe('port', port);
   if (isRouterInterface(port)) return { what, command: `openstack router remove port ${device_id} ${id}` };
   const balancer = await balancerOf(api, port, call);
@@ -59,8 +59,10 @@ async function portBlocker(api: OpenStack, port: Port, call: Call): Promise<Bloc
       command: deleteCommand('load balancer', balancer.id),
     };
   }
-  const holder = device_owner.startsWith('compute:') ? ` of server ${device_id}` : '';
-  return { what: what + holder, command: deleteCommand('port', id) };
+  if (!isServerPort(port)) return { what, command: deleteCommand('port', id) };
+  // From 2026.2, Neutron does not let a member delete a port that names a server.
+  const command = `openstack port set --device-owner none ${id} && ${deleteCommand('port', id)}`;
+  return { what: `${what} of server ${device_id}`, command };
 }
 
 /** Whether Octavia left this port behind when it refused to create a load balancer. */

@@ -34,6 +34,8 @@ const port = described.extend({
 });
 export type Port = z.infer<typeof port>;
 
+export const isServerPort = ({ device_owner }: Port) => device_owner.startsWith('compute:');
+
 export function isRouterInterface({ device_owner }: Port): boolean {
   return /^network:(router_interface|ha_router_replicated_interface)/.test(device_owner);
 }

@@ -3,7 +3,7 @@ import type { Volume } from '../../openstack/cinder.js';
 import type { OpenStack } from '../../openstack/client.js';
 import type { Collection, Described } from '../../openstack/collection.js';
 import { OpenStackError } from '../../openstack/errors.js';
-import { isRouterInterface, PORT_FIELDS, type Router, type SecurityGroup } from '../../openstack/neutron.js';
+import { isRouterInterface, PORT_FIELDS, type Port, type Router, type SecurityGroup } from '../../openstack/neutron.js';
 import type { NewServer, Server, ServerGroup } from '../../openstack/nova.js';
 import type { LoadBalancer } from '../../openstack/octavia.js';
 import type { Call, Query } from '../../openstack/session.js';
@@ -13,6 +13,7 @@ import { batchedReads } from '../cache/batch.js';
 import { describe, explainRefusal, portBlockers } from '../blockers.js';
 import { formatMark, MARK_KEY, parseMark, withMark } from '../ownership/mark.js';
 import { UserError } from '../user-error.js';
+import { removePort } from './ports.js';
 import { originOf, removeVolume, VOLUME_ID_KEY } from './volumes.js';
 import type { CloudResource, Kind, Mark } from '../resource-kind.js';
 
@@ -80,6 +81,15 @@ function loadBalancerKind({ octavia: { loadBalancers } }: OpenStack, query: Quer
       return { provisioning_status: 'PENDING_DELETE' };
     },
     isChanging: (balancer) => balancer.provisioning_status !== 'ACTIVE',
+  };
+}
+
+function portKind(api: OpenStack, query: Query): TaggedKind<Port> {
+  const { ports } = api.neutron;
+  return {
+    ...neutronKind('port', 'port', ports, query),
+    get: batchedReads(ports, query),
+    remove: (port, call) => removePort(api, port, call),
   };
 }
 
@@ -181,7 +191,6 @@ export function kindsOf(api: OpenStack, projectId: string, clock: Clock) {
   // An administrator's lists would otherwise hold every project's resources.
   const own = { project_id: projectId };
   const { neutron } = api;
-  const portQuery = { ...own, fields: PORT_FIELDS };
   return {
     server: serverKind(api, clock),
     volume: volumeKind(api),
@@ -191,7 +200,7 @@ export function kindsOf(api: OpenStack, projectId: string, clock: Clock) {
     subnet: neutronKind('subnet', 'subnet', neutron.subnets, own),
     router: routerKind(api, own),
     securityGroup: securityGroupKind(api, own),
-    port: { ...neutronKind('port', 'port', neutron.ports, portQuery), get: batchedReads(neutron.ports, portQuery) },
+    port: portKind(api, { ...own, fields: PORT_FIELDS }),
     trunk: neutronKind('trunk', 'trunk', neutron.trunks, own),
     floatingIp: neutronKind('floatingip', 'floating IP', neutron.floatingIps, own),
   };

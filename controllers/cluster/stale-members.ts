@@ -1,7 +1,7 @@
 // Members whose machine has gone without removing them: its finalizer was taken off, or a backup was restored.
 import { unlessForbidden } from '../../cloud/lookup/failures.js';
 import { few } from '../../cloud/user-error.js';
-import type { Port } from '../../openstack/neutron.js';
+import { isServerPort, type Port } from '../../openstack/neutron.js';
 import type { LoadBalancer, Member } from '../../openstack/octavia.js';
 import { ownBalancer, withBalancer } from '../resources/load-balancer.js';
 import { isDeleting } from '../kubernetes/metadata.js';
@@ -72,5 +72,5 @@ async function mayBeServing(scope: ClusterScope, balancer: LoadBalancer, member:
   if (holders.length === 0) return !context.object.spec.managedSubnets?.length && member.operating_status === 'ONLINE';
   // Neutron may have given the address to another of the cluster's machines since.
   const known = new Set(machinesOf(scope).map(({ status }) => status?.instanceID));
-  return holders.some(({ device_id, device_owner }) => device_owner.startsWith('compute:') && !known.has(device_id));
+  return holders.some((port) => isServerPort(port) && !known.has(port.device_id));
 }

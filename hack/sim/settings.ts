@@ -41,6 +41,8 @@ export interface Settings {
   networkOwnerAttributes: string[];
   /** Each network has OVN's `network:distributed` port, which takes an address of every subnet with DHCP. */
   metadataPorts: boolean;
+  /** Only an administrator may delete a port whose owner begins with `compute:`. */
+  protectsServerPorts: boolean;
   /** A subnet that a router already has is refused for overlapping itself, and not for being there. */
   repeatedInterfaceOverlaps: boolean;
   /** Every port has a resource request, as under a QoS policy with a minimum bandwidth. */
@@ -113,6 +115,7 @@ function currentSettings(): Settings {
     ],
     networkOwnerAttributes: ['allowed_address_pairs', 'fixed_ips:ip_address', 'mac_address', 'port_security_enabled'],
     metadataPorts: true,
+    protectsServerPorts: true,
     repeatedInterfaceOverlaps: true,
     portResourceRequests: false,
     linkOrigin: undefined,
@@ -146,6 +149,7 @@ function zedSettings(): Partial<Settings> {
     absentExtensions: [...NOT_ON_THE_LAB, 'quota-check-limit-default', 'subnet-external-network'],
     exactNeutronTags: false,
     metadataPorts: false,
+    protectsServerPorts: false,
     repeatedInterfaceOverlaps: false,
     loadBalancerRole: 'load-balancer_member',
     loadBalancerProviders: ['amphora', 'octavia'],

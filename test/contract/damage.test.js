@@ -28,7 +28,7 @@ describe('Damage shows in', () => {
     }
   });
 
-  it('a port that is detached or given another address, while its server stays ACTIVE', async () => {
+  it('a port that is detached, given another address or deleted, while its server stays ACTIVE', async () => {
     const port = await createPort();
     const id = await createServer({ networks: [{ port: port.id }] });
     const [path, portPath] = [`/servers/${id}`, `/ports/${port.id}`];
@@ -44,6 +44,10 @@ describe('Damage shows in', () => {
       200,
     );
     expect(edited.port.fixed_ips.map(({ ip_address }) => ip_address)).to.eql(['10.7.0.251']);
+    if (!isZed) {
+      expectAnswer(await neutron.delete(portPath), 403, 'rule:delete_port');
+      expectAnswer(await neutron.put(portPath, { port: { device_id: '', device_owner: '' } }), 200);
+    }
     expectAnswer(await neutron.delete(portPath), 204);
     expect((await nova.get(path)).body.server.status).to.equal('ACTIVE');
     expectAnswer(await nova.delete(path), 204);

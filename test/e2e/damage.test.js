@@ -81,7 +81,9 @@ async function tryCase(t, { harm, repaired, named, about, mend, warned, refused,
 // Each cluster takes a share of the cases that can be mended, and ends with one that cannot.
 const lastCases = cases.filter(isForGood);
 for (const [index, last] of lastCases.entries()) {
-  const share = cases.filter((each) => !isForGood(each)).filter((_, place) => place % lastCases.length === index);
+  const share = cases
+    .filter((each) => !isForGood(each))
+    .filter(({ needsAmphora }, place) => (needsAmphora ? 0 : place % lastCases.length) === index);
 
   story(
     `damage to cluster ${index + 1} of ${lastCases.length} is repaired or named`,

@@ -67,6 +67,37 @@ describe('A volume that Nova leaves reserved or attached', () => {
   });
 });
 
+describe("A machine's port that names a server", () => {
+  life('which is gone, since Nova could not unbind it, is deleted', {}, async (run) => {
+    await up(run, {});
+    const { id } = run.one('servers');
+    await run.rig.whileStopped(async () => {
+      run.rig.cloud.call('compute', 'DELETE', `/servers/${id}`);
+      await run.until(() => expect(run.all('servers')).to.eql([]));
+      const port = { device_id: id, device_owner: 'compute:az1' };
+      run.rig.cloud.call('network', 'PUT', `/ports/${run.one('ports', { name: 'm-0' }).id}`, { port });
+      await run.cluster.removeMachine('m');
+    });
+    await run.gone(MACHINE, 'm');
+  });
+
+  life("which is another machine's stays, and is named", {}, async (run) => {
+    await up(run, {});
+    await run.cluster.addMachine('other', {});
+    await run.converge();
+    const other = run.one('servers', { name: 'other' }).id;
+    const interfaces = (server) => `/servers/${server}/os-interface`;
+    const { id, device_id } = run.one('ports', { name: 'm-0' });
+    run.rig.cloud.call('compute', 'DELETE', `${interfaces(device_id)}/${id}`);
+    run.rig.cloud.call('compute', 'POST', interfaces(other), { interfaceAttachment: { port_id: id } });
+    await run.cluster.removeMachine('m');
+    const message = await run.condition(MACHINE, 'm', 'Ready', 'False', 'ResourceInUse');
+    expect(message).to.include(`openstack server remove port ${other} ${id}`);
+    run.rig.cloud.call('compute', 'DELETE', `${interfaces(other)}/${id}`);
+    await run.gone(MACHINE, 'm');
+  });
+});
+
 describe('A server whose host dies while it is deleted goes once Nova has noticed', () => {
   const killHost = (run, name) => run.rig.cloud.setHostDown(run.one('servers', { name }).host);
 

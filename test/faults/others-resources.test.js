@@ -73,6 +73,7 @@ describe('A machine whose port was deleted', () => {
     const neutron = neutronOf(run);
     await up(run, {});
     const { id, network_id, device_id } = run.one('ports', { name: 'm-0' });
+    neutron.set('port', id, { device_id: '', device_owner: '' });
     neutron.remove('port', id);
     await run.condition(...MACHINE, 'Ready', 'False', 'ResourceDeleted');
 

@@ -1,6 +1,6 @@
 import type { DescribedBody } from '../../../cloud/kinds/kinds.js';
 import { withMark } from '../../../cloud/ownership/mark.js';
-import type { Port } from '../../../openstack/neutron.js';
+import { isServerPort, type Port } from '../../../openstack/neutron.js';
 import type { Server } from '../../../openstack/nova.js';
 import type { Scope } from '../../framework/context.js';
 import { hasTrunk, portSpecsOf, type ServerSpec } from './spec.js';
@@ -51,7 +51,7 @@ export async function unrecordedServerOn(
   { owned, project, call }: Scope,
   ports: (Port | undefined)[],
 ): Promise<Server | undefined> {
-  const bound = ports.find((port) => port?.device_owner.startsWith('compute:') && !owned.hasId(port.device_id));
+  const bound = ports.find((port) => port && isServerPort(port) && !owned.hasId(port.device_id));
   return bound && project.caches.servers.get(bound.device_id, call);
 }
 

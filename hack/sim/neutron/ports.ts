@@ -124,7 +124,9 @@ export const portRoutes: Routes = collection(ports, {
     release(call.region, port.fixed_ips);
     return { ...fields, fixed_ips: allocate(call.region, port.network_id, wanted) };
   },
-  remove({ region }, port) {
+  remove({ region, admin }, port) {
+    const isProtected = region.settings.protectsServerPorts && port.device_owner.startsWith('compute:');
+    if (isProtected && !admin) forbid('rule:delete_port');
     checkUnused(region, port);
     removePort(region, port);
   },

@@ -57,6 +57,8 @@ export const LOAD_BALANCER_CASES = {
     detached: [
       {
         onLab: true,
+        // OVN's provider fails on this request, and leaves the load balancer PENDING_UPDATE.
+        needsAmphora: true,
         harm: (c) => c.set('listener', c.ids.listener, { default_pool_id: null }),
         repaired: async (c) => (await c.parts()).pool?.id === c.ids.pool,
       },

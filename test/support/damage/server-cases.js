@@ -11,6 +11,12 @@ const attachments = (c) => `/servers/${c.ids.server}/os-volume_attachments`;
 const detachVolume = (c) => c.call('compute', 'DELETE', `${attachments(c)}/${c.ids.volume}`);
 const interfaces = (server) => `/servers/${server}/os-interface`;
 
+/** A current Neutron lets a member delete a server's port only once that is unbound. */
+async function deletePort(c, id) {
+  await c.set('port', id, { device_id: '', device_owner: '' });
+  await c.remove('port', id);
+}
+
 const changingAddress = (key, named, more) => ({
   what: 'another address',
   async harm(c) {
@@ -19,7 +25,12 @@ const changingAddress = (key, named, more) => ({
     if (floatingIp) await c.set('floatingip', floatingIp.id, { port_id: null });
     await c.set('port', c.ids[key], { fixed_ips: [{ ip_address: '10.6.0.222' }] });
   },
-  mend: (c) => c.set('port', c.ids[key], { fixed_ips: c.addressBefore }),
+  // As the command in the message does, this adds the address.
+  async mend(c) {
+    const { fixed_ips } = await c.get('port', c.ids[key]);
+    await c.set('port', c.ids[key], { fixed_ips: [...c.addressBefore, ...fixed_ips] });
+  },
+  isLast: true,
   about: (c) => [c.ids[key], c.addressBefore[0].ip_address],
   named,
   ...more,
@@ -105,14 +116,14 @@ export const SERVER_CASES = {
   ports: {
     deleted: [
       {
-        harm: async (c) => [await c.remove('trunk', c.ids.trunk), await c.remove('port', c.ids.port)],
+        harm: async (c) => [await c.remove('trunk', c.ids.trunk), await deletePort(c, c.ids.port)],
         named: PORTS,
         about: (c) => [c.ids.port, 'deleted'],
       },
       {
         what: "the bastion's",
         onLab: true,
-        harm: (c) => c.remove('port', c.ids.bastionPort),
+        harm: (c) => deletePort(c, c.ids.bastionPort),
         named: [...CLUSTER, 'BastionReady'],
         about: (c) => [c.ids.bastionPort, 'deleted'],
       },
@@ -165,7 +176,7 @@ export const SERVER_CASES = {
         repaired: async (c) => (await c.get('port', c.ids.port)).allowed_address_pairs.length === 1,
       },
       untagging('port'),
-      changingAddress('port', PORTS, { onLab: true }),
+      changingAddress('port', PORTS),
       changingAddress('vipPort', ENDPOINT, { what: 'another address for the virtual IP', endpoint: 'VIP' }),
     ],
     disabled: [
