@@ -51,6 +51,7 @@ const server = z
     /** Empty for a server that boots from a volume. */
     imageId: raw.image,
     zone: raw['OS-EXT-AZ:availability_zone'],
+    attachedVolumeIds: raw['os-extended-volumes:volumes_attached'].map(({ id }) => id),
     /** The volumes that Nova deletes with it. */
     volumeIds: raw['os-extended-volumes:volumes_attached'].flatMap((each) =>
       each.delete_on_termination ? each.id : [],

@@ -43,7 +43,10 @@ export function httpError({ service, operation, url, write, secrets }: RequestSu
     service === 'image'
       ? requestId !== undefined || faultText.includes('No image found')
       : isObject(body) && NOT_FOUND_KEYS[service] in body;
-  const kind = status === 404 && !own ? 'unavailable' : kindOf(service, status, { faultText, type, retryAfterMs });
+  // This is how Neutron answers for a resource that exists, but that its policy does not let the user read.
+  const isHidden = service === 'network' && status === 404 && isObject(body) && body.type === 'HTTPNotFound';
+  const ofOthers = isHidden ? 'forbidden' : 'unavailable';
+  const kind = status === 404 && !own ? ofOthers : kindOf(service, status, { faultText, type, retryAfterMs });
 
   const name = PROJECT_NAMES[service];
   const isPage = body === undefined || service === 'image';
@@ -53,6 +56,7 @@ export function httpError({ service, operation, url, write, secrets }: RequestSu
   if (status < 400) message = `${name} at ${url.origin} answered ${status}, and redirects are not followed`;
   if (status === 404 && !own)
     message = `${url.origin} answered 404, but not as ${name} does; check the address and any proxy`;
+  if (isHidden) message = `${name}'s policy does not let this user read the resource`;
 
   const ambiguous = write && (status === 408 || (status >= 500 && status !== 501));
   const answer = { status, type, requestId, retryAfterMs };

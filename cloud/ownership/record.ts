@@ -86,6 +86,6 @@ export function assertSameProject(
   throw new UserError(
     'ProjectMismatch',
     `its resources are in project ${record.projectName ?? ''} (${record.projectID}), region ${record.region}, ` +
-      `but the credentials are for project ${project.name} (${project.id}), region ${project.region}; restore them`,
+      `but the credentials are for project ${project.name} (${project.id}), region ${project.region}; put credentials for the former back in the Secret that identityRef names`,
   );
 }

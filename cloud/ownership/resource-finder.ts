@@ -1,16 +1,20 @@
 import { OpenStackError } from '../../openstack/errors.js';
 import type { Call } from '../../openstack/session.js';
 import type { Clock } from '../../runtime/clock.js';
-import { deleteCommand } from '../blockers.js';
 import type { ResourceCache } from '../cache/resource-cache.js';
 import { FRESH_LIST } from '../cache/shared-list.js';
 import type { CloudResource, Kind } from '../resource-kind.js';
 import { UserError } from '../user-error.js';
-import { everySlot, formatMark, kindOfSlot, type SlotFilter } from './mark.js';
+import { everySlot, formatMark, kindOfSlot, MARK_KEY, type SlotFilter } from './mark.js';
 import type { OwnedResources } from './owned-resources.js';
 
 /** `Duplicate` is a second resource from a create of ours. `Copy` has our mark but is the user's, such as a restored volume. */
 export type ResourceEvent = 'Created' | 'Recreated' | 'Deleted' | 'Duplicate' | 'Copy' | 'LeftBehind';
+
+const MARK_PLACES: Record<string, string> = {
+  server: `in its metadata, as ${MARK_KEY}`,
+  volume: `in its metadata, as ${MARK_KEY}`,
+};
 
 export interface FinderOptions {
   owned: OwnedResources;
@@ -138,7 +142,7 @@ export class ResourceFinder<Options extends FinderOptions> {
     const mark = formatMark({ owner: this.owned.owner, slot });
     throw new UserError(
       'NotOurs',
-      `${kind.noun} ${resource.id} has lost its mark, so it is left alone; restore "${mark}", or run: ${deleteCommand(kind.noun, resource.id)}`,
+      `${kind.noun} ${resource.id} has lost the mark that shows its owner, so it is left alone; put "${mark}" back ${MARK_PLACES[kind.name] ?? 'at the end of its description'}`,
     );
   }
 

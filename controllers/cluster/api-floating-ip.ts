@@ -1,6 +1,7 @@
 // The API's floating IP. It leads to the load balancer, to the virtual IP, or else to one control plane machine.
 import { isIP } from 'node:net';
 import type { OpenStackMachine } from '../../api/index.js';
+import { conditionOf } from '../../api/validation/evidence.js';
 import type { FloatingIp } from '../../openstack/neutron.js';
 import { byAge } from '../../runtime/objects.js';
 import {
@@ -87,8 +88,10 @@ async function findOrAllocate(scope: ClusterScope): Promise<FloatingIp | undefin
 }
 
 /** A server that is migrating, or that Nova cannot see for now, is still serving. */
-function isUp({ status }: OpenStackMachine): boolean {
-  return [...RUNNING_STATES, 'UNKNOWN'].includes(status?.instanceState ?? '');
+function isUp(machine: OpenStackMachine): boolean {
+  const ports = conditionOf(machine, 'PortsReady');
+  const hasLostPort = ports?.status === 'False' && ports.reason.startsWith('Resource');
+  return !hasLostPort && [...RUNNING_STATES, 'UNKNOWN'].includes(machine.status?.instanceState ?? '');
 }
 
 function portOf({ status }: OpenStackMachine, networkId: string | undefined): string | undefined {

@@ -5,6 +5,7 @@ import { normalCidr } from '../../cloud/ip.js';
 import { isPending } from '../../cloud/kinds/kinds.js';
 import { NEUTRON_TAGS } from '../../cloud/tags/encode.js';
 import { planTagSet } from '../../cloud/tags/plan.js';
+import { few, UserError } from '../../cloud/user-error.js';
 import type { Collection } from '../../openstack/collection.js';
 import type { Listener, Monitor, Pool } from '../../openstack/octavia.js';
 import { sameJson } from '../../runtime/status.js';
@@ -62,7 +63,7 @@ function poolChanges(scope: ClusterScope, balancer: BalancerWithParts, listener:
   const { listeners, pools } = project.api.octavia;
   const { protocol_port: port } = listener;
   const pool = balancer.pools.find(({ id }) => id === listener.default_pool_id);
-  if (pool && isInError(pool)) return [replacement(scope, pools, 'pool', pool)];
+  if (pool && isInError(pool)) return [poolReplacement(scope, pool, port)];
   if (pool) return [...updateIfPending(scope, pools, pool), ...monitorChanges(scope, pool, port)];
 
   const name = names.listener(port);
@@ -116,6 +117,19 @@ function replacement<R extends Listener | Pool | Monitor>(
   part: R,
 ): Change {
   return { what: `the removal of ${describe(noun, part)}`, make: () => deletePartInError(scope, api, noun, part) };
+}
+
+/** A pool takes its members with it, and only ours come back, and those in service. */
+function poolReplacement(scope: ClusterScope, pool: PoolWithParts, port: number): Change {
+  const lost = pool.members.filter(
+    ({ name, admin_state_up, weight }) =>
+      !name.startsWith(scope.names.member(port, '')) || admin_state_up === false || weight === 0,
+  );
+  if (lost.length === 0) return replacement(scope, scope.project.api.octavia.pools, 'pool', pool);
+  throw new UserError(
+    'LoadBalancerError',
+    `${describe('pool', pool)} is in ERROR, and somebody has added or disabled its ${few(lost.map((member) => describe('member', member)))}; if that can be lost, have the pool created again with: openstack loadbalancer pool delete ${pool.id}`,
+  );
 }
 
 /** It has its allowed CIDRs from the start, unless the provider refuses them. The next change then reports that. */

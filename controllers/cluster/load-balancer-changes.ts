@@ -62,5 +62,7 @@ export function updateIfPending<R extends Listener | Pool>(
   api: Collection<R>,
   part: R,
 ): Change[] {
-  return isPending(part) ? [{ what: part.name, make: () => api.update(part.id, { name: part.name }, call) }] : [];
+  return isPending(part)
+    ? [{ what: `an update of ${part.name}`, make: () => api.update(part.id, { name: part.name }, call) }]
+    : [];
 }

@@ -3,23 +3,31 @@ import { describe } from '../../cloud/blockers.js';
 import { unlessForbidden } from '../../cloud/lookup/failures.js';
 import { needsAction, type Result } from '../framework/result.js';
 import { disabledOrInError } from '../resources/damage.js';
+import { wantsFloatingIp } from './desired-resources.js';
 import type { ClusterScope } from './scope.js';
+
+const RECHECK_MS = 60_000;
 
 export async function checkNetworks(scope: ClusterScope): Promise<Result | undefined> {
   // A look-up that policy forbids says nothing about what was looked for.
   return scope.context.provisioned ? unlessForbidden(firstFault(scope)) : undefined;
 }
 
-async function firstFault({ context, project, owned, watches, call }: ClusterScope): Promise<Result | undefined> {
-  const { network, externalNetwork } = context.status;
+async function firstFault(scope: ClusterScope): Promise<Result | undefined> {
+  const { context, project, owned, watches, call } = scope;
+  const { spec } = context.object;
+  const { network, externalNetwork, router } = context.status;
   const { networks, subnets } = project.caches;
-  for (const summary of [network, externalNetwork].filter((each) => each !== undefined)) {
-    const found = await watches.get(networks, summary.id, call);
+  const usesExternal = wantsFloatingIp(spec) || owned.hasId(router?.id);
+  for (const summary of [network, usesExternal ? externalNetwork : undefined].filter((each) => each !== undefined)) {
+    // One that is no longer shared may be shared again, so its absence is not taken from the cache.
+    const found = (await watches.get(networks, summary.id, call)) ?? (await networks.read(summary.id, call));
     const fault = found ? disabledOrInError('network', found) : gone(describe('network', summary));
     if (fault) return fault;
   }
   for (const summary of network?.subnets ?? []) {
-    const found = await watches.get(subnets, summary.id, call);
+    const found = (await watches.get(subnets, summary.id, call)) ?? (await readUnlessUnused(scope, summary.id));
+    if (found === 'unused') continue;
     if (!found) return gone(describe('subnet', summary));
     if (found.enable_dhcp !== false || !owned.hasId(found.id)) continue;
     return needsAction(
@@ -30,9 +38,21 @@ async function firstFault({ context, project, owned, watches, call }: ClusterSco
   return undefined;
 }
 
+/** A spec that names only a network takes whatever subnets that has, and Neutron deletes none that is in use. */
+async function readUnlessUnused({ context, project, call }: ClusterScope, id: string) {
+  const { network } = context.status;
+  const { subnets, managedSubnets } = context.object.spec;
+  const others = network?.subnets?.filter((each) => each.id !== id);
+  if (!network || !others?.length || subnets?.length || managedSubnets?.length)
+    return project.caches.subnets.read(id, call);
+  context.status.network = { ...network, subnets: others };
+  return 'unused';
+}
+
 function gone(subject: string): Result {
   return needsAction(
     'ReferenceNotFound',
     `${subject} has been deleted, or is no longer shared with this project; have it shared again, or replace the cluster`,
+    RECHECK_MS,
   );
 }

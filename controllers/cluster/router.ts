@@ -90,6 +90,6 @@ export async function checkRouter(scope: ClusterScope): Promise<Result | undefin
   if (!isWrong) return faults.find(Boolean);
   return needsAction(
     'ResourceChanged',
-    `${describe('router', router)} no longer has its gateway on the external network; to set it, run: openstack router set --external-gateway ${externalNetwork?.id ?? 'NETWORK'} ${router.id}`,
+    `${describe('router', router)} no longer has its gateway on the external network; to set it, run: openstack router set --external-gateway ${externalNetwork?.id ?? '<external network>'} ${router.id}`,
   );
 }

@@ -46,9 +46,10 @@ function fieldsOfCluster({ metadata, spec }: Cluster): unknown {
   return [metadata.labels, metadata.annotations?.[PAUSED_ANNOTATION], spec];
 }
 
-function fieldsOfMachine({ metadata, spec, status = {} }: OpenStackMachine): unknown {
-  const { hostID, instanceState, resources } = status;
-  return [metadata.labels, metadata.deletionTimestamp, spec.providerID, hostID, instanceState, resources];
+function fieldsOfMachine(machine: OpenStackMachine): unknown {
+  const { metadata, spec, status: { hostID, instanceState, resources, initialization } = {} } = machine;
+  const ofServer = [hostID, instanceState, resources, initialization, conditionOf(machine, 'PortsReady')?.reason];
+  return [metadata.labels, metadata.deletionTimestamp, spec.providerID, ...ofServer];
 }
 
 /** What the quorum depends on, besides the OpenStackMachine. */

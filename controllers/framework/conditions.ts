@@ -78,7 +78,8 @@ function readyCondition(reports: StepReport[], before: Before, others: NewCondit
     const isStillTrue = previous?.status === 'True' || others.some(({ message }) => message === previous?.message);
     return isStillTrue ? undefined : conditionFrom('Ready', 'Unknown', result);
   }
-  const cannotTell = before.hasServer && UNREACHABLE.has(result.reason) && previous?.status !== 'False';
+  const provesNothing = result.ready === 'Unchanged' || report.step.onlyProvisions;
+  const cannotTell = before.hasServer && provesNothing && previous?.status !== 'False';
   return conditionFrom('Ready', result.ready === 'Unknown' || cannotTell ? 'Unknown' : 'False', result);
 }
 

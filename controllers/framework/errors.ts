@@ -60,7 +60,9 @@ function resultOfCloudError(error: OpenStackError, identityRef: IdentityRef | un
   const { kind, write } = error;
   const { reason, advice } = CLOUD_FAILURES[kind];
   const nextStep = advice?.replace('{secret}', () => secretOf(identityRef)) ?? 'trying again';
-  const message = `${error.message.replace(/\.?\s*$/, '')}; ${nextStep}`;
+  const [, noun, verb] = /^(\w+)_(create|update|delete)$/.exec(error.operation) ?? [];
+  const attempt = noun ? `cannot ${verb} the ${noun.replaceAll('_', ' ')}: ` : '';
+  const message = `${attempt}${error.message.replace(/\.?\s*$/, '')}; ${nextStep}`;
   const least = kind === 'quota' ? QUOTA_RETRY_MS : error.retryAfterMs;
   // A conflict or a 404 is often a race with the cloud, which the next look resolves.
   const transient = !advice || kind === 'conflict' || kind === 'notFound';

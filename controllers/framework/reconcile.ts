@@ -89,8 +89,11 @@ export class Reconciliation<T extends ManagedObject, Related extends object> {
     if (isCheckRequested) this.#invalidate();
     // `Ready` is stored as soon as it is known, so that it does not wait for steps that do not affect it.
     await this.#runner.runAll(reconciler.steps(context.provisioned), { ...scope, ...related }, async () => {
-      if (reconciler.setsProvisioned && this.#runner.blockingStepsDone && !context.provisioned)
+      if (reconciler.setsProvisioned && this.#runner.blockingStepsDone && !context.provisioned) {
         this.#setProvisioned(scope);
+        // Only a provisioned object is checked for damage, and after a move its resources are not new.
+        if (!scope.owned.hasCreated) this.#requeueAfterMs = 0;
+      }
       await this.#updateStatus({ isLast: false });
       if (context.provisioned || !reconciler.setsProvisioned) scope.owned.markProvisioned();
     });
@@ -194,7 +197,8 @@ export class Reconciliation<T extends ManagedObject, Related extends object> {
 /** The delete steps have seen everything only if they began after the last request could be applied. */
 function waitForSettleTime({ owned: { pending }, deps, context }: Scope): Result | undefined {
   if (pending.isEmpty && context.startedAt >= pending.deadline) return undefined;
-  const message = 'waiting for the settle time to pass, since a request that got no clear answer may yet take effect';
+  const message =
+    'a request to the cloud got no clear answer and may yet take effect; the deletion goes on by itself after --settle-time';
   const leftMs = pending.deadline - deps.clock.now();
   const isOverdue = leftMs <= 0 && !pending.isEmpty;
   return waiting('WaitingToSettle', message, isOverdue ? PENDING_CREATE_RETRY_MS : Math.max(leftMs, 100));

@@ -18,6 +18,8 @@ export interface Step<Scope> {
   condition?: string;
   /** Whether `Ready` is False until it is done. These steps run first, so they cannot need a step that does not block `Ready`. */
   blocksReady?: boolean;
+  /** Whether it blocks `Ready` only until the object is provisioned, and so never shows that the object is broken. */
+  onlyProvisions?: boolean;
   /**
    * For a step that sends requests to check its work: all that the work depends on. Once the step is done, it is
    * skipped until these change or `StepHistory.invalidate` is called.
@@ -34,7 +36,7 @@ export function requiredForReady<Scope>(steps: Step<Scope>[]): Step<Scope>[] {
 
 /** What became of a step in this pass. */
 export interface StepReport {
-  step: Pick<Step<never>, 'name' | 'condition' | 'blocksReady'>;
+  step: Pick<Step<never>, 'name' | 'condition' | 'blocksReady' | 'onlyProvisions'>;
   /** False if a step that it needs is not done. `result` and `failures` are then that step's. */
   reached: boolean;
   result: Result | undefined;

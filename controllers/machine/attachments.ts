@@ -4,6 +4,7 @@ import { describePorts } from '../resources/server/address-pairs.js';
 import { checkImage, checkVolumes } from '../resources/server/disk-checks.js';
 import { checkPorts } from '../resources/server/port-checks.js';
 import { findPorts } from '../resources/server/ports.js';
+import { volumeSpecsOf } from '../resources/server/spec.js';
 import { isRunning } from '../resources/server/state.js';
 import type { MachineScope } from './scope.js';
 
@@ -18,8 +19,10 @@ export async function reportPorts(scope: MachineScope): Promise<Result | undefin
 }
 
 export async function reportVolumes(scope: MachineScope): Promise<Result | undefined> {
-  const { context, server } = scope;
-  return server && context.provisioned ? checkVolumes(scope, server) : undefined;
+  const { context, serverSpec, server } = scope;
+  if (!server || volumeSpecsOf(serverSpec.spec).length === 0) return undefined;
+  if (!context.provisioned) return isRunning(server) ? done : undefined;
+  return checkVolumes(scope, server);
 }
 
 export async function reportImage(scope: MachineScope): Promise<undefined> {

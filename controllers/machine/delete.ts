@@ -10,7 +10,9 @@ export async function deleteServer(scope: Scope<OpenStackMachine>): Promise<Resu
   const { context, project, deps } = scope;
   const { unproven } = await recordFromProviderId(scope);
   if (unproven && project.caches.servers.kind.isStub?.(unproven)) return stateResult(project, unproven);
-  const warning = unproven && `server ${unproven.id} does not have this machine's mark, and is left alone`;
+  const warning =
+    unproven &&
+    `server ${unproven.id} does not have this machine's mark in its metadata, so it is not deleted; delete it yourself if it is not needed`;
   if (warning) deps.events.warning(context.object, 'NotOurs', warning);
   return deleteServers(scope, () => true, context.object.spec);
 }

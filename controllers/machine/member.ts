@@ -8,7 +8,7 @@ import { recordCorrection } from '../framework/events.js';
 import { needsAction, type Result } from '../framework/result.js';
 import { disabled } from '../resources/damage.js';
 import { awaitingBalancer, deletePartInError, type EditBalancer } from '../resources/load-balancer.js';
-import { findPorts, mainPort } from '../resources/server/ports.js';
+import { mainPort, portsInUse } from '../resources/server/ports.js';
 import { INGRESS } from './ingress.js';
 import type { MachineScope } from './scope.js';
 
@@ -26,12 +26,14 @@ export async function joinPool(scope: MachineScope, access: PoolAccess): Promise
   const name = serverSpec.names.member(port, serverSpec.name);
   const member = pool.members.find((each) => each.name === name);
   const active = `member ${name} to be ACTIVE`;
+  // A member that is out of service must not keep a moved machine from being provisioned again.
+  const unlessOutOfService = (found: Member) => (context.provisioned ? getsNoTraffic(found, pool) : undefined);
 
   if (member?.provisioning_status === 'ERROR')
     return edit(active, () => deletePartInError(scope, members, 'member', member));
   if (member && member.provisioning_status !== 'ACTIVE')
     return awaitingBalancer(`${active}; it is ${member.provisioning_status}`);
-  if (member && (await hasAddress(scope, member.address))) return getsNoTraffic(member, pool);
+  if (member && (await hasAddress(scope, member.address))) return unlessOutOfService(member);
 
   const wanted = await memberAddress(scope, balancer);
   // Octavia takes each address once in a pool, and ours may have been an earlier machine's.
@@ -44,7 +46,7 @@ export async function joinPool(scope: MachineScope, access: PoolAccess): Promise
     });
   }
   // Somebody has added this machine under a name of their own.
-  if (!stale.name.startsWith(serverSpec.names.member(port, ''))) return getsNoTraffic(stale, pool);
+  if (!stale.name.startsWith(serverSpec.names.member(port, ''))) return unlessOutOfService(stale);
   return edit(`member ${stale.name} to be replaced`, async () => {
     await members.remove(stale.id, call);
     context.event('Deleted', `Deleted member ${stale.name} at ${stale.address}, to make way for this machine's`);
@@ -64,7 +66,7 @@ function getsNoTraffic({ id, name, admin_state_up, weight }: Member, pool: PoolW
 
 /** Any of the server's will do, since CAPO may have chosen another than we would. */
 async function hasAddress(scope: MachineScope, address: string): Promise<boolean> {
-  const ports = await findPorts(scope, scope.serverSpec);
+  const ports = await portsInUse(scope);
   const own = [
     ...ports.flatMap((port) => port?.fixed_ips.map(({ ip_address }) => ip_address) ?? []),
     ...(scope.context.status.addresses?.map((each) => each.address) ?? []),
@@ -75,7 +77,7 @@ async function hasAddress(scope: MachineScope, address: string): Promise<boolean
 async function memberAddress(scope: MachineScope, balancer: LoadBalancer) {
   const { serverSpec, project } = scope;
   const { primarySubnet } = serverSpec.cluster.spec;
-  const port = mainPort(await findPorts(scope, serverSpec), serverSpec);
+  const port = mainPort(await portsInUse(scope), serverSpec);
   const addresses = port?.fixed_ips ?? [];
   const primary =
     primarySubnet && (await project.references.subnet(primarySubnet, serverSpec.cluster.status.network?.id));
@@ -87,7 +89,7 @@ async function memberAddress(scope: MachineScope, balancer: LoadBalancer) {
   if (!chosen)
     throw new UserError(
       'LoadBalancerMemberError',
-      'the server has no fixed IP for the load balancer to reach; give it a port with one',
+      `server ${serverSpec.name} has no fixed IP for the load balancer to reach; use a template whose ports have one`,
     );
   return {
     address: chosen.ip_address,

@@ -8,7 +8,6 @@ import type { Project } from '../../cloud/project.js';
 import { assertSameProject, ownerOf, recordOf } from '../../cloud/ownership/record.js';
 import type { LoadBalancer } from '../../openstack/octavia.js';
 import {
-  awaitingBalancer,
   balancedPorts,
   balancerInError,
   loadBalancerSpec,
@@ -33,7 +32,10 @@ export async function joinBalancer(scope: MachineScope): Promise<Result | undefi
   const { spec, status } = serverSpec.cluster;
   if (serverSpec.role !== 'controlplane' || !loadBalancerSpec(spec)) return undefined;
   const id = status.apiServerManagedLoadBalancer?.id;
-  if (!id) return awaitingBalancer("the cluster's load balancer");
+  if (!id) {
+    const message = `waiting for OpenStackCluster ${openStackCluster.metadata.name} to have its load balancer; see its APIEndpointReady`;
+    return waiting('WaitingForLoadBalancer', message);
+  }
   const ports = balancedPorts(spec);
 
   const whenGone = needsAction('ResourceDeleted', `load balancer ${id} has been deleted; replace the cluster`);

@@ -22,26 +22,34 @@ import { watch } from './watches.js';
 const INSTANCE = 'InstanceReady';
 const POOL_ADDRESS = 'FloatingAddressFromPoolReady';
 
+/** A machine that is not Ready may be replaced, so once it is provisioned these steps have no say in that. */
+const untilProvisioned = (provisioned: boolean) => ({ blocksReady: !provisioned, onlyProvisions: true });
+
 const steps = (provisioned: boolean): Step<MachineScope>[] => [
   { name: 'server', condition: INSTANCE, blocksReady: true, run: reconcileServer },
   { name: 'running', needs: ['server'], condition: INSTANCE, blocksReady: true, run: reportServerState },
   { name: 'ports', needs: ['server'], condition: 'PortsReady', blocksReady: true, run: reportPorts },
   { name: 'volumes', needs: ['server'], condition: 'VolumesReady', blocksReady: true, run: reportVolumes },
-  // Once a machine is provisioned, only the steps above decide Ready, because one that is not Ready may be replaced.
-  { name: 'hostAndProviderId', needs: ['server'], blocksReady: !provisioned, run: publishHost },
-  { name: 'addressClaim', needs: ['running'], condition: POOL_ADDRESS, blocksReady: !provisioned, run: ensureClaim },
+  { name: 'hostAndProviderId', needs: ['server'], ...untilProvisioned(provisioned), run: publishHost },
+  {
+    name: 'addressClaim',
+    needs: ['running'],
+    condition: POOL_ADDRESS,
+    ...untilProvisioned(provisioned),
+    run: ensureClaim,
+  },
   {
     name: 'poolAddress',
     needs: ['addressClaim', 'ports'],
     condition: POOL_ADDRESS,
-    blocksReady: !provisioned,
+    ...untilProvisioned(provisioned),
     run: (scope) => attachPoolAddress(scope, conditionOf(scope.context.object, POOL_ADDRESS)?.status === 'True'),
   },
   {
     name: 'loadBalancerMembers',
     needs: ['running', 'ports'],
     condition: INGRESS,
-    blocksReady: !provisioned,
+    ...untilProvisioned(provisioned),
     run: joinBalancer,
   },
   { name: 'apiFloatingIp', needs: ['running'], condition: INGRESS, run: reportFloatingIp },

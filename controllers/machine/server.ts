@@ -67,7 +67,7 @@ async function findBootedServer(scope: MachineScope, id: string): Promise<OrWait
   servers.expire(unproven.id);
   throw new UserError(
     'NotOurs',
-    `server ${unproven.id}, which spec.providerID names, does not have this machine's mark and is left alone; if this object is a copy, create it again without providerID`,
+    `server ${unproven.id}, which spec.providerID names, does not have this machine's mark in its metadata, and is left alone; if this object is a copy, create it again without providerID`,
   );
 }
 

@@ -24,6 +24,6 @@ export function tagsResult(all: readonly Losses[]): Result {
   const changed = shortened.length > 0 ? [`shortened or given a suffix: ${few(shortened, MOST_NAMED)}`] : [];
   if (omitted.length === 0)
     return changed.length > 0 ? { ...done, reason: 'TagsShortened', message: changed.join() } : done;
-  const left = `left out: ${few(omitted, MOST_NAMED)}`;
+  const left = `tags that do not fit were left out: ${few(omitted, MOST_NAMED)}`;
   return needsAction('TagsOmitted', [left, ...changed, 'choose fewer with spec.labelPropagation'].join('; '));
 }

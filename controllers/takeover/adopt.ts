@@ -3,7 +3,7 @@ import { claimName } from '../../cloud/names.js';
 import { few } from '../../cloud/user-error.js';
 import { ipAddressClaims } from '../kubernetes/other-kinds.js';
 import { editorOf, isDeleting, referenceTo } from '../kubernetes/metadata.js';
-import { failed, waiting, type Result } from '../framework/result.js';
+import { failed, waitingForCloud, type Result } from '../framework/result.js';
 import type { Scope } from '../framework/context.js';
 import { openStackServers, ownerUids, SERVER_FINALIZER, type OpenStackServer } from '../kubernetes/capo.js';
 import { subjectOf, type Finding, type AdoptionPlan } from './adoption-plan.js';
@@ -19,7 +19,7 @@ export async function adopt(scope: Scope, plan: AdoptionPlan): Promise<Result | 
   const having = (...verdicts: Finding['verdict'][]) =>
     findings.filter(({ verdict }) => verdicts.includes(verdict)).map(describeFinding);
   const [undecided] = having('undecided');
-  if (undecided) return waiting('TakingOver', `waiting for ${undecided}`, POLL_MS);
+  if (undecided) return waitingForCloud('TakingOver', `waiting for ${undecided}`, 'that resource', POLL_MS);
   if (!plan.isDeleting && having('blocked').length > 0)
     return failed('TakeoverBlocked', `cannot adopt ${few(having('blocked'), 3)}`, POLL_MS);
 
@@ -29,10 +29,11 @@ export async function adopt(scope: Scope, plan: AdoptionPlan): Promise<Result | 
     if (plan.isDeleting && blocker?.removable) {
       // It will never take a mark, and it has passed every test that earns one.
       await kind.remove(resource, call);
-      return waiting('Deleting', `waiting for ${subject} to be deleted`, POLL_MS);
+      return waitingForCloud('Deleting', `waiting for ${subject} to be deleted`, 'that resource', POLL_MS);
     }
-    if (blocker?.lasting) return failed('TakeoverBlocked', `cannot mark ${subject}: ${blocker.why}`, POLL_MS);
-    if (blocker) return waiting('TakingOver', `waiting for ${subject}: ${blocker.why}`, POLL_MS);
+    if (blocker?.lasting) return failed('TakeoverBlocked', `cannot adopt ${subject}: ${blocker.why}`, POLL_MS);
+    if (blocker)
+      return waitingForCloud('TakingOver', `waiting for ${subject}: ${blocker.why}`, 'that resource', POLL_MS);
     if (!marked) await kind.setMark?.(resource, { owner: owned.owner, slot }, call);
     await cache.read(resource.id, call);
     owned.set(slot, resource.id);

@@ -1,10 +1,11 @@
 // A sample of the damage sweep, on a real cloud. test/faults/damage.test.js has all of it, at the default intervals.
 import { expect } from 'chai';
+import { signIn } from '#hack/lab/openstack-api.js';
 import { hasAdministrator } from '../support/clouds.js';
 import { casesOf, DAMAGE } from '../support/damage/cases.js';
 import { CLUSTER, MACHINE, projectOf } from '../support/damage/project.js';
 import { GROUP, identityRef, infrastructure, machineSpec } from '../support/manifests.js';
-import { story } from '../support/scenario.js';
+import { scenario, story } from '../support/scenario.js';
 
 const manager = { args: ['--resource-poll-interval=5s', '--poll-interval=2s', '--sync-period=10h'] };
 
@@ -113,4 +114,32 @@ for (const [index, last] of lastCases.entries()) {
       });
     },
   );
+}
+
+if (hasAdministrator) {
+  scenario('the loss of the role member, for which Neutron hides everything, is no damage', { manager }, async (t) => {
+    await t.cluster();
+    const { id } = (await t.machine('m')).status.resources.ports[0];
+    // The services remember a token's roles for some minutes.
+    const logInAgain = () => t.manager.stop().then(() => t.manager.start());
+    const roles = `/projects/${t.api.projectId}/users/${t.api.userId}/roles`;
+    const held = await t.admin.list('identity', roles, 'roles');
+    const unrelated = await t.admin.create('identity', '/roles', 'role', { name: t.namespace });
+    t.defer(() => t.admin.remove('identity', `/roles/${unrelated.id}`));
+    await t.admin.put('identity', `${roles}/${unrelated.id}`);
+    for (const role of held) await t.admin.remove('identity', `${roles}/${role.id}`);
+    try {
+      expect((await (await signIn(t.api.account)).request('network', 'GET', `/ports/${id}`)).status).to.equal(404);
+      await logInAgain();
+      for (const owner of [CLUSTER, MACHINE]) {
+        await t.condition(...owner, 'CloudReachable', 'False', 'ask the cloud');
+        await t.condition(...owner, 'Ready');
+      }
+      await t.condition(...CLUSTER, 'NetworkReady', 'Unknown', "Neutron's policy");
+    } finally {
+      for (const role of held) await t.admin.put('identity', `${roles}/${role.id}`);
+    }
+    await logInAgain();
+    await expectAllWell(t);
+  });
 }

@@ -1,5 +1,6 @@
 // Damage to the resources that a cluster uses but does not own, and repairs that people make by themselves.
 import { expect } from 'chai';
+import { setStatus } from '#hack/sim/octavia/parts.js';
 import { life, up } from './life.js';
 
 const CLUSTER = ['OpenStackCluster', 'demo'];
@@ -69,19 +70,69 @@ describe("The user's own resources are watched, and never repaired:", () => {
 });
 
 describe('A machine whose port was deleted', () => {
-  life('is Ready again with a port that the user attaches, which outlives it', {}, async (run) => {
-    const neutron = neutronOf(run);
-    await up(run, {});
-    const { id, network_id, device_id } = run.one('ports', { name: 'm-0' });
-    neutron.set('port', id, { device_id: '', device_owner: '' });
-    neutron.remove('port', id);
-    await run.condition(...MACHINE, 'Ready', 'False', 'ResourceDeleted');
+  life(
+    'is Ready again with a port that the user attaches, which outlives it',
+    { features: { endpoint: 'load balancer', pool: true } },
+    async (run) => {
+      const neutron = neutronOf(run);
+      await up(run, { controlPlane: true, pool: true });
+      const { id, network_id, device_id } = run.one('ports', { name: 'm-0' });
+      neutron.set('port', id, { device_id: '', device_owner: '' });
+      neutron.remove('port', id);
+      await run.condition(...MACHINE, 'Ready', 'False', 'ResourceDeleted');
 
-    const { id: port_id } = neutron.create('port', { name: 'theirs', network_id });
-    run.rig.cloud.call('compute', 'POST', `/servers/${device_id}/os-interface`, { interfaceAttachment: { port_id } });
-    await run.condition(...MACHINE, 'Ready');
-    await run.cluster.removeMachine('m');
-    await run.gone(...MACHINE);
-    neutron.remove('port', port_id);
+      const { id: port_id, fixed_ips } = neutron.create('port', { name: 'theirs', network_id });
+      run.rig.cloud.call('compute', 'POST', `/servers/${device_id}/os-interface`, { interfaceAttachment: { port_id } });
+      await run.condition(...MACHINE, 'Ready');
+      await run.until(() => [
+        run.one('floatingIPs', { port_id }),
+        run.one('members', { address: fixed_ips[0].ip_address }),
+      ]);
+      expect(await run.condition(...MACHINE, 'SecurityGroupsReady', 'False', 'ResourceDetached')).to.include(port_id);
+      await run.cluster.removeMachine('m');
+      await run.gone(...MACHINE);
+      neutron.remove('port', port_id);
+    },
+  );
+});
+
+describe('The cluster stays Ready when somebody deletes', () => {
+  life('an unused subnet of the network that its spec names', {}, async (run) => {
+    const neutron = neutronOf(run);
+    const network = neutron.create('network', { name: 'theirs' });
+    const [kept, unused] = ['10.9.0.0/24', '10.9.1.0/24'].map((cidr) =>
+      neutron.create('subnet', { network_id: network.id, ip_version: 4, cidr }),
+    );
+    await up(run, undefined, { ...WITHOUT_ADDRESS, managedSubnets: undefined, network: { id: network.id } });
+    neutron.remove('subnet', unused.id);
+    await run.wait(90_000);
+    expect((await run.rig.get(...CLUSTER)).status.network.subnets.map(({ id }) => id)).to.eql([kept.id]);
+    await run.condition(...CLUSTER, 'Ready');
+    neutron.remove('network', network.id);
+  });
+});
+
+describe("The API's floating IP without a load balancer", () => {
+  life('moves on from a machine whose port is disabled', {}, async (run) => {
+    await up(run, { controlPlane: true });
+    await run.cluster.addMachine('n', { controlPlane: true });
+    await run.condition('OpenStackMachine', 'n', 'Ready');
+    neutronOf(run).set('port', run.one('floatingIPs').port_id, { admin_state_up: false });
+    await run.until(() => run.one('floatingIPs', { port_id: run.one('ports', { name: 'n-0' }).id }));
+  });
+});
+
+describe("A pool in ERROR that has somebody else's member", () => {
+  life('is named, and not replaced', { features: { endpoint: 'load balancer' } }, async (run) => {
+    const { cloud } = run.rig;
+    await up(run);
+    const { id } = run.one('pools');
+    const member = { name: 'theirs', address: '10.6.0.99', protocol_port: 6443 };
+    cloud.call('load-balancer', 'POST', `/lbaas/pools/${id}/members`, { member });
+    await run.wait(5000);
+    setStatus(cloud.state, cloud.state.loadBalancers.get(run.one('loadBalancers').id), 'ACTIVE');
+    setStatus(cloud.state, cloud.state.pools.get(id), 'ERROR');
+    expect(await run.condition(...CLUSTER, 'LoadBalancerSynced', 'False', 'LoadBalancerError')).to.include('theirs');
+    expect(run.one('pools').id).to.equal(id);
   });
 });

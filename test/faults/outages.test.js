@@ -2,7 +2,7 @@
 import { expect } from 'chai';
 import { accountIn } from '#hack/lab/openstack-api.js';
 import { eventually } from '#hack/lab/wait.js';
-import { refuse } from '#hack/proxy/faults.js';
+import { refuse, reply } from '#hack/proxy/faults.js';
 import * as manifests from '../support/manifests.js';
 import { conditionOf, life, requestsIn, restore, up } from './life.js';
 
@@ -14,10 +14,10 @@ const MINUTE = 60_000;
 const isServerList = ({ method, path }) => method === 'GET' && path === '/servers/detail';
 
 /** Fails the run if the manager ever writes one of these values into a `Ready` condition. */
-function forbidReady(run, ...values) {
+function forbidReady(run, routes, ...values) {
   const isForbidden = ({ type, status }) => type === 'Ready' && values.includes(status);
   run.forbid = ({ route, body }) =>
-    /^\/openstack(clusters|machines)/.test(route) &&
+    routes.test(route) &&
     Array.isArray(body) &&
     body.find(({ path }) => path === '/status')?.value.conditions?.some(isForbidden) &&
     `changes Ready`;
@@ -44,6 +44,13 @@ const refusing = (service, status) => ({
   end: (run) => (run.choose = () => undefined),
 });
 
+function withoutRole({ service, route }) {
+  if (['kubernetes', 'identity'].includes(service)) return undefined;
+  if (service !== 'network') return refuse(403);
+  if (route.includes('{id}')) return reply({ status: 404, body: { type: 'HTTPNotFound', message: 'Not found.' } });
+  return reply({ status: 200, body: { [route.slice(1).replace('-', '_')]: [] } });
+}
+
 const OUTAGES = {
   'a wrong password': {
     begin: (run) => setPassword(run, 'wrong'),
@@ -61,6 +68,12 @@ const OUTAGES = {
   'an outage of Octavia': { ...refusing('load-balancer', 503), says: 'Octavia' },
   'an outage of Cinder': { ...refusing('volume', 503), says: 'Cinder', owners: [MACHINE] },
   'a role that no longer may read ports': { ...refusing('network', 403), reason: 'Forbidden', says: 'Neutron' },
+  'the loss of a role, for which Neutron hides everything': {
+    begin: (run) => (run.choose = withoutRole),
+    end: (run) => (run.choose = () => undefined),
+    reason: 'Forbidden',
+    says: "ask the cloud's operator for the right",
+  },
 };
 
 describe('Ready keeps its value, through a resync and a restart, during', () => {
@@ -69,7 +82,7 @@ describe('Ready keeps its value, through a resync and a restart, during', () => 
     life(name, { ...BALANCED, syncPeriodMs: 4 * MINUTE }, async (run) => {
       await up(run, { controlPlane: true, volumes: ['root'] });
       await run.wait(MINUTE);
-      const allow = forbidReady(run, 'False', 'Unknown');
+      const allow = forbidReady(run, /^\/openstack(clusters|machines)/, 'False', 'Unknown');
       await begin(run);
       for (const owner of owners) {
         const { message } = await untilUnreachable(run, owner, reason);
@@ -129,12 +142,51 @@ describe('While the manager cannot look', () => {
     await up(run, {});
     const { id, description } = run.one('ports', { name: 'm-0' });
     const describeAs = (text) => run.rig.cloud.call('network', 'PUT', `/ports/${id}`, { port: { description: text } });
-    const allow = forbidReady(run, 'False', 'Unknown');
+    const allow = forbidReady(run, /^\/openstack(clusters|machines)/, 'False', 'Unknown');
     describeAs('mine');
     expect(await run.condition(...MACHINE, 'PortsReady', 'False', 'NotOurs')).to.include(id);
     describeAs(description);
     await run.condition(...MACHINE, 'PortsReady');
     allow();
+  });
+});
+
+describe('After a move', () => {
+  life('a machine whose member is out of service is never False, and then names it', BALANCED, async (run) => {
+    await up(run, { controlPlane: true });
+    const { id, pool_id } = run.one('members');
+    run.rig.cloud.call('load-balancer', 'PUT', `/lbaas/pools/${pool_id}/members/${id}`, { member: { weight: 0 } });
+    const allow = forbidReady(run, /^\/openstackmachines/, 'False');
+    await restore(run);
+    await run.condition(...MACHINE, 'APIServerIngressReady', 'False', 'ResourceDisabled');
+    await run.condition(...MACHINE, 'Ready');
+    allow();
+  });
+
+  life('a volume that was deleted before is still named', {}, async (run) => {
+    await up(run, { volumes: ['etcd'] });
+    const { id } = run.one('volumes');
+    await restore(run, () => {
+      run.rig.cloud.call('compute', 'DELETE', `/servers/${run.one('servers').id}/os-volume_attachments/${id}`);
+      run.rig.cloud.call('volume', 'DELETE', `/volumes/${id}`);
+    });
+    expect(await run.condition(...MACHINE, 'VolumesReady', 'False', 'ResourceDeleted')).to.include('m-etcd');
+  });
+});
+
+describe('The state of a volume', () => {
+  life('does not decide whether it is attached', {}, async (run) => {
+    const { cloud } = run.rig;
+    await up(run, { volumes: ['etcd'] });
+    const { id } = run.one('volumes');
+    const conditionIn = async (status) => {
+      cloud.state.volumes.update(cloud.state.volumes.get(id), { status });
+      await run.wait(90_000);
+      return (await conditionOf(run, MACHINE, 'VolumesReady')).status;
+    };
+    expect([await conditionIn('available'), await conditionIn('in-use')]).to.eql(['True', 'True']);
+    cloud.call('compute', 'DELETE', `/servers/${run.one('servers').id}/os-volume_attachments/${id}`);
+    expect([await conditionIn('backing-up'), await conditionIn('available')]).to.eql(['False', 'False']);
   });
 });
 

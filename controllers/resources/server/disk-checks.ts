@@ -6,7 +6,7 @@ import type { Volume } from '../../../openstack/cinder.js';
 import type { Server } from '../../../openstack/nova.js';
 import { done, needsAction, type Result } from '../../framework/result.js';
 import { confirmed } from '../damage.js';
-import { volumeSpecsOf, type ServerScope } from './spec.js';
+import { howToReplace, volumeSpecsOf, type ServerScope } from './spec.js';
 import { recordVolumes } from './volumes.js';
 
 export async function checkVolumes(scope: ServerScope, server: Server): Promise<Result | undefined> {
@@ -19,30 +19,35 @@ export async function checkVolumes(scope: ServerScope, server: Server): Promise<
     const slot = serverSpec.slots.volume(name);
     const known = await resources.find(volumes, slot);
     const id = owned.idOf(slot);
-    // A takeover may have left the volume unmarked. Then we cannot tell which it is.
-    if (!id) continue;
-    const subject = describe('volume', known ?? { id, name: volumeName(serverSpec.name, name) });
-    const check = (volume?: Volume) => faultOfVolume(subject, volume, server);
+    // A takeover may have left the volume unmarked, and a move forgets the id of one that is gone.
+    if (!id && server.attachedVolumeIds.length >= specs.length) continue;
+    const subject = id
+      ? describe('volume', known ?? { id, name: volumeName(serverSpec.name, name) })
+      : `volume ${volumeName(serverSpec.name, name)}`;
+    const check = (volume?: Volume) => faultOfVolume(scope, subject, volume, server);
     const fault = known ? await confirmed(volumes, known, call, check) : check();
     if (fault) return fault;
   }
   return done;
 }
 
-function faultOfVolume(subject: string, volume: Volume | undefined, server: Server): Result | undefined {
+function faultOfVolume(
+  scope: ServerScope,
+  subject: string,
+  volume: Volume | undefined,
+  server: Server,
+): Result | undefined {
   if (!volume) {
-    const message = `${subject} has been deleted, and is not made again; replace server ${server.name}`;
+    const message = `${subject} has been deleted, and is not made again; ${howToReplace(scope)}`;
     return needsAction('ResourceDeleted', message);
   }
   if (volume.status === 'error') {
-    const message = `${subject} is in state error; ask the cloud's operator to look at Cinder, or replace server ${server.name}`;
+    const message = `${subject} is in state error; ask the cloud's operator to look at Cinder, or ${howToReplace(scope)}`;
     return needsAction('VolumeError', message);
   }
-  // In the other states, such as while a server is shelved or migrates, Cinder may list no attachment for a while.
-  const isFree = volume.status === 'available';
-  const isElsewhere =
-    volume.status === 'in-use' && volume.attachments.every(({ server_id }) => server_id !== server.id);
-  if (!isFree && !isElsewhere) return undefined;
+  // Either service will do. Cinder lists no attachment while a server is shelved, and an operator may reset a state.
+  const isAttached = volume.attachments.some(({ server_id }) => server_id === server.id);
+  if (isAttached || server.attachedVolumeIds.includes(volume.id)) return undefined;
   return needsAction(
     'ResourceDetached',
     `${subject} has been detached from server ${server.id}; to attach it, run: openstack server add volume ${server.id} ${volume.id}`,
@@ -58,7 +63,7 @@ export async function checkImage(scope: ServerScope, server: Server, status: Pic
   const original = status.resolved?.imageID;
   if (!imageId || imageId === original) return undefined;
   status.resolved = { ...status.resolved, imageID: imageId };
-  const message = `server ${server.id} has been rebuilt from image ${imageId}, in place of ${original}, so it no longer matches its spec; replace it to go back`;
+  const message = `server ${server.id} has been rebuilt from image ${imageId}, in place of ${original}, so it no longer matches its spec; to go back, ${howToReplace(scope)}`;
   if (original) deps.events.warning(context.object, 'ServerRebuilt', message);
   return undefined;
 }

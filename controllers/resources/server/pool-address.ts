@@ -3,6 +3,7 @@ import type { MachineSpec } from '../../../api/index.js';
 import { GROUP, openStackClusters } from '../../../api/resources.js';
 import { claimName } from '../../../cloud/names.js';
 import { UserError } from '../../../cloud/user-error.js';
+import type { Port } from '../../../openstack/neutron.js';
 import { hasStatus } from '../../../runtime/errors.js';
 import { sameJson } from '../../../runtime/status.js';
 import { openStackClusterOf } from '../../kubernetes/informers.js';
@@ -17,8 +18,8 @@ import { editorOf, hasFinalizer, isDeleting, referenceTo, siblingKey } from '../
 import { blockingReferenceTo, completedOwners, isSameOwner } from '../../kubernetes/owner-references.js';
 import { done, waiting, type Result } from '../../framework/result.js';
 import type { Scope } from '../../framework/context.js';
-import type { ServerScope } from './spec.js';
-import { findPorts } from './ports.js';
+import { howToReplace, type ServerScope } from './spec.js';
+import { findPorts, portsInUse } from './ports.js';
 
 export const CLAIM_FINALIZER = `openstackmachine.${GROUP}/ip-claim`;
 
@@ -68,7 +69,7 @@ export async function attachPoolAddress(scope: ServerScope, wasAttached: boolean
     const { id, name } = scope.project;
     throw new UserError(
       'ResourceDeleted',
-      `the pool's floating IP ${address} is not in project ${name}; if it has been deleted, replace the server, or ask the cloud's operator to run: openstack floating ip create --project ${id} --floating-ip-address ${address} NETWORK`,
+      `the pool's floating IP ${address} is not in project ${name}; if it has been deleted, ${howToReplace(scope)}, or ask the cloud's operator to run this with the pool's network: openstack floating ip create --project ${id} --floating-ip-address ${address} NETWORK`,
     );
   }
   if (!floatingIp) {
@@ -77,8 +78,9 @@ export async function attachPoolAddress(scope: ServerScope, wasAttached: boolean
       `the pool's address ${address} is no floating IP of project ${scope.project.name}; use a pool in this project`,
     );
   }
-  const portIds = (await findPorts(scope, serverSpec)).flatMap((port) => port?.id ?? []);
-  await attach(scope, floatingIp, portIds, { wasAttached });
+  const idsOf = (ports: (Port | undefined)[]) => ports.flatMap((port) => port?.id ?? []);
+  const from = idsOf(await findPorts(scope, serverSpec));
+  await attach(scope, floatingIp, idsOf(await portsInUse(scope)), { from, wasAttached });
   return done;
 }
 

@@ -4,12 +4,12 @@ import { describe } from '../../../cloud/blockers.js';
 import { isSameAddress } from '../../../cloud/ip.js';
 import { Resolver } from '../../../cloud/lookup/resolver.js';
 import { portName } from '../../../cloud/names.js';
-import type { Port } from '../../../openstack/neutron.js';
+import type { Port, Trunk } from '../../../openstack/neutron.js';
 import { done, needsAction, type Result } from '../../framework/result.js';
 import { confirmed, disabledOrInError } from '../damage.js';
 import { networkOf } from './port-request.js';
-import { findPorts } from './ports.js';
-import { hasTrunk, portSpecsOf, type ServerScope } from './spec.js';
+import { findPorts, portsInUse } from './ports.js';
+import { hasTrunk, howToReplace, portSpecsOf, type ServerScope } from './spec.js';
 
 /** Nothing tells us of a port or a trunk that somebody creates in place of ours. */
 const RECHECK_MS = 60_000;
@@ -25,25 +25,34 @@ export async function checkPorts(
     const spec = specs[index] ?? {};
     const address = resolved?.ports?.find(({ name }) => name === known?.name)?.fixedIPs?.[0]?.ipAddress;
     const check = (port?: Port) =>
-      port ? faultOfPort(port, spec, serverId, address) : portDeleted(scope, spec, index);
+      port ? faultOfPort(scope, port, spec, { serverId, address }) : portDeleted(scope, spec, index);
     const fault = known ? await confirmed(project.caches.ports, known, call, check) : check();
     if (!fault) continue;
     const isLost = fault.reason === 'ResourceDeleted' || fault.reason === 'ResourceDetached';
-    if (!isLost) return fault;
-    if (!(await hasReplacement(scope, serverId, spec))) return { ...fault, requeueAfterMs: RECHECK_MS };
+    if (!isLost || serverSpec.role === 'bastion') return fault;
+    const replacement = await findReplacement(scope, serverId, spec);
+    if (!replacement) return { ...fault, requeueAfterMs: RECHECK_MS };
+    (scope.replacementPorts ??= new Map()).set(index, replacement);
   }
   return done;
 }
 
-function portDeleted({ serverSpec: { name, slots }, owned }: ServerScope, spec: PortSpec, index: number): Result {
-  const id = owned.idOf(slots.port(index));
+function portDeleted(scope: ServerScope, spec: PortSpec, index: number): Result {
+  const { name, slots, role } = scope.serverSpec;
+  const id = scope.owned.idOf(slots.port(index));
+  const orAttach = role === 'bastion' ? '' : ', or attach another port on that network';
   return needsAction(
     'ResourceDeleted',
-    `port ${portName(name, index, spec.nameSuffix)}${id ? ` (${id})` : ''} has been deleted, so server ${name} has lost that network; replace the server, or attach another port on the network`,
+    `port ${portName(name, index, spec.nameSuffix)}${id ? ` (${id})` : ''} has been deleted, so server ${name} has lost that network; ${howToReplace(scope)}${orAttach}`,
   );
 }
 
-function faultOfPort(port: Port, spec: PortSpec, serverId: string, address: string | undefined): Result | undefined {
+function faultOfPort(
+  scope: ServerScope,
+  port: Port,
+  spec: PortSpec,
+  { serverId, address }: { serverId: string; address: string | undefined },
+): Result | undefined {
   const subject = describe('port', port);
   if (port.device_id !== serverId) {
     return needsAction(
@@ -54,19 +63,19 @@ function faultOfPort(port: Port, spec: PortSpec, serverId: string, address: stri
   if (address && !port.fixed_ips.some(({ ip_address }) => isSameAddress(ip_address, address))) {
     return needsAction(
       'ResourceChanged',
-      `${subject} no longer has the server's address ${address}; replace the server, or run: openstack port set --fixed-ip ip-address=${address} ${port.id}`,
+      `${subject} no longer has the server's address ${address}; ${howToReplace(scope)}, or run: openstack port set --fixed-ip ip-address=${address} ${port.id}`,
     );
   }
   return disabledOrInError('port', spec.adminStateUp === false ? { ...port, admin_state_up: true } : port);
 }
 
-/** Whether somebody has given the server a port of their own on the same network. */
-async function hasReplacement(scope: ServerScope, serverId: string, spec: PortSpec): Promise<boolean> {
+/** A port of their own that somebody has given the server, on the same network. */
+async function findReplacement(scope: ServerScope, serverId: string, spec: PortSpec): Promise<Port | undefined> {
   const { project, serverSpec, owned, watches, call } = scope;
   const { networkId } = await networkOf(new Resolver(), project, serverSpec, spec);
   const matches = (port: Port) => port.device_id === serverId && port.network_id === networkId && !owned.hasId(port.id);
   const search = () => project.api.neutron.ports.list({ device_id: serverId }, call);
-  return (await watches.find(project.caches.ports, matches, search, call)) !== undefined;
+  return watches.find(project.caches.ports, matches, search, call);
 }
 
 export async function checkTrunks(scope: ServerScope): Promise<Result | undefined> {
@@ -74,14 +83,14 @@ export async function checkTrunks(scope: ServerScope): Promise<Result | undefine
   const { trunks } = project.caches;
   const specs = portSpecsOf(serverSpec.spec);
   let result;
-  for (const [index, port] of (await findPorts(scope, serverSpec)).entries()) {
+  for (const [index, port] of (await portsInUse(scope)).entries()) {
     if (!port || !hasTrunk(serverSpec.spec, specs[index] ?? {})) continue;
     const search = () => project.api.neutron.trunks.list({ port_id: port.id }, call);
-    const trunk =
-      (await resources.find(trunks, serverSpec.slots.trunk(index))) ??
-      (await watches.find(trunks, ({ port_id }) => port_id === port.id, search, call));
+    const isOnPort = ({ port_id }: Trunk) => port_id === port.id;
+    const ours = await resources.find(trunks, serverSpec.slots.trunk(index));
+    const trunk = ours && isOnPort(ours) ? ours : await watches.find(trunks, isOnPort, search, call);
     if (!trunk) {
-      const message = `the trunk of ${describe('port', port)} has been deleted; replace the server, or run: openstack network trunk create --parent-port ${port.id} ${port.id}`;
+      const message = `the trunk of ${describe('port', port)} has been deleted; ${howToReplace(scope)}, or run: openstack network trunk create --parent-port ${port.id} ${port.id}`;
       return needsAction('ResourceDeleted', message, RECHECK_MS);
     }
     const fault = disabledOrInError('trunk', trunk, 'network trunk');

@@ -6,7 +6,7 @@ import { canonicalUuid } from '../../../cloud/uuid.js';
 import type { Port } from '../../../openstack/neutron.js';
 import { done, needsAction, type Result } from '../../framework/result.js';
 import { isSecuredByDefault, managedGroupOf } from './port-request.js';
-import { findPorts } from './ports.js';
+import { portsInUse } from './ports.js';
 import { portSpecsOf, type ServerScope } from './spec.js';
 
 /** Puts the managed group back on a port that lacks it, and names a group from the spec that a port lacks. */
@@ -14,7 +14,7 @@ export async function syncPortGroups(scope: ServerScope): Promise<Result | undef
   const { project, serverSpec } = scope;
   const specs = portSpecsOf(serverSpec.spec);
   let result;
-  for (const [index, port] of (await findPorts(scope, serverSpec)).entries()) {
+  for (const [index, port] of (await portsInUse(scope)).entries()) {
     const spec = specs[index] ?? {};
     const managed = managedGroupOf(project, serverSpec, spec);
     const refs = [...(spec.securityGroups ?? []), ...(serverSpec.spec.securityGroups ?? [])];
@@ -23,7 +23,10 @@ export async function syncPortGroups(scope: ServerScope): Promise<Result | undef
       if (await shouldBeSecured(scope, spec, port)) return portSecurityOff(port);
       continue;
     }
-    if (managed && !port.security_groups.includes(managed.id)) await addGroup(scope, port, managed);
+    if (managed && !port.security_groups.includes(managed.id)) {
+      if (scope.replacementPorts?.has(index)) return groupRemoved(port, managed.id);
+      await addGroup(scope, port, managed);
+    }
     for (const ref of refs) {
       const missing = await missingGroup(scope, port, ref);
       if (missing) return groupRemoved(port, missing);
@@ -64,6 +67,6 @@ function portSecurityOff(port: Port): Result {
 function groupRemoved(port: Port, groupId: string): Result {
   return needsAction(
     'ResourceDetached',
-    `${describe('port', port)} lacks security group ${groupId}, which the spec names; to add it, run: openstack port set --security-group ${groupId} ${port.id}`,
+    `${describe('port', port)} lacks security group ${groupId}; to add it, run: openstack port set --security-group ${groupId} ${port.id}`,
   );
 }

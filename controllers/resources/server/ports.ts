@@ -3,7 +3,7 @@ import { withMark } from '../../../cloud/ownership/mark.js';
 import { isServerPort, type Port } from '../../../openstack/neutron.js';
 import type { Server } from '../../../openstack/nova.js';
 import type { Scope } from '../../framework/context.js';
-import { hasTrunk, portSpecsOf, type ServerSpec } from './spec.js';
+import { hasTrunk, portSpecsOf, type ServerScope, type ServerSpec } from './spec.js';
 import { removeWithTrunks } from './trunks.js';
 
 /** In the order of the spec, with a gap for each that does not exist. */
@@ -15,6 +15,11 @@ export async function findPorts(
   for (const index of portSpecsOf(spec).keys())
     ports.push(await resources.find(project.caches.ports, slots.port(index)));
   return ports;
+}
+
+/** As `findPorts`, but with any ports that have taken the place of lost ones. Those are not ours to edit. */
+export async function portsInUse(scope: ServerScope): Promise<(Port | undefined)[]> {
+  return (await findPorts(scope, scope.serverSpec)).map((port, index) => scope.replacementPorts?.get(index) ?? port);
 }
 
 export async function ensurePorts(

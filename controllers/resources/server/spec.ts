@@ -2,6 +2,7 @@ import type { ClusterSpec, ClusterStatus, MachineSpec, PortSpec } from '../../..
 import type { DesiredTags } from '../../../cloud/tags/select.js';
 import { slotPart } from '../../../cloud/ownership/mark.js';
 import type { ClusterNames, Role } from '../../../cloud/names.js';
+import type { Port } from '../../../openstack/neutron.js';
 import type { Scope } from '../../framework/context.js';
 
 /** A server and all that goes with it, for a machine or for a bastion. */
@@ -18,7 +19,19 @@ export interface ServerSpec {
 }
 
 /** The scope of a step that works on one server. */
-export type ServerScope = Scope & { serverSpec: ServerSpec };
+export type ServerScope = Scope & {
+  serverSpec: ServerSpec;
+  /** By their place in the spec: ports that somebody has attached instead of lost ones. `checkPorts` sets this. */
+  replacementPorts?: Map<number, Port>;
+};
+
+/** The next step for a server that cannot be mended. */
+export function howToReplace({ context, serverSpec, owned }: ServerScope): string {
+  if (serverSpec.role === 'bastion')
+    return `have the bastion created again with: openstack server delete ${owned.idOf(serverSpec.slots.server)}`;
+  const owner = context.object.metadata.ownerReferences?.find(({ kind }) => kind === 'Machine');
+  return `delete Machine ${owner?.name ?? serverSpec.name} to replace it`;
+}
 
 export type Slots = ReturnType<typeof slotsOf>;
 
