@@ -31,12 +31,11 @@ describe('After a restore from a backup that was taken while Nova built it, a ru
       const { id, network_id, device_id, device_owner } = run.one('ports', { name: 'm-0' });
       const port = { network_id, device_id, device_owner };
       const other = swapped && cloud.call('network', 'POST', '/ports', { port }).port;
-      const changes = createsAndDeletes(run, () =>
-        restoreEarly(run, () => cloud.call('network', 'DELETE', `/ports/${id}`)),
-      );
+      const remove = (portId) => cloud.call('network', 'DELETE', `/ports/${portId}`, undefined, { project: 'admin' });
+      const changes = createsAndDeletes(run, () => restoreEarly(run, () => remove(id)));
       expect(await changes).to.eql([]);
       await isKept(run, device_id);
-      if (other) cloud.call('network', 'DELETE', `/ports/${other.id}`);
+      if (other) remove(other.id);
     });
   }
 

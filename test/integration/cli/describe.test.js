@@ -185,8 +185,8 @@ story('describe, on damaged networks and machines', { manager: {} }, (step) => {
     await t.api.remove('volume', `/volumes/${logs.id}`);
     await t.eventually(async () => expect(await t.owned('volumes')).to.have.length(1));
     const edit = async (name, port) => t.api.put('network', `/ports/${(await portOf(t, name)).id}`, { port });
+    for (const name of ['a', 'b']) await edit(name, { device_id: '', device_owner: '' });
     await t.api.remove('network', `/ports/${(await portOf(t, 'a')).id}`);
-    await edit('b', { device_id: '', device_owner: '' });
     await edit('cp', { admin_state_up: false, security_groups: [] });
     t.cloud.setServerState((await t.server('b')).id, 'SHUTOFF');
 

@@ -56,7 +56,7 @@ story("beside a tenant's running cluster", (step) => {
     await other.apply({ ...copyOf(original), spec }, cluster()[1]);
     expect((await other.provisioned(CLUSTER, 'demo')).status.network.id).not.to.equal(original.status.network.id);
     await other.apply(copyOf(server), machine('m')[1]);
-    await heldUp(other, MACHINE, 'm', 'NotOurs', [server.status.instanceID]);
+    await heldUp(other, MACHINE, 'm', 'NotOurs', [server.status.instanceID], 'InstanceReady');
     await other.delete('Cluster', 'demo');
     untouched(t);
   });
