@@ -66,7 +66,8 @@ async function tryCase(t, { harm, repaired, named, about, mend, warned, refused,
   const eventsOf = async (reason) => (await t.list('Event')).filter((event) => event.reason === reason).length;
   const reason = warned ?? 'Repaired';
   const earlier = await eventsOf(reason);
-  await harm(c);
+  // The manager may undo the first request of a harm before the second, which Neutron then refuses.
+  await t.eventually(() => harm(c));
 
   if (warned || repaired) await t.eventually(async () => expect(await eventsOf(reason), reason).to.be.above(earlier));
   if (repaired) await t.eventually(async () => expect(Boolean(await repaired(c)), 'is repaired').to.equal(true));
