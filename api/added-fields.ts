@@ -12,6 +12,8 @@ const CLUSTER = [
   'labelPropagation',
   'managedServerGroups',
   'managedSubnets[].ipv6Mode',
+  'workloadCleanup',
+  'workloadCloudConfig',
   ...within('bastion.spec', MACHINE),
 ];
 
@@ -30,6 +32,8 @@ function namesIn(kind: string, apiVersion: unknown): string[] {
       return [...within('spec.template.spec', CLUSTER), ...(apiVersion === V1BETA1 ? [templateMetadata] : [])];
     case 'OpenStackMachineTemplate':
       return [...within('spec.template.spec', MACHINE), templateMetadata];
+    case 'OpenStackClusterIdentity':
+      return ['spec.allowedWorkloadCredentials'];
     default:
       return [];
   }

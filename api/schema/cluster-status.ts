@@ -3,6 +3,7 @@ import { serverGroupPolicy } from './cluster.js';
 import { flag, keyedBy, nonEmpty, optional, stringMap, strings, text } from './keywords.js';
 import { resolvedOf, resolvedPort, resources } from './machine-status.js';
 import { deprecated, id, initialization, named, reported, tagged } from './status.js';
+import { workloadCloudConfigStatus } from './workload.js';
 
 const network = z.strictObject({
   ...tagged,
@@ -73,5 +74,12 @@ export const clusterStatus = z.strictObject({
   serverGroups: optional(keyedBy('name', serverGroup), 'The managed server groups.'),
   failureDomains: optional(keyedBy('name', failureDomain), "Nova's available zones."),
   bastion: optional(bastionStatus, 'The bastion.'),
+  workloadClusterName: text(
+    "A name that no other cluster has, for the cloud controller's `--cluster-name` and the Cinder driver's `--cluster`.",
+  ),
+  workloadCloudConfig: optional(
+    workloadCloudConfigStatus,
+    'Present while the workload cluster may hold credentials from us.',
+  ),
   deprecated,
 });

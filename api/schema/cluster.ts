@@ -4,6 +4,7 @@ import { atLeastOne, flag, nonEmpty, optional, setOf, strings, text, withRules }
 import { machineSpec } from './machine.js';
 import { identityRef, neutronRef, subnetRef } from './references.js';
 import { managedSecurityGroups } from './security-groups.js';
+import { workloadCleanup, workloadCloudConfig } from './workload.js';
 
 const allocationPool = z.strictObject({
   start: nonEmpty.describe('The first address.'),
@@ -152,6 +153,14 @@ export const clusterFields = z.strictObject({
     'False keeps the label `topology.openstack.org/host-id` off the Nodes. Default: true. Editable.',
   ),
   bastion: bastionOf(machineSpec),
+  workloadCloudConfig: optional(
+    workloadCloudConfig,
+    "Writes the Secret `kube-system/cloud-config` in the workload cluster, for OpenStack's cloud controller; `{}` gives the defaults. Editable.",
+  ),
+  workloadCleanup: optional(
+    workloadCleanup,
+    'What becomes of the cloud resources that the workload cluster created, when the cluster is deleted. Editable, also during the deletion.',
+  ),
 });
 
 export const clusterSpec = withRules(

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { atomic, optional, stringMap, strings } from './keywords.js';
+import { atomic, optional, setOf, stringMap, strings } from './keywords.js';
 
 const requirement = z.strictObject({
   key: z.string().describe('The label.'),
@@ -19,4 +19,8 @@ export const identitySpec = z.strictObject({
     .strictObject({ name: z.string().describe('Its name.'), namespace: z.string().describe('Its namespace.') })
     .describe('The Secret with `clouds.yaml` and, for a private CA, `cacert`.'),
   namespaceSelector: optional(labelSelector, 'The namespaces that may use these credentials. Default: all of them.'),
+  allowedWorkloadCredentials: optional(
+    setOf(z.enum(['ApplicationCredential', 'Identity'])),
+    "The values of `workloadCloudConfig.credentials.type` that may draw on these credentials. Either gives a cluster's owner direct access to the project. Default: neither.",
+  ),
 });

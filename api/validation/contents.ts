@@ -71,7 +71,21 @@ function isCidr(cidr: string): boolean {
   return family !== 0 && Number(length) <= (family === 4 ? 32 : 128);
 }
 
+/** A value can be quoted, but a name cannot. */
+function* settingsProblems(settings: Record<string, Record<string, string>> = {}): Iterable<FieldError> {
+  for (const [section, values] of Object.entries(settings)) {
+    if (!/^[a-z][a-z\d-]*( [\w.-]+)?$/i.test(section)) {
+      yield { path: [section], message: 'is not a section such as "LoadBalancer" or "LoadBalancerClass internal"' };
+    } else if (/^global( |$)/i.test(section)) {
+      yield { path: [section], message: 'is not allowed: that section follows from the credentials' };
+    }
+    for (const name of Object.keys(values).filter((each) => !/^[a-z][a-z\d-]*$/i.test(each)))
+      yield { path: [section, name], message: 'is not the name of a setting, which has only letters, digits and "-"' };
+  }
+}
+
 export function* clusterProblems(spec: ClusterSpec): Iterable<FieldError> {
+  yield* withPathPrefix(['workloadCloudConfig', 'settings'], settingsProblems(spec.workloadCloudConfig?.settings));
   yield* each('tags', spec.tags, reservedPrefixErrors);
   yield* each('managedSubnets', spec.managedSubnets, function* ({ cidr }) {
     if (!isCidr(cidr)) yield { path: ['cidr'], message: `${JSON.stringify(cidr)} is not a CIDR such as 10.6.0.0/24` };

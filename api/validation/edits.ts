@@ -92,6 +92,8 @@ export function clusterEdits(cluster?: OpenStackCluster): EditPolicy {
     primarySubnet: true,
     labelPropagation: true,
     labelNodesWithHostID: true,
+    workloadCloudConfig: true,
+    workloadCleanup: true,
     controlPlaneAvailabilityZones: true,
     controlPlaneOmitAvailabilityZone: true,
     controlPlaneEndpoint: (before, after) => setOrCleared(valueAt(before, 'host'), valueAt(after, 'host')),

@@ -94,5 +94,14 @@ spec:
                           - key
                           - operator
                   x-kubernetes-map-type: atomic
+                allowedWorkloadCredentials:
+                  description: "The values of `workloadCloudConfig.credentials.type` that may draw on these credentials. Either gives a cluster's owner direct access to the project. Default: neither."
+                  type: array
+                  items:
+                    type: string
+                    enum:
+                      - ApplicationCredential
+                      - Identity
+                  x-kubernetes-list-type: set
               required:
                 - secretRef

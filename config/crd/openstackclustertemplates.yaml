@@ -1638,6 +1638,74 @@ spec:
                           x-kubernetes-validations:
                             - rule: "!self.enabled || has(self.spec)"
                               message: spec is needed while the bastion is enabled
+                        workloadCloudConfig:
+                          description: Writes the Secret `kube-system/cloud-config` in the workload cluster, for OpenStack's cloud controller; `{}` gives the defaults. Editable.
+                          type: object
+                          properties:
+                            credentials:
+                              description: "What the workload cluster logs in with. Default: an application credential."
+                              type: object
+                              properties:
+                                type:
+                                  default: ApplicationCredential
+                                  description: "`ApplicationCredential` creates one for this cluster alone. `Secret` copies those in a Secret of yours. `Identity` copies those of `identityRef`."
+                                  type: string
+                                  enum:
+                                    - ApplicationCredential
+                                    - Secret
+                                    - Identity
+                                name:
+                                  description: "For `Secret`: a Secret in this namespace with `clouds.yaml` and, for a private CA, `cacert`."
+                                  type: string
+                                  minLength: 1
+                                cloudName:
+                                  description: "For `Secret`: the entry in its `clouds.yaml`."
+                                  type: string
+                                  minLength: 1
+                                roles:
+                                  description: "For `ApplicationCredential`: the names of its roles. Default: all that the cluster's own credentials have."
+                                  type: array
+                                  items:
+                                    type: string
+                                    minLength: 1
+                                  x-kubernetes-list-type: set
+                                rotation:
+                                  description: "For `ApplicationCredential`: any text, such as a date. A new value has the credential replaced."
+                                  type: string
+                              x-kubernetes-validations:
+                                - rule: "self.type == 'Secret' ? has(self.name) && has(self.cloudName) : !has(self.name) && !has(self.cloudName)"
+                                  message: name and cloudName are needed when type is Secret, and not allowed otherwise
+                                - rule: self.type == 'ApplicationCredential' || !has(self.roles) && !has(self.rotation)
+                                  message: roles and rotation are allowed only when type is ApplicationCredential
+                            settings:
+                              description: More settings for `cloud.conf`, by section and then by name. They win over ours. The section `Global` is not allowed.
+                              type: object
+                              additionalProperties:
+                                type: object
+                                additionalProperties:
+                                  type: string
+                        workloadCleanup:
+                          description: What becomes of the cloud resources that the workload cluster created, when the cluster is deleted. Editable, also during the deletion.
+                          type: object
+                          properties:
+                            loadBalancers:
+                              description: "The load balancers of Services, and their security groups. Default: `Retain`."
+                              type: string
+                              enum:
+                                - Retain
+                                - Delete
+                            floatingIPs:
+                              description: "The floating IPs that were allocated for those load balancers. Default: `Retain`."
+                              type: string
+                              enum:
+                                - Retain
+                                - Delete
+                            volumes:
+                              description: "The volumes of PersistentVolumes, whatever their reclaim policy, and their snapshots. Default: `Retain`."
+                              type: string
+                              enum:
+                                - Retain
+                                - Delete
                       required:
                         - identityRef
                       x-kubernetes-validations:
@@ -2946,6 +3014,74 @@ spec:
                           x-kubernetes-validations:
                             - rule: "!self.enabled || has(self.spec)"
                               message: spec is needed while the bastion is enabled
+                        workloadCloudConfig:
+                          description: Writes the Secret `kube-system/cloud-config` in the workload cluster, for OpenStack's cloud controller; `{}` gives the defaults. Editable.
+                          type: object
+                          properties:
+                            credentials:
+                              description: "What the workload cluster logs in with. Default: an application credential."
+                              type: object
+                              properties:
+                                type:
+                                  default: ApplicationCredential
+                                  description: "`ApplicationCredential` creates one for this cluster alone. `Secret` copies those in a Secret of yours. `Identity` copies those of `identityRef`."
+                                  type: string
+                                  enum:
+                                    - ApplicationCredential
+                                    - Secret
+                                    - Identity
+                                name:
+                                  description: "For `Secret`: a Secret in this namespace with `clouds.yaml` and, for a private CA, `cacert`."
+                                  type: string
+                                  minLength: 1
+                                cloudName:
+                                  description: "For `Secret`: the entry in its `clouds.yaml`."
+                                  type: string
+                                  minLength: 1
+                                roles:
+                                  description: "For `ApplicationCredential`: the names of its roles. Default: all that the cluster's own credentials have."
+                                  type: array
+                                  items:
+                                    type: string
+                                    minLength: 1
+                                  x-kubernetes-list-type: set
+                                rotation:
+                                  description: "For `ApplicationCredential`: any text, such as a date. A new value has the credential replaced."
+                                  type: string
+                              x-kubernetes-validations:
+                                - rule: "self.type == 'Secret' ? has(self.name) && has(self.cloudName) : !has(self.name) && !has(self.cloudName)"
+                                  message: name and cloudName are needed when type is Secret, and not allowed otherwise
+                                - rule: self.type == 'ApplicationCredential' || !has(self.roles) && !has(self.rotation)
+                                  message: roles and rotation are allowed only when type is ApplicationCredential
+                            settings:
+                              description: More settings for `cloud.conf`, by section and then by name. They win over ours. The section `Global` is not allowed.
+                              type: object
+                              additionalProperties:
+                                type: object
+                                additionalProperties:
+                                  type: string
+                        workloadCleanup:
+                          description: What becomes of the cloud resources that the workload cluster created, when the cluster is deleted. Editable, also during the deletion.
+                          type: object
+                          properties:
+                            loadBalancers:
+                              description: "The load balancers of Services, and their security groups. Default: `Retain`."
+                              type: string
+                              enum:
+                                - Retain
+                                - Delete
+                            floatingIPs:
+                              description: "The floating IPs that were allocated for those load balancers. Default: `Retain`."
+                              type: string
+                              enum:
+                                - Retain
+                                - Delete
+                            volumes:
+                              description: "The volumes of PersistentVolumes, whatever their reclaim policy, and their snapshots. Default: `Retain`."
+                              type: string
+                              enum:
+                                - Retain
+                                - Delete
                         apiServerPort:
                           description: "The API server's port. Default: 6443."
                           type: integer

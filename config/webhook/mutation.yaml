@@ -46,6 +46,14 @@ webhooks:
           - openstackmachinetemplates
         operations:
           - UPDATE
+      - apiGroups:
+          - infrastructure.cluster.x-k8s.io
+        apiVersions:
+          - v1alpha1
+        resources:
+          - openstackclusteridentities
+        operations:
+          - UPDATE
     matchConditions:
       - name: loses-a-field
         expression: |-
@@ -54,12 +62,17 @@ webhooks:
           oldObject.?spec.?labelPropagation.hasValue() && !object.?spec.?labelPropagation.hasValue() ||
           oldObject.?spec.?managedServerGroups.hasValue() && !object.?spec.?managedServerGroups.hasValue() ||
           oldObject.?spec.?managedSubnets.orValue([]).exists(item, item.?ipv6Mode.hasValue()) && !object.?spec.?managedSubnets.orValue([]).exists(item, item.?ipv6Mode.hasValue()) ||
+          oldObject.?spec.?workloadCleanup.hasValue() && !object.?spec.?workloadCleanup.hasValue() ||
+          oldObject.?spec.?workloadCloudConfig.hasValue() && !object.?spec.?workloadCloudConfig.hasValue() ||
           oldObject.?spec.?apiServerManagedVIP.hasValue() && !object.?spec.?apiServerManagedVIP.hasValue() ||
           oldObject.?spec.?template.?spec.?apiServer.?managedVIP.hasValue() && !object.?spec.?template.?spec.?apiServer.?managedVIP.hasValue() ||
           oldObject.?spec.?template.?spec.?labelNodesWithHostID.hasValue() && !object.?spec.?template.?spec.?labelNodesWithHostID.hasValue() ||
           oldObject.?spec.?template.?spec.?labelPropagation.hasValue() && !object.?spec.?template.?spec.?labelPropagation.hasValue() ||
           oldObject.?spec.?template.?spec.?managedServerGroups.hasValue() && !object.?spec.?template.?spec.?managedServerGroups.hasValue() ||
           oldObject.?spec.?template.?spec.?managedSubnets.orValue([]).exists(item, item.?ipv6Mode.hasValue()) && !object.?spec.?template.?spec.?managedSubnets.orValue([]).exists(item, item.?ipv6Mode.hasValue()) ||
+          oldObject.?spec.?template.?spec.?workloadCleanup.hasValue() && !object.?spec.?template.?spec.?workloadCleanup.hasValue() ||
+          oldObject.?spec.?template.?spec.?workloadCloudConfig.hasValue() && !object.?spec.?template.?spec.?workloadCloudConfig.hasValue() ||
           oldObject.?spec.?template.?spec.?apiServerManagedVIP.hasValue() && !object.?spec.?template.?spec.?apiServerManagedVIP.hasValue() ||
           oldObject.?spec.?template.?metadata.hasValue() && !object.?spec.?template.?metadata.hasValue() ||
+          oldObject.?spec.?allowedWorkloadCredentials.hasValue() && !object.?spec.?allowedWorkloadCredentials.hasValue() ||
           oldObject.?spec.?controlPlaneEndpoint.?host.orValue('') != '' && object.?spec.?controlPlaneEndpoint != oldObject.?spec.?controlPlaneEndpoint
