@@ -28,11 +28,16 @@ export interface ServerOptions {
   address: Address;
   tls?: ServingTls;
   log: Logger;
+  /**
+   * Once it aborts, each reply closes its connection. A Service that drops a pod leaves open connections as they are, so
+   * a client would otherwise keep its connection until we cut it, perhaps in the middle of a request.
+   */
+  draining?: AbortSignal;
 }
 
 /** Starts a server. Returns a function that stops it after the current requests have finished. */
 export async function serve(options: ServerOptions, respond: Responder): Promise<() => Promise<void>> {
-  const { name, address, tls, log } = options;
+  const { name, address, tls, log, draining } = options;
   const server = tls ? createTlsServer(tls, log) : createServer();
   server.requestTimeout = server.headersTimeout = REQUEST_TIMEOUT_MS;
   server.keepAliveTimeout = KEEP_ALIVE_MS;
@@ -48,7 +53,7 @@ export async function serve(options: ServerOptions, respond: Responder): Promise
     }
     // The rest of a refused body is discarded as it arrives, so that the sender can read the error.
     request.resume();
-    if (!server.listening) response.setHeader('connection', 'close');
+    if (draining?.aborted || !server.listening) response.setHeader('connection', 'close');
     const { status, body, contentType = 'text/plain; charset=utf-8' } = reply;
     response.writeHead(status, { 'content-type': contentType }).end(body);
   };

@@ -14,7 +14,7 @@ import { createLogger, type Logger } from '../../runtime/log.js';
 import type { RunFlags } from './flags.js';
 import { startServers } from './servers.js';
 
-/** This is shorter than the pod's grace period of ten seconds. */
+/** This is shorter than the pod's grace period: 30 seconds by default, and 10 in CAPO's Deployment. */
 const STOP_DEADLINE_MS = 8000;
 /** The API server goes on calling a pod's webhooks until the Service has dropped it. */
 const KEEP_SERVING_MS = 5000;

@@ -26,7 +26,7 @@ export async function startServers(flags: RunFlags, { kube, log, signal, synced 
   };
   const start = async (options: Omit<ServerOptions, 'log'>, respond: Responder, advice: string): Promise<void> => {
     try {
-      stops.push(await serve({ ...options, log }, respond));
+      stops.push(await serve({ ...options, log, draining: signal }, respond));
     } catch (error) {
       await stopAll();
       throw new Error(`cannot serve ${options.name}: ${messageOf(error)}; ${advice}`);
