@@ -15,7 +15,7 @@ export type EditPolicy = Record<string, true | ((before: unknown, after: unknown
 const isBlank = (value: unknown) => value === undefined || value === '' || value === 0;
 const setOnce = (before: unknown) => isBlank(before);
 
-/** `kubectl replace` clears what the controller filled in, and it is put back. */
+/** For an optional setting, or for what the controller fills in: `kubectl replace` clears that, and it is put back. */
 const setOrCleared = (before: unknown, after: unknown) => isBlank(before) || isBlank(after);
 
 /** For a flag whose absence means neither true nor false. */
@@ -108,7 +108,7 @@ export function clusterEdits(cluster?: OpenStackCluster): EditPolicy {
     'managedSubnets[].dnsNameservers': true,
     managedSecurityGroups: (before, after) => before === undefined || after !== undefined || 'cannot be removed',
     'managedServerGroups.controlPlane': setOnce,
-    'managedServerGroups.workers': setOnce,
+    'managedServerGroups.workers': setOrCleared,
     'apiServer.enableFloatingIP': trueByDefault,
     'apiServer.floatingIP': (_, after) => floatingIPs.includes(after ?? ''),
     'apiServer.fixedIP': setOnceWithoutFloatingIP,

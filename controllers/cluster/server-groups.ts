@@ -1,5 +1,6 @@
 import type { ClusterSpec, OpenStackMachine } from '../../api/index.js';
 import { slotPart } from '../../cloud/ownership/mark.js';
+import { ofKind } from '../../cloud/ownership/resource-finder.js';
 import { isControlPlane } from '../kubernetes/informers.js';
 import { DEPLOYMENT_LABEL } from '../kubernetes/other-kinds.js';
 import { done, type Result } from '../framework/result.js';
@@ -17,21 +18,25 @@ export function wantedGroupOf(spec: ClusterSpec, machine: OpenStackMachine) {
 }
 
 export async function reconcileServerGroups(scope: ClusterScope): Promise<Result | undefined> {
-  const { context, resources, project, names, call } = scope;
-  const { spec } = context.object;
-  if (!spec.managedServerGroups) return undefined;
+  const { context, resources, owned, project, names } = scope;
+  const { spec, status } = context.object;
   const { serverGroups } = project.caches;
+  if (!spec.managedServerGroups && !status?.serverGroups && !owned.hasAny(ofKind(serverGroups))) return undefined;
   const wanted = new Map(
     machinesOf(scope)
       .flatMap((machine) => wantedGroupOf(spec, machine) ?? [])
       .map((group) => [group.name, group]),
   );
 
-  const published = context.object.status?.serverGroups ?? [];
+  const published = status?.serverGroups ?? [];
   const groups = new Map(published.filter(({ name }) => wanted.has(name)).map((group) => [group.name, group]));
   try {
     for (const { name, policy } of wanted.values()) {
-      const { id } = await resources.ensure(serverGroups, slotOf(name), {
+      const slot = slotOf(name);
+      // The setting was removed, and added again with another policy. Nova cannot change the policy of a group.
+      if ((await resources.find(serverGroups, slot))?.policies.includes(policy) === false)
+        await resources.deleteAndForget(serverGroups, (each) => each === slot);
+      const { id } = await resources.ensure(serverGroups, slot, {
         body: () => ({ name: names.serverGroup(name), policy }),
       });
       groups.set(name, { name, policy, id });
@@ -41,12 +46,21 @@ export async function reconcileServerGroups(scope: ClusterScope): Promise<Result
       groups.size > 0 ? [...groups.values()].sort((a, b) => (a.name < b.name ? -1 : 1)) : undefined;
   }
 
-  // A group leaves the status a pass before it is deleted, so that no new machine can be about to join it. And only an
-  // empty one goes: after a move its machines may have yet to arrive.
-  const inUse = new Set([...wanted.keys(), ...published.map(({ name }) => name)].map(slotOf));
-  for (const [slot, { id }] of await resources.findAll(serverGroups, (slot) => !inUse.has(slot))) {
-    if (!(await serverGroups.read(id, call))?.members.length)
-      await resources.deleteAndForget(serverGroups, (each) => each === slot);
-  }
+  // A group leaves the status a pass before it is deleted, so that no new machine can be about to join it.
+  await deleteEmptyGroups(scope, [...wanted.keys(), ...published.map(({ name }) => name)]);
   return published.some(({ name }) => !wanted.has(name)) ? { ...done, requeueAfterMs: 0 } : done;
+}
+
+/** A group with members stays: its policy still holds when they migrate, and after a move their machines may come later. */
+async function deleteEmptyGroups(scope: ClusterScope, namesInUse: string[]): Promise<void> {
+  const { resources, project, call } = scope;
+  const { serverGroups } = project.caches;
+  const kept = new Set(namesInUse.map(slotOf));
+  const isUnused = (slot: string) => !kept.has(slot);
+  const joined = new Set(machinesOf(scope).map(({ status }) => status?.resolved?.serverGroupID));
+  for (const [slot, { id, members }] of await resources.findAll(serverGroups, isUnused)) {
+    const isKnownToHaveMembers = members.length > 0 && joined.has(id);
+    if (isKnownToHaveMembers || (await serverGroups.read(id, call))?.members.length) kept.add(slot);
+  }
+  await resources.deleteAndForget(serverGroups, isUnused);
 }

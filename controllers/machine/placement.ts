@@ -12,7 +12,7 @@ export function managedGroup({ context, project, openStackCluster }: MachineScop
   // A server group cannot be shared with another project or region, and an externally managed cluster has none.
   if (!wanted || status?.ownership?.projectID !== project.id || status.ownership.region !== project.region)
     return { value: {} };
-  const group = status.serverGroups?.find(({ name }) => name === wanted.name);
+  const group = status.serverGroups?.find(({ name, policy }) => name === wanted.name && policy === wanted.policy);
   if (group) return { value: group };
   const why = conditionOf(openStackCluster, 'ServerGroupsReady')?.message;
   const message = `waiting for the cluster's server group ${wanted.name}${why ? `: ${why}` : ''}`;
@@ -23,7 +23,7 @@ export function explainFullGroup(error: unknown, { context }: MachineScope): unk
   if (!(error instanceof OpenStackError) || !/servers in group|server_group_members/i.test(error.message)) return error;
   return new UserError(
     'ServerGroupFull',
-    `server group ${context.status.resolved?.serverGroupID ?? ''} is full; raise the project's server_group_members quota, or spread the machines over more MachineDeployments`,
+    `server group ${context.status.resolved?.serverGroupID ?? ''} is full; raise the project's server_group_members quota, spread the machines over more MachineDeployments, or remove managedServerGroups.workers from the OpenStackCluster`,
   );
 }
 

@@ -57,6 +57,45 @@ story('managed server groups', (step) => {
   });
 });
 
+story("the workers' server group", { manager: { args: ['--resource-poll-interval=1s'] } }, (step) => {
+  const POLICY = 'soft-anti-affinity';
+  const inDeployment = { labels: { 'cluster.x-k8s.io/deployment-name': 'blue' } };
+  const setGroups = (t, managedServerGroups) => t.patch('OpenStackCluster', 'demo', { spec: { managedServerGroups } });
+
+  step('can be dropped when it is full, which lets the next worker boot and leaves the others alone', async (t) => {
+    await t.admin.put('compute', `/os-quota-sets/${t.api.projectId}`, { quota_set: { server_group_members: 1 } });
+    await t.cluster({ managedServerGroups: { workers: { policy: POLICY } } });
+    await t.machine('first', {}, inDeployment);
+    await t.apply(machine('second', {}, inDeployment));
+    await t.condition('OpenStackMachine', 'second', 'Ready', 'False', 'remove managedServerGroups.workers');
+
+    await setGroups(t, null);
+    await t.provisioned('OpenStackMachine', 'second');
+    await t.eventually(async () =>
+      expect((await t.get('OpenStackCluster', 'demo')).status).not.to.have.property('serverGroups'),
+    );
+    expect(await groups(t)).to.eql([[POLICY, 'first']]);
+    await t.condition('OpenStackMachine', 'first', 'Ready');
+    expect((await t.events('first')).filter(({ type }) => type === 'Warning')).to.eql([]);
+  });
+
+  step('is replaced if it comes back with another policy', async (t) => {
+    await setGroups(t, { workers: { policy: 'anti-affinity' } });
+    await t.machine('third', {}, inDeployment);
+    expect(await groups(t)).to.eql([['anti-affinity', 'third']]);
+  });
+
+  step('goes with its last member once it has been dropped', async (t) => {
+    await setGroups(t, null);
+    await t.delete('Machine', 'third');
+    await t.eventually(async () => {
+      expect(await groups(t)).to.eql([]);
+      const { resources } = (await t.get('OpenStackCluster', 'demo')).status.ownership;
+      expect(Object.keys(resources).join()).not.to.include('servergroup');
+    });
+  });
+});
+
 describe('placement', () => {
   scenario("in a machine's own server group wins over the managed one", async (t) => {
     const group = await t.api.create('compute', '/os-server-groups', 'server_group', {

@@ -94,39 +94,54 @@ describe('templates', () => {
     expect(members.map(({ address }) => address)).to.eql([addressOf(await t.one('ports', { name: `${name}-0` }))]);
   });
 
-  scenario('make a cluster through a ClusterClass, and carry their metadata to what is made', async (t) => {
-    const metadata = { labels: { team: 'web' }, annotations: { 'example.com/note': 'from the template' } };
-    const templateRef = ({ apiVersion, kind, metadata }) => ({
-      templateRef: { apiVersion, kind, name: metadata.name },
-    });
-    const forCluster = infrastructure('OpenStackClusterTemplate', 'class', {
-      template: { metadata, spec: clusterSpec({ managedSubnets: [{ cidr: '10.44.0.0/24' }] }) },
-    });
-    const forMachines = infrastructure(TEMPLATE, 'class', { template: { metadata, spec: machineSpec() } });
-    const forControlPlane = {
-      apiVersion: `${KUBEADM}/v1beta2`,
-      kind: 'KubeadmControlPlaneTemplate',
-      metadata: { name: 'class' },
-      spec: { template: { spec: { kubeadmConfigSpec: { format: 'cloud-config' } } } },
-    };
-    const controlPlane = { ...templateRef(forControlPlane), machineInfrastructure: templateRef(forMachines) };
-    await t.apply(forCluster, forMachines, forControlPlane, {
-      apiVersion: CORE,
-      kind: 'ClusterClass',
-      metadata: { name: 'class' },
-      spec: { infrastructure: templateRef(forCluster), controlPlane },
-    });
-    const topology = { classRef: { name: 'class' }, version: VERSION, controlPlane: { replicas: 1 } };
-    await t.apply({ apiVersion: CORE, kind: 'Cluster', metadata: { name: 'demo' }, spec: { topology } });
+  scenario(
+    'make a cluster through a ClusterClass, and carry their metadata and their edits to what is made',
+    async (t) => {
+      const metadata = { labels: { team: 'web' }, annotations: { 'example.com/note': 'from the template' } };
+      const templateRef = ({ apiVersion, kind, metadata }) => ({
+        templateRef: { apiVersion, kind, name: metadata.name },
+      });
+      const controlPlaneGroup = { controlPlane: { policy: 'soft-anti-affinity' } };
+      const managedServerGroups = { ...controlPlaneGroup, workers: { policy: 'soft-anti-affinity' } };
+      const forCluster = infrastructure('OpenStackClusterTemplate', 'class', {
+        template: { metadata, spec: clusterSpec({ managedSubnets: [{ cidr: '10.44.0.0/24' }], managedServerGroups }) },
+      });
+      const forMachines = infrastructure(TEMPLATE, 'class', { template: { metadata, spec: machineSpec() } });
+      const forControlPlane = {
+        apiVersion: `${KUBEADM}/v1beta2`,
+        kind: 'KubeadmControlPlaneTemplate',
+        metadata: { name: 'class' },
+        spec: { template: { spec: { kubeadmConfigSpec: { format: 'cloud-config' } } } },
+      };
+      const controlPlane = { ...templateRef(forControlPlane), machineInfrastructure: templateRef(forMachines) };
+      await t.apply(forCluster, forMachines, forControlPlane, {
+        apiVersion: CORE,
+        kind: 'ClusterClass',
+        metadata: { name: 'class' },
+        spec: { infrastructure: templateRef(forCluster), controlPlane },
+      });
+      const topology = { classRef: { name: 'class' }, version: VERSION, controlPlane: { replicas: 1 } };
+      await t.apply({ apiVersion: CORE, kind: 'Cluster', metadata: { name: 'demo' }, spec: { topology } });
 
-    const [name] = await machinesIn(t, 'Provisioned', 1);
-    expect((await t.one('subnets')).cidr).to.equal('10.44.0.0/24');
-    expect(tagsOf(await t.server(name))).to.eql(['team=web']);
-    for (const kind of ['OpenStackCluster', 'OpenStackMachine']) {
-      const [made] = await t.list(kind);
-      expect(made.metadata.labels, kind).to.include(metadata.labels);
-      expect(made.metadata.annotations, kind).to.include(metadata.annotations);
-    }
-    await t.condition('Cluster', 'demo', 'TopologyReconciled');
-  });
+      const [name] = await machinesIn(t, 'Provisioned', 1);
+      expect((await t.one('subnets')).cidr).to.equal('10.44.0.0/24');
+      expect(tagsOf(await t.server(name))).to.eql(['team=web']);
+      for (const kind of ['OpenStackCluster', 'OpenStackMachine']) {
+        const [made] = await t.list(kind);
+        expect(made.metadata.labels, kind).to.include(metadata.labels);
+        expect(made.metadata.annotations, kind).to.include(metadata.annotations);
+      }
+      await t.condition('Cluster', 'demo', 'TopologyReconciled');
+
+      await t.patch('OpenStackClusterTemplate', 'class', {
+        spec: { template: { spec: { managedServerGroups: { workers: null } } } },
+      });
+      // Cluster API does not watch the templates of a ClusterClass.
+      await t.patch('Cluster', 'demo', { metadata: { annotations: { 'example.com/look-again': 'now' } } });
+      await t.eventually(async () => {
+        const [{ spec }] = await t.list('OpenStackCluster');
+        expect(spec.managedServerGroups).to.eql(controlPlaneGroup);
+      });
+    },
+  );
 });
