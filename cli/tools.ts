@@ -1,12 +1,13 @@
 // The operators' commands. Each imports its code in its action, so that the manager does not load it.
 import { Option, type Command } from 'commander';
 import type { CheckFlags } from './check/run.js';
+import type { ConsoleFlags } from './console/run.js';
 import type { DescribeFlags } from './describe/run.js';
 import type { HostsFlags } from './hosts/run.js';
 import type { OrphansFlags } from './orphans/run.js';
 import type { SecretFlags } from './secret/print.js';
 import { capoNamespacesOption } from './shared/capo-namespaces.js';
-import { parseName } from './shared/flag-values.js';
+import { integerIn, parseName } from './shared/flag-values.js';
 import { examples, namespaceOption, outputOption, withCloudOptions, withKubeOptions } from './shared/options.js';
 import type { TakeoverFlags } from './takeover/run.js';
 
@@ -24,6 +25,12 @@ const HELP = {
     'Why is it not coming up?': 'capo-ts describe production -n clusters',
     'With your own credentials, if you may not read its Secret': 'capo-ts describe production --os-cloud production',
   }),
+  console: `
+The log may hold kubeadm's join token, so take care where you paste it.
+
+Examples:
+  capo-ts console production-md-0-x7k2p -n clusters
+  capo-ts console production-md-0-x7k2p -n clusters --lines 50`,
   hosts: examples('the loss of one host would cost a control plane of three or more its quorum', {
     'Which machines share a hypervisor, across all clusters': 'capo-ts hosts -A',
     'Follow one cluster during maintenance of the cloud': 'capo-ts hosts production --watch',
@@ -74,6 +81,16 @@ export function registerTools(program: Command): void {
     .addOption(outputOption())
     .action(async (cluster: string, flags: DescribeFlags) => {
       process.exitCode = await (await import('./describe/run.js')).describeCluster(cluster, flags);
+    });
+
+  withCloudOptions(
+    withKubeOptions(tool('console', "print the console log of a machine's server")),
+    "the machine's Secret",
+  )
+    .argument('<machine>', 'the name of a Machine or an OpenStackMachine')
+    .option('--lines <n>', 'only the last lines (default: all that Nova has)', integerIn(1, 1_000_000))
+    .action(async (machine: string, flags: ConsoleFlags) => {
+      await (await import('./console/run.js')).printConsole(machine, flags);
     });
 
   withKubeOptions(tool('hosts', 'draw machines by zone and hypervisor, with what the loss of each would cost'))

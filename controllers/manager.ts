@@ -4,6 +4,7 @@ import type { KubeClient } from '../runtime/client.js';
 import { sleep, type Clock } from '../runtime/clock.js';
 import { EventRecorder } from '../runtime/events.js';
 import type { Logger } from '../runtime/log.js';
+import { RecentSet } from '../runtime/recent.js';
 import { Tenants } from '../runtime/tenant.js';
 import { credentialsController } from './credentials/controller.js';
 import { SecretCredentials } from './credentials/credentials.js';
@@ -32,6 +33,7 @@ export interface ManagerOptions {
   pollIntervalMs?: number;
   resourcePollIntervalMs?: number;
   settleMs?: number;
+  nodeDiagnosisDelayMs?: number;
   cloudTimeoutMs?: number;
   namespaceMemoryMiB?: number;
   workers?: Workers;
@@ -49,6 +51,7 @@ const EVENT_BUDGET = { perSecond: 100, burst: 1000 };
 export async function startManager(options: ManagerOptions): Promise<Manager> {
   const { kube, clock, log, signal, beforeWrite, namespace, watchFilter, caCerts } = options;
   const { syncPeriodMs = 600_000, pollIntervalMs = 10_000, settleMs = 60_000, workers = {} } = options;
+  const { nodeDiagnosisDelayMs = 300_000 } = options;
   const informers = createInformers(kube, options);
   const tenants = new Tenants(options);
   const { resourcePollIntervalMs, cloudTimeoutMs: timeoutMs } = options;
@@ -65,6 +68,8 @@ export async function startManager(options: ManagerOptions): Promise<Manager> {
     events,
     tenants,
     settleMs,
+    nodeDiagnosisDelayMs,
+    uninitializedNodes: new RecentSet(clock, { size: 10_000, forMs: nodeDiagnosisDelayMs + 3_600_000 }),
     watchFilter,
     beforeWrite,
   };

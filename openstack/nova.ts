@@ -91,6 +91,7 @@ export const limits = wrapped('limits', wrapped('absolute', z.record(z.string(),
 
 const created = wrapped('server', z.object({ id: z.string() }));
 const oneServer = wrapped('server', server);
+const consoleOutput = wrapped('output', z.string());
 const keyPair = wrapped('keypair', z.object({ name: z.string() }));
 const extraSpecs = wrapped('extra_specs', textMap);
 
@@ -145,6 +146,12 @@ export function nova(session: Session) {
       async remove(id: string, call: Call): Promise<boolean> {
         const request = await onServers('server_delete', 'DELETE', [id], call);
         return (await unlessMissing(session.send(request, call).then(() => true))) ?? false;
+      },
+      /** The last `lines` of the console's log, or all that Nova has. It may hold secrets, such as a join token. */
+      async consoleLog(id: string, lines: number | undefined, call: Call): Promise<string> {
+        const request = await onServers('server_console_get', 'POST', [id, 'action'], call);
+        const body = { 'os-getConsoleOutput': { length: lines } };
+        return session.fetch({ ...request, body, onlyReads: true }, consoleOutput, call);
       },
       async addTag(id: string, tag: string, call: Call): Promise<void> {
         await session.send(await onServers('server_tag_add', 'PUT', [id, 'tags', tag], call), call);

@@ -24,6 +24,8 @@ export interface Request {
   operation: string;
   /** The default is GET. */
   method?: 'GET' | 'POST' | 'PUT' | 'DELETE';
+  /** For a POST that changes nothing. */
+  onlyReads?: boolean;
   /** Segments below the versioned root, not yet encoded. */
   path: readonly string[];
   query?: Query;
@@ -127,7 +129,7 @@ export class Session {
       body,
       url: urlOf((await this.#endpoint(service, call)).root, request),
       headers: microversion === undefined ? undefined : versionHeaders(service, microversion),
-      write: method !== 'GET',
+      write: method !== 'GET' && !request.onlyReads,
       secrets: [this.#config.auth.secret, ...secrets],
       tokens: this.#keystone,
     };

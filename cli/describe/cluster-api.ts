@@ -4,6 +4,7 @@ import type { OpenStackMachine } from '../../api/index.js';
 import { conditionOf } from '../../api/validation/evidence.js';
 import { hasAnnotation, isDeleting } from '../../controllers/kubernetes/metadata.js';
 import { PAUSED_ANNOTATION, type Machine } from '../../controllers/kubernetes/other-kinds.js';
+import { NODE_JOINED } from '../../controllers/machine/node-join/steps.js';
 import type { Condition } from '../../runtime/objects.js';
 import type { Finding } from './blockers.js';
 import { fromCondition, PAUSED, titleOf } from './conditions.js';
@@ -17,7 +18,7 @@ import {
 
 const NOT_RECONCILED = 'Cluster API has not reported on it; check that its manager runs';
 const NO_NODE =
-  'the server runs, but no Node has its providerID yet; if this lasts, read its boot log with: openstack console log show SERVER, and check that the cloud controller manager runs';
+  'the server runs, but no Node has its providerID yet; if this lasts, read its boot log with: capo-ts console MACHINE, and check that the cloud controller manager runs';
 
 const isReady = (object: WithConditions | undefined) => object && conditionOf(object, 'Ready')?.status === 'True';
 const found = (object: WithConditions, reason: string, message: string): Finding[] => [
@@ -113,6 +114,8 @@ function findingsOfMachine(machine: Machine, server: OpenStackMachine | undefine
     const awaitsData = !machine.spec.bootstrap?.dataSecretName;
     return [...(awaitsData ? unlessTrue(machine, 'BootstrapConfigReady') : []), ...remediation];
   }
+  // The OpenStackMachine's own finding says more than a wait for the Node, or the Node's health.
+  if (conditionOf(server, NODE_JOINED)?.status === 'False') return remediation;
   return firstWithAny(
     remediation,
     unlessTrue(machine, 'InfrastructureReady'),

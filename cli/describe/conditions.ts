@@ -3,6 +3,7 @@ import type { OpenStackCluster } from '../../api/index.js';
 import { conditionOf } from '../../api/validation/evidence.js';
 import { isExternallyManaged } from '../../controllers/cluster/scope.js';
 import { PAUSED_ANNOTATION } from '../../controllers/kubernetes/other-kinds.js';
+import { NODE_JOINED } from '../../controllers/machine/node-join/steps.js';
 import type { Condition, KubeObject } from '../../runtime/objects.js';
 import type { Finding } from './blockers.js';
 import type { WithConditions } from './objects.js';
@@ -27,7 +28,10 @@ function isFault({ type, status }: Condition): boolean {
   return type === 'Stalled' ? status === 'True' : type !== 'Paused' && status !== 'True';
 }
 
-/** Each condition that shows a fault. It is blocking if it explains `Ready`, or `Stalled`, which can be True beside it. */
+/**
+ * Each condition that shows a fault. It is blocking if it explains `Ready`, or `Stalled`, which can be True beside it, or
+ * why a machine has no Node.
+ */
 export function findingsOf(object: WithConditions): Finding[] {
   const own = { object: titleOf(object), blocking: true };
   const ready = conditionOf(object, 'Ready');
@@ -35,7 +39,8 @@ export function findingsOf(object: WithConditions): Finding[] {
   const summaries = ['Ready', 'Stalled'].flatMap((type) => all.filter((each) => each.type === type));
   const faults = [...new Set([...summaries, ...all])].map((condition) => {
     const summary = summaries.find(({ message }) => message === condition.message);
-    return fromCondition(object, { ...condition, reason: (summary ?? condition).reason }, summary !== undefined);
+    const blocking = summary !== undefined || condition.type === NODE_JOINED;
+    return fromCondition(object, { ...condition, reason: (summary ?? condition).reason }, blocking);
   });
   if (conditionOf(object, 'Paused')?.status === 'True') return [{ ...own, ...PAUSED }, ...faults];
   const message = 'no manager has reported on it; check that one runs and watches this namespace';

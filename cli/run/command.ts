@@ -78,6 +78,11 @@ export function register(program: Command): void {
   flag('--cloud-timeout <duration>', 'how long to wait for one OpenStack request (default: 1m)', parseDuration);
   flag('--settle-time <duration>', 'how long an unanswered create may still take effect (default: 1m)', parseDuration);
   flag(
+    '--node-diagnosis-delay <duration>',
+    'how long a machine may lack a Node before its console is read; 0 for ever (default: 5m)',
+    (text) => (/^0[smh]?$/.test(text) ? 0 : parseDuration(text)),
+  );
+  flag(
     '--namespace-memory <MiB>',
     "the limit for one namespace's replies in flight (default: 256)",
     integerIn(1, 65_536),

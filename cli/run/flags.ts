@@ -14,6 +14,7 @@ export interface RunFlags {
   resourcePollInterval?: number;
   syncPeriod?: number;
   settleTime?: number;
+  nodeDiagnosisDelay?: number;
   cloudTimeout?: number;
   openstackclusterConcurrency?: number;
   openstackmachineConcurrency?: number;

@@ -66,6 +66,7 @@ function settings(flags: RunFlags) {
     pollIntervalMs: flags.pollInterval,
     resourcePollIntervalMs: flags.resourcePollInterval,
     settleMs: flags.settleTime,
+    nodeDiagnosisDelayMs: flags.nodeDiagnosisDelay,
     cloudTimeoutMs: flags.cloudTimeout,
     namespaceMemoryMiB: flags.namespaceMemory,
     workers: {

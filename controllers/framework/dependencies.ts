@@ -8,6 +8,7 @@ import type { EventRecorder } from '../../runtime/events.js';
 import type { Logger } from '../../runtime/log.js';
 import type { KubeObject } from '../../runtime/objects.js';
 import type { WorkQueue } from '../../runtime/queue.js';
+import type { RecentSet } from '../../runtime/recent.js';
 import type { Tenants } from '../../runtime/tenant.js';
 import type { Informers } from '../kubernetes/informers.js';
 import { hasMovedAway } from '../kubernetes/metadata.js';
@@ -23,6 +24,10 @@ export interface Dependencies {
   events: EventRecorder;
   tenants: Tenants;
   settleMs: number;
+  /** How long a machine may be without a Node before we look for the cause. With 0 we never do. */
+  nodeDiagnosisDelayMs: number;
+  /** The Nodes that still waited for their cloud controller when we labelled them, as `namespace/cluster/node`. */
+  uninitializedNodes: RecentSet;
   watchFilter?: string;
   /** Throws when this replica may no longer write. */
   beforeWrite?: () => void;

@@ -15,6 +15,7 @@ import { deleteClaim, deleteServer } from './delete.js';
 import { publishHost } from './host.js';
 import { INGRESS, reportFloatingIp } from './ingress.js';
 import { joinBalancer, leaveBalancer, recordedBalancerId } from './members.js';
+import { diagnoseBeforeDelete, lookForNode, NODE_JOINED, reportNode } from './node-join/steps.js';
 import { findRelated, type MachineScope, type RelatedToMachine } from './scope.js';
 import { reconcileServer, reportServerState } from './server.js';
 import { watch } from './watches.js';
@@ -58,6 +59,8 @@ const steps = (provisioned: boolean): Step<MachineScope>[] => [
   { name: 'securityGroups', needs: ['server'], condition: 'SecurityGroupsReady', run: syncPortGroups },
   { name: 'trunks', needs: ['server'], condition: 'TrunksReady', run: checkTrunks },
   { name: 'image', needs: ['volumes'], run: reportImage },
+  { name: 'nodeDiagnosis', needs: ['server'], run: lookForNode },
+  { name: 'node', needs: ['nodeDiagnosis'], condition: NODE_JOINED, run: reportNode },
 ];
 
 export const machineReconciler: Reconciler<OpenStackMachine, RelatedToMachine> = {
@@ -71,6 +74,7 @@ export const machineReconciler: Reconciler<OpenStackMachine, RelatedToMachine> =
   relatedCondition: INSTANCE,
   steps,
   deleteSteps: [
+    { name: 'lastNodeDiagnosis', run: diagnoseBeforeDelete },
     { name: 'deleteMembers', condition: INGRESS, inputs: recordedBalancerId, run: leaveBalancer },
     { name: 'deleteServer', needs: ['deleteMembers'], condition: INSTANCE, run: deleteServer },
     { name: 'deleteAddressClaim', needs: ['deleteServer'], run: deleteClaim },

@@ -1,20 +1,19 @@
 // Keeps topology.openstack.org/host-id true on the Nodes of each workload cluster. It has a queue of its own, with a
 // group for each cluster, so that one which cannot be reached holds up nothing else.
 import type { OpenStackMachine } from '../../api/index.js';
-import { KubeClient } from '../../runtime/client.js';
 import { messageOf } from '../../runtime/errors.js';
-import { parseUntrustedKubeconfig } from '../../runtime/kubeconfig.js';
 import { keyOf } from '../../runtime/objects.js';
 import { WorkQueue } from '../../runtime/queue.js';
 import { watchClusters } from '../cluster/watches.js';
+import { connectToWorkload } from '../cluster/workload.js';
 import { watchFields } from '../framework/watches.js';
 import { clusterKeyOfMachine, isPaused, machineOf, nodeNameOf } from '../kubernetes/informers.js';
-import { PAUSED_ANNOTATION, secrets, secretValue, type Machine } from '../kubernetes/other-kinds.js';
+import { PAUSED_ANNOTATION, type Machine } from '../kubernetes/other-kinds.js';
 import { clusterKeyOf, hasAnnotation, isDeleting } from '../kubernetes/metadata.js';
+import { isUninitialized } from '../kubernetes/nodes.js';
 import { isOurs, type Controller, type Dependencies } from '../framework/dependencies.js';
 import { readHosts, writeHost, type Hosts } from './hosts.js';
 
-const TIMEOUT_MS = 10_000;
 const FAILURES_BEFORE_WARNING = 2;
 
 export function nodeController(deps: Dependencies): Controller {
@@ -37,13 +36,14 @@ export function nodeController(deps: Dependencies): Controller {
   }
 
   async function label(cluster: string, wanted: Hosts, signal: AbortSignal): Promise<void> {
-    const workload = await connect(deps, cluster, signal);
+    const workload = await connectToWorkload(deps, cluster, signal);
     try {
       const actual = seen.get(cluster) ?? (await readHosts(workload, wanted, signal));
       seen.set(cluster, actual);
       for (const [name, hostId] of wanted) {
         if (actual.get(name) === hostId) continue;
-        await writeHost(workload, name, hostId, signal);
+        const node = await writeHost(workload, name, hostId, signal);
+        if (isUninitialized(node)) deps.uninitializedNodes.add(`${cluster}/${name}`);
         actual.set(name, hostId);
       }
     } finally {
@@ -111,19 +111,4 @@ function nodeOf(machine: Machine): unknown {
 
 function fieldsOfMachine(machine: OpenStackMachine): unknown {
   return [machine.status?.hostID, hasAnnotation(machine, PAUSED_ANNOTATION)];
-}
-
-/** The Secret is read each time, so a renewed kubeconfig is used at once. */
-async function connect(
-  { kube, clock, tenants, beforeWrite }: Dependencies,
-  cluster: string,
-  signal: AbortSignal,
-): Promise<KubeClient> {
-  const [namespace = '', clusterName = ''] = cluster.split('/');
-  const name = `${clusterName}-kubeconfig`;
-  const secret = await kube.get(secrets, { namespace, name }, signal);
-  const text = secret && secretValue(secret, 'value')?.toString();
-  if (!text) throw new Error(`Secret ${name} is missing, or has no key "value"`);
-  const tenant = tenants.of(() => [namespace]);
-  return new KubeClient(parseUntrustedKubeconfig(text), { clock, tenant, beforeWrite, timeoutMs: TIMEOUT_MS });
 }

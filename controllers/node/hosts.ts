@@ -1,5 +1,6 @@
 import type { KubeClient } from '../../runtime/client.js';
 import { hasStatus } from '../../runtime/errors.js';
+import type { KubeObject } from '../../runtime/objects.js';
 import { nodes } from '../kubernetes/other-kinds.js';
 import { TOPOLOGY_HOST_LABEL } from '../kubernetes/host-labels.js';
 
@@ -28,16 +29,17 @@ export async function readHosts(workload: KubeClient, wanted: Hosts, signal: Abo
   return actual;
 }
 
-/** A Node that has gone needs no label. */
+/** Returns the Node. One that has gone needs no label. */
 export async function writeHost(
   workload: KubeClient,
   name: string,
   hostId: string | undefined,
   signal: AbortSignal,
-): Promise<void> {
+): Promise<KubeObject | undefined> {
   const body = { metadata: { labels: { [TOPOLOGY_HOST_LABEL]: hostId ?? null } } };
-  await workload.patch(nodes, { name }, body, signal, { metadataOnly: true }).catch((error: unknown) => {
+  return workload.patch(nodes, { name }, body, signal).catch((error: unknown) => {
     if (!hasStatus(error, 404)) throw error;
+    return undefined;
   });
 }
 

@@ -61,7 +61,8 @@ export class Manager extends Daemon {
     const diagnostics = `127.0.0.1:${await freePort()}`;
     const args = [
       ...(program ? [] : [...v8Flags(), CAPO_TS]),
-      ...(peer ? [] : ['run', '--webhook-host=127.0.0.1']),
+      // No guest boots here, so a Machine without a Node is no fault, unless `args` say so.
+      ...(peer ? [] : ['run', '--webhook-host=127.0.0.1', '--node-diagnosis-delay=24h']),
       ...flags({
         kubeconfig,
         'health-addr': health,

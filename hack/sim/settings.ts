@@ -75,6 +75,8 @@ export interface Settings {
   failDetach: boolean;
   /** Returns Nova's fault text for a server whose build is to fail. */
   failBuild: (server: Server) => string | undefined;
+  /** Returns what a server has written to its console, or undefined if it has none. */
+  consoleOf: (server: Server) => string | undefined;
   /** New volumes end in `error`. */
   failVolumes: boolean;
   /** New load balancers end in ERROR. */
@@ -134,6 +136,7 @@ function currentSettings(): Settings {
     earlyDeleteKeepsReservations: false,
     failDetach: false,
     failBuild: () => undefined,
+    consoleOf: () => 'FAKE CONSOLE OUTPUT\nANOTHER\nLAST LINE',
     failVolumes: false,
     failLoadBalancers: false,
   };

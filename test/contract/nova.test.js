@@ -159,6 +159,21 @@ describe('Nova', () => {
     expectAnswer(await nova.get(`/servers?marker=${NO_SUCH_ID}`), 400, 'not found');
   });
 
+  it("gives a member the end of a server's console, once the server has a host", async () => {
+    const read = (path, fields) => nova.post(`${path}/action`, { 'os-getConsoleOutput': fields });
+    const { path } = await web();
+    const { output } = expectAnswer(await read(path, {}), 200);
+    expect(output.split('\n')).to.have.length.above(2);
+    expect(expectAnswer(await read(path, { length: 2 }), 200).output).to.equal(output.split('\n').slice(-2).join('\n'));
+    expectAnswer(await read(path, { lines: 2 }), 400);
+    expectAnswer(await read(`/servers/${NO_SUCH_ID}`, {}), 404, 'could not be found');
+
+    const shelved = `/servers/${(await active(await createServer())).id}`;
+    expectAnswer(await nova.post(`${shelved}/action`, { shelve: null }), 202);
+    await reaches(nova, shelved, { status: 'SHELVED_OFFLOADED', hostId: '' });
+    expectAnswer(await read(shelved, {}), 409, 'is not ready');
+  });
+
   it('changes the hostId on a live migration, which only an administrator may start', async () => {
     const { server, path } = await web();
     const action = { 'os-migrateLive': { host: null, block_migration: 'auto' } };

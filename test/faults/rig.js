@@ -148,7 +148,7 @@ export class Rig {
     const kube = new KubeClient(parseUntrustedKubeconfig(this.proxy.kubeconfig), { clock, beforeWrite });
     signal.addEventListener('abort', () => void kube.close());
     const { namespace } = this;
-    const times = { settleMs: SETTLE_MS, syncPeriodMs: this.#syncPeriodMs };
+    const times = { settleMs: SETTLE_MS, syncPeriodMs: this.#syncPeriodMs, nodeDiagnosisDelayMs: 0 };
     await startManager({ kube, clock: this.clock, log, signal, beforeWrite, namespace, ...times });
   }
 

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { accepted, noContent, ok, owned, parse, requireAdmin, type Call, type Routes } from '../call.js';
 import { fail } from '../refusal.js';
 import { catalogRoutes } from './catalog.js';
+import { consoleOutput } from './console.js';
 import { createRoutes, serverName } from './create.js';
 import { groupRoutes } from './groups.js';
 import { interfaceRoutes } from './interfaces.js';
@@ -70,6 +71,7 @@ export const novaRoutes: Routes = {
   },
   'POST /servers/:id/action'(call, id) {
     const [name = ''] = Object.keys(call.body ?? {});
+    if (name === 'os-getConsoleOutput') return consoleOutput(call, findServer(call, id));
     (actions[name] ?? fail(400, `There is no such action: ${name}`))(call, findServer(call, id));
     return accepted();
   },

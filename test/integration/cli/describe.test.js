@@ -284,7 +284,7 @@ describe("describe, on Cluster API's own objects,", () => {
   scenario('names a Machine without a Node, and a MachineDeployment without its template', async (t) => {
     await t.cluster();
     await t.machine('m', {}, { controlPlane: true });
-    await untilBlocking(t, /^Machine\/m: WaitingForNode: [^\n]*openstack console log show[^\n]*$/);
+    await untilBlocking(t, /^Machine\/m: WaitingForNode: [^\n]*capo-ts console[^\n]*$/);
     await t.apply(deployment('workers', 1)[1]);
     await untilBlocking(
       t,
