@@ -17,7 +17,16 @@ const CONTROLLERS = [
 ];
 
 // The last entry is every other file at the top of cloud/.
-const CLOUD = ['tags/', 'projects?.ts', 'kinds/', 'ownership/', 'lookup/', 'cache/', '(?!projects?.ts)[^/]+$'];
+const CLOUD = [
+  'workload/',
+  'tags/',
+  'projects?.ts',
+  'kinds/',
+  'ownership/',
+  'lookup/',
+  'cache/',
+  '(?!projects?.ts)[^/]+$',
+];
 
 function pointDown(folder, parts) {
   return parts.slice(1).map((part, index) => ({

@@ -3,6 +3,7 @@ import type { Session } from '../openstack/session.js';
 import { RecentSet } from '../runtime/recent.js';
 import type { Tenant } from '../runtime/tenant.js';
 import { ResourceCache } from './cache/resource-cache.js';
+import { applicationCredentialKind } from './kinds/application-credentials.js';
 import { kindsOf } from './kinds/kinds.js';
 import type { CloudResource, Kind } from './resource-kind.js';
 import { kindOfSlot } from './ownership/mark.js';
@@ -114,5 +115,7 @@ function cachesOf(
     subnets: of(kinds.subnet),
     networks: of(kinds.network),
     securityGroups: of(kinds.securityGroup),
+    // These belong to the user who is logged in, and not to the project.
+    applicationCredentials: of(applicationCredentialKind(api, id)),
   };
 }

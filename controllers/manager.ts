@@ -12,6 +12,7 @@ import type { Dependencies } from './framework/dependencies.js';
 import { expose } from './framework/metrics.js';
 import { OWNER_KINDS, type Workers } from './kinds.js';
 import { createInformers } from './kubernetes/informers.js';
+import { WorkloadClusters } from './kubernetes/workload-clusters.js';
 import { nodeController } from './node/controller.js';
 import { claimConditionsController } from './pool/claim-conditions.js';
 import { unlabelledPoolsController } from './pool/unlabelled.js';
@@ -59,6 +60,7 @@ export async function startManager(options: ManagerOptions): Promise<Manager> {
   const projects = new Projects({ clock, log, signal, beforeWrite, tenants, ...times });
   const credentials = new SecretCredentials({ kube, informers, projects, clock, signal, caCerts });
   const events = new EventRecorder(kube, { clock, log, signal, budget: new Budget(clock, EVENT_BUDGET) });
+  const workloads = new WorkloadClusters({ kube, informers, clock, log, tenants, beforeWrite });
   const deps: Dependencies = {
     kube,
     clock,
@@ -67,11 +69,11 @@ export async function startManager(options: ManagerOptions): Promise<Manager> {
     credentials,
     events,
     tenants,
+    workloads,
     settleMs,
     nodeDiagnosisDelayMs,
     uninitializedNodes: new RecentSet(clock, { size: 10_000, forMs: nodeDiagnosisDelayMs + 3_600_000 }),
     watchFilter,
-    beforeWrite,
   };
 
   await Promise.all(Object.values(informers).map((informer) => informer.start(signal)));
@@ -95,9 +97,10 @@ export async function startManager(options: ManagerOptions): Promise<Manager> {
     }
   }
 
-  const running = [...controllers.map(({ queue }) => queue.start(signal)), resyncPeriodically()];
+  const queues = [...controllers, workloads].map(({ queue }) => queue);
+  const running = [...queues.map((queue) => queue.start(signal)), resyncPeriodically()];
   return {
     stopped: Promise.all(running).then(() => projects.close()),
-    idle: () => events.idle && controllers.every(({ queue }) => queue.idle),
+    idle: () => events.idle && queues.every((queue) => queue.idle),
   };
 }

@@ -1,14 +1,31 @@
 import { quoted } from './clouds-yaml.js';
 import type { Settings } from './settings.js';
 
+/** A user or a project: either an id, or a name in a domain. */
+export interface Named {
+  id?: string;
+  name?: string;
+  domain?: Domain;
+}
+
+/** The `auth` member of Keystone's token request. */
+export interface AuthRequest {
+  identity: {
+    methods: string[];
+    password?: { user: Named & { password: string } };
+    application_credential?: { id?: string; name?: string; user?: Named; secret: string };
+    token?: { id: string };
+  };
+  scope?: { project?: Named; 'OS-TRUST:trust'?: { id: string } };
+}
+
 export interface Auth {
-  /** The `auth` member of Keystone's token request. */
-  request: { identity: object; scope?: object };
+  request: AuthRequest;
   /** The password, application credential secret or token in it. */
   secret: string;
 }
 
-type Domain = { id: string } | { name: string };
+type Domain = { id: string; name?: undefined } | { id?: undefined; name: string };
 
 export function readAuth(settings: Settings): Auth {
   const type = settings.text('auth_type', 'auth_plugin');
@@ -47,11 +64,17 @@ function applicationCredential(settings: Settings): Auth {
   const id = settings.text('application_credential_id');
   const name = settings.text('application_credential_name');
   if (!id && !name) settings.fail('auth.application_credential_id is missing');
-  const credential = id ? { id, secret } : { name, secret, user: user(settings) };
+  return applicationCredentialAuth(id ? { id, secret } : { name, secret, user: user(settings) });
+}
+
+export function applicationCredentialAuth(
+  credential: NonNullable<AuthRequest['identity']['application_credential']>,
+): Auth {
+  const { secret } = credential;
   return { secret, request: { identity: { methods: ['application_credential'], application_credential: credential } } };
 }
 
-function user(settings: Settings): object {
+function user(settings: Settings): Named {
   const id = settings.text('user_id', 'userid');
   if (id) return { id };
   const name =
@@ -60,7 +83,7 @@ function user(settings: Settings): object {
   return { name, domain: domainOf(settings, 'user', 'project') };
 }
 
-function scope(settings: Settings): { scope?: object } {
+function scope(settings: Settings): Pick<AuthRequest, 'scope'> {
   const trust = settings.text('trust_id');
   if (trust) return { scope: { 'OS-TRUST:trust': { id: trust } } };
   const id = settings.text('project_id', 'tenant_id');

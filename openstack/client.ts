@@ -1,3 +1,4 @@
+import { applicationCredentials } from './application-credentials.js';
 import { cinder } from './cinder.js';
 import { glance } from './glance.js';
 import { neutron } from './neutron.js';
@@ -13,6 +14,7 @@ export function openStack(session: Session) {
     glance: glance(session),
     cinder: cinder(session),
     octavia: octavia(session),
+    applicationCredentials: applicationCredentials(session),
   };
 }
 export type OpenStack = ReturnType<typeof openStack>;

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { OpenStackError } from './errors.js';
-import type { Call, Query, Service, Session } from './session.js';
+import type { Api } from './services.js';
+import type { Call, Query, Session } from './session.js';
 
 /** A REST collection whose bodies are wrapped as `{port: …}` and `{ports: […]}`. */
 export interface Collection<R> {
@@ -13,7 +14,7 @@ export interface Collection<R> {
 }
 
 interface Description<R> {
-  service: Service;
+  service: Api;
   path: string[];
   singular: string;
   plural?: string;

@@ -5,6 +5,7 @@ import { catalogSchema, type Project } from './catalog.js';
 import type { CloudConfig } from './config.js';
 import { OpenStackError, type ErrorKind } from './errors.js';
 import { logins } from './metrics.js';
+import { LOGIN } from './services.js';
 import type { TokenSource, Transport } from './transport.js';
 
 const RENEW_AHEAD_MS = 5 * 60_000;
@@ -25,12 +26,22 @@ const tokenSchema = z.object({
     issued_at: timestampMs.optional(),
     expires_at: timestampMs,
     project: z.object({ id: z.string(), name: z.string() }).optional(),
+    user: z.object({ id: z.string().max(255) }).optional(),
+    application_credential: z.object({ restricted: z.boolean().optional() }).optional(),
+    'OS-TRUST:trust': z.object({}).optional(),
     catalog: catalogSchema.default([]),
   }),
 });
 
+export interface User {
+  id: string;
+  /** Whether the login is one that may neither create nor delete application credentials. */
+  isRestricted: boolean;
+}
+
 export interface Token extends Project {
   id: string;
+  user: User;
   projectName: string;
   /** This and `usableUntil` are times on our clock. */
   renewAt: number;
@@ -108,7 +119,7 @@ export class Keystone implements TokenSource {
 
   async #login(): Promise<Token> {
     const { identityUrl, auth } = this.#config;
-    const request = { service: 'identity', operation: 'token_create' } as const;
+    const request = { service: 'identity', operation: LOGIN } as const;
     const fail = (kind: ErrorKind, problem: string): never => {
       throw new OpenStackError(problem, { ...request, kind });
     };
@@ -124,7 +135,7 @@ export class Keystone implements TokenSource {
     };
     const { body, headers, latencyMs } = await this.#transport.request(message, { signal: this.#closed });
     const id = headers['x-subject-token'];
-    const { project, catalog, issued_at, expires_at } = body.token;
+    const { project, catalog, issued_at, expires_at, user, application_credential } = body.token;
     if (typeof id !== 'string' || !id) return fail('unavailable', 'Keystone sent no X-Subject-Token; check any proxy');
     if (!project) return fail('authentication', 'Keystone gave a token for no project; set auth.project_id');
 
@@ -134,6 +145,7 @@ export class Keystone implements TokenSource {
     const lifeMs = Math.max(1000, expires_at - issuedAt - latencyMs);
     return {
       id,
+      user: { id: user?.id ?? '', isRestricted: application_credential?.restricted ?? 'OS-TRUST:trust' in body.token },
       projectId: project.id,
       projectName: project.name,
       catalog,

@@ -3,7 +3,7 @@ import { isObject, parseJson } from '../runtime/json.js';
 import { OpenStackError, type ErrorKind } from './errors.js';
 import type { NoReply, Reply } from './http.js';
 import { redact } from './redact.js';
-import { PROJECT_NAMES, type Api } from './services.js';
+import { LOGIN, PROJECT_NAMES, type Api } from './services.js';
 
 /** The facts about a request that its errors need. */
 export interface RequestSummary {
@@ -46,7 +46,7 @@ export function httpError({ service, operation, url, write, secrets }: RequestSu
   // This is how Neutron answers for a resource that exists, but that its policy does not let the user read.
   const isHidden = service === 'network' && status === 404 && isObject(body) && body.type === 'HTTPNotFound';
   const ofOthers = isHidden ? 'forbidden' : 'unavailable';
-  const kind = status === 404 && !own ? ofOthers : kindOf(service, status, { faultText, type, retryAfterMs });
+  const kind = status === 404 && !own ? ofOthers : kindOf(operation, status, { faultText, type, retryAfterMs });
 
   const name = PROJECT_NAMES[service];
   const isPage = body === undefined || service === 'image';
@@ -92,12 +92,12 @@ export function parseReply<T>(request: RequestSummary, reply: Reply, schema: z.Z
 }
 
 function kindOf(
-  service: Api,
+  operation: string,
   status: number,
   { faultText, type, retryAfterMs }: { faultText: string; type?: string; retryAfterMs?: number },
 ): ErrorKind {
   if (status === 429 || status === 498) return 'rateLimited';
-  if (service === 'identity' && [400, 401, 403, 404].includes(status)) return 'authentication';
+  if (operation === LOGIN && [400, 401, 403, 404].includes(status)) return 'authentication';
   const overQuota = /quota|limit ?exceeded|maximum number of/i.test(faultText) && !/policy/i.test(faultText);
   if (type === 'OverQuota' || (overQuota && (status === 403 || status === 413))) return 'quota';
   if (status === 413 && retryAfterMs) return 'rateLimited';

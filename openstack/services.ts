@@ -3,6 +3,9 @@ export type Service = 'compute' | 'network' | 'image' | 'volume' | 'load-balance
 /** A service, or Keystone, which is reached through `auth_url` rather than the catalogue. */
 export type Api = Service | 'identity';
 
+/** The operation that logs in. */
+export const LOGIN = 'token_create';
+
 export const PROJECT_NAMES: Record<Api, string> = {
   identity: 'Keystone',
   compute: 'Nova',

@@ -3,10 +3,10 @@ import { joinShared } from '../runtime/abort.js';
 import { endpointOf, regionOf, type Endpoint } from './catalog.js';
 import type { CloudConfig } from './config.js';
 import { OpenStackError } from './errors.js';
-import { Keystone } from './keystone.js';
+import { Keystone, type User } from './keystone.js';
 import { listAllPages, pageSchema } from './paging.js';
 import { redact } from './redact.js';
-import { PROJECT_NAMES, type Service } from './services.js';
+import { PROJECT_NAMES, type Api, type Service } from './services.js';
 import { Transport, type Call, type Message, type TransportOptions } from './transport.js';
 import { highestVersion, versionHeaders, versionsSchema } from './versions.js';
 
@@ -19,7 +19,7 @@ const MAX_IDENTIFIER_LENGTH = 255;
 export type Query = Record<string, string | number | boolean | readonly string[] | undefined>;
 
 export interface Request {
-  service: Service;
+  service: Api;
   /** For metrics and logs, such as `server_get`. */
   operation: string;
   /** The default is GET. */
@@ -38,7 +38,8 @@ export interface Request {
 
 /** One project in one region: a login, its catalogue, and requests to any of its services. */
 export class Session {
-  readonly #config: CloudConfig;
+  /** It holds the secret. */
+  readonly config: CloudConfig;
   readonly #options: TransportOptions;
   readonly #transport: Transport;
   readonly #keystone: Keystone;
@@ -47,7 +48,7 @@ export class Session {
   #novaVersion?: Promise<number>;
 
   constructor(config: CloudConfig, options: TransportOptions) {
-    this.#config = config;
+    this.config = config;
     this.#options = options;
     this.#transport = new Transport(config, options);
     this.#keystone = new Keystone(config, this.#transport, options.clock, this.#closing.signal);
@@ -57,12 +58,16 @@ export class Session {
   async identity(call: Call): Promise<{ projectId: string; projectName: string; region: string }> {
     const token = await this.#keystone.token(call.signal);
     const { projectId, projectName } = token;
-    const identity = { projectId, projectName, region: regionOf(this.#config, token) };
+    const identity = { projectId, projectName, region: regionOf(this.config, token) };
     if (Object.values(identity).every(({ length }) => length <= MAX_IDENTIFIER_LENGTH)) return identity;
     throw new OpenStackError(
       `Keystone named a project or a region with more than the limit of ${MAX_IDENTIFIER_LENGTH} characters`,
       { service: 'identity', operation: 'token_create', kind: 'unavailable' },
     );
+  }
+
+  async user(call: Call): Promise<User> {
+    return (await this.#keystone.token(call.signal)).user;
   }
 
   /** The minor of Nova's highest microversion: 93 for 2.93. */
@@ -104,7 +109,7 @@ export class Session {
 
   /** Redacts text from a successful reply, such as a server's fault, so that it can go into a condition. */
   redact(text: string, secrets: readonly string[] = []): string {
-    return redact(text, [this.#config.auth.secret, this.#keystone.latest?.id ?? '', ...secrets]);
+    return redact(text, [this.config.auth.secret, this.#keystone.latest?.id ?? '', ...secrets]);
   }
 
   /** Ends the connections. Requests still in flight fail. */
@@ -117,20 +122,21 @@ export class Session {
     const token = await this.#keystone.token(call.signal);
     const endpoints = this.#endpoints.get(token) ?? {};
     this.#endpoints.set(token, endpoints);
-    return (endpoints[service] ??= endpointOf(this.#config, token, service));
+    return (endpoints[service] ??= endpointOf(this.config, token, service));
   }
 
   async #message(request: Request, call: Call): Promise<Omit<Message<never>, 'schema'>> {
     const { service, operation, method = 'GET', body, microversion, secrets = [] } = request;
+    const root = service === 'identity' ? this.config.identityUrl : (await this.#endpoint(service, call)).root;
     return {
       service,
       operation,
       method,
       body,
-      url: urlOf((await this.#endpoint(service, call)).root, request),
+      url: urlOf(root, request),
       headers: microversion === undefined ? undefined : versionHeaders(service, microversion),
       write: method !== 'GET' && !request.onlyReads,
-      secrets: [this.#config.auth.secret, ...secrets],
+      secrets: [this.config.auth.secret, ...secrets],
       tokens: this.#keystone,
     };
   }

@@ -13,7 +13,7 @@ import { Limiter, MAX_PAUSE_MS, type Rejection } from './limiter.js';
 import { countRequest } from './metrics.js';
 import { RateLimiter } from './rate-limiter.js';
 import { parseReply, httpError, noReplyError, type RequestSummary } from './replies.js';
-import { PROJECT_NAMES, type Api } from './services.js';
+import { LOGIN, PROJECT_NAMES, type Api } from './services.js';
 
 const DEFAULT_TIMEOUT_MS = 60_000;
 const READ_RETRIES = 2;
@@ -84,7 +84,7 @@ export class Transport {
     const result = message.write ? await this.#sendUntilAccepted(message, call) : await this.#read(message, call);
     if ('error' in result) throw result.error;
     try {
-      if (message.service === 'identity') this.#tokenMemory?.resize(result.parsedBytes);
+      if (message.operation === LOGIN) this.#tokenMemory?.resize(result.parsedBytes);
     } catch (error) {
       throw noReplyError(message, { cause: 'oversize', detail: messageOf(error), sent: true });
     }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { OpenStackError } from './errors.js';
-import type { Service } from './services.js';
+import type { Api } from './services.js';
 
 const version = z.object({ id: z.string(), version: z.string().nullish() });
 
@@ -31,7 +31,7 @@ export async function highestVersion(read: (path: string) => Promise<z.infer<typ
   throw new OpenStackError(message, { service, operation: 'version_list', kind: 'unavailable' });
 }
 
-export function versionHeaders(service: Service, minor: number): Record<string, string> {
+export function versionHeaders(service: Api, minor: number): Record<string, string> {
   if (service === 'volume') return { 'openstack-api-version': `volume 3.${minor}` };
   return { 'openstack-api-version': `compute 2.${minor}`, 'x-openstack-nova-api-version': `2.${minor}` };
 }

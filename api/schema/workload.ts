@@ -37,7 +37,7 @@ export const workloadCloudConfig = z.strictObject({
   credentials: optional(credentials, 'What the workload cluster logs in with. Default: an application credential.'),
   settings: optional(
     z.record(z.string(), stringMap),
-    'More settings for `cloud.conf`, by section and then by name. They win over ours. The section `Global` is not allowed.',
+    'More settings for `cloud.conf`, by section and then by name. They win over ours. In `Global`, only `auth-url` and `os-endpoint-type` may be set.',
   ),
 });
 

@@ -76,11 +76,17 @@ function* settingsProblems(settings: Record<string, Record<string, string>> = {}
   for (const [section, values] of Object.entries(settings)) {
     if (!/^[a-z][a-z\d-]*( [\w.-]+)?$/i.test(section)) {
       yield { path: [section], message: 'is not a section such as "LoadBalancer" or "LoadBalancerClass internal"' };
-    } else if (/^global( |$)/i.test(section)) {
-      yield { path: [section], message: 'is not allowed: that section follows from the credentials' };
     }
-    for (const name of Object.keys(values).filter((each) => !/^[a-z][a-z\d-]*$/i.test(each)))
-      yield { path: [section, name], message: 'is not the name of a setting, which has only letters, digits and "-"' };
+    for (const name of Object.keys(values)) {
+      const path = [section, name];
+      if (!/^[a-z][a-z\d-]*$/i.test(name))
+        yield { path, message: 'is not the name of a setting, which has only letters, digits and "-"' };
+      else if (/^global( |$)/i.test(section) && !['auth-url', 'os-endpoint-type'].includes(name))
+        yield {
+          path,
+          message: 'follows from the credentials; in Global, only auth-url and os-endpoint-type may be set',
+        };
+    }
   }
 }
 

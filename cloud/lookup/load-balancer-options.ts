@@ -6,7 +6,7 @@ import { UserError } from '../user-error.js';
 import { isUuid } from '../uuid.js';
 
 /** The names under which Octavia's releases have offered one and the same driver. */
-const AMPHORA_NAMES = ['amphora', 'amphorav2', 'octavia'];
+export const AMPHORA_NAMES = ['amphora', 'amphorav2', 'octavia'];
 
 /** The provider to ask for. Undefined asks for the default. Where that is not what the spec says, there is a warning. */
 export async function chooseProvider(

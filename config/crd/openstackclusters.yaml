@@ -1679,7 +1679,7 @@ spec:
                         - rule: self.type == 'ApplicationCredential' || !has(self.roles) && !has(self.rotation)
                           message: roles and rotation are allowed only when type is ApplicationCredential
                     settings:
-                      description: More settings for `cloud.conf`, by section and then by name. They win over ours. The section `Global` is not allowed.
+                      description: More settings for `cloud.conf`, by section and then by name. They win over ours. In `Global`, only `auth-url` and `os-endpoint-type` may be set.
                       type: object
                       additionalProperties:
                         type: object
@@ -3660,7 +3660,7 @@ spec:
                         - rule: self.type == 'ApplicationCredential' || !has(self.roles) && !has(self.rotation)
                           message: roles and rotation are allowed only when type is ApplicationCredential
                     settings:
-                      description: More settings for `cloud.conf`, by section and then by name. They win over ours. The section `Global` is not allowed.
+                      description: More settings for `cloud.conf`, by section and then by name. They win over ours. In `Global`, only `auth-url` and `os-endpoint-type` may be set.
                       type: object
                       additionalProperties:
                         type: object

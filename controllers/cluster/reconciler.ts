@@ -30,6 +30,10 @@ import { removeStaleMembers } from './stale-members.js';
 import { syncTags } from './tags.js';
 import { ensureVirtualIp } from './virtual-ip.js';
 import { watch } from './watches.js';
+import { deleteWorkloadCredentials } from './workload/application-credential.js';
+import { cloudConfigInputs, reconcileCloudConfig } from './workload/cloud-config.js';
+import { CLOUD_CONFIG_READY } from './workload/connection.js';
+import { publishWorkloadName } from './workload/name.js';
 import { reportFailureDomains } from './zones.js';
 
 const ENDPOINT = 'APIEndpointReady';
@@ -39,6 +43,7 @@ const spec = ({ context }: ClusterScope) => context.object.spec;
 
 const steps = (provisioned: boolean): Step<ClusterScope>[] => [
   ...requiredForReady([
+    { name: 'workloadName', run: publishWorkloadName },
     { name: 'failureDomains', inputs: spec, run: reportFailureDomains },
     { name: 'externalNetwork', condition: NETWORK_READY, inputs: spec, run: findExternalNetwork },
     {
@@ -85,6 +90,13 @@ const steps = (provisioned: boolean): Step<ClusterScope>[] => [
   { name: 'spread', condition: 'ControlPlaneSpread', run: reportSpread },
   { name: 'tags', condition: TAGS_SYNCED, run: syncTags },
   { name: 'loadBalancerTags', needs: ['loadBalancer'], condition: TAGS_SYNCED, run: syncLoadBalancerTags },
+  {
+    name: 'cloudConfig',
+    needs: ['provisioned', 'network'],
+    condition: CLOUD_CONFIG_READY,
+    inputs: cloudConfigInputs,
+    run: reconcileCloudConfig,
+  },
 ];
 
 export const clusterReconciler: Reconciler<OpenStackCluster, RelatedToCluster> = {
@@ -98,6 +110,7 @@ export const clusterReconciler: Reconciler<OpenStackCluster, RelatedToCluster> =
   steps,
   deleteSteps: [
     { name: 'waitForMachines', run: waitForMachines },
+    { name: 'deleteWorkloadCredentials', needs: ['waitForMachines'], run: deleteWorkloadCredentials },
     { name: 'deleteBastion', needs: ['waitForMachines'], run: deleteBastion },
     { name: 'deleteEndpoint', needs: ['deleteBastion'], condition: ENDPOINT, run: deleteEndpoint },
     { name: 'deleteNetwork', needs: ['deleteEndpoint'], condition: NETWORK_READY, run: deleteNetwork },

@@ -8,9 +8,11 @@ import { enqueue, watchCredentials, watchFields, watchOwnedClaims } from '../fra
 import { clusterKeyOfMachine, isControlPlane, openStackClusterOf, type Informers } from '../kubernetes/informers.js';
 import { clusterKeyOf, clusterNameOf, isDeleting } from '../kubernetes/metadata.js';
 import { PAUSED_ANNOTATION, type Cluster, type Machine } from '../kubernetes/other-kinds.js';
+import type { WorkloadClusters } from '../kubernetes/workload-clusters.js';
 import { wantedGroupOf } from './server-groups.js';
 
-export function watch(informers: Informers, queue: WorkQueue): void {
+export function watch(informers: Informers, queue: WorkQueue, workloads: WorkloadClusters): void {
+  workloads.onChange((cluster) => enqueue(queue, informers.openStackClusters.byIndex('cluster', cluster)));
   watchFields(informers.clusters, fieldsOfCluster, ({ metadata }) =>
     enqueue(queue, informers.openStackClusters.byIndex('cluster', keyOf(metadata))),
   );

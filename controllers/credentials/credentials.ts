@@ -40,11 +40,14 @@ export class SecretCredentials implements Credentials {
     this.#finalizerWrites = new Memo(options.clock, 0);
   }
 
+  async read(user: KubeObject, ref: IdentityRef): Promise<CloudConfig> {
+    return this.#config((await this.#find(user.metadata.namespace ?? '', ref)).secret, ref);
+  }
+
   async open(user: KubeObject, ref: IdentityRef, call: Call): Promise<Login> {
     const { informers, projects } = this.options;
     const { namespace = '' } = user.metadata;
-    const identity = ref.type === 'ClusterIdentity' ? this.#identity(ref.name, namespace) : undefined;
-    const secret = await this.#secret(identity?.spec.secretRef ?? { namespace, name: ref.name });
+    const { identity, secret } = await this.#find(namespace, ref);
     const config = this.#config(secret, ref);
     return {
       project: await projects.open(config, call, namespace),
@@ -68,6 +71,11 @@ export class SecretCredentials implements Credentials {
         addFinalizer: () => Promise.resolve(),
       };
     }
+  }
+
+  async #find(namespace: string, ref: IdentityRef) {
+    const identity = ref.type === 'ClusterIdentity' ? this.#identity(ref.name, namespace) : undefined;
+    return { identity, secret: await this.#secret(identity?.spec.secretRef ?? { namespace, name: ref.name }) };
   }
 
   #identity(name: string, namespace: string): OpenStackClusterIdentity {

@@ -93,7 +93,7 @@ export function controllerFor<T extends ManagedObject, Related extends object>(
     if (object && !running.has(keyOf(object.metadata))) enqueue(queue, [object]);
   });
   watchCredentials(informers, informer, (users) => enqueue(queue, users));
-  reconciler.watch(informers, queue);
+  reconciler.watch(informers, queue, deps.workloads);
 
   return {
     queue,

@@ -13,6 +13,7 @@ import type { Tenants } from '../../runtime/tenant.js';
 import type { Informers } from '../kubernetes/informers.js';
 import { hasMovedAway } from '../kubernetes/metadata.js';
 import { WATCH_FILTER_LABEL } from '../kubernetes/other-kinds.js';
+import type { WorkloadClusters } from '../kubernetes/workload-clusters.js';
 
 /** What every controller is given. */
 export interface Dependencies {
@@ -23,18 +24,19 @@ export interface Dependencies {
   credentials: Credentials;
   events: EventRecorder;
   tenants: Tenants;
+  workloads: WorkloadClusters;
   settleMs: number;
   /** How long a machine may be without a Node before we look for the cause. With 0 we never do. */
   nodeDiagnosisDelayMs: number;
   /** The Nodes that still waited for their cloud controller when we labelled them, as `namespace/cluster/node`. */
   uninitializedNodes: RecentSet;
   watchFilter?: string;
-  /** Throws when this replica may no longer write. */
-  beforeWrite?: () => void;
 }
 
 /** Turns an `identityRef` into a project that the user's namespace may use. */
 export interface Credentials {
+  /** Reads them without logging in. */
+  read(user: KubeObject, ref: IdentityRef): Promise<CloudConfig>;
   open(user: KubeObject, ref: IdentityRef, call: Call): Promise<Login>;
   /** As `open`, for an object that is being deleted. If the credentials have gone, it uses `last`. */
   reopen(user: KubeObject, ref: IdentityRef, last: CloudConfig, call: Call): Promise<Login>;

@@ -4,6 +4,7 @@ import type { Resource } from '../../runtime/objects.js';
 import type { WorkQueue } from '../../runtime/queue.js';
 import type { Informers } from '../kubernetes/informers.js';
 import type { ManagedObject } from '../kubernetes/managed-object.js';
+import type { WorkloadClusters } from '../kubernetes/workload-clusters.js';
 import type { ReconcileContext, Scope } from './context.js';
 import type { OrWait } from './result.js';
 import type { Step } from './steps.js';
@@ -13,7 +14,7 @@ export interface Reconciler<T extends ManagedObject, Related> {
   resource: Resource<T>;
   informerOf: (informers: Informers) => Informer<T>;
   /** Adds the watches on other kinds. The framework watches the kind itself, and its credentials. */
-  watch: (informers: Informers, queue: WorkQueue) => void;
+  watch: (informers: Informers, queue: WorkQueue, workloads: WorkloadClusters) => void;
   /** The credentials to log in with. Undefined while they are not known. */
   identityOf: (object: T, informers: Informers) => IdentityRef | undefined;
   /** Whether the framework sets `status.initialization.provisioned` the first time that the object is Ready. */

@@ -1,5 +1,5 @@
 // Who uses which credentials, and the finalizer that each of them holds.
-import type { IdentityRef, OpenStackClusterIdentity } from '../../api/index.js';
+import type { ClusterSpec, IdentityRef, OpenStackClusterIdentity } from '../../api/index.js';
 import { GROUP, openStackFloatingIPPools } from '../../api/resources.js';
 import { digest } from '../../cloud/ownership/mark.js';
 import type { Owner } from '../../cloud/ownership/record.js';
@@ -12,7 +12,13 @@ const FINALIZER = new RegExp(`^([a-z0-9-]+)\\.(?:cluster|pool)\\.capo-ts\\.${GRO
 const NAME_LIMIT = 63;
 
 export interface User extends Owner {
-  spec: { identityRef?: IdentityRef };
+  spec: { identityRef?: IdentityRef } & Pick<ClusterSpec, 'workloadCloudConfig'>;
+}
+
+/** The Secret whose credentials a cluster passes on to its workload, if it names one. */
+export function workloadSecretRef({ spec }: Pick<User, 'spec'>): IdentityRef | undefined {
+  const { name, cloudName } = spec.workloadCloudConfig?.credentials ?? {};
+  return name && cloudName ? { type: 'Secret', name, cloudName } : undefined;
 }
 
 /** `Secret:namespace/name` or `ClusterIdentity:name`. */
@@ -22,7 +28,7 @@ export function identityKey(user: KubeObject, { type, name }: IdentityRef): stri
 
 /** The keys of the credentials that the object names, and of those that it last used. */
 export function identityKeys(user: User): string[] {
-  const refs = [user.spec.identityRef, user.status?.ownership?.identityRef];
+  const refs = [user.spec.identityRef, user.status?.ownership?.identityRef, workloadSecretRef(user)];
   return [...new Set(refs.flatMap((ref) => (ref ? identityKey(user, ref) : [])))];
 }
 

@@ -64,6 +64,8 @@ export const orcImages = kind<OrcImage>('openstack.k-orc.cloud/v1alpha1', 'Image
 export const secrets = kind<Secret>('v1', 'Secret', 'secrets');
 export const namespaces = kind('v1', 'Namespace', 'namespaces', false);
 export const nodes = kind('v1', 'Node', 'nodes', false);
+export const daemonSets = kind('apps/v1', 'DaemonSet', 'daemonsets');
+export const deployments = kind('apps/v1', 'Deployment', 'deployments');
 
 export function secretValue({ data }: Secret, key: string): Buffer | undefined {
   const value = data?.[key];

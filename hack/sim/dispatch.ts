@@ -7,6 +7,7 @@ import { cinderRoutes } from './cinder/routes.js';
 import { catalog, versionDocument } from './discovery.js';
 import { glanceRoutes } from './glance/images.js';
 import { adminRoutes } from './keystone/admin.js';
+import { applicationCredentialRoutes } from './keystone/application-credentials.js';
 import { rolesOf, type Identity } from './keystone/identity.js';
 import { tokenRoutes, UNAUTHORIZED } from './keystone/tokens.js';
 import { neutronRoutes } from './neutron/routes.js';
@@ -23,7 +24,7 @@ export interface World {
   regions: Map<string, Region>;
 }
 
-const keystone = router({ ...tokenRoutes, ...adminRoutes });
+const keystone = router({ ...tokenRoutes, ...adminRoutes, ...applicationCredentialRoutes });
 
 export const services = new Map([
   ['compute', { root: /^\/v2\.1\//, route: router(novaRoutes) }],

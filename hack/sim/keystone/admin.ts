@@ -1,13 +1,10 @@
 import { z } from 'zod';
 import { created, noContent, ok, parse, requireAdmin, type Routes } from '../call.js';
 import { fail } from '../refusal.js';
-import { newId, rolesOf, type Identity } from './identity.js';
+import { ROLES, rolesOf, type Identity } from './identity.js';
 import { caller, type IdentityCall } from './tokens.js';
 
-const ROLES = ['admin', 'member', 'reader', 'load-balancer_member'].map((name) => ({ id: name, name }));
-
 const account = z.object({ name: z.string().min(1), password: z.string().default('') });
-const credential = z.object({ name: z.string(), secret: z.string().optional(), expires_at: z.string().nullish() });
 
 function asAdmin(call: IdentityCall, rule: string): Identity {
   requireAdmin({ admin: rolesOf(caller(call)).has('admin') }, `identity:${rule}`);
@@ -44,7 +41,12 @@ export const adminRoutes: Routes<IdentityCall> = {
   ...accounts('user', (identity, { name, password }) => identity.addUser(name, password)),
   'GET /roles'(call) {
     asAdmin(call, 'list_roles');
-    return ok({ roles: listed(call, ROLES) });
+    return ok({
+      roles: listed(
+        call,
+        ROLES.map((name) => ({ id: name, name })),
+      ),
+    });
   },
   'PUT /projects/:project/users/:user/roles/:role'(call, projectId, userId, role) {
     const identity = asAdmin(call, 'create_grant');
@@ -52,19 +54,5 @@ export const adminRoutes: Routes<IdentityCall> = {
     const project = identity.projects.get(projectId) ?? fail(404, `Could not find project: ${projectId}.`);
     identity.grant(user, project, role);
     return noContent;
-  },
-  'POST /users/:user/application_credentials'(call, userId) {
-    const { user, project } = caller(call);
-    if (user.id !== userId || !project) fail(403, 'Cannot create an application credential for another user.');
-    const { name, secret = newId(), expires_at } = parse(credential, call.body, 'application_credential');
-    const expiresAt = expires_at ? Date.parse(expires_at.replace(/Z?$/, 'Z')) : Infinity;
-    const { id } = call.identity.addCredential({ name, secret, user, project, expiresAt });
-    return created({ application_credential: { id, name, secret, project_id: project.id } });
-  },
-  'DELETE /users/:user/application_credentials/:id'(call, userId, id) {
-    if (caller(call).user.id !== userId) asAdmin(call, 'delete_application_credential');
-    return call.identity.credentials.delete(id)
-      ? noContent
-      : fail(404, `Could not find Application Credential: ${id}.`);
   },
 };

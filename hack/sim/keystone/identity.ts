@@ -1,6 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import type { Clock } from '../../../runtime/clock.js';
 
+export const ROLES = ['admin', 'member', 'reader', 'load-balancer_member'];
+
 export interface Project {
   id: string;
   name: string;
@@ -17,7 +19,12 @@ export interface User {
 export interface ApplicationCredential {
   id: string;
   name: string;
+  description?: string | null;
   secret: string;
+  /** Whether it may create and delete others. */
+  unrestricted?: boolean;
+  /** Default: all of its user's. */
+  roles?: ReadonlySet<string>;
   user: User;
   project: Project;
   expiresAt: number;
@@ -79,6 +86,6 @@ export class Identity {
   }
 }
 
-export function rolesOf({ user, project }: Token): ReadonlySet<string> {
-  return user.roles.get(project?.id ?? '') ?? new Set();
+export function rolesOf({ user, project, credential }: Token): ReadonlySet<string> {
+  return credential?.roles ?? user.roles.get(project?.id ?? '') ?? new Set();
 }

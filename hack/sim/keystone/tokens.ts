@@ -65,6 +65,7 @@ function authenticate({ identity, body }: IdentityCall): Omit<Token, 'id' | 'iss
 
 function describe(call: IdentityCall, status: number, token: Token): Reply {
   const time = (ms: number): string => new Date(ms).toISOString().replace('Z', '000Z');
+  const { credential } = token;
   const scoped = token.project && {
     project: { ...token.project, domain },
     roles: [...rolesOf(token)].map((name) => ({ id: name, name })),
@@ -75,6 +76,11 @@ function describe(call: IdentityCall, status: number, token: Token): Reply {
     user: { id: token.user.id, name: token.user.name, domain },
     issued_at: time(token.issuedAt),
     expires_at: time(token.expiresAt),
+    application_credential: credential && {
+      id: credential.id,
+      name: credential.name,
+      restricted: !credential.unrestricted,
+    },
     ...scoped,
   };
   return { status, headers: { 'x-subject-token': token.id }, body: { token: body } };
