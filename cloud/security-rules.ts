@@ -108,3 +108,12 @@ function keyOf(rule: Rule): string {
   const remote = canonicalUuid(rule.remote_group_id ?? rule.remote_address_group_id ?? prefix);
   return [rule.direction, rule.ethertype, protocol, ports, remote].join(' ');
 }
+
+/** Such as `ingress IPv4 tcp 10250 from worker`. A managed group is called by its role. */
+export function describeRule(rule: Rule, ids: Partial<Record<Role, string | undefined>>): string {
+  const ports = [...new Set([rule.port_range_min, rule.port_range_max].filter(Boolean))].join('-');
+  const role = Object.entries(ids).find(([, id]) => id && id === rule.remote_group_id)?.[0];
+  const remote = role ?? rule.remote_group_id ?? rule.remote_ip_prefix;
+  const peer = remote && `${rule.direction === 'egress' ? 'to' : 'from'} ${remote}`;
+  return [rule.direction, rule.ethertype, rule.protocol, ports, peer].filter(Boolean).join(' ');
+}

@@ -9,6 +9,7 @@ import { isBeingTakenOver } from '../../controllers/kubernetes/capo.js';
 import { isDeleting } from '../../controllers/kubernetes/metadata.js';
 import { serverIdOf } from '../../controllers/machine/provider-id.js';
 import { BALANCER_SLOT } from '../../controllers/resources/load-balancer.js';
+import { GROUP_OF } from '../../controllers/resources/server/port-request.js';
 import { hasTrunk, portSpecsOf, volumeSpecsOf, type Slots } from '../../controllers/resources/server/spec.js';
 
 export interface Expected {
@@ -46,11 +47,6 @@ export function expectedOfMachine(machine: OpenStackMachine, slots: Slots): Expe
 export function expectedOfCluster({ spec, status = {} }: OpenStackCluster, names: ClusterNames): Expected[] {
   const desired = desiredResources(spec, status.externalNetwork !== undefined);
   const { network, apiServerManagedLoadBalancer: balancer } = status;
-  const groups = {
-    controlplane: status.controlPlaneSecurityGroup,
-    worker: status.workerSecurityGroup,
-    bastion: status.bastionSecurityGroup,
-  };
   return [
     desired.subnets.length > 0 && { slot: 'network', name: names.network, id: network?.id },
     ...desired.subnets.map(({ cidr }) => ({ slot: subnetSlot(cidr), name: `${names.network} (${cidr})` })),
@@ -58,7 +54,7 @@ export function expectedOfCluster({ spec, status = {} }: OpenStackCluster, names
     ...desired.securityGroups.map((role) => ({
       slot: groupSlot(role),
       name: names.securityGroup(role),
-      id: groups[role]?.id,
+      id: status[GROUP_OF[role]]?.id,
     })),
     desired.loadBalancer && { slot: BALANCER_SLOT, name: names.loadBalancer, id: balancer?.id },
     desired.virtualIp && { slot: VIP_SLOT, name: names.virtualIp, id: status.apiServerVIP?.portID },

@@ -1,13 +1,16 @@
 // A load balancer's listeners, pools, health monitors and members, and which of them are missing.
 import type { OpenStackMachine } from '../../api/index.js';
+import type { Parts } from '../../cloud/cache/load-balancer-parts.js';
 import { isSameAddress } from '../../cloud/ip.js';
 import type { ClusterNames } from '../../cloud/names.js';
 import type { Project } from '../../cloud/project.js';
+import { isInService, whyOutOfService } from '../../controllers/resources/load-balancer.js';
 import type { Listener, LoadBalancer, Member } from '../../openstack/octavia.js';
 import { call } from '../shared/session.js';
 import { shouldBeComplete } from './expected.js';
 import {
   asWarning,
+  disabled,
   inError,
   MANAGER_REPAIRS,
   markIfDisabled,
@@ -25,26 +28,24 @@ export interface ExpectedListeners {
   names: ClusterNames;
 }
 
-type Octavia = Project['api']['octavia'];
 type Part = { id: string; provisioning_status: string };
 
 const exists = <T extends Part>(part: T | undefined): part is T =>
   part !== undefined && part.provisioning_status !== 'DELETED';
 
 export async function checkBalancer(
-  { api: { octavia } }: Project,
+  { loadBalancerParts }: Project,
   node: Node,
   balancer: LoadBalancer,
   expected: ExpectedListeners,
 ): Promise<Node> {
-  const listeners = (await octavia.listeners.list({ loadbalancer_id: balancer.id }, call)).filter(exists);
-  const present = await Promise.all(
-    listeners.map(async (listener) => {
-      const isOurs = expected.ports.includes(listener.protocol_port);
-      const child = await listenerNode(octavia, listener, expected, isOurs);
-      return isOurs ? child : withoutProblems(child);
-    }),
-  );
+  const parts = await loadBalancerParts.read(balancer, call);
+  const listeners = parts.listeners.filter(exists);
+  const present = listeners.map((listener) => {
+    const isOurs = expected.ports.includes(listener.protocol_port);
+    const child = listenerNode(parts, listener, expected, isOurs);
+    return isOurs ? child : withoutProblems(child);
+  });
   const absent = expected.ports
     .filter((port) => !listeners.some(({ protocol_port }) => protocol_port === port))
     .map((port) => missing({ kind: 'listener', name: `port ${port}` }, MANAGER_REPAIRS, 'the load balancer'));
@@ -58,7 +59,7 @@ function checkPart(node: Node, part: Part, enable: string): Node {
   return inError(checked, "ask the cloud's operator to fail the load balancer over");
 }
 
-async function listenerNode(octavia: Octavia, listener: Listener, expected: ExpectedListeners, isOurs: boolean) {
+function listenerNode({ pools }: Parts, listener: Listener, expected: ExpectedListeners, isOurs: boolean): Node {
   const { id, protocol_port: port, default_pool_id: poolId } = listener;
   const name = `port ${port}`;
   const partNode = (kind: string, part: Part, command: string) =>
@@ -66,12 +67,9 @@ async function listenerNode(octavia: Octavia, listener: Listener, expected: Expe
   const absent = (kind: string) => (isOurs ? [missing({ kind, name }, MANAGER_REPAIRS, `listener ${id}`)] : []);
   const node = partNode('listener', listener, 'listener');
 
-  const pool = poolId ? await octavia.pools.get(poolId, call) : undefined;
+  const pool = pools.find((each) => each.id === poolId);
   if (!exists(pool)) return { ...node, children: absent('pool') };
-  const [members, monitor] = await Promise.all([
-    octavia.members(poolId).list({}, call),
-    pool.healthmonitor_id ? octavia.monitors.get(pool.healthmonitor_id, call) : undefined,
-  ]);
+  const { members, monitor } = pool;
   const monitors = exists(monitor) ? [partNode('health monitor', monitor, 'healthmonitor')] : absent('health monitor');
   let poolNode = partNode('pool', pool, 'pool');
   // Octavia says ERROR when all members fail their checks, and DEGRADED when some do.
@@ -97,7 +95,7 @@ function membersOf(
     const machine = controlPlane.find((each) => leadsTo(member, each));
     const plain = { ...nodeOf('member', member.address, member), machine: machine?.metadata.name };
     if (!machine || !shouldBeComplete(machine)) return plain;
-    const node = markIfDisabled(plain, member, `loadbalancer member set --enable ${poolId} ${member.id}`);
+    const node = isInService(member) ? plain : disabled(plain, whyOutOfService(member, poolId));
     if (member.provisioning_status === 'ERROR') return inError(node, MANAGER_REPAIRS);
     if (node.health !== 'ERROR') return node;
     return asWarning(unhealthy(node, `fails its health check; check that the machine answers on port ${port}`));

@@ -1,13 +1,24 @@
 // What is wrong with a cluster's router and security groups, and with the networks that the user supplied.
+import { mapValues } from 'es-toolkit/object';
 import type { OpenStackCluster } from '../../api/index.js';
 import type { Role } from '../../cloud/names.js';
 import type { Project } from '../../cloud/project.js';
-import { diffRules, type Rule } from '../../cloud/security-rules.js';
-import { desiredRules } from '../../controllers/cluster/desired-resources.js';
+import { describeRule, diffRules } from '../../cloud/security-rules.js';
+import { desiredRules, usesExternalNetwork } from '../../controllers/cluster/desired-resources.js';
+import { GROUP_OF } from '../../controllers/resources/server/port-request.js';
 import type { Collection } from '../../openstack/collection.js';
 import { isRouterInterface, type Router, type SecurityGroup } from '../../openstack/neutron.js';
 import { call } from '../shared/session.js';
-import { MANAGER_REPAIRS, markIfDisabled, missing, nodeOf, NOT_OURS, type Node } from './node.js';
+import {
+  MANAGER_REPAIRS,
+  markIfDisabled,
+  missing,
+  MISSING,
+  nodeOf,
+  NOT_OURS,
+  withoutProblems,
+  type Node,
+} from './node.js';
 
 /** Its gateway, and an interface on each managed subnet. The gateway of a user's router is the user's choice. */
 export async function checkRouter(
@@ -43,25 +54,13 @@ export async function checkRouter(
 
 /** Only the rules that are missing are shown. */
 export function checkGroup(node: Node, group: SecurityGroup, role: Role, { spec, status }: OpenStackCluster): Node {
-  const ids = {
-    controlplane: status?.controlPlaneSecurityGroup?.id,
-    worker: status?.workerSecurityGroup?.id,
-    bastion: status?.bastionSecurityGroup?.id,
-  };
+  const ids = mapValues(GROUP_OF, (field) => status?.[field]?.id);
   const cidrs = status?.network?.subnets?.map(({ cidr }) => cidr) ?? [];
   const { add } = diffRules(desiredRules(spec, role, ids, cidrs), group.security_group_rules);
   const children = add.map((rule) =>
-    missing({ kind: 'rule', name: nameOfRule(rule, ids) }, MANAGER_REPAIRS, `security group ${group.id}`),
+    missing({ kind: 'rule', name: describeRule(rule, ids) }, MANAGER_REPAIRS, `security group ${group.id}`),
   );
   return { ...node, children };
-}
-
-function nameOfRule(rule: Rule, ids: Record<Role, string | undefined>): string {
-  const ports = [...new Set([rule.port_range_min, rule.port_range_max].filter(Boolean))].join('-');
-  const role = Object.entries(ids).find(([, id]) => id && id === rule.remote_group_id)?.[0];
-  const remote = role ?? rule.remote_group_id ?? rule.remote_ip_prefix;
-  const peer = remote && `${rule.direction === 'egress' ? 'to' : 'from'} ${remote}`;
-  return [rule.direction, rule.ethertype, rule.protocol, ports, peer].filter(Boolean).join(' ');
 }
 
 /** The resources that the cluster uses but does not own. Without a project, they are only named. */
@@ -93,7 +92,11 @@ export async function unownedNetworksOf(cluster: OpenStackCluster, own: Node[], 
       project ? checkRouter(project, node, found, cluster) : node,
     ),
   ]);
-  return [...external, ...(network ? [{ ...network, children: subnets.flat() }] : []), ...router];
+  const ownsRouter = own.some(({ kind }) => kind === 'router');
+  const shown = usesExternalNetwork(cluster.spec, ownsRouter)
+    ? external
+    : external.filter(({ state }) => state !== MISSING).map(withoutProblems);
+  return [...shown, ...(network ? [{ ...network, children: subnets.flat() }] : []), ...router];
 }
 
 export function checkNetwork(node: Node, network: { id: string }): Node {

@@ -70,8 +70,11 @@ const isDisabled = (resource: object) => 'admin_state_up' in resource && resourc
 
 /** `command` is what follows `openstack` in the command that enables it. */
 export function markIfDisabled(node: Node, resource: object, command: string): Node {
-  if (!isDisabled(resource)) return node;
-  return withProblem({ ...node, health: DISABLED }, 'ResourceDisabled', `is disabled; run: openstack ${command}`);
+  return isDisabled(resource) ? disabled(node, `is disabled; run: openstack ${command}`) : node;
+}
+
+export function disabled(node: Node, what: string): Node {
+  return withProblem({ ...node, health: DISABLED }, 'ResourceDisabled', what);
 }
 
 /** For what the cluster works without. */

@@ -1,11 +1,13 @@
-// What is wrong with a machine's server or a bastion, and with its ports and volumes.
-import type { MachineSpec, PortSpec } from '../../api/index.js';
+// What is wrong with a machine's server or a bastion, and with its ports and volumes. The rules are the controllers'.
+import type { PortSpec } from '../../api/index.js';
 import type { Project } from '../../cloud/project.js';
-import type { CloudResource } from '../../cloud/resource-kind.js';
 import type { Volume } from '../../openstack/cinder.js';
 import type { Port } from '../../openstack/neutron.js';
 import type { Server } from '../../openstack/nova.js';
-import { portSpecsOf, type Slots } from '../../controllers/resources/server/spec.js';
+import { isAttached, isBroken } from '../../controllers/resources/server/disk-checks.js';
+import { howToAddGroup } from '../../controllers/resources/server/port-groups.js';
+import { managedGroupOf } from '../../controllers/resources/server/port-request.js';
+import { portSpecsOf } from '../../controllers/resources/server/spec.js';
 import { isRunning, START_COMMANDS } from '../../controllers/resources/server/state.js';
 import {
   ASK_OPERATOR,
@@ -14,37 +16,35 @@ import {
   inError,
   MANAGER_REPAIRS,
   markIfDisabled,
+  NOT_OURS,
   unhealthy,
   type Node,
 } from './node.js';
 import type { ProjectView } from './project-view.js';
+import { withReplacements, type ServerParts } from './replacements.js';
 import { resourceOf, type Entry } from './tree.js';
 
 /** A server that has run. */
-export interface BootedServer {
-  spec: MachineSpec;
-  slots: Slots;
-  /** The id of the managed security group for its role. */
-  groupId: string | undefined;
+export interface BootedServer extends ServerParts {
   /** How to get a new one. */
   replace: string;
 }
 
-export function checkServer(
-  { project: { caches }, securityGroups }: ProjectView,
-  entries: Entry[],
-  booted: BootedServer,
-): Entry[] {
-  const { spec, slots, groupId } = booted;
-  const group = securityGroups.find(({ id }) => id === groupId);
-  const [server] = entries.flatMap((each) => (each.slot === slots.server && resourceOf(each, caches.servers)) || []);
+export async function checkServer(view: ProjectView, own: Entry[], booted: BootedServer): Promise<Entry[]> {
+  const { caches } = view.project;
+  const { spec, slots } = booted;
+  const [server] = own.flatMap((each) => (each.slot === slots.server && resourceOf(each, caches.servers)) || []);
+  const entries = server ? await withReplacements(view.project, own, server, booted) : own;
   const check = (entry: Entry): Node => {
     const { slot, node } = entry;
     const portSpec = portSpecsOf(spec).find((_, each) => slots.port(each) === slot);
     const [port, volume] = [resourceOf(entry, caches.ports), resourceOf(entry, caches.volumes)];
     if (server && server.id === node.id) return checkState(node, server, booted);
-    if (port && portSpec)
-      return checkPort({ ...node, children: absentGroup(port, portSpec, group) }, port, portSpec, server);
+    if (port && portSpec) {
+      const group = managedGroupOf(view.project, booted, portSpec);
+      const exists = view.securityGroups.some(({ id }) => id === group?.id);
+      return checkPort(group && exists ? checkGroup(node, port, group) : node, port, portSpec, server);
+    }
     if (volume) return checkVolume(node, volume, server);
     const trunk = resourceOf(entry, caches.trunks);
     return trunk ? markIfDisabled(node, trunk, `network trunk set --enable ${trunk.id}`) : node;
@@ -72,18 +72,16 @@ function checkPort(node: Node, port: Port, spec: PortSpec, server: Server | unde
   return detached(checked, 'its server', `run: openstack server add port ${server.id} ${port.id}`);
 }
 
-/** A port gets the managed group when it is made, so one that is older than the group never had it. */
-function absentGroup(port: Port, spec: PortSpec, group: CloudResource | undefined): Node[] {
-  if (!group || spec.securityGroups?.length || port.port_security_enabled === false) return [];
-  if (port.security_groups.includes(group.id) || port.created_at < (group.created_at ?? '')) return [];
-  const node = { kind: 'security group', name: group.name, id: group.id, state: '', children: [] };
-  return [detached(node, `port ${port.id}`, MANAGER_REPAIRS)];
+/** The manager adds the group only to a port of its own. */
+function checkGroup(node: Node, port: Port, { id, name }: { id: string; name: string }): Node {
+  if (port.port_security_enabled === false || port.security_groups.includes(id)) return node;
+  const advice = node.state === NOT_OURS ? howToAddGroup(port, id) : MANAGER_REPAIRS;
+  const group = { kind: 'security group', name, id, state: '', children: [] };
+  return { ...node, children: [detached(group, `port ${port.id}`, advice)] };
 }
 
-function checkVolume(node: Node, { id, status, attachments }: Volume, server: Server | undefined): Node {
-  if (status.startsWith('error')) return inError(node, "ask the cloud's operator to repair it");
-  // The volume of a shelved server is reserved, and lists no attachment.
-  const isElsewhere = attachments.length > 0 && !attachments.some(({ server_id }) => server_id === server?.id);
-  if (!server || (status !== 'available' && !isElsewhere)) return node;
-  return detached(node, 'its server', `run: openstack server add volume ${server.id} ${id}`);
+function checkVolume(node: Node, volume: Volume, server: Server | undefined): Node {
+  if (isBroken(volume)) return inError(node, "ask the cloud's operator to repair it");
+  if (!server || isAttached(volume, server)) return node;
+  return detached(node, 'its server', `run: openstack server add volume ${server.id} ${volume.id}`);
 }

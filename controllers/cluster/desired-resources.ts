@@ -30,6 +30,11 @@ export function wantsFloatingIp({ apiServer }: ClusterSpec): boolean {
   return apiServer?.enableFloatingIP !== false;
 }
 
+/** A cluster's status may name an external network that it can do without. */
+export function usesExternalNetwork(spec: ClusterSpec, ownsRouter: boolean): boolean {
+  return wantsFloatingIp(spec) || ownsRouter;
+}
+
 /** The rules of one managed security group. `ids` are those of all the groups. */
 export function desiredRules(
   spec: ClusterSpec,

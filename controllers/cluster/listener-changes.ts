@@ -9,7 +9,7 @@ import { few, UserError } from '../../cloud/user-error.js';
 import type { Collection } from '../../openstack/collection.js';
 import type { Listener, Monitor, Pool } from '../../openstack/octavia.js';
 import { sameJson } from '../../runtime/status.js';
-import { balancedPorts, deletePartInError, type BalancerWithParts } from '../resources/load-balancer.js';
+import { balancedPorts, deletePartInError, isInService, type BalancerWithParts } from '../resources/load-balancer.js';
 import { listenerBody, monitorBody, monitorSettings, poolBody } from './listener-plan.js';
 import { isUnsupported, ourListeners, updateIfPending, type Change } from './load-balancer-changes.js';
 import type { ClusterScope } from './scope.js';
@@ -122,8 +122,7 @@ function replacement<R extends Listener | Pool | Monitor>(
 /** A pool takes its members with it, and only ours come back, and those in service. */
 function poolReplacement(scope: ClusterScope, pool: PoolWithParts, port: number): Change {
   const lost = pool.members.filter(
-    ({ name, admin_state_up, weight }) =>
-      !name.startsWith(scope.names.member(port, '')) || admin_state_up === false || weight === 0,
+    (member) => !member.name.startsWith(scope.names.member(port, '')) || !isInService(member),
   );
   if (lost.length === 0) return replacement(scope, scope.project.api.octavia.pools, 'pool', pool);
   throw new UserError(

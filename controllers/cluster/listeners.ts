@@ -3,7 +3,14 @@ import { few } from '../../cloud/user-error.js';
 import { done, waiting, type Result } from '../framework/result.js';
 import { isDeleting } from '../kubernetes/metadata.js';
 import { disabled } from '../resources/damage.js';
-import { apiPortOf, ownBalancer, syncBalancer, type BalancerWithParts } from '../resources/load-balancer.js';
+import {
+  apiPortOf,
+  isInService,
+  ownBalancer,
+  partsOn,
+  syncBalancer,
+  type BalancerWithParts,
+} from '../resources/load-balancer.js';
 import { listenerChanges } from './listener-changes.js';
 import { allowedCidrsOf, invalidCidrsOf } from './listener-plan.js';
 import { makeNextChange, ourListeners, resultOfRefusals } from './load-balancer-changes.js';
@@ -58,19 +65,12 @@ export async function checkApiListener(scope: ClusterScope): Promise<Result | un
 
   const machines = machinesOf(scope, 'controlPlane');
   const expectsMember = machines.some((machine) => machine.status?.initialization?.provisioned && !isDeleting(machine));
-  const hasMember = pool.members.some(
-    (member) => member.admin_state_up !== false && member.weight !== 0 && member.provisioning_status !== 'ERROR',
-  );
+  const hasMember = pool.members.some((member) => isInService(member) && member.provisioning_status !== 'ERROR');
   if (hasMember || !expectsMember) return undefined;
   return waiting(
     'LoadBalancerMemberError',
     `load balancer ${balancer.id} has no member in service for port ${port}, so the API cannot be reached; see APIServerIngressReady of the control plane's OpenStackMachines`,
   );
-}
-
-function partsOn({ listeners, pools }: BalancerWithParts, port: number) {
-  const listener = listeners.find(({ protocol_port }) => protocol_port === port);
-  return { listener, pool: pools.find(({ id }) => id === listener?.default_pool_id) };
 }
 
 function disabledPartOf(balancer: BalancerWithParts, port: number): Result | undefined {

@@ -3,7 +3,7 @@ import { describe } from '../../cloud/blockers.js';
 import { unlessForbidden } from '../../cloud/lookup/failures.js';
 import { needsAction, type Result } from '../framework/result.js';
 import { disabledOrInError } from '../resources/damage.js';
-import { wantsFloatingIp } from './desired-resources.js';
+import { usesExternalNetwork } from './desired-resources.js';
 import type { ClusterScope } from './scope.js';
 
 const RECHECK_MS = 60_000;
@@ -18,7 +18,7 @@ async function firstFault(scope: ClusterScope): Promise<Result | undefined> {
   const { spec } = context.object;
   const { network, externalNetwork, router } = context.status;
   const { networks, subnets } = project.caches;
-  const usesExternal = wantsFloatingIp(spec) || owned.hasId(router?.id);
+  const usesExternal = usesExternalNetwork(spec, owned.hasId(router?.id));
   for (const summary of [network, usesExternal ? externalNetwork : undefined].filter((each) => each !== undefined)) {
     // One that is no longer shared may be shared again, so its absence is not taken from the cache.
     const found = (await watches.get(networks, summary.id, call)) ?? (await networks.read(summary.id, call));

@@ -1,6 +1,6 @@
 import { describe } from '../../cloud/blockers.js';
 import type { Role } from '../../cloud/names.js';
-import { diffRules, type Rule } from '../../cloud/security-rules.js';
+import { describeRule, diffRules, type Rule, type RuleInputs } from '../../cloud/security-rules.js';
 import { few } from '../../cloud/user-error.js';
 import type { SecurityGroup } from '../../openstack/neutron.js';
 import { recordCorrection } from '../framework/events.js';
@@ -25,7 +25,7 @@ export async function reconcileSecurityGroups(scope: ClusterScope): Promise<Resu
   }
   const ids = Object.fromEntries([...groups].map(([role, { id }]) => [role, id]));
   const cidrs = status.network?.subnets?.map(({ cidr }) => cidr) ?? [];
-  for (const [role, group] of groups) await syncRules(scope, group, desiredRules(spec, role, ids, cidrs));
+  for (const [role, group] of groups) await syncRules(scope, group, desiredRules(spec, role, ids, cidrs), ids);
 
   const summary = (role: Role) => {
     const group = groups.get(role);
@@ -38,7 +38,12 @@ export async function reconcileSecurityGroups(scope: ClusterScope): Promise<Resu
 }
 
 /** Additions come first, so that replacing a rule drops no traffic. */
-async function syncRules(scope: ClusterScope, group: SecurityGroup, wanted: Rule[]): Promise<void> {
+async function syncRules(
+  scope: ClusterScope,
+  group: SecurityGroup,
+  wanted: Rule[],
+  ids: RuleInputs['ids'],
+): Promise<void> {
   const { context, resources, project, call } = scope;
   const { neutron } = project.api;
   const { add, remove } = diffRules(wanted, group.security_group_rules);
@@ -54,18 +59,14 @@ async function syncRules(scope: ClusterScope, group: SecurityGroup, wanted: Rule
   const kept = group.security_group_rules.filter((rule) => !remove.includes(rule));
   project.caches.securityGroups.amend(group.id, { security_group_rules: [...kept, ...added] });
   if (resources.isNew(group)) return;
+  const name = (rule: Rule) => `the rule "${describeRule(rule, ids)}"`;
   const findings = [
-    add.length > 0 && `lacked ${few(add.map(describeRule))}, which is added`,
-    remove.length > 0 && `had ${few(remove.map(describeRule))}, which the spec does not have and is deleted`,
+    add.length > 0 && `lacked ${few(add.map(name))}, which is added`,
+    remove.length > 0 && `had ${few(remove.map(name))}, which the spec does not have and is deleted`,
   ];
   recordCorrection(
     context,
     GROUPS_READY,
     `${describe('Security group', group)} ${findings.filter(Boolean).join('; it ')}`,
   );
-}
-
-function describeRule({ direction, ethertype, protocol, port_range_min: min, port_range_max: max }: Rule): string {
-  const ports = min === max ? min : `${min}-${max}`;
-  return `the rule "${[direction, ethertype, protocol, ports].filter(Boolean).join(' ')}"`;
 }

@@ -6,8 +6,13 @@ import type { Collection } from '../../openstack/collection.js';
 import type { LoadBalancer, Member } from '../../openstack/octavia.js';
 import { recordCorrection } from '../framework/events.js';
 import { needsAction, type Result } from '../framework/result.js';
-import { disabled } from '../resources/damage.js';
-import { awaitingBalancer, deletePartInError, type EditBalancer } from '../resources/load-balancer.js';
+import {
+  awaitingBalancer,
+  deletePartInError,
+  isInService,
+  whyOutOfService,
+  type EditBalancer,
+} from '../resources/load-balancer.js';
 import { mainPort, portsInUse } from '../resources/server/ports.js';
 import { INGRESS } from './ingress.js';
 import type { MachineScope } from './scope.js';
@@ -27,7 +32,10 @@ export async function joinPool(scope: MachineScope, access: PoolAccess): Promise
   const member = pool.members.find((each) => each.name === name);
   const active = `member ${name} to be ACTIVE`;
   // A member that is out of service must not keep a moved machine from being provisioned again.
-  const unlessOutOfService = (found: Member) => (context.provisioned ? getsNoTraffic(found, pool) : undefined);
+  const unlessOutOfService = (found: Member) =>
+    context.provisioned && !isInService(found)
+      ? needsAction('ResourceDisabled', `member ${found.name} ${whyOutOfService(found, pool.id)}`)
+      : undefined;
 
   if (member?.provisioning_status === 'ERROR')
     return edit(active, () => deletePartInError(scope, members, 'member', member));
@@ -51,17 +59,6 @@ export async function joinPool(scope: MachineScope, access: PoolAccess): Promise
     await members.remove(stale.id, call);
     context.event('Deleted', `Deleted member ${stale.name} at ${stale.address}, to make way for this machine's`);
   });
-}
-
-/** Either is how people take a member out of service, so neither is undone. */
-function getsNoTraffic({ id, name, admin_state_up, weight }: Member, pool: PoolWithParts): Result | undefined {
-  const set = (option: string) => `openstack loadbalancer member set ${option} ${pool.id} ${id}`;
-  if (admin_state_up === false) return disabled(`member ${name}`, set('--enable'));
-  if (weight !== 0) return undefined;
-  return needsAction(
-    'ResourceDisabled',
-    `member ${name} has the weight 0; to send it traffic, run: ${set('--weight 1')}`,
-  );
 }
 
 /** Any of the server's will do, since CAPO may have chosen another than we would. */

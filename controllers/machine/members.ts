@@ -11,6 +11,7 @@ import {
   balancedPorts,
   balancerInError,
   loadBalancerSpec,
+  partsOn,
   syncBalancer,
   unlessMarked,
   withBalancer,
@@ -42,8 +43,7 @@ export async function joinBalancer(scope: MachineScope): Promise<Result | undefi
   const project = await projectOf(scope, openStackCluster);
   const join = async (balancer: BalancerWithParts, edit: EditBalancer) => {
     for (const port of ports) {
-      const poolId = balancer.listeners.find(({ protocol_port }) => protocol_port === port)?.default_pool_id;
-      const pool = balancer.pools.find((each) => each.id === poolId);
+      const { pool } = partsOn(balancer, port);
       if (!pool) {
         const message = `waiting for load balancer ${id} to have a pool for port ${port}; see the conditions of OpenStackCluster ${openStackCluster.metadata.name}`;
         return waiting('WaitingForLoadBalancer', message);

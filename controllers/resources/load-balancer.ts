@@ -8,7 +8,7 @@ import { UserError } from '../../cloud/user-error.js';
 import type { Project } from '../../cloud/project.js';
 import type { Collection, Described } from '../../openstack/collection.js';
 import { OpenStackError } from '../../openstack/errors.js';
-import type { LoadBalancer } from '../../openstack/octavia.js';
+import type { LoadBalancer, Member } from '../../openstack/octavia.js';
 import type { Call } from '../../openstack/session.js';
 import { failed, waitingForCloud, type Result } from '../framework/result.js';
 import type { Scope } from '../framework/context.js';
@@ -28,6 +28,22 @@ export function apiPortOf({ controlPlaneEndpoint, apiServer }: ClusterSpec): num
 
 export function balancedPorts(spec: ClusterSpec): number[] {
   return [...new Set([apiPortOf(spec), ...(loadBalancerSpec(spec)?.additionalPorts ?? [])])];
+}
+
+export function partsOn({ listeners, pools }: Parts, port: number) {
+  const listener = listeners.find(({ protocol_port }) => protocol_port === port);
+  return { listener, pool: pools.find(({ id }) => id === listener?.default_pool_id) };
+}
+
+/** People take a member out of service by disabling it, or by giving it the weight 0. We undo neither. */
+export const isInService = ({ admin_state_up, weight }: Member) => admin_state_up !== false && weight !== 0;
+
+/** What follows the name of a member that is not in service. */
+export function whyOutOfService({ id, admin_state_up }: Member, poolId: string): string {
+  const set = (option: string) => `run: openstack loadbalancer member set ${option} ${poolId} ${id}`;
+  return admin_state_up === false
+    ? `has been disabled; to enable it, ${set('--enable')}`
+    : `has the weight 0; to send it traffic, ${set('--weight 1')}`;
 }
 
 export function awaitingBalancer(what: string): Result {

@@ -1,5 +1,5 @@
 // Whether a server still has its volumes and its image. A volume is never made again, since that would hide a loss of data.
-import type { MachineStatus } from '../../../api/index.js';
+import type { MachineSpec, MachineStatus } from '../../../api/index.js';
 import { describe } from '../../../cloud/blockers.js';
 import { volumeName } from '../../../cloud/names.js';
 import type { Volume } from '../../../openstack/cinder.js';
@@ -19,8 +19,7 @@ export async function checkVolumes(scope: ServerScope, server: Server): Promise<
     const slot = serverSpec.slots.volume(name);
     const known = await resources.find(volumes, slot);
     const id = owned.idOf(slot);
-    // A takeover may have left the volume unmarked, and a move forgets the id of one that is gone.
-    if (!id && server.attachedVolumeIds.length >= specs.length) continue;
+    if (!id && hasEnoughVolumes(server, serverSpec.spec)) continue;
     const subject = id
       ? describe('volume', known ?? { id, name: volumeName(serverSpec.name, name) })
       : `volume ${volumeName(serverSpec.name, name)}`;
@@ -29,6 +28,19 @@ export async function checkVolumes(scope: ServerScope, server: Server): Promise<
     if (fault) return fault;
   }
   return done;
+}
+
+/** All that can be said of a volume whose id is unknown: a takeover may have left it unmarked, or it went before a move. */
+export function hasEnoughVolumes(server: Server, spec: MachineSpec): boolean {
+  return server.attachedVolumeIds.length >= volumeSpecsOf(spec).length;
+}
+
+/** The other errors, such as `error_extending`, leave a volume working. */
+export const isBroken = ({ status }: Volume) => status === 'error';
+
+/** Either service will do. Cinder lists no attachment while a server is shelved, and an operator may reset a state. */
+export function isAttached({ id, attachments }: Volume, server: Server): boolean {
+  return attachments.some(({ server_id }) => server_id === server.id) || server.attachedVolumeIds.includes(id);
 }
 
 function faultOfVolume(
@@ -41,13 +53,11 @@ function faultOfVolume(
     const message = `${subject} has been deleted, and is not made again; ${howToReplace(scope)}`;
     return needsAction('ResourceDeleted', message);
   }
-  if (volume.status === 'error') {
+  if (isBroken(volume)) {
     const message = `${subject} is in state error; ask the cloud's operator to look at Cinder, or ${howToReplace(scope)}`;
     return needsAction('VolumeError', message);
   }
-  // Either service will do. Cinder lists no attachment while a server is shelved, and an operator may reset a state.
-  const isAttached = volume.attachments.some(({ server_id }) => server_id === server.id);
-  if (isAttached || server.attachedVolumeIds.includes(volume.id)) return undefined;
+  if (isAttached(volume, server)) return undefined;
   return needsAction(
     'ResourceDetached',
     `${subject} has been detached from server ${server.id}; to attach it, run: openstack server add volume ${server.id} ${volume.id}`,

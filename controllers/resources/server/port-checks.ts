@@ -4,12 +4,13 @@ import { describe } from '../../../cloud/blockers.js';
 import { isSameAddress } from '../../../cloud/ip.js';
 import { Resolver } from '../../../cloud/lookup/resolver.js';
 import { portName } from '../../../cloud/names.js';
+import type { Project } from '../../../cloud/project.js';
 import type { Port, Trunk } from '../../../openstack/neutron.js';
 import { done, needsAction, type Result } from '../../framework/result.js';
 import { confirmed, disabledOrInError } from '../damage.js';
 import { networkOf } from './port-request.js';
 import { findPorts, portsInUse } from './ports.js';
-import { hasTrunk, howToReplace, portSpecsOf, type ServerScope } from './spec.js';
+import { hasTrunk, howToReplace, portSpecsOf, type ServerPlace, type ServerScope } from './spec.js';
 
 /** Nothing tells us of a port or a trunk that somebody creates in place of ours. */
 const RECHECK_MS = 60_000;
@@ -69,11 +70,16 @@ function faultOfPort(
   return disabledOrInError('port', spec.adminStateUp === false ? { ...port, admin_state_up: true } : port);
 }
 
-/** A port of their own that somebody has given the server, on the same network. */
+/** Gives the test for a port that may take a lost one's place: somebody has given it to the server, on the same network. */
+export async function replacementTest(project: Project, place: ServerPlace, serverId: string, spec: PortSpec) {
+  const { networkId } = await networkOf(new Resolver(), project, place, spec);
+  return (port: Port) => port.device_id === serverId && port.network_id === networkId;
+}
+
 async function findReplacement(scope: ServerScope, serverId: string, spec: PortSpec): Promise<Port | undefined> {
   const { project, serverSpec, owned, watches, call } = scope;
-  const { networkId } = await networkOf(new Resolver(), project, serverSpec, spec);
-  const matches = (port: Port) => port.device_id === serverId && port.network_id === networkId && !owned.hasId(port.id);
+  const mayReplace = await replacementTest(project, serverSpec, serverId, spec);
+  const matches = (port: Port) => mayReplace(port) && !owned.hasId(port.id);
   const search = () => project.api.neutron.ports.list({ device_id: serverId }, call);
   return watches.find(project.caches.ports, matches, search, call);
 }

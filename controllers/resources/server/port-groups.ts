@@ -67,6 +67,10 @@ function portSecurityOff(port: Port): Result {
 function groupRemoved(port: Port, groupId: string): Result {
   return needsAction(
     'ResourceDetached',
-    `${describe('port', port)} lacks security group ${groupId}; to add it, run: openstack port set --security-group ${groupId} ${port.id}`,
+    `${describe('port', port)} lacks security group ${groupId}; ${howToAddGroup(port, groupId)}`,
   );
+}
+
+export function howToAddGroup(port: Port, groupId: string): string {
+  return `to add it, run: openstack port set --security-group ${groupId} ${port.id}`;
 }

@@ -10,11 +10,12 @@ import type { References } from '../../../cloud/lookup/references.js';
 import type { Resolver } from '../../../cloud/lookup/resolver.js';
 import { canonicalUuid } from '../../../cloud/uuid.js';
 import type { Subnet } from '../../../openstack/neutron.js';
-import { hasTrunk, portSpecsOf, type ServerSpec } from './spec.js';
+import { hasTrunk, portSpecsOf, type ServerPlace, type ServerSpec } from './spec.js';
 
 export type AddressPair = NonNullable<PortSpec['allowedAddressPairs']>[number];
 
-const GROUP_OF = {
+/** Where a cluster's status has the managed security group of each role. */
+export const GROUP_OF = {
   controlplane: 'controlPlaneSecurityGroup',
   worker: 'workerSecurityGroup',
   bastion: 'bastionSecurityGroup',
@@ -101,7 +102,7 @@ export function pairBody({ ipAddress, macAddress }: AddressPair) {
 export async function networkOf(
   resolver: Resolver,
   { references }: Project,
-  { cluster: { spec, status } }: ServerSpec,
+  { cluster: { spec, status } }: ServerPlace,
   port: PortSpec,
 ) {
   const ofCluster = status.network?.id;
@@ -159,7 +160,7 @@ export async function isSecuredByDefault(
 }
 
 /** The cluster's group for this server. A port that names groups of its own does not get it. */
-export function managedGroupOf({ region }: Project, { role, cluster }: ServerSpec, port: PortSpec) {
+export function managedGroupOf({ region }: Project, { role, cluster }: ServerPlace, port: PortSpec) {
   const isSameRegion = (cluster.status.ownership?.region ?? region) === region;
   const isWanted = isSameRegion && cluster.spec.managedSecurityGroups && !port.securityGroups?.length;
   return isWanted ? cluster.status[GROUP_OF[role]] : undefined;

@@ -3,7 +3,9 @@ import type { DesiredTags } from '../../../cloud/tags/select.js';
 import { slotPart } from '../../../cloud/ownership/mark.js';
 import type { ClusterNames, Role } from '../../../cloud/names.js';
 import type { Port } from '../../../openstack/neutron.js';
+import type { KubeObject } from '../../../runtime/objects.js';
 import type { Scope } from '../../framework/context.js';
+import { ownerName } from '../../kubernetes/metadata.js';
 
 /** A server and all that goes with it, for a machine or for a bastion. */
 export interface ServerSpec {
@@ -27,11 +29,21 @@ export type ServerScope = Scope & {
 
 /** The next step for a server that cannot be mended. */
 export function howToReplace({ context, serverSpec, owned }: ServerScope): string {
-  if (serverSpec.role === 'bastion')
-    return `have the bastion created again with: openstack server delete ${owned.idOf(serverSpec.slots.server)}`;
-  const owner = context.object.metadata.ownerReferences?.find(({ kind }) => kind === 'Machine');
-  return `delete Machine ${owner?.name ?? serverSpec.name} to replace it`;
+  return serverSpec.role === 'bastion'
+    ? howToReplaceBastion(owned.idOf(serverSpec.slots.server))
+    : howToReplaceMachine(context.object);
 }
+
+export function howToReplaceBastion(serverId?: string): string {
+  return `have the bastion created again with: openstack server delete ${serverId ?? 'SERVER'}`;
+}
+
+export function howToReplaceMachine(machine: KubeObject): string {
+  return `delete Machine ${ownerName(machine, 'Machine') ?? machine.metadata.name} to replace it`;
+}
+
+/** What decides a server's networks and its managed security group. */
+export type ServerPlace = Pick<ServerSpec, 'role' | 'cluster'>;
 
 export type Slots = ReturnType<typeof slotsOf>;
 

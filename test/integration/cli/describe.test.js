@@ -12,6 +12,8 @@ import {
   machineSpec,
 } from '../../support/manifests.js';
 import { scenario, story } from '../../support/scenario.js';
+import { addNetwork } from '../../support/seed.js';
+import { INTERNAL_API } from '../scenarios/steps.js';
 
 const flat = (nodes) => nodes.flatMap((node) => [node, ...flat(node.children)]);
 
@@ -78,6 +80,17 @@ story('describe, on a damaged load balancer', { manager: {} }, (step) => {
     const { code, warnings } = await described(t);
     expect(warnings).to.match(/ResourceUnhealthy: member .*cp-1.* fails its health check/);
     expect(code).to.equal(0);
+  });
+
+  step('marks a member that has the weight 0', async (t) => {
+    const { id, address } = extra.members.find(({ name }) => name.endsWith('cp-0'));
+    const setWeight = (weight) =>
+      changeBalancer(t, 'put', `pools/${extra.pool.id}/members/${id}`, { member: { weight } });
+    await setWeight(0);
+    const { marked, blocking } = await described(t);
+    expect(marked('DISABLED')).to.eql([`member ${address}`]);
+    expect(blocking).to.include(`openstack loadbalancer member set --weight 1 ${extra.pool.id} ${id}`);
+    await setWeight(1);
   });
 
   step('marks a missing health monitor and member, and a disabled listener', async (t) => {
@@ -199,7 +212,7 @@ story('describe, on damaged networks and machines', { manager: {} }, (step) => {
     ]);
     expect(marked('DISABLED')).to.include('port cp-0');
     expect(blocking)
-      .to.match(/OpenStackMachine\/a: ResourceDeleted: port a-0 .*delete the Machine/)
+      .to.match(/OpenStackMachine\/a: ResourceDeleted: port a-0 .*delete Machine a to replace it/)
       .and.match(/OpenStackMachine\/b: ResourceUnhealthy: server b .* is SHUTOFF/)
       .and.not.include('a-1');
   });
@@ -270,6 +283,74 @@ describe('describe', () => {
       .to.include('demo: OpenStackError\n    Neutron gives no answer\n    Unknown: Ready, RouterReady\n')
       .and.include('Warnings\n  OpenStackCluster/demo: Forbidden\n    red\uFFFD[31m\n    Unknown: NetworkReady\n')
       .and.match(/\nOpenStackCluster +demo +Unknown\n/);
+  });
+});
+
+describe('describe agrees with the conditions', () => {
+  async function withOneMachine(t, spec) {
+    await t.kubelet();
+    await t.cluster(INTERNAL_API);
+    await t.machine('m', spec, { controlPlane: true });
+    await stopWhenHealthy(t, 1);
+  }
+
+  async function expectNoProblem(t) {
+    const { code, blocking, warnings, marked } = await described(t);
+    expect([blocking, warnings, marked('MISSING'), marked('DETACHED'), code]).to.eql(['', '', [], [], 0]);
+  }
+
+  scenario('on an attached volume whose state has been reset', { manager: {} }, async (t) => {
+    await withOneMachine(t, { rootVolume: { sizeGiB: 1 } });
+    t.cloud.state.volumes.get((await t.one('volumes')).id).status = 'available';
+    await expectNoProblem(t);
+  });
+
+  scenario('on a lost port and trunk that the user has replaced', { manager: {} }, async (t) => {
+    await withOneMachine(t, { trunk: true });
+    const [{ id }, lost] = [await t.server('m'), await t.one('ports', { name: 'm-0' })];
+    await t.api.remove('compute', `/servers/${id}/os-interface/${lost.id}`);
+    await t.api.remove('network', `/trunks/${(await t.one('trunks')).id}`);
+    await t.api.remove('network', `/ports/${lost.id}`);
+    const port = await t.api.create('network', '/ports', 'port', { name: 'mine', network_id: lost.network_id });
+    await t.api.create('network', '/trunks', 'trunk', { name: 'mine', port_id: port.id });
+    await t.api.post('compute', `/servers/${id}/os-interface`, { interfaceAttachment: { port_id: port.id } });
+    const { marked, blocking } = await described(t);
+    expect(marked('MISSING')).to.eql([]);
+    expect(marked('not ours')).to.include.members(['port mine', 'trunk mine']);
+    expect(blocking).to.include(`openstack port set --security-group ${lost.security_groups[0]} ${port.id}`);
+
+    await t.api.put('network', `/ports/${port.id}`, { port: { security_groups: lost.security_groups } });
+    await expectNoProblem(t);
+  });
+
+  scenario('on an external network that is gone and was not in use', { manager: {}, cloud: {} }, async (t) => {
+    const network = await addNetwork(t.api, 'mine', '10.6.0.0/24');
+    const { status } = await t.cluster({ managedSubnets: undefined, network: { id: network.id }, ...INTERNAL_API });
+    await stopWhenHealthy(t, 0);
+    await t.admin.remove('network', `/networks/${status.externalNetwork.id}`);
+    await expectNoProblem(t);
+  });
+
+  scenario('on a port that is older than its managed security group', { manager: {} }, async (t) => {
+    await withOneMachine(t);
+    const port = t.cloud.state.ports.get((await t.one('ports', { name: 'm-0' })).id);
+    Object.assign(port, { security_groups: [], created_at: '2020-01-01T00:00:00Z' });
+    expect((await described(t)).marked('DETACHED')).to.eql([
+      `security group ${(await managedGroup(t, 'controlplane')).name}`,
+    ]);
+  });
+
+  scenario('on how to get a new bastion', { manager: {} }, async (t) => {
+    await t.cluster({ bastion: { enabled: true, spec: machineSpec() } });
+    await t.condition('OpenStackCluster', 'demo', 'BastionReady');
+    await stopWhenHealthy(t, 0);
+    const { id } = await t.one('servers');
+    t.cloud.setServerState(id, 'ERROR');
+    expect((await described(t)).warnings).to.include(`openstack server delete ${id}`);
+    await t.api.remove('compute', `/servers/${id}`);
+    await t.eventually(async () =>
+      expect((await described(t)).warnings).to.include(`(${id}) is missing; the manager puts that right`),
+    );
   });
 });
 
