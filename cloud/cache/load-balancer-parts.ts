@@ -21,6 +21,7 @@ interface Entry {
   readAt: number;
   /** `updated_at` has whole seconds, so it can hide a second change. A later read with the same value rules that out. */
   isConfirmed: boolean;
+  isExpired?: true;
 }
 
 /** A part that is not ACTIVE may change by itself. What was read of it serves only the steps of one pass. */
@@ -45,7 +46,7 @@ export class LoadBalancerParts {
 
   async get(balancer: LoadBalancer, call: Call): Promise<Parts> {
     const entry = this.#entries.get(balancer.id);
-    if (!entry || !sameJson(entry.balancer, balancer)) return this.read(balancer, call);
+    if (!entry || entry.isExpired || !sameJson(entry.balancer, balancer)) return this.read(balancer, call);
     const isRecent = this.options.clock.now() - entry.readAt < UNSETTLED_MS;
     return isRecent || isSettled(entry.parts) ? entry.parts : this.read(balancer, call);
   }
@@ -70,6 +71,12 @@ export class LoadBalancerParts {
     this.#entries.set(balancer.id, { parts, balancer, readAt, isConfirmed });
     if (before && !sameJson(before.parts, parts)) this.watchers.notify(balancer.id);
     return parts;
+  }
+
+  /** Makes the next `get` ask Octavia. Unlike after `forget`, the watchers then hear of what has changed. */
+  expire(id: string): void {
+    const entry = this.#entries.get(id);
+    if (entry) entry.isExpired = true;
   }
 
   forget(id: string): void {

@@ -14,6 +14,7 @@ interface Dependency {
   cache: ResourceCache<CloudResource>;
   id: string;
   isUsed: boolean;
+  expireParts?: (() => void) | undefined;
 }
 
 /** The cloud resources that one object hears about: those with its mark, and those of others that it depends on. */
@@ -41,9 +42,17 @@ export class ResourceWatches {
     this.#own.project.caches.servers.watch(this.#own.owner, this.onServerChange);
   }
 
-  /** A resource that the object depends on, from the cache. It is watched until a pass no longer asks for it. */
-  async get<R extends CloudResource>(cache: ResourceCache<R>, id: string, call: Call): Promise<R | undefined> {
-    this.#watch(cache, id);
+  /**
+   * A resource that the object depends on, from the cache. It is watched until a pass no longer asks for it.
+   * `expireParts` is for what is kept of it elsewhere, and is called by `expire`.
+   */
+  async get<R extends CloudResource>(
+    cache: ResourceCache<R>,
+    id: string,
+    call: Call,
+    expireParts?: () => void,
+  ): Promise<R | undefined> {
+    this.#watch(cache, id, expireParts);
     return cache.has(id) ? cache.get(id, call) : cache.read(id, call);
   }
 
@@ -72,7 +81,10 @@ export class ResourceWatches {
 
   /** Makes the next look at each dependency go to the cloud. */
   expire(): void {
-    for (const { cache, id } of this.#dependencies) cache.expire(id);
+    for (const { cache, id, expireParts } of this.#dependencies) {
+      cache.expire(id);
+      expireParts?.();
+    }
   }
 
   /** Why some of what is watched cannot be kept current, if so. */
@@ -96,10 +108,10 @@ export class ResourceWatches {
     return resource;
   }
 
-  #watch(cache: ResourceCache<CloudResource>, id: string): void {
+  #watch(cache: ResourceCache<CloudResource>, id: string, expireParts?: () => void): void {
     const known = this.#dependencies.find((each) => each.cache === cache && each.id === id);
-    if (known) known.isUsed = true;
-    else this.#dependencies.push({ cache, id, isUsed: true });
+    if (known) Object.assign(known, { isUsed: true, expireParts: expireParts ?? known.expireParts });
+    else this.#dependencies.push({ cache, id, isUsed: true, expireParts });
     cache.watchers?.add(id, this.onOtherChange);
   }
 }

@@ -28,6 +28,8 @@ export class OwnedResources {
   hasCreated = false;
   /** By resource id: a hash of the desired tags that it was last seen to have. */
   readonly taggedWith = new Map<string, string>();
+  /** The changes to its resources that the cloud does not support, with the object's generation when each was refused. */
+  readonly unsupported = new Map<string, number>();
   readonly #ids: Map<string, string>;
   readonly #inherited: boolean;
   #provisioned: boolean;

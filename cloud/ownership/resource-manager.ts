@@ -145,8 +145,9 @@ export class ResourceManager extends ResourceFinder<Options> {
     return expired;
   }
 
-  /** Makes the next look at each of our resources go to the cloud. */
+  /** Makes the next look at each of our resources go to the cloud, and has refused changes tried again. */
   invalidate(): void {
+    this.owned.unsupported.clear();
     for (const slot of this.owned.slots()) this.options.cacheOf(slot)?.expire(this.owned.idOf(slot) ?? '');
   }
 

@@ -19,14 +19,22 @@ export interface Change {
 
 export const isUnsupported = (error: unknown) => error instanceof OpenStackError && error.kind === 'unsupported';
 
-/** Makes the first change that the provider supports, and returns the wait for it. `refused` are those it does not. */
+/**
+ * Makes the first change that the provider supports, and returns the wait for it. `refused` are those it does not, which
+ * are not sent again until the spec changes.
+ */
 export async function makeNextChange(
-  { context }: ClusterScope,
+  { context, owned }: ClusterScope,
   changes: Iterable<Change>,
   edit: EditBalancer,
 ): Promise<{ wait?: Result; refused: string[] }> {
   const refused = [];
+  const { generation = 0 } = context.object.metadata;
   for (const { what, make, message } of changes) {
+    if (owned.unsupported.get(what) === generation) {
+      refused.push(what);
+      continue;
+    }
     try {
       const wait = await edit(`the load balancer to take ${what}`, async () => {
         await make();
@@ -35,6 +43,7 @@ export async function makeNextChange(
       return { wait, refused };
     } catch (error) {
       if (!isUnsupported(error)) throw error;
+      owned.unsupported.set(what, generation);
       refused.push(what);
     }
   }

@@ -117,7 +117,9 @@ export function unlessMarked({ id, description }: LoadBalancer, owner: string): 
  */
 export async function syncBalancer({ watches }: Scope, access: BalancerAccess, work: Work) {
   const { project, id, call } = access;
-  const balancer = await watches.get(project.caches.loadBalancers, id, call);
+  const balancer = await watches.get(project.caches.loadBalancers, id, call, () =>
+    project.loadBalancerParts.expire(id),
+  );
   if (!balancer) return access.whenGone;
   if (isPending(balancer)) return awaitingChange(balancer);
   const wanted: string[] = [];

@@ -7,6 +7,8 @@ const MACHINE = ['OpenStackMachine', 'm'];
 const BALANCED = { features: { endpoint: 'load balancer' } };
 const MINUTE = 60_000;
 
+const CHECK = { metadata: { annotations: { 'infrastructure.cluster.x-k8s.io/check': '1' } } };
+
 const isServerList = ({ path }) => path === '/servers/detail';
 
 describe('A wait that goes on too long says so, and is polled less often:', () => {
@@ -91,11 +93,59 @@ describe('The annotation infrastructure.cluster.x-k8s.io/check', () => {
     const { id, pool_id } = run.one('members');
     rig.cloud.call('load-balancer', 'DELETE', `/lbaas/pools/${pool_id}/members/${id}`);
     await run.wait(3000);
-    for (const owner of [MACHINE, CLUSTER])
-      await rig.patch(...owner, { metadata: { annotations: { 'infrastructure.cluster.x-k8s.io/check': '1' } } });
+    for (const owner of [MACHINE, CLUSTER]) await rig.patch(...owner, CHECK);
     await run.wait(5000);
     run.one('rules', { port_range_min: 6443 });
     expect(run.one('members').id).not.to.equal(id);
     expect(rig.events.filter((event) => event.startsWith('Checked: '))).to.have.length(2);
+  });
+
+  for (const owner of [MACHINE, CLUSTER]) {
+    life(
+      `on an ${owner[0]} finds a change that has not moved the load balancer's updated_at`,
+      BALANCED,
+      async (run) => {
+        await up(run, { controlPlane: true });
+        await run.wait(3 * MINUTE);
+        run.rig.cloud.state.members.get(run.one('members').id).weight = 0;
+        await run.rig.patch(...owner, CHECK);
+        await run.wait(5000);
+        expect((await conditionOf(run, MACHINE, 'APIServerIngressReady')).message).to.include('weight 0');
+        expect((await conditionOf(run, CLUSTER, 'APIEndpointReady')).message).to.include('no member in service');
+      },
+    );
+  }
+});
+
+describe('An edit that the load balancer provider does not support', () => {
+  const onOvn = { ...BALANCED, cloud: { loadBalancerProviders: ['ovn'] }, syncPeriodMs: MINUTE };
+  const allow = (cidr) => ({ spec: { apiServer: { managedLoadBalancer: { allowedCIDRs: cidr && [cidr] } } } });
+
+  life('is sent once, and again only after another edit or a check', onOvn, async (run) => {
+    await up(run);
+    for (const edit of [allow('192.0.2.0/24'), allow('198.51.100.0/24'), CHECK]) {
+      const { choose } = run;
+      let sent = 0;
+      run.choose = ({ method, route }) => void (sent += Number(method === 'PUT' && route.includes('listeners')));
+      await run.rig.patch(...CLUSTER, edit);
+      await run.wait(5 * MINUTE);
+      run.choose = choose;
+      expect([sent, (await conditionOf(run, CLUSTER, 'LoadBalancerSynced')).reason]).to.eql([1, 'NotSupported']);
+    }
+    await run.rig.patch(...CLUSTER, allow(null));
+    await run.condition(...CLUSTER, 'LoadBalancerSynced', 'True');
+  });
+});
+
+describe('The console of a machine without a Node', () => {
+  const isAction = ({ route }) => route === '/servers/{id}/action';
+
+  life('is read after the delay, and then ever less often', { nodeDiagnosisDelayMs: 5 * MINUTE }, async (run) => {
+    await up(run, {});
+    const reads = async (minutes) => (await requestsIn(run, minutes * MINUTE, isAction)).length;
+    expect(await reads(4)).to.equal(0);
+    expect(await reads(6)).to.be.within(3, 5);
+    expect(await reads(30)).to.be.within(5, 7);
+    expect(run.rig.events.filter((event) => event.startsWith('CauseUnknown: '))).to.have.length(1);
   });
 });

@@ -41,7 +41,7 @@ export class Rig {
   #startedAt = this.clock.now();
   #manager;
   #release;
-  #syncPeriodMs;
+  #times;
   #objects = new Map();
   #events = new EventEmitter().setMaxListeners(0);
   #inFlight = new Set();
@@ -52,9 +52,13 @@ export class Rig {
     Object.assign(this, { kube, namespace, proxy });
   }
 
-  /** `cloud` has settings for the simulated cloud, and `release` the commit of an earlier manager to start with. */
-  async open({ cloud, release = process.env.FAULT_RELEASE, syncPeriodMs = SYNC_PERIOD_MS } = {}) {
-    this.#syncPeriodMs = syncPeriodMs;
+  /**
+   * `cloud` has settings for the simulated cloud, and `release` the commit of an earlier manager to start with.
+   * The other options are the manager's intervals.
+   */
+  async open({ cloud, release = process.env.FAULT_RELEASE, ...times } = {}) {
+    // No guest boots here, so a Machine without a Node is no fault.
+    this.#times = { settleMs: SETTLE_MS, syncPeriodMs: SYNC_PERIOD_MS, nodeDiagnosisDelayMs: 0, ...times };
     this.#release = await loadRelease(release);
     this.cloud = await startCloud({ clock: this.clock, ...CLOUD, ...cloud });
     this.proxy.watches.onEvent = (kind) => this.#events.emit(kind);
@@ -148,8 +152,7 @@ export class Rig {
     const kube = new KubeClient(parseUntrustedKubeconfig(this.proxy.kubeconfig), { clock, beforeWrite });
     signal.addEventListener('abort', () => void kube.close());
     const { namespace } = this;
-    const times = { settleMs: SETTLE_MS, syncPeriodMs: this.#syncPeriodMs, nodeDiagnosisDelayMs: 0 };
-    await startManager({ kube, clock: this.clock, log, signal, beforeWrite, namespace, ...times });
+    await startManager({ kube, clock: this.clock, log, signal, beforeWrite, namespace, ...this.#times });
   }
 
   #pass(request, context) {
