@@ -55,7 +55,7 @@ export async function startManager(options: ManagerOptions): Promise<Manager> {
   const { nodeDiagnosisDelayMs = 300_000 } = options;
   const informers = createInformers(kube, options);
   const tenants = new Tenants(options);
-  const { resourcePollIntervalMs, cloudTimeoutMs: timeoutMs } = options;
+  const { resourcePollIntervalMs = 75_000, cloudTimeoutMs: timeoutMs } = options;
   const times = { pollIntervalMs, resourcePollIntervalMs, timeoutMs };
   const projects = new Projects({ clock, log, signal, beforeWrite, tenants, ...times });
   const credentials = new SecretCredentials({ kube, informers, projects, clock, signal, caCerts });

@@ -11,7 +11,8 @@ export const log = createLogger('silent');
 
 /** Runs `work` with the same project clients that the controllers use, and closes them afterwards. */
 export async function withProjects<T>(work: (projects: Projects) => Promise<T>): Promise<T> {
-  const projects = new Projects({ clock: systemClock, log, signal: call.signal, pollIntervalMs: Infinity });
+  const neverPolled = { pollIntervalMs: Infinity, resourcePollIntervalMs: Infinity };
+  const projects = new Projects({ clock: systemClock, log, signal: call.signal, ...neverPolled });
   try {
     return await work(projects);
   } finally {

@@ -10,12 +10,11 @@ export interface CacheOptions {
   /** For the list of the servers that have changed. */
   pollIntervalMs: number;
   /** For the list of each kind. */
-  resourcePollIntervalMs?: number;
+  resourcePollIntervalMs: number;
   /** Who is charged for what the caches and the look-ups keep. */
   tenant?: Tenant;
 }
 
-export const DEFAULT_RESOURCE_POLL_MS = 75_000;
 const FAILURES_BEFORE_REPORT = 3;
 
 /** Counts the polls that fail in a row, and sets a cache's `pollError` once that is worth telling its watchers. */

@@ -1,6 +1,6 @@
 import type { CloudResource } from '../resource-kind.js';
 import { MAX_IDS } from './batch.js';
-import { DEFAULT_RESOURCE_POLL_MS, PollFailures, ReadsInTurn, type CacheOptions } from './polling.js';
+import { PollFailures, ReadsInTurn, type CacheOptions } from './polling.js';
 import type { ResourceCache } from './resource-cache.js';
 
 const RETRY_MS = 15_000;
@@ -26,7 +26,7 @@ export class ResourcePoller {
   }
 
   get #intervalMs(): number {
-    const { resourcePollIntervalMs: intervalMs = DEFAULT_RESOURCE_POLL_MS } = this.options;
+    const { resourcePollIntervalMs: intervalMs } = this.options;
     return this.#failures.count > 0 ? Math.min(RETRY_MS, intervalMs) : intervalMs;
   }
 

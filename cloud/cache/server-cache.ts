@@ -2,7 +2,7 @@ import type { OpenStack } from '../../openstack/client.js';
 import type { NewServer, Server } from '../../openstack/nova.js';
 import type { Call } from '../../openstack/session.js';
 import { sameJson } from '../../runtime/status.js';
-import { DEFAULT_RESOURCE_POLL_MS, PollFailures, ReadsInTurn, type CacheOptions } from './polling.js';
+import { PollFailures, ReadsInTurn, type CacheOptions } from './polling.js';
 import { FRESH_LIST } from './shared-list.js';
 import type { Enqueue } from './watchers.js';
 import { ResourceCache } from './resource-cache.js';
@@ -42,7 +42,7 @@ export class ServerCache extends ResourceCache<Server, Kind<Server, NewServer>> 
     private readonly servers: OpenStack['nova']['servers'],
     private readonly options: CacheOptions,
     /** The pause between polls while no server is being built, changed or deleted. */
-    private readonly restingPauseMs = () => options.pollIntervalMs,
+    private readonly restingPauseMs: () => number,
   ) {
     super(kind, options.clock, options.tenant);
     this.#lastList.endedAt = options.clock.now();
@@ -113,7 +113,7 @@ export class ServerCache extends ResourceCache<Server, Kind<Server, NewServer>> 
   }
 
   async #listAll(call: Call) {
-    const { resourcePollIntervalMs = DEFAULT_RESOURCE_POLL_MS } = this.options;
+    const { resourcePollIntervalMs } = this.options;
     const began = this.clock.now();
     let pages = 0;
     try {

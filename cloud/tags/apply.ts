@@ -104,9 +104,8 @@ export async function tagNetworkResource<R extends Described>(
   const current = resources.isNew(known) ? known : await cache.read(known.id, call);
   const plan = current && planFor(current);
   if (!current || !plan?.changed) return plan ?? first;
-  const added = plan.tags.filter((tag) => !current.tags.includes(tag));
   try {
-    await writeTags(scope, { noun: cache.kind.noun, resource: current, desiredTags, added }, () =>
+    await writeTags(scope, { noun: cache.kind.noun, resource: current, desiredTags, added: plan.added }, () =>
       cache.kind.setTags(known.id, plan.tags, call),
     );
   } catch (error) {

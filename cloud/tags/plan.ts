@@ -39,7 +39,7 @@ export function planTagSet(
   desiredTags: DesiredTags,
   limits: TagLimits,
   { keepOldHashes }: Options = {},
-): Losses & { tags: string[]; changed: boolean } {
+): Losses & { tags: string[]; added: string[]; changed: boolean } {
   const ourHashes = unpack(current.filter((tag) => tag.startsWith(HASHES)).map((tag) => tag.slice(HASHES.length)));
   const others = current.filter((tag) => !tag.startsWith(HASHES) && !ourHashes.has(tagHash(tag)));
   const listLength = limits.length - HASHES.length;
@@ -50,8 +50,8 @@ export function planTagSet(
     (text) => HASHES + text,
   );
   const tags = [...new Set([...others, ...ours, ...list])];
-  const changed = tags.length !== current.length || tags.some((tag) => !current.includes(tag));
-  return { tags, changed, shortened, omitted };
+  const added = tags.filter((tag) => !current.includes(tag));
+  return { tags, added, changed: tags.length !== current.length || added.length > 0, shortened, omitted };
 }
 
 /** Made in this order, a tag's hash is written before the tag, and removed only after it. */

@@ -35,11 +35,13 @@ function* tagChanges(scope: ClusterScope, balancer: BalancerWithParts): Generato
 
 function tagChange<R extends Described>(scope: ClusterScope, noun: string, api: Collection<R>, resource: R): Change[] {
   const { desiredTags, call } = scope;
-  const { tags, changed } = planTagSet(resource.tags, desiredTags, NEUTRON_TAGS);
+  const { tags, added, changed } = planTagSet(resource.tags, desiredTags, NEUTRON_TAGS);
   if (!changed) {
     rememberTags(scope, resource.id, desiredTags);
     return [];
   }
-  const write = { noun, resource, desiredTags, added: tags.filter((tag) => !resource.tags.includes(tag)) };
-  return [{ what: 'tags', make: () => writeTags(scope, write, () => api.update(resource.id, { tags }, call)) }];
+  const write = { noun, resource, desiredTags, added };
+  return [
+    { what: `tags on a ${noun}`, make: () => writeTags(scope, write, () => api.update(resource.id, { tags }, call)) },
+  ];
 }

@@ -1,5 +1,6 @@
 import type { MachineSpec } from '../../../api/index.js';
 import { kindOfSlot } from '../../../cloud/ownership/mark.js';
+import type { Server } from '../../../openstack/nova.js';
 import { waitingForCloud, type Result } from '../../framework/result.js';
 import type { Scope } from '../../framework/context.js';
 import { volumeSpecsOf } from './spec.js';
@@ -19,8 +20,11 @@ export async function deleteServers(
   const { resources, owned, project } = scope;
   const { servers, ports, volumes } = project.caches;
   const removeServers = async () => {
-    for (const { resource } of await resources.findWithDuplicates(servers, slots)) await recordVolumes(scope, resource);
-    return (await resources.delete(servers, slots))[0];
+    const found = await resources.findWithDuplicates(servers, slots);
+    return deleteWithVolumesRecorded(
+      scope,
+      found.map(({ resource }) => resource),
+    );
   };
   // A list may leave out a server, as it does while the cell is down. Its ports still name it.
   const removeUnlisted = async () => {
@@ -62,8 +66,12 @@ async function deleteRecordedServers(scope: Scope, slots: (slot: string) => bool
   const { servers } = project.caches;
   for (const slot of owned.slots().filter((each) => project.cacheOf(each) === servers && slots(each))) {
     const server = await resources.find(servers, slot);
-    if (!server) continue;
-    await recordVolumes(scope, server);
-    await resources.deleteEach(servers, [server]);
+    if (server) await deleteWithVolumesRecorded(scope, [server]);
   }
+}
+
+/** Once a server has gone, nothing shows which volumes it was created with. Returns one that Nova is still deleting. */
+async function deleteWithVolumesRecorded(scope: Scope, servers: Server[]): Promise<Server | undefined> {
+  for (const server of servers) await recordVolumes(scope, server);
+  return (await scope.resources.deleteEach(scope.project.caches.servers, servers))[0];
 }

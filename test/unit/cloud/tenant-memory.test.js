@@ -21,7 +21,14 @@ describe("a tenant's memory", () => {
 
   function start(namespaceMemoryMiB) {
     const tenants = new Tenants({ clock, namespaceMemoryMiB });
-    projects = new Projects({ clock, tenants, log: createLogger('silent'), ...call, pollIntervalMs: Infinity });
+    projects = new Projects({
+      clock,
+      tenants,
+      log: createLogger('silent'),
+      ...call,
+      pollIntervalMs: Infinity,
+      resourcePollIntervalMs: Infinity,
+    });
   }
 
   function open(cloud, namespace, user = namespace) {
