@@ -140,12 +140,21 @@ describe('An edit that the load balancer provider does not support', () => {
 describe('The console of a machine without a Node', () => {
   const isAction = ({ route }) => route === '/servers/{id}/action';
 
-  life('is read after the delay, and then ever less often', { nodeDiagnosisDelayMs: 5 * MINUTE }, async (run) => {
-    await up(run, {});
-    const reads = async (minutes) => (await requestsIn(run, minutes * MINUTE, isAction)).length;
-    expect(await reads(4)).to.equal(0);
-    expect(await reads(6)).to.be.within(3, 5);
-    expect(await reads(30)).to.be.within(5, 7);
-    expect(run.rig.events.filter((event) => event.startsWith('CauseUnknown: '))).to.have.length(1);
-  });
+  life(
+    'is read after the delay, then ever less often, and on request',
+    { nodeDiagnosisDelayMs: 5 * MINUTE },
+    async (run) => {
+      await up(run, {});
+      const reads = async (minutes) => (await requestsIn(run, minutes * MINUTE, isAction)).length;
+      expect(await reads(4)).to.equal(0);
+      expect(await reads(6)).to.be.within(3, 5);
+      expect(await reads(30)).to.be.within(5, 7);
+      expect(run.rig.events.filter((event) => event.startsWith('CauseUnknown: '))).to.have.length(1);
+
+      run.rig.cloud.settings.consoleOf = () => 'No DHCPOFFERS received.';
+      await run.rig.patch(...MACHINE, CHECK);
+      await run.wait(2000);
+      expect((await conditionOf(run, MACHINE, 'NodeJoined')).reason).to.equal('NoDHCPLease');
+    },
+  );
 });

@@ -4,6 +4,7 @@ import { conditionOf } from '../../../api/validation/evidence.js';
 import type { OwnedResources } from '../../../cloud/ownership/owned-resources.js';
 import { REASONS } from '../../../cloud/reasons.js';
 import type { Scope } from '../../framework/context.js';
+import { CHECK_ANNOTATION } from '../../framework/object-state.js';
 import { done, needsAction, type Result } from '../../framework/result.js';
 import { clusterKeyOfMachine, machineOf } from '../../kubernetes/informers.js';
 import type { MachineScope } from '../scope.js';
@@ -23,6 +24,8 @@ interface Wait {
   nextLookAt: number;
   hasNode: boolean;
   cause: Cause | undefined;
+  /** The check annotation at the last look. A new value cuts the pause short. */
+  check?: string | undefined;
 }
 
 /** By a key that lasts as long as the manager remembers the machine. */
@@ -45,7 +48,9 @@ export async function lookForNode(scope: MachineScope): Promise<Result | undefin
     // The cloud controller gets as long to initialise a new Node as the guest had to register it.
     wait.nextLookAt = wait.cause ? 0 : clock.now() + delayMs;
   }
-  if (clock.now() >= wait.nextLookAt) {
+  const check = context.object.metadata.annotations?.[CHECK_ANNOTATION];
+  if (clock.now() >= wait.nextLookAt || (wait.cause && check !== wait.check)) {
+    wait.check = check;
     if (!node) wait.cause = await diagnose(scope, server.id, wait.cause);
     else if (wait.cause || deps.uninitializedNodes.has(`${clusterKeyOfMachine(machine)}/${node}`))
       wait.cause = await diagnoseNode(scope, node, wait.cause);

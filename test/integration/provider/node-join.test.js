@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect } from 'chai';
-import { refuse } from '#hack/proxy/faults.js';
+import { hang, refuse } from '#hack/proxy/faults.js';
 import { capoTsIn } from '../../support/command.js';
 import { secret } from '../../support/manifests.js';
 import { scenario, story } from '../../support/scenario.js';
@@ -167,6 +167,16 @@ describe('the console', () => {
       expect((await warningsOf(t, 'm')).join('\n')).to.match(/^PreflightFailed: .*never got a Node.*NumCPU/m),
     );
     expect(t.requests(ACTION)).to.have.length(1);
+  });
+
+  const patient = { cloud: {}, manager: { args: ['--node-diagnosis-delay=1s', '--cloud-timeout=1h'] } };
+  scenario('of a hypervisor that never answers does not hold up a deletion', patient, async (t) => {
+    await t.cluster();
+    await t.machine('m');
+    await diagnosed(t, 'm', 'CauseUnknown');
+    const { caught } = t.cloud.traffic.intercept(ACTION, hang());
+    await t.delete('Machine', 'm');
+    expect(caught).not.to.eql([]);
   });
 
   scenario('is not read before the delay has passed', after('1h'), async (t) => {
