@@ -5,7 +5,6 @@ import { messageOf } from '../../runtime/errors.js';
 import { keyOf } from '../../runtime/objects.js';
 import { WorkQueue } from '../../runtime/queue.js';
 import { watchClusters } from '../cluster/watches.js';
-import { connectToWorkload } from '../cluster/workload.js';
 import { watchFields } from '../framework/watches.js';
 import { clusterKeyOfMachine, isPaused, machineOf, nodeNameOf } from '../kubernetes/informers.js';
 import { PAUSED_ANNOTATION, type Machine } from '../kubernetes/other-kinds.js';
@@ -36,7 +35,7 @@ export function nodeController(deps: Dependencies): Controller {
   }
 
   async function label(cluster: string, wanted: Hosts, signal: AbortSignal): Promise<void> {
-    const workload = await connectToWorkload(deps, cluster, signal);
+    const workload = await deps.workloads.connect(cluster, signal);
     try {
       const actual = seen.get(cluster) ?? (await readHosts(workload, wanted, signal));
       seen.set(cluster, actual);

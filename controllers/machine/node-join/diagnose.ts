@@ -5,7 +5,6 @@ import { OpenStackError, type ErrorKind } from '../../../openstack/errors.js';
 import { onAbort } from '../../../runtime/abort.js';
 import { KubeError } from '../../../runtime/errors.js';
 import type { KubeObject } from '../../../runtime/objects.js';
-import { connectToWorkload } from '../../cluster/workload.js';
 import type { Scope } from '../../framework/context.js';
 import { openStackClusterOf } from '../../kubernetes/informers.js';
 import { clusterKeyOf } from '../../kubernetes/metadata.js';
@@ -77,7 +76,7 @@ async function findNode({ deps, context: { object }, call }: Scope, name: string
   if (openStackClusterOf(deps.informers, object)?.spec.labelNodesWithHostID === false) return {};
   let workload;
   try {
-    workload = await connectToWorkload(deps, clusterKeyOf(object), call.signal);
+    workload = await deps.workloads.connect(clusterKeyOf(object), call.signal);
     return { node: await workload.get(nodes, { name }, call.signal) };
   } catch (error) {
     call.signal.throwIfAborted();
