@@ -32,7 +32,8 @@ const METADATA = {
     /No active metadata service found|Calling 'http:\/\/169\.254\.169\.254\S*' failed/,
     /No instance datasource found|no datasource found!|Used fallback datasource|Datasource DataSourceNone/,
     /GET error: .*169\.254\.169\.254|GET result: (Internal Server|Bad Gateway|Service Unavailable|Gateway Timeout)/,
-    /Failed to start (coreos-metadata|afterburn|Flatcar Metadata Agent|Afterburn \(Metadata\))\./,
+    // systemd cuts the middle out of a long line, which takes most of a unit's name.
+    /Failed to start .*(Flatcar Metadata Agent|Afterburn \(Metadata\))\./,
   ),
   read: /Datasource DataSource(?!None)|GET result: OK|Ignition finished successfully/,
 };

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { causeInConsole } from '#controllers/machine/node-join/boot-log.js';
@@ -49,7 +50,7 @@ const CONSOLES = [
     [ignitionError('connect: network is unreachable'), 'GET result: OK'],
     'CauseUnknown',
   ],
-  ['Afterburn failing', ['GET result: OK', unitFailed('coreos-metadata', 'Flatcar Metadata Agent')], 'NoMetadata'],
+  ['Afterburn failing', ['GET result: OK', unitFailed('coreos-m…', 'Flatcar Metadata Agent')], 'NoMetadata'],
   ["kubeadm's unit failing", [unitFailed('kubeadm', 'kubeadm')], 'BootstrapFailed'],
   ['a failed command', [...ONLINE, 'runcmd: 3: kubeadm: not found', SCRIPT_FAILED], 'BootstrapFailed', 'a command'],
   [
@@ -102,5 +103,35 @@ describe('the cause in a console', () => {
       }),
       { numRuns: 1000 },
     );
+  });
+});
+
+// Trimmed consoles of Debian 12 guests with cloud-init 22.4 and kubeadm 1.34, without the characters that Nova removes.
+describe("the cause in a real guest's console", () => {
+  const read = (name) => readFileSync(new URL(`fixtures/${name}.txt`, import.meta.url), 'utf8');
+
+  for (const [name, reason, part = ''] of [
+    ['dhcp', 'NoDHCPLease'],
+    ['metadata', 'NoMetadata'],
+    ['preflight', 'PreflightFailed', '(FileContent--proc-sys-net-ipv4-ip_forward); turn IP forwarding on'],
+    ['api', 'APIServerUnreachable'],
+    ['worker-joined', 'CloudControllerMissing'],
+    ['control-plane-initialized', 'CloudControllerMissing'],
+  ]) {
+    it(`is ${reason} for ${name}.txt`, () => {
+      const cause = causeInConsole(read(name));
+      expect(cause.reason).to.equal(reason);
+      expect(cause.message).to.include(part).and.not.include(TOKEN);
+    });
+  }
+
+  it('is no fault of the guest at any line of a boot that works', () => {
+    const reasonsDuring = (name) => {
+      const lines = read(name).split('\n');
+      return [...new Set(lines.map((_, index) => causeInConsole(lines.slice(0, index).join('\n')).reason))];
+    };
+    expect(reasonsDuring('control-plane-initialized')).to.eql(['CauseUnknown', 'CloudControllerMissing']);
+    // A worker does wait for the API, if only for a moment.
+    expect(reasonsDuring('worker-joined')).to.eql(['CauseUnknown', 'APIServerUnreachable', 'CloudControllerMissing']);
   });
 });
