@@ -12,6 +12,8 @@ const VIP_PORT_NAME = /^(?:octavia-lb|ovn-lb-vip)-([0-9a-f-]{36})$/;
 export interface Blocker {
   what: string;
   command: string;
+  /** The name of the load balancer that holds it, if one does. */
+  balancerName?: string;
 }
 
 export function describe(noun: string, { id, name }: { id: string; name: string }): string {
@@ -27,7 +29,8 @@ export function deleteCommand(noun: string, id: string): string {
   return `openstack ${DELETE_COMMANDS[noun] ?? `${noun.toLowerCase()} delete`} ${id}`;
 }
 
-export function inUse(subject: string, blockers: Blocker[]): UserError {
+/** `otherwise` is a way out that needs no command. */
+export function inUse(subject: string, blockers: Blocker[], otherwise?: string): UserError {
   const sorted = blockers.toSorted((a, b) => (a.what < b.what ? -1 : 1));
   const commands = new Set(sorted.slice(0, MOST_NAMED).map(({ command }) => command));
   const names = few(
@@ -36,15 +39,17 @@ export function inUse(subject: string, blockers: Blocker[]): UserError {
   );
   return new UserError(
     'ResourceInUse',
-    `${subject} still has ${names}, which this cluster did not create; if you can do without that, run: ${[...commands].join(' && ')}`,
+    `${subject} still has ${names}, which this cluster did not create; ${otherwise ? `${otherwise}; or, ` : ''}if you can do without that, run: ${[...commands].join(' && ')}`,
   );
 }
+
+export const isAmphoraPort = ({ name }: Port) => name.startsWith('octavia-lb-vrrp-');
 
 /** A port has to be removed through the router, server or load balancer that holds it. */
 export async function portBlockers(api: OpenStack, ports: Port[], call: Call): Promise<Blocker[]> {
   // An amphora's own ports go with its load balancer.
   const hasBalancer = ports.some(({ name }) => VIP_PORT_NAME.test(name));
-  const named = ports.filter(({ name }) => !hasBalancer || !name.startsWith('octavia-lb-vrrp-'));
+  const named = ports.filter((port) => !hasBalancer || !isAmphoraPort(port));
   return Promise.all(named.map((port) => portBlocker(api, port, call)));
 }
 
@@ -57,6 +62,7 @@ async function portBlocker(api: OpenStack, port: Port, call: Call): Promise<Bloc
     return {
       what: `${what} of ${describe('load balancer', balancer)}`,
       command: deleteCommand('load balancer', balancer.id),
+      balancerName: balancer.name,
     };
   }
   if (!isServerPort(port)) return { what, command: deleteCommand('port', id) };

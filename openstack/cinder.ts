@@ -16,6 +16,16 @@ const volume = z.object({
 });
 export type Volume = z.infer<typeof volume>;
 
+const snapshot = z.object({
+  id: z.string(),
+  name: text,
+  status: text,
+  volume_id: text,
+  created_at: text,
+  metadata: textMap,
+});
+export type Snapshot = z.infer<typeof snapshot>;
+
 const named = z.object({ id: z.string(), name: text });
 
 const ATTACHMENTS_API = 27;
@@ -46,7 +56,7 @@ export function cinder(session: Session) {
       microversion: ATTACHMENTS_API,
       schema: z.object({ id: z.string(), instance: text }),
     }),
-    snapshots: collection(session, { service, path: ['snapshots'], singular: 'snapshot', schema: named }),
+    snapshots: collection(session, { service, path: ['snapshots'], singular: 'snapshot', schema: snapshot }),
     types: collection(session, { service, path: ['types'], singular: 'volume_type', schema: named }),
     async zones(call: Call) {
       const request = { service, operation: 'volume_zone_list', path: ['os-availability-zone'] } as const;

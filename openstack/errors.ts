@@ -55,6 +55,11 @@ export class OpenStackError extends Error {
   }
 }
 
+/** For the error of a list: whether the cloud lacks the service, or does not let the project use it. */
+export function isClosedToUs(error: unknown): error is OpenStackError {
+  return error instanceof OpenStackError && ['noService', 'notFound', 'forbidden'].includes(error.kind);
+}
+
 /** A `clouds.yaml` that cannot be used. The message names the line or key, and never a secret. */
 export class CloudConfigError extends Error {
   override readonly name = 'CloudConfigError';

@@ -1,6 +1,7 @@
 // The part of a check that asks the cloud.
 import type { IdentityRef } from '../../api/index.js';
 import type { Projects } from '../../cloud/projects.js';
+import { workloadSecretRef } from '../../controllers/kubernetes/credential-users.js';
 import type { CloudConfig } from '../../openstack/config.js';
 import { OpenStackError } from '../../openstack/errors.js';
 import { call } from '../shared/session.js';
@@ -17,6 +18,7 @@ import { byPlace, type Findings, type Where } from './findings.js';
 import type { ClusterPlan, Plan } from './plan.js';
 import { attempt, type Context } from './references.js';
 import type { Report } from './report.js';
+import { hasCloudConfig } from './workload.js';
 
 /** The credentials for an object, and whether they are the operator's own. A UserError means that the manifests are at fault. */
 export type ConfigFinder = (
@@ -64,7 +66,7 @@ export function tasksOf({ clusters, pools }: Plan): Task[] {
         identity: identityOf(group.machine.spec.identityRef ? group.machine : (infrastructure ?? group.machine)),
         run: (context) => checkMachines(group, cluster, context),
       }));
-      return [...own, ...machines];
+      return [...own, ...workloadLogins(cluster), ...machines];
     }),
     ...pools.map((pool): Task => ({
       namespace: pool.namespace,
@@ -72,6 +74,16 @@ export function tasksOf({ clusters, pools }: Plan): Task[] {
       run: (context) => checkPool(pool, context),
     })),
   ];
+}
+
+/** There is nothing to check about the Secret of `workloadCloudConfig` but that it logs in. */
+function workloadLogins({ namespace, infrastructure, managedElsewhere }: ClusterPlan): Task[] {
+  if (!infrastructure || managedElsewhere || !hasCloudConfig(infrastructure)) return [];
+  const ref = workloadSecretRef(infrastructure);
+  if (!ref) return [];
+  const { region } = infrastructure.spec.identityRef;
+  const identity = { ref: { ...ref, region }, where: infrastructure.at('workloadCloudConfig', 'credentials') };
+  return [{ namespace, identity, run: () => Promise.resolve(undefined) }];
 }
 
 export async function checkInCloud(
@@ -90,8 +102,10 @@ export async function checkInCloud(
   const loads = new Map<string, Load>();
   const metadataQuotas = new Map<ClusterPlan, number>();
   const perform = async ({ namespace, identity: { ref, where }, cluster, run }: Task): Promise<void> => {
+    let isLocalLogin;
     const project = await attempt(findings, where, async () => {
       const { config, local } = await configOf(namespace, ref);
+      isLocalLogin = local;
       if (config) return local ? unlessDown(projects.open(config, call)) : projects.open(config, call);
       const what = ref ? `${ref.type} ${namespace}/${ref.name}` : (where.object ?? where.file);
       const remedy = ref ? 'the Secret, or use --os-cloud, --kubeconfig' : 'its OpenStackCluster, or use --os-cloud';
@@ -103,7 +117,7 @@ export async function checkInCloud(
     if (!loads.has(key)) progress(`Checking against project ${project.name}...`);
     const load = loads.get(key) ?? { context: { project, findings, readNetwork: networkReader(project) }, needs: [] };
     loads.set(key, load);
-    const needs = await run({ ...load.context, project });
+    const needs = await run({ ...load.context, project, isLocalLogin });
     if (!needs || !cluster) return;
     load.needs.push({ ...needs, cluster });
     const quota = await project.references.metadataQuota().catch(() => undefined);

@@ -11,6 +11,8 @@ export interface Context {
   project: Project;
   findings: Findings;
   readNetwork: NetworkReader;
+  /** Whether the credentials are the operator's own, and not those that the manager will use. */
+  isLocalLogin?: boolean;
 }
 
 /** `whereIs` gives undefined for a field that is not to be reported. An outage is no finding, and is thrown. */

@@ -15,6 +15,7 @@ import { attempt } from './references.js';
 import { drawReport, type Report } from './report.js';
 import { checkTags } from './tags.js';
 import { checkValues } from './values/values.js';
+import { checkWorkloadManifests } from './workload.js';
 
 export interface CheckFlags extends CloudFlags, Omit<KubeFlags, 'allNamespaces'> {
   filename: string[];
@@ -48,6 +49,7 @@ export async function buildReport(
 
   const plan = planOf(objects, findings);
   checkValues(plan, objects, findings);
+  await checkWorkloadManifests(plan, objects, findings);
   const tasks = tasksOf(plan);
   for (const { namespace, identity } of tasks) {
     const { ref, where } = identity;

@@ -5,6 +5,7 @@ import type { Project } from '../../cloud/project.js';
 import { API_ADDRESS_SLOT } from '../../controllers/cluster/api-address.js';
 import { desiredResources, wantsFloatingIp } from '../../controllers/cluster/desired-resources.js';
 import { groupSlot } from '../../controllers/cluster/security-groups.js';
+import { isCredentialSlot } from '../../controllers/cluster/workload/application-credential.js';
 import { BALANCER_SLOT, balancedPorts } from '../../controllers/resources/load-balancer.js';
 import { call } from '../shared/session.js';
 import { checkBastion, isOfBastion, REPLACE_BASTION } from './bastion.js';
@@ -16,6 +17,7 @@ import { asWarning, MANAGER_REPAIRS, missing, NOT_OURS, REPLACE_CLUSTER, without
 import type { ClusterObjects } from './objects.js';
 import type { ProjectView } from './project-view.js';
 import { entriesOf, entryOf, nest, resourceOf, type Entry } from './tree.js';
+import { withoutCredentials, workloadOf } from './workload.js';
 
 const IRREPLACEABLE = new Set(['network', 'subnet', 'loadbalancer', 'port']);
 
@@ -28,7 +30,11 @@ export async function resourcesOfCluster(objects: ClusterObjects, view: ProjectV
   const { infrastructure: cluster, names } = objects;
   const { project } = view;
   const isComplete = shouldBeComplete(cluster);
-  const found = await entriesOf(cluster, view, isComplete ? expectedOfCluster(cluster, names) : [], adviceFor);
+  const expected = isComplete ? expectedOfCluster(cluster, names) : [];
+  const [credentials, found] = partition(
+    await entriesOf(withoutCredentials(cluster), view, expected, adviceFor),
+    ({ slot }) => isCredentialSlot(slot),
+  );
   const [bastion, rest] = partition(found, ({ slot }) => isOfBastion(slot));
   const all = [...rest, ...(await unownedBalancer(project, rest, objects))];
   let entries = await Promise.all(all.map(async (each) => ({ ...each, node: await check(project, each, objects) })));
@@ -36,7 +42,11 @@ export async function resourcesOfCluster(objects: ClusterObjects, view: ProjectV
   if (address) entries = await withFloatingIp(view, entries, address);
 
   const own = nest([...entries, ...(await checkBastion(view, bastion, objects))]);
-  const nodes = [...(await unownedNetworksOf(cluster, own, project)), ...own];
+  const nodes = [
+    ...(await unownedNetworksOf(cluster, own, project)),
+    ...own,
+    ...(await workloadOf(cluster, project, credentials)),
+  ];
   return isComplete ? nodes : nodes.map(withoutProblems);
 }
 

@@ -2,6 +2,9 @@ import type { IdentityRef } from '../../api/index.js';
 import { few } from '../../cloud/user-error.js';
 import type { Project } from '../../cloud/project.js';
 import { ownerOf, recordOf } from '../../cloud/ownership/record.js';
+import type { CloudResource } from '../../cloud/resource-kind.js';
+import { ownerOfClusterName } from '../../cloud/workload/cluster-name.js';
+import { listLeftovers, type LeftoverKind } from '../../cloud/workload/leftovers.js';
 import { CLOUDS_KEY, configFromSecret } from '../../controllers/credentials/secret.js';
 import { OWNER_KINDS } from '../../controllers/kinds.js';
 import { CREDENTIALS_LABEL, identityKey, type User } from '../../controllers/kubernetes/credential-users.js';
@@ -17,10 +20,15 @@ import { listMarked, type Marked } from '../shared/marked.js';
 import { progress } from '../shared/output.js';
 import { call } from '../shared/session.js';
 
-export interface Orphan extends Marked {
+export interface Orphan {
+  kind: LeftoverKind;
+  resource: CloudResource;
+  owner: string;
   project: Project;
   /** The object that its mark names, if that still exists. */
   object: string | undefined;
+  /** The workload cluster that created it, if the manager did not. */
+  workloadCluster?: string;
 }
 
 type Owner = User & ManagedObject;
@@ -59,6 +67,9 @@ export async function findOrphans(kube: KubeClient, projects: Project[]): Promis
   const marked = await Promise.all(
     projects.map(async (project) => (await listMarked(project)).map((each) => ({ ...each, project }))),
   );
+  const leftovers = await Promise.all(
+    projects.map(async (project) => (await listLeftovers(project, call)).map((each) => ({ ...each, project }))),
+  );
   const objects = await listOwners(kube);
   const recorded = new Set(objects.flatMap(({ status }) => Object.values(status?.ownership?.resources ?? {})));
   const owners = new Map<string, Owner>();
@@ -77,6 +88,10 @@ export async function findOrphans(kube: KubeClient, projects: Project[]): Promis
     const owner = owners.get(each.owner);
     if (owner && mayYetRecord(owner, each)) unfinished.add(titleOf(owner));
     else orphans.push({ ...each, object: owner && titleOf(owner) });
+  }
+  for (const { cluster, ...each } of leftovers.flat()) {
+    const owner = ownerOfClusterName(cluster);
+    if (owner && !owners.has(owner)) orphans.push({ ...each, owner, object: undefined, workloadCluster: cluster });
   }
   if (unfinished.size > 0)
     progress(`warning: left out is what these may be using and have yet to record: ${few([...unfinished].sort())}`);

@@ -33,6 +33,8 @@ export function orphans(flags: OrphansFlags): Promise<number> {
       if (found.length > 0 || flags.output) show(found, flags);
       for (const { kind, id, object } of summaries(found))
         if (object) progress(`${kind} ${id} has the mark of ${object}, which does not record it.`);
+      for (const name of new Set(found.flatMap(({ workloadCluster }) => workloadCluster ?? [])))
+        progress(`Some were created by the workload cluster ${name}, and may have been kept on purpose.`);
       progress(found.length > 0 ? CAUTION : 'No orphans.');
       if (found.length > 0) return EXIT.foundProblems;
       return complete ? EXIT.ok : EXIT.couldNotRun;
@@ -69,11 +71,12 @@ async function openProjects(management: Management, projects: Projects, flags: O
 function summaries(found: Orphan[]) {
   return found
     .toSorted((a, b) => a.project.name.localeCompare(b.project.name) || a.owner.localeCompare(b.owner))
-    .map(({ project, owner, object, kind, resource }) => ({
+    .map(({ project, owner, object, workloadCluster, kind, resource }) => ({
       project: project.name,
       region: project.region,
       owner,
       object,
+      workloadCluster,
       kind: kind.noun,
       name: nameOf(resource),
       id: resource.id,

@@ -2,7 +2,7 @@
 import type { CloudResource, Kind, Mark } from '../../cloud/resource-kind.js';
 import { withMark } from '../../cloud/ownership/mark.js';
 import type { Project } from '../../cloud/project.js';
-import { OpenStackError } from '../../openstack/errors.js';
+import { isClosedToUs, OpenStackError } from '../../openstack/errors.js';
 import { progress } from './output.js';
 import { call } from './session.js';
 
@@ -20,9 +20,11 @@ export async function listMarked(project: Project): Promise<Marked[]> {
         return mark ? [{ ...mark, kind, resource }] : [];
       });
     } catch (error) {
-      if (!(error instanceof OpenStackError) || !['noService', 'notFound', 'forbidden'].includes(error.kind))
-        throw error;
-      if (error.kind === 'forbidden') progress(`warning: ${kind.noun}s are not shown: ${error.message}`);
+      // Some clouds expose no more of Keystone than the login.
+      const isKeystones =
+        error instanceof OpenStackError && error.service === 'identity' && error.kind !== 'authentication';
+      if (!isKeystones && !isClosedToUs(error)) throw error;
+      if (isKeystones || error.kind === 'forbidden') progress(`warning: ${kind.noun}s are not shown: ${error.message}`);
       return [];
     }
   });

@@ -21,11 +21,14 @@ const ATTACHED = new Set(['reserved', 'attaching', 'in-use', 'detaching']);
 const DELETABLE = new Set(['available', 'error', 'error_restoring', 'error_extending', 'error_managing']);
 
 /** `unknown` is a volume that has only just been created, one from a release that wrote no id, or a copy of that. */
-export function originOf({ id, status, metadata }: Volume): Origin {
+export function originOf(volume: Volume): Origin {
+  const { id, metadata } = volume;
   const original = metadata[VOLUME_ID_KEY];
   if (original !== undefined) return original === id ? 'original' : 'copy';
-  return BACKUP_KEY in metadata || status.includes('restoring') ? 'copy' : 'unknown';
+  return isRestored(volume) ? 'copy' : 'unknown';
 }
+
+export const isRestored = ({ status, metadata }: Volume) => BACKUP_KEY in metadata || status.includes('restoring');
 
 export const isAttached = ({ status }: Volume) => ATTACHED.has(status);
 

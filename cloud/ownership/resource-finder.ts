@@ -1,4 +1,4 @@
-import { OpenStackError } from '../../openstack/errors.js';
+import { isClosedToUs } from '../../openstack/errors.js';
 import type { Call } from '../../openstack/session.js';
 import type { Clock } from '../../runtime/clock.js';
 import type { ResourceCache } from '../cache/resource-cache.js';
@@ -123,8 +123,7 @@ export class ResourceFinder<Options extends FinderOptions> {
       await cache.marked(this.owned.owner, since, this.call);
     } catch (error) {
       // Nothing was created in a service that is absent or closed to us, so that must not block a deletion.
-      const closed = error instanceof OpenStackError && ['noService', 'notFound', 'forbidden'].includes(error.kind);
-      if (!closed || this.owned.hasAny(ofKind(cache))) throw error;
+      if (!isClosedToUs(error) || this.owned.hasAny(ofKind(cache))) throw error;
     }
   }
 

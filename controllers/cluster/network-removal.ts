@@ -1,10 +1,11 @@
 import type { OpenStackCluster } from '../../api/index.js';
-import { deleteCommand, describe, inUse, portBlockers } from '../../cloud/blockers.js';
+import { deleteCommand, describe, inUse, portBlockers, type Blocker } from '../../cloud/blockers.js';
 import { parseMark } from '../../cloud/ownership/mark.js';
 import { detachSubnet } from './detach-subnet.js';
 import { isMonitorPort, isRouterInterface, type Network, type Port } from '../../openstack/neutron.js';
 import { BALANCER_SLOT } from '../resources/load-balancer.js';
 import type { Scope } from '../framework/context.js';
+import { cleanupAdvice } from './workload/service-cleanup.js';
 
 export async function deleteNetwork(scope: Scope<OpenStackCluster>): Promise<undefined> {
   const { resources, project } = scope;
@@ -32,13 +33,14 @@ async function removePorts(scope: Scope<OpenStackCluster>, network: Network): Pr
   if (othersPorts.length + othersSubnets.length > 0) {
     // A load balancer's port has no mark, so it may be that of a create of ours that was applied late.
     owned.pending.apply(BALANCER_SLOT, 'suspectDuplicate');
-    throw inUse(`network ${network.id}`, [
+    const blockers: Blocker[] = [
       ...(await portBlockers(project.api, othersPorts, call)),
       ...othersSubnets.map((each) => ({
         what: describe('subnet', each),
         command: deleteCommand('subnet', each.id),
       })),
-    ]);
+    ];
+    throw inUse(`network ${network.id}`, blockers, cleanupAdvice(scope, blockers));
   }
 
   for (const { id } of monitorPorts) await neutron.ports.remove(id, call);

@@ -31,9 +31,12 @@ import { syncTags } from './tags.js';
 import { ensureVirtualIp } from './virtual-ip.js';
 import { watch } from './watches.js';
 import { deleteWorkloadCredentials } from './workload/application-credential.js';
+import { cleanupInputs } from './workload/cleanup.js';
 import { cloudConfigInputs, reconcileCloudConfig } from './workload/cloud-config.js';
 import { CLOUD_CONFIG_READY } from './workload/connection.js';
 import { publishWorkloadName } from './workload/name.js';
+import { deleteServiceBalancers, deleteServiceGroups } from './workload/service-cleanup.js';
+import { deleteWorkloadVolumes } from './workload/volume-cleanup.js';
 import { reportFailureDomains } from './zones.js';
 
 const ENDPOINT = 'APIEndpointReady';
@@ -112,8 +115,16 @@ export const clusterReconciler: Reconciler<OpenStackCluster, RelatedToCluster> =
     { name: 'waitForMachines', run: waitForMachines },
     { name: 'deleteWorkloadCredentials', needs: ['waitForMachines'], run: deleteWorkloadCredentials },
     { name: 'deleteBastion', needs: ['waitForMachines'], run: deleteBastion },
+    { name: 'deleteServiceBalancers', needs: ['deleteBastion'], run: deleteServiceBalancers },
+    { name: 'deleteServiceGroups', needs: ['deleteServiceBalancers'], inputs: cleanupInputs, run: deleteServiceGroups },
+    { name: 'deleteWorkloadVolumes', needs: ['deleteBastion'], inputs: cleanupInputs, run: deleteWorkloadVolumes },
     { name: 'deleteEndpoint', needs: ['deleteBastion'], condition: ENDPOINT, run: deleteEndpoint },
-    { name: 'deleteNetwork', needs: ['deleteEndpoint'], condition: NETWORK_READY, run: deleteNetwork },
+    {
+      name: 'deleteNetwork',
+      needs: ['deleteEndpoint', 'deleteServiceBalancers'],
+      condition: NETWORK_READY,
+      run: deleteNetwork,
+    },
     { name: 'deleteGroups', needs: ['deleteNetwork'], run: deleteGroups },
   ],
 };

@@ -54,6 +54,14 @@ describe('Cinder', () => {
     await gone(cinder, path);
   });
 
+  it("shows a snapshot's volume, state and metadata in the short list", async () => {
+    const fields = { volume_id: (await createVolume()).id, metadata: { 'example.org/cluster': 'demo' } };
+    const { id } = await cinder.create('/snapshots', 'snapshot', fields);
+    await reaches(cinder, `/snapshots/${id}`, { status: 'available' });
+    const { snapshots } = (await cinder.get('/snapshots', { microversion: 0 })).body;
+    expect(snapshots.find((each) => each.id === id)).to.deep.include({ ...fields, status: 'available' });
+  });
+
   it('answers 413 at its quota', async () => {
     await data();
     const volumes = (await cinder.get('/volumes')).body.volumes.length;

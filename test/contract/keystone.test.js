@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { signIn } from '#hack/lab/openstack-api.js';
-import { api, expectAnswer, isZed, keystone, nova, once } from './cloud.js';
+import { admin, api, expectAnswer, ids, isZed, keystone, nova, once } from './cloud.js';
 
 async function logIn(auth) {
   const url = `${(await api()).root('identity')}/auth/tokens`;
@@ -16,7 +16,9 @@ async function byPassword(password) {
 }
 
 const credentials = async () => `/users/${(await api()).userId}/application_credentials`;
-const createCredential = async (name) => keystone.create(await credentials(), 'application_credential', { name });
+const createCredential = async (name, fields) =>
+  keystone.create(await credentials(), 'application_credential', { name, ...fields });
+const post = async (fields, options) => keystone.post(await credentials(), { application_credential: fields }, options);
 const proof = ({ id, secret }) => ({ methods: ['application_credential'], application_credential: { id, secret } });
 
 describe('Keystone', () => {
@@ -63,6 +65,75 @@ describe('Keystone', () => {
     const doomed = await createCredential('doomed');
     expectAnswer(await keystone.delete(`${await credentials()}/${doomed.id}`), 204);
     expectAnswer(await logIn({ identity: proof(doomed) }), 404, 'Could not find Application Credential');
+  });
+
+  it('takes the secret that it is given, and never shows it again', async () => {
+    const secret = 'Qm9vdHN0cmFwLXNlY3JldC1vZi00My1jaGFyYWN0ZX_';
+    const { id } = await createCredential('chosen', { secret, description: 'a mark' });
+    const { token } = expectAnswer(await logIn({ identity: proof({ id, secret }) }), 201);
+    expect(token.user.id).to.equal((await api()).userId);
+
+    const listed = expectAnswer(await keystone.get(await credentials()), 200).application_credentials;
+    const read = expectAnswer(await keystone.get(`${await credentials()}/${id}`), 200).application_credential;
+    for (const shown of [listed.find((each) => each.id === id), read]) {
+      expect(shown).to.include({
+        name: 'chosen',
+        description: 'a mark',
+        project_id: token.project.id,
+        unrestricted: false,
+      });
+      expect(shown).not.to.have.property('secret');
+    }
+  });
+
+  it('refuses a second application credential of one name', async () => {
+    expectAnswer(await post({ name: (await credential()).name }), 409, 'Duplicate entry');
+  });
+
+  it('lets a restricted application credential list the others, but neither create nor delete one', async () => {
+    const { token, body } = await logIn({ identity: proof(await credential()) });
+    expect(body.token.application_credential.restricted).to.equal(true);
+    const options = { headers: { 'x-auth-token': token } };
+    const { id } = await credential();
+    expect(ids(expectAnswer(await keystone.get(await credentials(), options), 200).application_credentials)).to.include(
+      id,
+    );
+    expectAnswer(await post({ name: 'child' }, options), 403, 'not allowed for managing additional');
+    expectAnswer(await keystone.delete(`${await credentials()}/${id}`, undefined, options), 403);
+  });
+
+  it('lets an unrestricted one create others, which outlive it', async () => {
+    const parent = await createCredential('parent', { unrestricted: true });
+    const { token, body } = await logIn({ identity: proof(parent) });
+    expect(body.token.application_credential.restricted).to.equal(false);
+    const child = expectAnswer(await post({ name: 'child' }, { headers: { 'x-auth-token': token } }), 201);
+    expectAnswer(await keystone.delete(`${await credentials()}/${parent.id}`), 204);
+    expectAnswer(await logIn({ identity: proof(child.application_credential) }), 201);
+  });
+
+  it('gives an application credential only roles that its creator has', async () => {
+    expectAnswer(await post({ name: 'roles', roles: [{ name: 'admin' }] }), 400, 'unassigned role');
+    expectAnswer(await post({ name: 'roles', roles: [{ name: 'no-such-role' }] }), 404, 'Could not find role');
+    expectAnswer(await post({ name: 'roles', roles: [{ name: 'member' }] }), 201, 'member');
+  });
+
+  it("answers 403 for another user's application credential, and 404 for one that has gone", async () => {
+    const { account, projectId } = await api();
+    const asAdmin = admin('identity');
+    const user = await asAdmin.create('/users', 'user', { name: `other-${projectId}`, password: 'other-password' });
+    const [role] = (await asAdmin.get('/roles?name=member')).body.roles;
+    expectAnswer(await asAdmin.put(`/projects/${projectId}/users/${user.id}/roles/${role.id}`), 204);
+    const auth = { ...account.entry.auth, username: user.name, password: 'other-password' };
+    const other = await signIn({ ...account, entry: { ...account.entry, auth } });
+    const path = `/users/${user.id}/application_credentials`;
+    const { id } = await other.create('identity', path, 'application_credential', { name: 'theirs' });
+
+    expectAnswer(await keystone.get(`${await credentials()}/${id}`), 403);
+    expectAnswer(await keystone.delete(`${await credentials()}/${id}`), 403);
+    await other.remove('identity', `${path}/${id}`);
+    expectAnswer(await keystone.get(`${await credentials()}/${id}`), 404);
+    expectAnswer(await keystone.delete(`${await credentials()}/${id}`), 404);
+    await asAdmin.delete(`/users/${user.id}`);
   });
 
   it('makes the services refuse a revoked token', async () => {

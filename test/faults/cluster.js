@@ -1,6 +1,7 @@
 import { accountIn } from '#hack/lab/openstack-api.js';
 import * as manifests from '../support/manifests.js';
 import { unlessGone } from '../support/planes.js';
+import { Workload, WORKLOAD_SPEC } from './workload.js';
 
 const CLUSTER_LABEL = { 'cluster.x-k8s.io/cluster-name': 'demo' };
 const POOL = 'pool';
@@ -39,6 +40,7 @@ export class Cluster {
   constructor(rig, features) {
     this.#rig = rig;
     this.features = { ...features };
+    this.workload = features.workload ? new Workload(rig) : undefined;
   }
 
   /** A fault may prune the cluster while the test is half way through another edit, so edits take turns. */
@@ -68,6 +70,7 @@ export class Cluster {
       const { endpoint, bastion, serverGroups, pool } = this.features;
       const { identityRef } = manifests;
       await this.createCredentials();
+      await this.workload?.start();
       if (pool) {
         const spec = { identityRef, reclaimPolicy: 'Delete' };
         await this.#rig.create(manifests.infrastructure('OpenStackFloatingIPPool', POOL, spec));
@@ -76,6 +79,7 @@ export class Cluster {
         apiServer: API_SERVERS[endpoint],
         bastion: bastion ? bastionSpec(true) : undefined,
         managedServerGroups: serverGroups ? { controlPlane: { policy: 'soft-anti-affinity' } } : undefined,
+        ...(this.workload && WORKLOAD_SPEC),
         ...more,
       };
       await this.createPair(manifests.cluster(spec, { labels: this.labels }));
@@ -110,6 +114,10 @@ export class Cluster {
     return this.#edit(async () => {
       this.labels = (await this.#rig.patch('Cluster', 'demo', { metadata: { labels } })).metadata.labels ?? {};
     });
+  }
+
+  rotate(value) {
+    return this.#edit(() => this.workload.rotate(value));
   }
 
   setBastion(enabled) {

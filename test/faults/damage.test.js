@@ -9,15 +9,19 @@ import { CLUSTER, MACHINE, projectOf } from '../support/damage/project.js';
 import { EVERY_FEATURE, VOLUMES } from './cluster.js';
 import { life, untilJustAfterPoll, up } from './life.js';
 
+/** Keystone's state is not a region's. */
+const ALL_KINDS = [...KINDS, 'applicationCredentials'];
 const LIMIT_MS = 90_000;
 
-function openProject({ rig }) {
+function openProject({ rig, cluster }) {
   const { cloud } = rig;
   return projectOf({
     call: async (...request) => cloud.call(...request),
     object: (kind, name) => rig.get(kind, name),
     asOperator: (service, method, path, body) => cloud.call(service, method, path, body, { project: 'admin' }),
     addImage: () => cloud.addImage({ name: 'another' }).id,
+    deleteCredential: (id) => cloud.identity.credentials.delete(id),
+    canWorkloadLogIn: () => !cluster.workload.isLockedOut,
     allocateAsOperator(floatingip) {
       const denied = cloud.settings.deniedPolicies.splice(0);
       const answer = cloud.call('network', 'POST', '/floatingips', { floatingip });
@@ -110,12 +114,12 @@ function groupsOf(cases) {
 describe('Damage is repaired or named within 90 seconds', () => {
   it('for every kind that the manager or the simulated cloud has', () => {
     const ofManager = Object.keys(kindsOf(openStack({}), '', { now: () => 0 })).map((name) => `${name}s`.toLowerCase());
-    expect(DAMAGE).to.have.keys(KINDS);
+    expect(DAMAGE).to.have.keys(ALL_KINDS);
     expect(KINDS.map((kind) => kind.toLowerCase())).to.include.members(ofManager);
   });
 
-  for (const group of KINDS.flatMap((kind) => groupsOf(casesOf(kind)))) {
-    const features = { ...EVERY_FEATURE, endpoint: group[0].endpoint };
+  for (const group of ALL_KINDS.flatMap((kind) => groupsOf(casesOf(kind)))) {
+    const features = { ...EVERY_FEATURE, ...group[0].features, endpoint: group[0].endpoint };
     life(group.map(({ title }) => title).join(', '), { features }, async (run) => {
       await up(run);
       // A port takes only one floating IP.

@@ -3,6 +3,7 @@
 import { EVERY_FEATURE, VOLUMES } from './cluster.js';
 import { DISTURBANCES, STATUS_LOST } from './disturbances.js';
 import { BLOCKED, buildWithCapo, CAPO_FEATURES } from './takeover.js';
+import { addLeftovers } from './workload.js';
 
 const MACHINE = 'cp';
 
@@ -25,6 +26,21 @@ const phases = {
 export const WITH_FAULTS = { features: EVERY_FEATURE, phases, faults: DISTURBANCES };
 
 export const WITH_STATUS_LOST = { features: EVERY_FEATURE, phases, faults: STATUS_LOST };
+
+export const WITH_WORKLOAD = {
+  features: { endpoint: 'floating IP', workload: true, staysLoggedIn: true },
+  phases: {
+    cluster: phases.cluster,
+    rotation: ({ cluster }) => cluster.rotate('1'),
+    async deletion(run) {
+      await addLeftovers(run);
+      await run.cluster.prune();
+    },
+  },
+  faults: { ...DISTURBANCES, ...STATUS_LOST },
+  // The other sweeps have the writes that make the cluster itself.
+  isSwept: ({ phase, write }) => phase !== 'cluster' || /^identity|kube-system|\/status /.test(write),
+};
 
 export const TAKEN_OVER = {
   features: CAPO_FEATURES,

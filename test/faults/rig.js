@@ -156,7 +156,7 @@ export class Rig {
   }
 
   #pass(request, context) {
-    if (request.method === 'GET' || request.service === 'identity') return this.disturb(request, context);
+    if (request.method === 'GET' || request.path === '/auth/tokens') return this.disturb(request, context);
     const write = describeWrite(request, this);
     const forward = async () => {
       const reply = await (request.service === 'kubernetes'

@@ -88,9 +88,11 @@ class Run {
     if (cluster.pruned) {
       const isPools = ({ description }) => description?.includes('OpenStackFloatingIPPool');
       if (!(await rig.get('OpenStackFloatingIPPool', 'pool'))) outlives('the pool', ours.filter(isPools));
-      const clusters = ours.filter((each) => !isPools(each));
+      const clusters = [...ours.filter((each) => !isPools(each)), ...(cluster.workload?.credentials() ?? [])];
       if (!(await rig.get('OpenStackCluster', 'demo'))) outlives('the cluster', clusters);
     }
+    if (cluster.features.staysLoggedIn && !cluster.pruning && cluster.workload.isLockedOut)
+      faults.push('the workload cluster holds a credential that does not work');
     if (faults.length > 0) throw new BrokenPromise(`promise 1: ${faults.join('; ')}`);
     if (this.#trespasses.length > 0) throw new BrokenPromise(`promise 2: ${this.#trespasses.join('; ')}`);
   }
@@ -182,6 +184,7 @@ export function play(features, script, options) {
       run.strangers.addCluster();
       await script(run);
       await run.checkNothingIsLeft();
+      await run.cluster.workload?.stop();
       return {};
     } catch (error) {
       return { failure: error instanceof BrokenPromise ? error.message : error.stack, trace: [...rig.trace] };

@@ -48,7 +48,9 @@ export async function recordCases(life) {
   const applies = (fault, { phase, isCreate }) =>
     !deletes({ fault }) || (phase !== 'deletion' && (fault === 'cluster deleted' || isCreate));
   const cases = Object.keys(life.faults).flatMap((fault) =>
-    writes.filter((write) => applies(fault, write)).map(({ phase, write }) => ({ phase, write, fault })),
+    writes
+      .filter((write) => (life.isSwept?.(write) ?? true) && applies(fault, write))
+      .map(({ phase, write }) => ({ phase, write, fault })),
   );
   return { writes, cases };
 }

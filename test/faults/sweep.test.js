@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { Failures } from './failures.js';
 import { FULL } from './lanes.js';
-import { TAKEN_OVER, WITH_FAULTS, WITH_STATUS_LOST } from './lives.js';
+import { TAKEN_OVER, WITH_FAULTS, WITH_STATUS_LOST, WITH_WORKLOAD } from './lives.js';
 import { recordCases, sweep, titleOf } from './sweep.js';
 
 /** The slice takes every so many cases. These are primes, so that it meets each fault at different writes. */
@@ -9,6 +9,7 @@ const SWEEPS = [
   { name: 'The fault sweep', life: WITH_FAULTS, stride: 37 },
   { name: 'The sweep with status lost', life: WITH_STATUS_LOST, stride: 7 },
   { name: 'The takeover sweep', life: TAKEN_OVER, stride: 37 },
+  { name: 'The workload sweep', life: WITH_WORKLOAD, stride: 23 },
 ];
 
 /**

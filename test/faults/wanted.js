@@ -114,7 +114,11 @@ async function objectFaults({ rig, cluster }) {
 export async function shortfalls(run) {
   const { cluster, strangers } = run;
   const ours = run.ours();
-  const basics = [...differences(ours.map(title), inventory(cluster, strangers.names)), ...(await objectFaults(run))];
+  const basics = [
+    ...differences(ours.map(title), inventory(cluster, strangers.names)),
+    ...(await objectFaults(run)),
+    ...((await cluster.workload?.shortfalls(cluster.pruned)) ?? []),
+  ];
   if (basics.length > 0 || cluster.pruned) return basics;
   const labelled = ours.filter((resource) => LABELLED.includes(resource.kind) && !isServicePort(resource));
   return [

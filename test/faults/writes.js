@@ -3,6 +3,8 @@ import { KINDS } from '#hack/sim/resources.js';
 const TABLES = [...KINDS, 'deletedServers'];
 
 const UUID = /[0-9a-f]{8}-[0-9a-f-]{27}/g;
+/** Keystone's ids, and the random part of the names of a workload cluster and of its credential. */
+const HEX = /[0-9a-f]{24,}(-[0-9a-f]{12})?/g;
 
 function rowOf({ state }, id) {
   for (const table of TABLES) if (state[table].get(id)) return state[table].get(id);
@@ -36,5 +38,9 @@ export function describeWrite({ service, method, path, route, body }, { cloud, n
   const isCreate = method === 'POST' && !/\/(metadata|action)$/.test(path);
   const made = isCreate ? ` ${label(cloud, [Object.values(body)[0]].flat()[0])}` : '';
   const where = decodeURIComponent(path).replace(UUID, (id) => label(cloud, rowOf(cloud, id)) || '{id}');
-  return { isCreate, ids, name: `${service} ${method} ${where}${made}`.replaceAll(`${namespace}-`, '') };
+  return {
+    isCreate,
+    ids,
+    name: `${service} ${method} ${where}${made}`.replaceAll(`${namespace}-`, '').replace(HEX, '{id}'),
+  };
 }

@@ -4,6 +4,7 @@ import { report, type Located } from '../admission.js';
 import { clusterDemand } from '../demand.js';
 import type { ClusterPlan } from '../plan.js';
 import type { Context } from '../references.js';
+import { checkMayCreateCredential } from '../workload.js';
 import { checkApiAddress } from './api-address.js';
 import { hasDefaultPort } from './machine-ports.js';
 import type { Needs } from './needs.js';
@@ -16,6 +17,7 @@ export async function checkCluster(plan: ClusterPlan, cluster: Located<ClusterSp
   const { network, balancer, hasExternalNetwork } = resolved;
   const hasPorts = resolved.desired.virtualIp || plan.groups.some(hasDefaultPort);
   const api = await checkApiAddress(resolved, context);
+  await checkMayCreateCredential(cluster, context);
   report(context.findings, cluster, [
     ...(network && hasPorts ? usabilityProblems([cluster.spec.network ? 'network' : 'subnets'], network) : []),
     ...(balancer?.problems ?? []),

@@ -1,5 +1,5 @@
 // Which credentials a workload cluster gets, and whether it may have them.
-import type { ClusterSpec, IdentityRef, OpenStackClusterIdentity } from '../../../api/index.js';
+import type { ClusterSpec, IdentityRef, IdentitySpec } from '../../../api/index.js';
 import { UserError } from '../../../cloud/user-error.js';
 import type { CloudConfig } from '../../../openstack/config.js';
 import { OpenStackError } from '../../../openstack/errors.js';
@@ -18,11 +18,11 @@ export function credentialsOf({ spec }: { spec: ClusterSpec }): Credentials {
  * Whoever owns the workload cluster can read what we write there. A ClusterIdentity lets tenants use a project without
  * seeing its credentials, and a new application credential would open that project to them just as a copy would.
  */
-export function assertAllowed({ type }: Credentials, identity: OpenStackClusterIdentity): void {
-  if (type === 'Secret' || identity.spec.allowedWorkloadCredentials?.includes(type)) return;
+export function assertAllowed({ type }: Credentials, name: string, identity: IdentitySpec): void {
+  if (type === 'Secret' || identity.allowedWorkloadCredentials?.includes(type)) return;
   throw new UserError(
     'WorkloadCredentialsUnavailable',
-    `OpenStackClusterIdentity ${identity.metadata.name} does not allow its credentials to be passed on; ask its owner to add ${type} to spec.allowedWorkloadCredentials, or ${USE_A_SECRET}`,
+    `OpenStackClusterIdentity ${name} does not allow its credentials to be passed on; ask its owner to add ${type} to spec.allowedWorkloadCredentials, or ${USE_A_SECRET}`,
   );
 }
 
@@ -35,7 +35,7 @@ export async function sourceConfig(scope: ClusterScope): Promise<CloudConfig> {
   if (identityRef.type === 'ClusterIdentity') {
     const identity = deps.informers.identities.get(identityRef.name);
     if (!identity) throw unusable(`OpenStackClusterIdentity ${identityRef.name} not found; create it`);
-    assertAllowed(credentialsOf(context.object), identity);
+    assertAllowed(credentialsOf(context.object), identityRef.name, identity.spec);
   }
   return project.session.config;
 }

@@ -32,4 +32,5 @@ export interface Snapshot {
   volume_id: string;
   name: string | null;
   status: string;
+  metadata: Record<string, string>;
 }

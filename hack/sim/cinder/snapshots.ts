@@ -9,6 +9,7 @@ import { findVolume } from './volumes.js';
 const snapshotInput = z.object({
   volume_id: z.guid(),
   name: z.string().nullable().default(null),
+  metadata: z.record(z.string(), z.string()).default({}),
   force: z.boolean().default(false),
 });
 
@@ -41,7 +42,12 @@ export const snapshotRoutes: Routes = {
   'GET /snapshots/detail': list,
   'GET /snapshots/:id': (call, id) => ok({ snapshot: view(find(call, id)) }),
   'DELETE /snapshots/:id'(call, id) {
-    call.region.snapshots.remove(find(call, id));
+    const { region } = call;
+    const snapshot = find(call, id);
+    if (!['available', 'error'].includes(snapshot.status))
+      fail(400, 'Invalid snapshot: Snapshot status must be available or error and must not be part of a group.');
+    snapshot.status = 'deleting';
+    region.after(region.settings.volumeMs, () => region.snapshots.get(id) && region.snapshots.remove(snapshot));
     return accepted();
   },
 };

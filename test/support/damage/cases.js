@@ -10,14 +10,17 @@
 //   `mend(c)`, the condition must be True again after that. Without, the damage is for good.
 // - `warned`: the reason of a Warning event.
 // - `refused`: the cloud must refuse the harm while the cluster is using the resource.
+//
+// `features` are those that the cluster needs for the case, besides the usual ones.
 
 import { LOAD_BALANCER_CASES } from './load-balancer-cases.js';
 import { NETWORK_CASES } from './network-cases.js';
 import { SERVER_CASES } from './server-cases.js';
+import { WORKLOAD_CASES } from './workload-cases.js';
 
 export const WAYS = ['deleted', 'detached', 'edited', 'disabled', 'in ERROR'];
 
-export const DAMAGE = { ...SERVER_CASES, ...NETWORK_CASES, ...LOAD_BALANCER_CASES };
+export const DAMAGE = { ...SERVER_CASES, ...NETWORK_CASES, ...LOAD_BALANCER_CASES, ...WORKLOAD_CASES };
 
 /** The cases of one kind, each with its `title`. `endpoint` is how the cluster must expose its API for that case. */
 export function casesOf(kind) {

@@ -57,6 +57,7 @@ export async function projectOf({ call, object, ...more }) {
     ...{ loadbalancer: ofCluster.loadbalancer, vipPort: ofCluster['port.vip'], external: cluster.externalNetwork.id },
     ...{ group: cluster.controlPlaneSecurityGroup.id, workerGroup: cluster.workerSecurityGroup.id },
     ...{ serverGroup: cluster.serverGroups[0].id, bastion: cluster.bastion.id },
+    credential: cluster.workloadCloudConfig?.applicationCredentialID,
     bastionPort: cluster.bastion.resources.ports[0].id,
     ...{ server: ofMachine.server, port: port.id, trunk: ofMachine['trunk.0'], volume: ofMachine['volume.etcd'] },
   };
