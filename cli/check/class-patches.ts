@@ -9,6 +9,7 @@ import { readDocuments } from './yaml-values.js';
 
 const VARIABLE = String.raw`\.(\w+(?:\.\w+)*)`;
 const CONDITIONAL = new RegExp(String.raw`\{\{-? ?if ${VARIABLE} ?-?\}\}([^{]*)\{\{-? ?end ?-?\}\}`, 'g');
+const HAS_KEY = /\{\{ ?hasKey \. "(\w+)" ?\}\}/g;
 const SUBSTITUTION = new RegExp(String.raw`\{\{ ?(?:(toJson|quote) )?${VARIABLE}(?: ?\| ?(toJson|quote))? ?\}\}`, 'g');
 
 /** The variables of one part of a topology. `where` is absent for a default of the class. */
@@ -93,9 +94,10 @@ function lookUp(dotted: string, variables: Variables): { value: unknown; where?:
   return { value: valueAt(variable?.value, ...path), where: variable?.where };
 }
 
-/** Undefined if the template does more than test and insert the cluster's own variables. */
+/** Undefined if the template does more than test and insert the variables that are known. */
 function render(template: string, variables: Variables): string | undefined {
   const text = template
+    .replace(HAS_KEY, (_, name: string) => String(variables.has(name)))
     .replace(CONDITIONAL, (whole, name: string, body: string) => {
       const { value } = lookUp(name, variables);
       if (name.startsWith('builtin.')) return whole;

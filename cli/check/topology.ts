@@ -44,9 +44,12 @@ export function expandTopology(cluster: Entry, objects: Objects, findings: Findi
     const template = objects.follow(clusterClass, ['spec', ...prefix, ...path], value);
     return template && patched(template, clusterClass, target, values, findings);
   };
+  // The version that every machine has once the rollout is over.
+  const version = textAt(topology, 'version');
+  const builtin = { controlPlane: { version }, machineDeployment: { version } };
   const overridden = (part: unknown, prefix: Path): Variables => {
     const overrides = given(valueAt(part, 'variables', 'overrides'), [...prefix, 'variables', 'overrides']);
-    return withDefaults(new Map([...variables, ...overrides]), classSpec);
+    return withDefaults(new Map([...variables, ...overrides]), classSpec).set('builtin', { value: builtin });
   };
   const scale = (spec: unknown, prefix: Path, defaults?: JsonObject) =>
     scaleOf({ entry: cluster, prefix, spec, metadata: valueAt(spec, 'metadata') }, findings, defaults);

@@ -18,9 +18,24 @@ spec:
         apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
         kind: OpenStackMachineTemplate
         name: openstack-ts
+    # Ready=False is left alone, since that is what every Node says until it has a CNI.
+    healthCheck:
+      checks:
+        nodeStartupTimeoutSeconds: 900
+        unhealthyNodeConditions:
+          - { type: Ready, status: Unknown, timeoutSeconds: 300 }
+      remediation:
+        triggerIf: { unhealthyLessThanOrEqualTo: 1 }
   workers:
     machineDeployments:
       - class: worker
+        healthCheck:
+          checks:
+            nodeStartupTimeoutSeconds: 900
+            unhealthyNodeConditions:
+              - { type: Ready, status: Unknown, timeoutSeconds: 300 }
+          remediation:
+            triggerIf: { unhealthyLessThanOrEqualTo: 3 }
         bootstrap:
           templateRef:
             apiVersion: bootstrap.cluster.x-k8s.io/v1beta2
@@ -64,6 +79,12 @@ spec:
         openAPIV3Schema:
           description: The Glance image, which holds this version of Kubernetes.
           type: string
+    - name: addImageVersion
+      required: false
+      schema:
+        openAPIV3Schema:
+          description: Adds each machine's Kubernetes version to imageName, as in ubuntu-24.04-v1.34.3.
+          type: boolean
     - name: controlPlaneFlavor
       required: true
       schema:
@@ -83,6 +104,24 @@ spec:
           description: The Nova key pair to install, if any.
           type: string
           default: ''
+    - name: workloadCloudConfig
+      required: false
+      schema:
+        openAPIV3Schema:
+          description: As in an OpenStackCluster. The add-ons need it, and {} gives the defaults.
+          type: object
+          x-kubernetes-preserve-unknown-fields: true
+    - name: workloadCleanup
+      required: false
+      schema:
+        openAPIV3Schema:
+          description: As in an OpenStackCluster.
+          type: object
+          default: {}
+          properties:
+            loadBalancers: { type: string, enum: [Retain, Delete], default: Delete }
+            floatingIPs: { type: string, enum: [Retain, Delete], default: Delete }
+            volumes: { type: string, enum: [Retain, Delete], default: Retain }
   patches:
     - name: cluster
       definitions:
@@ -92,6 +131,7 @@ spec:
             matchResources: { infrastructureCluster: true }
           jsonPatches:
             - { op: replace, path: /spec/template/spec/identityRef, valueFrom: { variable: identityRef } }
+            - { op: add, path: /spec/template/spec/workloadCleanup, valueFrom: { variable: workloadCleanup } }
             - op: replace
               path: /spec/template/spec/managedSubnets
               valueFrom:
@@ -108,6 +148,16 @@ spec:
               path: /spec/template/spec/externalNetwork
               valueFrom:
                 template: 'id: {{ quote .externalNetworkID }}'
+    - name: workloadCloudConfig
+      # An empty object counts as false in a Go template, so this asks whether the variable is there.
+      enabledIf: '{{ hasKey . "workloadCloudConfig" }}'
+      definitions:
+        - selector:
+            apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+            kind: OpenStackClusterTemplate
+            matchResources: { infrastructureCluster: true }
+          jsonPatches:
+            - { op: add, path: /spec/template/spec/workloadCloudConfig, valueFrom: { variable: workloadCloudConfig } }
     - name: machines
       definitions:
         - selector:
@@ -126,6 +176,32 @@ spec:
             - { op: replace, path: /spec/template/spec/flavor/filter/name, valueFrom: { variable: workerFlavor } }
             - { op: replace, path: /spec/template/spec/image/filter/name, valueFrom: { variable: imageName } }
             - { op: add, path: /spec/template/spec/sshKeyName, valueFrom: { variable: sshKeyName } }
+    # Each template gives a YAML block, in which any name stays text.
+    - name: imageVersion
+      enabledIf: '{{ if .addImageVersion }}true{{ end }}'
+      definitions:
+        - selector:
+            apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+            kind: OpenStackMachineTemplate
+            matchResources: { controlPlane: true }
+          jsonPatches:
+            - op: replace
+              path: /spec/template/spec/image/filter/name
+              valueFrom:
+                template: |-
+                  |-
+                    {{ .imageName }}-{{ .builtin.controlPlane.version }}
+        - selector:
+            apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+            kind: OpenStackMachineTemplate
+            matchResources: { machineDeploymentClass: { names: [worker] } }
+          jsonPatches:
+            - op: replace
+              path: /spec/template/spec/image/filter/name
+              valueFrom:
+                template: |-
+                  |-
+                    {{ .imageName }}-{{ .builtin.machineDeployment.version }}
 ---
 apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
 kind: OpenStackClusterTemplate
@@ -144,10 +220,9 @@ spec:
           enabled: true
       managedSecurityGroups:
         allowAllInClusterTraffic: true
+      # Workers get no group: by default Nova allows one only 10 members.
       managedServerGroups:
         controlPlane:
-          policy: soft-anti-affinity
-        workers:
           policy: soft-anti-affinity
 ---
 apiVersion: infrastructure.cluster.x-k8s.io/v1beta2

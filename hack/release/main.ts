@@ -1,16 +1,10 @@
-import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Command } from 'commander';
-import { z } from 'zod';
-import { ROOT } from '../lab/paths.js';
 import { runMain } from '../lab/processes.js';
-import { writeRelease } from './repository.js';
+import { packageVersion, writeRelease } from './repository.js';
 
 async function release({ image, out }: { image: string; out: string }): Promise<void> {
-  const { version } = z
-    .object({ version: z.string() })
-    .parse(JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8')));
-  const folder = await writeRelease({ image, out: resolve(out), version: `v${version}` });
+  const folder = await writeRelease({ image, out: resolve(out), version: packageVersion() });
   console.log(`Wrote ${folder}. For clusterctl to find it, put this in ~/.config/cluster-api/clusterctl.yaml:
 
 providers:

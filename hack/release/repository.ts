@@ -8,11 +8,16 @@ import { run } from '../lab/processes.js';
 import { tool } from '../lab/tools.js';
 
 /** Folders of config/templates. */
-export const FLAVORS = ['default', 'without-lb', 'kube-vip', 'flatcar', 'topology'];
+export const FLAVORS = ['default', 'flannel', 'without-lb', 'kube-vip', 'flatcar', 'topology', 'topology-flannel'];
 
 const metadataSchema = z.object({ releaseSeries: z.array(z.object({ major: z.number(), minor: z.number() })) });
 
 const read = (path: string): string => readFileSync(join(ROOT, path), 'utf8');
+
+/** That of package.json, as clusterctl writes it. */
+export function packageVersion(): string {
+  return `v${z.object({ version: z.string() }).parse(JSON.parse(read('package.json'))).version}`;
+}
 
 function metadataFor(version: string): string {
   const text = read('config/metadata.yaml');
@@ -28,6 +33,11 @@ export async function clusterTemplate(flavor: string): Promise<string> {
   return run(await tool('kustomize'), ['build', join(ROOT, 'config/templates', flavor)]);
 }
 
+/** The ClusterClass with its templates and add-ons. */
+export async function clusterClass(): Promise<string> {
+  return `${read('config/templates/clusterclass.yaml')}---\n${await clusterTemplate('class-addons')}`;
+}
+
 /** Writes one version of a clusterctl repository below `out`, and gives its folder. */
 export async function writeRelease({
   out,
@@ -41,7 +51,7 @@ export async function writeRelease({
   const files: Record<string, string> = {
     'metadata.yaml': metadataFor(version),
     'infrastructure-components.yaml': components(image),
-    'clusterclass-openstack-ts.yaml': read('config/templates/clusterclass.yaml'),
+    'clusterclass-openstack-ts.yaml': await clusterClass(),
   };
   for (const flavor of FLAVORS) {
     files[flavor === 'default' ? 'cluster-template.yaml' : `cluster-template-${flavor}.yaml`] =

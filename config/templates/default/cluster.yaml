@@ -35,8 +35,11 @@ spec:
   managedSecurityGroups:
     # So that any CNI works.
     allowAllInClusterTraffic: true
+  # Workers get no group: by default Nova allows one only 10 members.
   managedServerGroups:
     controlPlane:
       policy: soft-anti-affinity
-    workers:
-      policy: soft-anti-affinity
+  workloadCleanup:
+    loadBalancers: Delete
+    floatingIPs: Delete
+    volumes: Retain

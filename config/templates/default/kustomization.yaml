@@ -5,3 +5,4 @@ resources:
   - cluster.yaml
   - control-plane.yaml
   - workers.yaml
+  - health-checks.yaml

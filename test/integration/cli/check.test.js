@@ -1,10 +1,7 @@
-import { readFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import { expect } from 'chai';
 import { convert } from '#api/conversion/convert.js';
-import { ROOT } from '#hack/lab/paths.js';
 import { refuse } from '#hack/proxy/faults.js';
-import { clusterTemplate, FLAVORS } from '#hack/release/repository.js';
+import { clusterClass, clusterTemplate, FLAVORS } from '#hack/release/repository.js';
 import { startCloud } from '#hack/sim/cloud.js';
 import { capoTs, folderWith, yamlOf } from '../../support/command.js';
 import { cluster, deployment, GROUP, infrastructure, machine, named, secret } from '../../support/manifests.js';
@@ -201,13 +198,10 @@ describe('capo-ts check', () => {
         OPENSTACK_FLATCAR_IMAGE_NAME: 'ubuntu-24.04',
         ...changes,
       };
-      const text = (await clusterTemplate(flavor)).replace(
-        /\$\{([A-Z_0-9]+)(?::=([^}]*))?\}/g,
-        (whole, name, fallback) => variables[name] ?? fallback ?? whole,
-      );
-      return flavor === 'topology'
-        ? `${text}\n---\n${await readFile(join(ROOT, 'config/templates/clusterclass.yaml'), 'utf8')}`
-        : text;
+      const parts = [await clusterTemplate(flavor), ...(flavor.startsWith('topology') ? [await clusterClass()] : [])];
+      return parts
+        .join('---\n')
+        .replace(/\$\{([A-Z_0-9]+)(?::=([^}]*))?\}/g, (whole, name, fallback) => variables[name] ?? fallback ?? whole);
     }
 
     for (const flavor of FLAVORS) {
@@ -223,6 +217,18 @@ describe('capo-ts check', () => {
       const { findings } = await report(text);
       expect(findings).to.have.length(1);
       expect(findings[0]).to.include({ object: 'Cluster/demo', line: lineOf(text, 'm1.smal') });
+    });
+
+    it('looks for the image of the Kubernetes version, if the Cluster asks the class for that', async () => {
+      const asking = async (OPENSTACK_IMAGE_NAME) =>
+        (await generated('topology', { OPENSTACK_IMAGE_NAME })).replace(
+          '    - name: imageName\n',
+          '    - { name: addImageVersion, value: true }\n$&',
+        );
+      cloud.addImage({ name: 'node #1-v1.34.3' });
+      expect((await report(await asking('"node #1"'))).findings).to.deep.equal([]);
+      const { findings } = await report(await asking('ubuntu-24.04'));
+      expect(findings[0].message).to.include('"ubuntu-24.04-v1.34.3" not found');
     });
 
     it('warns of a patch that only Cluster API can work out, and does not look up its placeholder', async () => {

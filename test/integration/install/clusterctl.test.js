@@ -6,7 +6,7 @@ import { kinds } from '#api/kinds.js';
 import { CLUSTER_API_VERSION, clusterctl, runClusterApi } from '#hack/lab/cluster-api.js';
 import { redirectWebhooks, standInForCertManager } from '#hack/lab/components.js';
 import { ControlPlane } from '#hack/lab/control-plane.js';
-import { adminClient } from '#hack/lab/kubelet.js';
+import { adminClient, startKubelet } from '#hack/lab/kubelet.js';
 import { Manager } from '#hack/lab/manager.js';
 import { freePort } from '#hack/lab/ports.js';
 import { scratchDirectory } from '#hack/lab/processes.js';
@@ -256,6 +256,14 @@ story('clusterctl', { cloud: {} }, (step) => {
           id: server.scheduler_hints.group,
           policy: 'soft-anti-affinity',
         });
+        expect(spec.managedServerGroups, flavor).to.have.keys('controlPlane');
+        expect(spec.workloadCleanup).to.deep.equal({
+          loadBalancers: 'Delete',
+          floatingIPs: 'Delete',
+          volumes: 'Retain',
+        });
+        expect('workloadCloudConfig' in spec, flavor).to.equal(flavor.endsWith('flannel'));
+        expect(await there.list('MachineHealthCheck', `cluster.x-k8s.io/cluster-name=${flavor}`)).to.have.length(2);
         expect(Boolean(status.apiServerManagedLoadBalancer), flavor).to.equal(
           !['without-lb', 'kube-vip'].includes(flavor),
         );
@@ -320,5 +328,30 @@ story('clusterctl', { cloud: {} }, (step) => {
       expect((await t.server(rolled.metadata.name)).status).to.equal('ACTIVE');
     });
     await there.condition('Cluster', 'topology', 'TopologyReconciled');
+  });
+
+  stepThere("an 11th worker, and a rollout of ten, fit Nova's default limit on a server group's members", async (t) => {
+    t.cloud.setQuota(t.api.projectId, { server_group_members: 10 });
+    const stop = new AbortController();
+    t.defer(() => stop.abort());
+    await startKubelet(there.plane, stop.signal, t.namespace);
+    const edit = (path, value) =>
+      there.patch('Cluster', 'topology', [{ op: 'add', path: `/spec/topology/${path}`, value }], { type: 'json' });
+    const workersAre = (count, flavor) =>
+      there.eventually(async () => {
+        const servers = await serversOf('topology', 'deployment-name');
+        const seen = servers.map((server) => `${server?.status} ${server?.flavor.name}`);
+        expect(seen).to.deep.equal(Array(count).fill(`ACTIVE ${flavor}`));
+      });
+
+    await edit('workers/machineDeployments/0/replicas', 11);
+    await workersAre(11, 'm1.medium');
+    await edit('workers/machineDeployments/0/replicas', 10);
+    await workersAre(10, 'm1.medium');
+    await edit('workers/machineDeployments/0/rollout', {
+      strategy: { type: 'RollingUpdate', rollingUpdate: { maxSurge: 5 } },
+    });
+    await edit('workers/machineDeployments/0/variables', { overrides: [{ name: 'workerFlavor', value: 'm1.small' }] });
+    await workersAre(10, 'm1.small');
   });
 });

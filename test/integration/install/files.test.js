@@ -71,7 +71,9 @@ describe('npm run release', () => {
       'metadata.yaml',
       'infrastructure-components.yaml',
       'clusterclass-openstack-ts.yaml',
-      ...['', '-without-lb', '-kube-vip', '-flatcar', '-topology'].map((flavor) => `cluster-template${flavor}.yaml`),
+      ...['', '-flannel', '-without-lb', '-kube-vip', '-flatcar', '-topology', '-topology-flannel'].map(
+        (flavor) => `cluster-template${flavor}.yaml`,
+      ),
     ]);
   });
 
