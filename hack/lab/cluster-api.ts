@@ -1,16 +1,16 @@
-import { randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { join, posix } from 'node:path';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { redirectWebhooks, standInForCertManager } from './components.js';
-import { flags, kubectl, type ControlPlane, type KubeAccess } from './control-plane.js';
+import { flags, kubectl, type CommandAccess, type ControlPlane, type KubeAccess } from './control-plane.js';
+import { goBuild, goSource } from './go.js';
 import { TOOL_CACHE } from './paths.js';
 import { freePort } from './ports.js';
 import { Daemon, fetchText, run, type Environment } from './processes.js';
 import { withProgress } from './progress.js';
 import { tool } from './tools.js';
 
-const MODULE = 'sigs.k8s.io/cluster-api';
 export const CLUSTER_API_VERSION = 'v1.13.6';
+const MODULE = `sigs.k8s.io/cluster-api@${CLUSTER_API_VERSION}`;
 
 const CORE = { label: 'cluster-api', name: 'cluster-api', type: 'CoreProvider', folder: '' };
 const KUBEADM = [
@@ -24,30 +24,17 @@ export interface ClusterApiOptions {
   kubeadm?: boolean;
 }
 
-const providersFor = ({ kubeadm }: ClusterApiOptions): Provider[] => (kubeadm ? [CORE, ...KUBEADM] : [CORE]);
-const program = (name: string): string => join(TOOL_CACHE, 'bin', name);
-const release = ({ label }: Provider, file = ''): string =>
+export const PROVIDERS = [CORE, ...KUBEADM];
+
+const providersFor = ({ kubeadm }: ClusterApiOptions): Provider[] => (kubeadm ? PROVIDERS : [CORE]);
+export const program = (name: string): string => join(TOOL_CACHE, 'bin', name);
+export const release = ({ label }: Provider, file = ''): string =>
   join(TOOL_CACHE, 'repository', label, CLUSTER_API_VERSION, file);
 
-async function goInstall(folder: string, name: string): Promise<void> {
-  mkdirSync(program(''), { recursive: true });
-  // Go names the program after its folder, and both kubeadm providers have the same one.
-  const output = mkdtempSync(join(TOOL_CACHE, 'building-'));
-  try {
-    const source = `${posix.join(MODULE, folder)}@${CLUSTER_API_VERSION}`;
-    const env = { GOBIN: output, CGO_ENABLED: '0' };
-    await run(await tool('go'), ['install', '-gcflags=all=-dwarf=false', '-ldflags=-s -w', source], { env });
-    for (const built of readdirSync(output)) renameSync(join(output, built), program(name));
-  } finally {
-    rmSync(output, { recursive: true });
-  }
-}
-
 async function build(provider: Provider): Promise<void> {
-  await goInstall(provider.folder, provider.label);
-  if (provider === CORE) await goInstall('cmd/clusterctl', 'clusterctl');
-  const modules = await run(await tool('go'), ['env', 'GOMODCACHE']);
-  const source = join(modules.trim(), `${MODULE}@${CLUSTER_API_VERSION}`);
+  await goBuild({ module: MODULE, folder: provider.folder }, program(provider.label));
+  if (provider === CORE) await goBuild({ module: MODULE, folder: 'cmd/clusterctl' }, program('clusterctl'));
+  const source = await goSource(MODULE);
   const components = await run(await tool('kustomize'), ['build', join(source, provider.folder, 'config/default')]);
   mkdirSync(release(provider), { recursive: true });
   writeFileSync(release(provider, 'components.yaml'), components);
@@ -67,30 +54,33 @@ export async function buildClusterApi(options: ClusterApiOptions = {}): Promise<
 }
 
 export interface ClusterctlOptions {
-  /** Entries for the `providers` of clusterctl's configuration, besides Cluster API's own. */
+  /** Entries for the `providers` of clusterctl's configuration, besides or in place of Cluster API's own. */
   providers?: { name: string; type: string; url: string }[];
+  /** The cert-manager that `init` installs. */
+  certManager?: { url: string; version: string };
   /** Values for the variables in components and templates. */
   env?: Environment;
 }
 
-/** Runs clusterctl as the administrator, with local repositories only. */
-export function clusterctl(plane: KubeAccess, args: string[], options: ClusterctlOptions = {}): Promise<string> {
-  const own = [CORE, ...KUBEADM].map((each) => ({
-    name: each.name,
-    type: each.type,
-    url: release(each, 'components.yaml'),
-  }));
-  const config = join(plane.directory, `clusterctl-${randomUUID()}.yaml`);
-  writeFileSync(config, JSON.stringify({ providers: [...own, ...(options.providers ?? [])] }));
-  return run(program('clusterctl'), [...args, '--config', config], {
-    env: {
-      KUBECONFIG: plane.kubeconfig,
-      XDG_CONFIG_HOME: plane.directory,
-      CLUSTERCTL_DISABLE_VERSIONCHECK: 'true',
-      CLUSTER_TOPOLOGY: 'true',
-      ...options.env,
-    },
-  });
+/** Writes a configuration with local repositories only, and gives the variables with which clusterctl uses it. */
+export function clusterctlEnvironment(plane: CommandAccess, options: ClusterctlOptions = {}): Environment {
+  const own = PROVIDERS.map((each) => ({ name: each.name, type: each.type, url: release(each, 'components.yaml') }));
+  const config = { providers: [...own, ...(options.providers ?? [])], 'cert-manager': options.certManager };
+  const home = mkdtempSync(join(plane.directory, 'clusterctl-'));
+  mkdirSync(join(home, 'cluster-api'));
+  writeFileSync(join(home, 'cluster-api/clusterctl.yaml'), JSON.stringify(config));
+  return {
+    KUBECONFIG: plane.kubeconfig,
+    XDG_CONFIG_HOME: home,
+    CLUSTERCTL_DISABLE_VERSIONCHECK: 'true',
+    CLUSTER_TOPOLOGY: 'true',
+    ...options.env,
+  };
+}
+
+/** Runs clusterctl as the administrator. */
+export function clusterctl(plane: CommandAccess, args: string[], options?: ClusterctlOptions): Promise<string> {
+  return run(program('clusterctl'), args, { env: clusterctlEnvironment(plane, options) });
 }
 
 /** `clusterctl init`, once. Its Deployments never run, so nothing serves the webhooks until `runClusterApi`. */

@@ -35,8 +35,11 @@ export function kubeconfigFor(plane: KubeAccess, token: string): string {
   });
 }
 
+/** All that kubectl and clusterctl need of a cluster. */
+export type CommandAccess = Pick<KubeAccess, 'kubeconfig' | 'directory'>;
+
 /** Runs kubectl as the administrator. */
-export async function kubectl(plane: KubeAccess, args: readonly string[], input?: string): Promise<string> {
+export async function kubectl(plane: CommandAccess, args: readonly string[], input?: string): Promise<string> {
   const env = { KUBECONFIG: plane.kubeconfig, KUBECACHEDIR: join(plane.directory, 'kubectl-cache') };
   return run(await tool('kubectl'), args, { input, env });
 }

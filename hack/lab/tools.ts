@@ -5,7 +5,7 @@ import { TOOL_CACHE } from './paths.js';
 import { capture, run, scratchDirectory } from './processes.js';
 import { withProgress } from './progress.js';
 
-const KUBERNETES = '1.34.3';
+export const KUBERNETES = '1.34.3';
 const OLDEST_GO_MINOR = 25;
 
 /** The conda-forge package of each program. */
@@ -17,6 +17,8 @@ const PACKAGES = {
   kustomize: 'kustomize',
   go: `go>=1.${OLDEST_GO_MINOR}`,
   actionlint: 'actionlint',
+  helm: 'kubernetes-helm',
+  jq: 'jq',
   lua: 'lua=5.1',
   prometheus: 'prometheus',
 };
@@ -50,25 +52,34 @@ async function find(name: Tool): Promise<string | undefined> {
   return undefined;
 }
 
+const findInstaller = (): string | undefined => ['micromamba', 'mamba', 'conda'].flatMap(candidates)[0];
+
+const GET_AN_INSTALLER = 'install micromamba (https://mamba.readthedocs.io; it needs no root), mamba or conda and try again';
+
+/** Installs conda-forge's packages in a folder, which gets their programs in `bin`. */
+export async function installFromConda(folder: string, packages: readonly string[]): Promise<void> {
+  const installer = findInstaller();
+  if (!installer) throw new Error(`cannot install ${packages.join(', ')}: ${GET_AN_INSTALLER}.`);
+  // This file makes the folder an environment, so `install` serves the first time too.
+  mkdirSync(join(folder, 'conda-meta'), { recursive: true });
+  appendFileSync(join(folder, 'conda-meta/history'), '');
+  await run(installer, ['install', '-y', '-q', '-p', folder, '--override-channels', '-c', 'conda-forge', ...packages]);
+}
+
 async function installMissing(names: readonly Tool[]): Promise<void> {
   const found = await Promise.all(names.map(find));
   const missing = names.filter((_, index) => !found[index]);
   if (missing.length === 0) return;
 
   const packages = [...new Set(missing.map((name) => PACKAGES[name]))];
-  const [installer] = ['micromamba', 'mamba', 'conda'].flatMap(candidates);
-  if (!installer) {
+  if (!findInstaller()) {
     throw new Error(
       `cannot find ${missing.join(', ')} in KUBEBUILDER_ASSETS or PATH, and there is nothing to install with.\n` +
-        'Either install micromamba (https://mamba.readthedocs.io; it needs no root), mamba or conda and try again,\n' +
-        `or put these on PATH yourself: ${packages.join(', ')}.`,
+        `Either ${GET_AN_INSTALLER},\nor put these on PATH yourself: ${packages.join(', ')}.`,
     );
   }
-  // This file makes the folder an environment, so `install` serves the first time too.
-  mkdirSync(join(TOOL_CACHE, 'conda-meta'), { recursive: true });
-  appendFileSync(join(TOOL_CACHE, 'conda-meta/history'), '');
   await withProgress(`Installing ${missing.join(', ')} from conda-forge in ${TOOL_CACHE} (once)`, () =>
-    run(installer, ['install', '-y', '-q', '-p', TOOL_CACHE, '--override-channels', '-c', 'conda-forge', ...packages]),
+    installFromConda(TOOL_CACHE, packages),
   );
 }
 

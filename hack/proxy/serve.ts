@@ -10,6 +10,8 @@ import { Traffic } from './traffic.js';
 
 export interface ServeOptions {
   clock: Clock;
+  /** 127.0.0.1 unless given. */
+  host?: string;
   port?: number;
   tls?: { key: string; cert: string };
   locate: (pathname: string) => Target;
@@ -39,8 +41,9 @@ function write(response: ServerResponse, { status, headers, body }: Reply, now: 
   response.writeHead(status, { ...all, 'content-length': Buffer.byteLength(text ?? '') }).end(text);
 }
 
-/** A loopback HTTP server whose every request passes through a `Traffic`. */
-export async function serve({ clock, port = 0, tls, locate, projectOf, answer }: ServeOptions): Promise<Served> {
+/** An HTTP server whose every request passes through a `Traffic`. */
+export async function serve(options: ServeOptions): Promise<Served> {
+  const { clock, host = '127.0.0.1', port = 0, tls, locate, projectOf, answer } = options;
   const traffic = new Traffic();
   const stopping = new AbortController();
   const stopped = stopping.signal;
@@ -84,10 +87,10 @@ export async function serve({ clock, port = 0, tls, locate, projectOf, answer }:
       if (message.complete) throw error;
     });
   });
-  await once(server.listen({ host: '127.0.0.1', port, backlog: 4096 }), 'listening');
+  await once(server.listen({ host, port, backlog: 4096 }), 'listening');
   const address = server.address();
   return {
-    url: `${tls ? 'https' : 'http'}://127.0.0.1:${typeof address === 'object' && address ? address.port : port}`,
+    url: `${tls ? 'https' : 'http'}://${host}:${typeof address === 'object' && address ? address.port : port}`,
     traffic,
     async stop() {
       if (stopped.aborted) return;

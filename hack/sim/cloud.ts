@@ -21,6 +21,8 @@ export interface CloudOptions extends Partial<Settings> {
   /** Whose defaults the settings start from. 2026.2 unless given. */
   release?: Release;
   clock?: Clock;
+  /** The address to listen on. 127.0.0.1 unless given. */
+  host?: string;
   /** Any free one by default. */
   port?: number;
   /** Serves HTTPS, with a certificate from a CA of its own. */
@@ -212,7 +214,7 @@ export class Cloud {
 }
 
 export async function startCloud(options: CloudOptions = {}): Promise<Cloud> {
-  const { release, clock = systemClock, port, tls, regions: names = ['RegionOne'], ...chosen } = options;
+  const { release, clock = systemClock, host, port, tls, regions: names = ['RegionOne'], ...chosen } = options;
   const settings = { ...defaultSettings(release), ...chosen };
   const regions = new Map(names.map((name) => [name, new Region(name, clock, settings)]));
   const identity = new Identity(clock, ({ id }) => {
@@ -221,9 +223,10 @@ export async function startCloud(options: CloudOptions = {}): Promise<Cloud> {
     }
   });
   const world: World = { origin: '', settings, identity, regions };
-  const certificate = tls ? await createCertificate() : undefined;
+  const certificate = tls ? await createCertificate(host) : undefined;
   const served = await serve({
     clock,
+    host,
     port,
     tls: certificate && { cert: certificate.cert, key: certificate.key },
     locate: locateInCloud,
@@ -251,6 +254,6 @@ function seed(cloud: Cloud, name: string): void {
   const asAdmin = { project: 'admin', region: name };
   cloud.call('network', 'POST', '/networks', { network: { name: 'public', 'router:external': true } }, asAdmin);
   const network_id = region.networks.all()[0]?.id;
-  const subnet = { name: 'public', network_id, ip_version: 4, cidr: '127.100.0.0/20', enable_dhcp: false };
+  const subnet = { name: 'public', network_id, ip_version: 4, cidr: cloud.settings.externalCidr, enable_dhcp: false };
   cloud.call('network', 'POST', '/subnets', { subnet }, asAdmin);
 }

@@ -49,6 +49,8 @@ export interface Settings {
   portResourceRequests: boolean;
   /** The scheme and host that paging links and version documents name, if not the true ones. */
   linkOrigin: string | undefined;
+  /** The subnet of the external network `public`. Read once, at the start. */
+  externalCidr: string;
   volumeZones: string[];
   /** A volume in a zone that Cinder does not have goes to the first one. */
   volumeZoneFallback: boolean;
@@ -121,6 +123,7 @@ function currentSettings(): Settings {
     repeatedInterfaceOverlaps: true,
     portResourceRequests: false,
     linkOrigin: undefined,
+    externalCidr: '127.100.0.0/20',
     volumeZones: ['az1', 'az2', 'az3'],
     volumeZoneFallback: false,
     volumeTypes: ['__DEFAULT__', 'fast'],

@@ -2,6 +2,9 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { Command } from 'commander';
 import { z } from 'zod';
+import { installFlux } from '../guests/flux.js';
+import { installGuestLab } from '../guests/install.js';
+import { IN_LAB_NAMESPACES, removeCgroups } from '../guests/namespaces.js';
 import { installPrograms } from '../lab/management-cluster.js';
 import { LAB_CLOUDS_YAML, useOpenStackLab } from '../lab/openstack-lab.js';
 import { ROOT } from '../lab/paths.js';
@@ -12,6 +15,8 @@ import type { Release } from '../sim/settings.js';
 interface Stage {
   folder: string;
   realCloud?: boolean;
+  /** Its servers boot, which takes root and namespaces of its own. */
+  guests?: boolean;
   /** The simulated cloud's profile, for the contract suite. */
   release?: Release;
   env?: Environment;
@@ -27,6 +32,9 @@ const SUITES: Record<string, Stage[]> = {
   ],
   // The contract is with the lab: it relies on the lab's images, flavors and policies.
   e2e: [...(process.env.OS_CLOUD ? [] : [{ folder: 'contract', realCloud: true }]), { folder: 'e2e', realCloud: true }],
+  cluster: [{ folder: 'cluster', guests: true }],
+  // Apart, because Flux takes long to build.
+  flux: [{ folder: 'flux', guests: true }],
   faults: [{ folder: 'faults', env: { FAULTS: 'all' } }],
 };
 
@@ -68,11 +76,15 @@ async function runMocha(stage: Stage, paths: string[], options: string[]): Promi
   console.log(`\n== test/${stage.folder}${cloud ? `, on ${cloud}` : ''}`);
   const countsFile = join(scratchDirectory('test'), 'counts.json');
   const specs = paths.map((path) => (statSync(path).isDirectory() ? join(path, '**/*.test.js') : path));
-  const code = await spawnChild(process.execPath, ['node_modules/mocha/bin/mocha.js', ...options, ...specs], {
+  const mocha = [process.execPath, 'node_modules/mocha/bin/mocha.js', ...options, ...specs];
+  // With guests, each test starts from what the one before has left.
+  const [command = '', ...args] = stage.guests ? [...IN_LAB_NAMESPACES, ...mocha, '--bail'] : mocha;
+  const code = await spawnChild(command, args, {
     cwd: ROOT,
     env: { ...cloudVariables(stage), ...stage.env, TEST_COUNTS_FILE: countsFile },
     stdio: ['ignore', 'inherit', 'inherit'],
   }).exited;
+  if (stage.guests) await removeCgroups();
   const { passes, failures } = existsSync(countsFile)
     ? countsSchema.parse(JSON.parse(readFileSync(countsFile, 'utf8')))
     : { passes: 0, failures: 0 };
@@ -82,7 +94,10 @@ async function runMocha(stage: Stage, paths: string[], options: string[]): Promi
 
 async function test(words: string[], { grep }: { grep?: string }): Promise<void> {
   const runs = plan(words);
-  if (runs.some(({ stage }) => !['unit', 'contract'].includes(stage.folder))) await installPrograms({ kubeadm: true });
+  if (runs.some(({ stage }) => stage.guests)) await installGuestLab();
+  if (runs.some(({ stage }) => stage.folder === 'flux')) await installFlux();
+  if (runs.some(({ stage }) => !stage.guests && !['unit', 'contract'].includes(stage.folder)))
+    await installPrograms({ kubeadm: true });
 
   const realCloud = runs.some(({ stage }) => stage.realCloud);
   const { OS_CLOUD, OS_ADMIN_CLOUD } = process.env;

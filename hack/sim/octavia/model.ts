@@ -36,6 +36,9 @@ export const listenerEdit = described.extend({
   default_pool_id: z.guid().nullish(),
   timeout_client_data: z.int().optional(),
   timeout_member_data: z.int().optional(),
+  timeout_member_connect: z.int().optional(),
+  timeout_tcp_inspect: z.int().optional(),
+  connection_limit: z.int().optional(),
 });
 export const listenerInput = listenerEdit.extend({ protocol, protocol_port: port, default_pool: poolInput.optional() });
 
