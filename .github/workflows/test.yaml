@@ -36,7 +36,7 @@ jobs:
         uses: actions/cache@v4
         with:
           path: ~/.cache/capo-ts/tools
-          key: tools-${{ hashFiles('hack/lab/tools.ts', 'hack/lab/cluster-api.ts') }}
+          key: tools-${{ hashFiles('hack/lab/tools.ts', 'hack/lab/go.ts', 'hack/lab/cluster-api.ts') }}
       - run: npm ci
       - run: npm run lint
       - run: npm test

@@ -70,6 +70,8 @@ describe('Octavia', () => {
     const { listeners } = (await octavia.get(`/lbaas/listeners?load_balancer_id=${balancer.id}`)).body;
     expect(ids(listeners)).to.deep.equal(ids(balancer.listeners));
     expect(listeners[0]).to.deep.include({ allowed_cidrs: ['10.0.0.0/8'], default_pool_id: balancer.pools[0].id });
+    expect(listeners[0]).to.include({ timeout_client_data: 50_000, timeout_member_data: 50_000 });
+    expect(listeners[0]).to.include({ timeout_member_connect: 5000, timeout_tcp_inspect: 0, connection_limit: -1 });
     const { pools } = (await octavia.get(`/lbaas/pools?loadbalancer_id=${balancer.id}`)).body;
     expect(pools[0]).to.deep.include({ listeners: balancer.listeners, loadbalancers: [{ id: balancer.id }] });
     await reaches(octavia, `/lbaas/healthmonitors/${pools[0].healthmonitor_id}`, healthmonitor);
