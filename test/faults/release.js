@@ -12,6 +12,8 @@ const loaded = new Map();
 
 const git = (...args) => execFileSync('git', args, { cwd: ROOT, encoding: 'utf8', stdio: 'pipe' });
 
+export const fileAt = (commit, path) => git('show', `${commit}:${path}`);
+
 /** Compiles the manager of a commit into a folder from which it finds this clone's packages. */
 async function compile(commit) {
   const { default: ts } = await import('typescript');
@@ -28,7 +30,7 @@ async function compile(commit) {
   for (const file of files) {
     const path = join(folder, file.replace(/\.ts$/, '.js'));
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, ts.transpileModule(git('show', `${commit}:${file}`), { compilerOptions }).outputText);
+    writeFileSync(path, ts.transpileModule(fileAt(commit, file), { compilerOptions }).outputText);
   }
   return folder;
 }

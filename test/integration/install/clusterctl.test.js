@@ -11,6 +11,7 @@ import { Manager } from '#hack/lab/manager.js';
 import { freePort } from '#hack/lab/ports.js';
 import { scratchDirectory } from '#hack/lab/processes.js';
 import { FLAVORS, writeRelease } from '#hack/release/repository.js';
+import { fileAt, FIRST_RELEASE } from '../../faults/release.js';
 import { credentials, FLAVOR, GROUP, identityRef, IMAGE, infrastructure } from '../../support/manifests.js';
 import { QUICK_FLAGS } from '../../support/planes.js';
 import { story } from '../../support/scenario.js';
@@ -53,7 +54,7 @@ async function variablesFor(t) {
 
 // `t` is on the shared management cluster, which was set up with kubectl. `there` is on one set up with clusterctl.
 story('clusterctl', { cloud: {} }, (step) => {
-  let there, ctl, webhookPort, emptyProject;
+  let there, ctl, webhookPort, emptyProject, classFile;
 
   const startManager = async (t) => {
     const manager = await Manager.start(there.plane, { webhookPort, args: QUICK_FLAGS });
@@ -65,6 +66,12 @@ story('clusterctl', { cloud: {} }, (step) => {
     there.list('OpenStackMachine', `cluster.x-k8s.io/cluster-name=${cluster},cluster.x-k8s.io/${role}`);
   const serversOf = async (cluster, role) =>
     (await machinesOf(cluster, role)).map(({ status }) => there.cloud.state.servers.get(status?.instanceID));
+  const generate = (name, flavor, namespace) =>
+    ctl([
+      ...['generate', 'cluster', name, '-n', namespace, '--infrastructure=openstack-ts'],
+      ...['--kubernetes-version=v1.34.3', '--worker-machine-count=1'],
+      ...(flavor === 'default' ? [] : [`--flavor=${flavor}`]),
+    ]);
   const firstServerOf = (cluster, role = 'control-plane') =>
     there.eventually(async () => {
       const [server] = await serversOf(cluster, role);
@@ -85,6 +92,7 @@ story('clusterctl', { cloud: {} }, (step) => {
     const [folder] = await Promise.all(
       [OLD, NEW].map((version) => writeRelease({ out, version, image: imageOf(version) })),
     );
+    classFile = join(folder, 'clusterclass-openstack-ts.yaml');
     const providers = [
       { name: 'openstack-ts', type: 'InfrastructureProvider', url: join(folder, 'infrastructure-components.yaml') },
     ];
@@ -222,20 +230,8 @@ story('clusterctl', { cloud: {} }, (step) => {
     async (t) => {
       t.cloud.addImage({ name: 'flatcar' });
       for (const flavor of FLAVORS) {
-        const choice = flavor === 'default' ? [] : [`--flavor=${flavor}`];
-        const yaml = await ctl([
-          'generate',
-          'cluster',
-          flavor,
-          ...choice,
-          '--infrastructure=openstack-ts',
-          '--kubernetes-version=v1.34.3',
-          '--worker-machine-count=1',
-          '-n',
-          t.namespace,
-        ]);
         await there.apply(standInKubeconfig(there, flavor));
-        await there.kubectl(['apply', '-f', '-'], yaml);
+        await there.kubectl(['apply', '-f', '-'], await generate(flavor, flavor, t.namespace));
         await there.patch('Cluster', flavor, { metadata: { labels: { 'example.com/template': flavor } } });
       }
       for (const flavor of FLAVORS) {
@@ -354,4 +350,33 @@ story('clusterctl', { cloud: {} }, (step) => {
     await edit('workers/machineDeployments/0/variables', { overrides: [{ name: 'workerFlavor', value: 'm1.small' }] });
     await workersAre(10, 'm1.small');
   });
+
+  stepThere(
+    "a cluster of the first release's ClusterClass keeps its machines when the class is upgraded",
+    async (t) => {
+      const early = Object.assign(new World({}), { ...there, namespace: `${t.namespace}-early` });
+      const apply = (yaml) => early.kubectl(['apply', '-f', '-'], yaml);
+      const groups = async () =>
+        (await early.list('OpenStackCluster'))[0]?.status?.serverGroups?.map(({ name }) => name);
+      await early.apply({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: early.namespace } });
+      await apply(fileAt(FIRST_RELEASE, 'config/templates/clusterclass.yaml'));
+      await early.apply(standInKubeconfig(early, 'early'));
+      await apply(await generate('early', 'topology', early.namespace));
+      await early.eventually(async () => {
+        expect(await early.list('OpenStackMachine')).to.have.length(2);
+        expect(await groups()).to.have.length(2);
+      });
+      const kept = () => early.kubectl(['get', 'openstackmachinetemplates,kubeadmconfigtemplates,machines', '-o=name']);
+      const before = await kept();
+
+      await apply(await ctl(['generate', 'yaml', '--from', classFile]));
+
+      await early.eventually(async () => {
+        expect(await early.list('MachineHealthCheck')).to.have.length(2);
+        expect(await groups()).to.deep.equal(['control-plane']);
+      });
+      await early.condition('Cluster', 'early', 'TopologyReconciled');
+      expect(await kept()).to.deep.equal(before);
+    },
+  );
 });
