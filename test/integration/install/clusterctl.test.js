@@ -15,6 +15,7 @@ import { fileAt, FIRST_RELEASE } from '../../faults/release.js';
 import { credentials, FLAVOR, GROUP, identityRef, IMAGE, infrastructure } from '../../support/manifests.js';
 import { QUICK_FLAGS } from '../../support/planes.js';
 import { story } from '../../support/scenario.js';
+import { CLOUD_CONFIG, markedCredentials } from '../../support/workload.js';
 import { World } from '../../support/world.js';
 
 const [OLD, NEW] = ['v0.1.0', 'v0.1.1'];
@@ -128,7 +129,9 @@ story('clusterctl', { cloud: {} }, (step) => {
       kind: 'OpenStackFloatingIPPool',
       name: 'pool',
     };
-    await t.cluster({ apiServer: { managedLoadBalancer: {} } }, { labels: { team: 'web' } });
+    await t.cluster({ apiServer: { managedLoadBalancer: {} }, workloadCloudConfig: {} }, { labels: { team: 'web' } });
+    // The first management cluster is the workload cluster too.
+    t.defer(() => t.kubectl(['delete', 'secrets', '-n', 'kube-system', '-l', 'app.kubernetes.io/managed-by=capo-ts']));
     await Promise.all([t.machine('leader', {}, { controlPlane: true }), t.machine('worker', { floatingIPPoolRef })]);
     const moved = [
       ['OpenStackCluster', 'demo'],
@@ -138,9 +141,11 @@ story('clusterctl', { cloud: {} }, (step) => {
     for (const [kind, name] of moved) await t.condition(kind, name, 'Ready');
     for (const name of ['leader', 'worker']) await t.condition('Machine', name, 'NodeReady');
     await t.condition('Cluster', 'demo', 'ControlPlaneInitialized');
+    await t.condition(...CLOUD_CONFIG);
     await t.patch('Secret', 'bootstrap', { metadata: { labels: { 'clusterctl.cluster.x-k8s.io/move': '' } } });
     const before = await Promise.all(moved.map(([kind, name]) => t.get(kind, name)));
     const resources = await t.snapshot();
+    const [credential] = await markedCredentials(t.api);
     t.cloud.traffic.reset();
 
     await clusterctl(t.plane, ['move', '-n', t.namespace, '--to-kubeconfig', there.plane.kubeconfig]);
@@ -154,10 +159,13 @@ story('clusterctl', { cloud: {} }, (step) => {
       for (const key of ['instanceID', 'hostID', 'network']) expect(status[key], key).to.deep.equal(old.status[key]);
     }
     await there.condition('Machine', 'worker', 'HostAssigned', 'True', before[2].status.hostID);
+    await there.condition(...CLOUD_CONFIG);
+    const { workloadCloudConfig } = (await there.get('OpenStackCluster', 'demo')).status;
+    expect(workloadCloudConfig.applicationCredentialID).to.equal(credential.id);
     await t.gone('Secret', identityRef.name);
     expect(await t.snapshot()).to.deep.equal(resources);
     const changes = t.cloud.traffic.find(
-      ({ method, service }) => service !== 'identity' && ['POST', 'DELETE'].includes(method),
+      ({ method, path }) => !path.endsWith('/auth/tokens') && ['POST', 'DELETE'].includes(method),
     );
     expect(changes.map(({ method, path }) => `${method} ${path}`)).to.deep.equal([]);
   });
@@ -179,6 +187,7 @@ story('clusterctl', { cloud: {} }, (step) => {
       await there.delete('Cluster', 'demo');
       await there.delete('OpenStackFloatingIPPool', 'pool');
       expect(await t.snapshot()).to.deep.equal(emptyProject);
+      expect(await markedCredentials(t.api)).to.deep.equal([]);
     },
   );
 
