@@ -8,7 +8,10 @@ import { story } from '../../support/scenario.js';
 import * as capo from './capo.js';
 
 const ROOT_VOLUME = { rootVolume: { sizeGiB: 1 } };
-const isWrite = ({ method, path }) => method !== 'GET' && !path.endsWith('/auth/tokens');
+/** Nova takes a read of the console as a POST. These machines have long been Ready with no Node, so theirs are read. */
+const readsConsole = ({ body }) => Boolean(body?.['os-getConsoleOutput']);
+const isWrite = (request) =>
+  request.method !== 'GET' && !request.path.endsWith('/auth/tokens') && !readsConsole(request);
 const isMarked = (resource) => JSON.stringify(resource).includes('capo-ts:');
 const namesOf = (objects) => objects.map(({ metadata }) => metadata.name);
 const typesOf = ({ status }) => status.conditions.map(({ type }) => type);
@@ -105,9 +108,8 @@ story('takeover from CAPO', world, (step) => {
     expect(await t.snapshot()).to.eql(before);
     const lifeCycle = t
       .requests()
-      .filter(
-        ({ method, path }) => ['POST', 'DELETE'].includes(method) && !/metadata|tokens|security-group-rules/.test(path),
-      );
+      .filter(isWrite)
+      .filter(({ method, path }) => method !== 'PUT' && !/metadata|security-group-rules/.test(path));
     expect(lifeCycle.map(({ method, path }) => `${method} ${path}`)).to.eql([]);
     for (const name of ['leader', 'worker', 'demo-bastion'])
       expect(tagsOf(await t.server(name)), name).to.include('team=web');
