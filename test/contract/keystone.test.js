@@ -80,7 +80,7 @@ describe('Keystone', () => {
         name: 'chosen',
         description: 'a mark',
         project_id: token.project.id,
-        unrestricted: false,
+        unrestricted: null,
       });
       expect(shown).not.to.have.property('secret');
     }
@@ -113,7 +113,11 @@ describe('Keystone', () => {
 
   it('gives an application credential only roles that its creator has', async () => {
     expectAnswer(await post({ name: 'roles', roles: [{ name: 'admin' }] }), 400, 'unassigned role');
-    expectAnswer(await post({ name: 'roles', roles: [{ name: 'no-such-role' }] }), 404, 'Could not find role');
+    expectAnswer(
+      await post({ name: 'roles', roles: [{ name: 'no-such-role' }] }),
+      404,
+      'Role no-such-role is not defined',
+    );
     expectAnswer(await post({ name: 'roles', roles: [{ name: 'member' }] }), 201, 'member');
   });
 

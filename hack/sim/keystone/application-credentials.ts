@@ -9,7 +9,7 @@ const request = z.object({
   description: z.string().nullish(),
   secret: z.string().nullish(),
   expires_at: z.string().nullish(),
-  unrestricted: z.boolean().default(false),
+  unrestricted: z.boolean().nullable().default(null),
   roles: z.array(z.object({ name: z.string() })).default([]),
 });
 
@@ -41,7 +41,7 @@ function refuseRestricted({ credential }: Token): void {
 
 function checkRoles(token: Token, names: string[]): void {
   for (const name of names) {
-    if (!ROLES.includes(name)) fail(404, `Could not find role: ${name}.`);
+    if (!ROLES.includes(name)) fail(404, `Role ${name} is not defined`);
     if (!rolesOf(token).has(name))
       fail(400, 'Invalid application credential: Cannot create an application credential with unassigned role.');
   }

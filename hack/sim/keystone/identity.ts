@@ -22,7 +22,7 @@ export interface ApplicationCredential {
   description?: string | null;
   secret: string;
   /** Whether it may create and delete others. */
-  unrestricted?: boolean;
+  unrestricted?: boolean | null;
   /** Default: all of its user's. */
   roles?: ReadonlySet<string>;
   user: User;
