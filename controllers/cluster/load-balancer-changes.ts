@@ -4,7 +4,6 @@ import type { Collection } from '../../openstack/collection.js';
 import { OpenStackError } from '../../openstack/errors.js';
 import type { Listener, LoadBalancer, Pool } from '../../openstack/octavia.js';
 import { needsAction, done, type Result } from '../framework/result.js';
-import { recordCorrection } from '../framework/events.js';
 import type { BalancerWithParts, EditBalancer } from '../resources/load-balancer.js';
 import type { ClusterScope } from './scope.js';
 
@@ -24,7 +23,7 @@ export const isUnsupported = (error: unknown) => error instanceof OpenStackError
  * are not sent again until the spec changes.
  */
 export async function makeNextChange(
-  { context, owned }: ClusterScope,
+  { context, owned, recordCorrection }: ClusterScope,
   changes: Iterable<Change>,
   edit: EditBalancer,
 ): Promise<{ wait?: Result; refused: string[] }> {
@@ -38,7 +37,7 @@ export async function makeNextChange(
     try {
       const wait = await edit(`the load balancer to take ${what}`, async () => {
         await make();
-        if (message) recordCorrection(context, LOAD_BALANCER_SYNCED, message);
+        if (message) recordCorrection(LOAD_BALANCER_SYNCED, message);
       });
       return { wait, refused };
     } catch (error) {

@@ -4,7 +4,6 @@ import { familyOf, normalCidr } from '../../cloud/ip.js';
 import { Resolver } from '../../cloud/lookup/resolver.js';
 import { UserError } from '../../cloud/user-error.js';
 import type { Subnet } from '../../openstack/neutron.js';
-import { recordCorrection } from '../framework/events.js';
 import { done, type Result } from '../framework/result.js';
 import { portSecurityField } from '../resources/server/port-request.js';
 import { resolveNetwork } from './resolve.js';
@@ -84,13 +83,13 @@ async function ensureNetwork(scope: ClusterScope, specs: ManagedSubnet[]): Promi
 }
 
 async function syncNameservers(
-  { context, project, call }: ClusterScope,
+  { project, call, recordCorrection }: ClusterScope,
   subnet: Subnet,
   wanted: string[],
 ): Promise<void> {
   if (subnet.dns_nameservers.map(normalCidr).join() === wanted.map(normalCidr).join()) return;
   project.caches.subnets.put(await project.api.neutron.subnets.update(subnet.id, { dns_nameservers: wanted }, call));
-  recordCorrection(context, NETWORK_READY, `${describe('Subnet', subnet)} had other DNS servers; set the spec's`);
+  recordCorrection(NETWORK_READY, `${describe('Subnet', subnet)} had other DNS servers; set the spec's`);
 }
 
 async function findNetwork({ context: { object, status }, project }: ClusterScope): Promise<void> {

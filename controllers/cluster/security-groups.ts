@@ -3,7 +3,6 @@ import type { Role } from '../../cloud/names.js';
 import { describeRule, diffRules, type Rule, type RuleInputs } from '../../cloud/security-rules.js';
 import { few } from '../../cloud/user-error.js';
 import type { SecurityGroup } from '../../openstack/neutron.js';
-import { recordCorrection } from '../framework/events.js';
 import { done, type Result } from '../framework/result.js';
 import { desiredRules } from './desired-resources.js';
 import { desiredResourcesOf, summaryOf, type ClusterScope } from './scope.js';
@@ -44,7 +43,7 @@ async function syncRules(
   wanted: Rule[],
   ids: RuleInputs['ids'],
 ): Promise<void> {
-  const { context, resources, project, call } = scope;
+  const { resources, project, call, recordCorrection } = scope;
   const { neutron } = project.api;
   const { add, remove } = diffRules(wanted, group.security_group_rules);
   if (add.length + remove.length === 0) return;
@@ -64,9 +63,5 @@ async function syncRules(
     add.length > 0 && `lacked ${few(add.map(name))}, which is added`,
     remove.length > 0 && `had ${few(remove.map(name))}, which the spec does not have and is deleted`,
   ];
-  recordCorrection(
-    context,
-    GROUPS_READY,
-    `${describe('Security group', group)} ${findings.filter(Boolean).join('; it ')}`,
-  );
+  recordCorrection(GROUPS_READY, `${describe('Security group', group)} ${findings.filter(Boolean).join('; it ')}`);
 }

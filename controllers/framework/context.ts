@@ -49,6 +49,8 @@ export interface Scope<T extends ManagedObject = ManagedObject> {
   resources: ResourceManager;
   /** Reads the resources of others that the object depends on. It is reconciled when they, or its own, change. */
   watches: ResourceWatches;
+  /** Records a change that either damage or an edit of the spec may have called for. `message` says what was found and done. */
+  recordCorrection: (conditionType: string, message: string) => void;
 }
 
 /** `beforeSave` may complete the status just before each write. */

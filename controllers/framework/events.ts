@@ -1,10 +1,7 @@
-import { conditionOf } from '../../api/validation/evidence.js';
 import { deleteCommand, describe } from '../../cloud/blockers.js';
 import type { ResourceEvent } from '../../cloud/ownership/resource-finder.js';
 import type { CloudResource, Kind } from '../../cloud/resource-kind.js';
 import { keyOf, type KubeObject } from '../../runtime/objects.js';
-import type { ManagedObject } from '../kubernetes/managed-object.js';
-import type { ReconcileContext } from './context.js';
 import type { Dependencies } from './dependencies.js';
 
 /** These come and go with a server, whose own events say enough. */
@@ -32,15 +29,4 @@ export function recordResourceEvent(
   } else {
     events.normal(object, event, `${event} ${subject}`);
   }
-}
-
-/**
- * Records a change to a provisioned object's resources that either damage or an edit of the spec may have called for.
- * It was damage if the step's condition had been True for this very spec. `message` says what was found and done.
- */
-export function recordCorrection(context: ReconcileContext<ManagedObject>, conditionType: string, message: string) {
-  const { object } = context;
-  const { status, observedGeneration } = conditionOf(object, conditionType) ?? {};
-  if (status === 'True' && observedGeneration === object.metadata.generation) context.event('Repaired', message);
-  else if (context.provisioned) context.event('Updated', message);
 }

@@ -20,6 +20,7 @@ import { openStackClusterOf } from '../kubernetes/informers.js';
 import type { ManagedObject, Status } from '../kubernetes/managed-object.js';
 import { finalizerOf, hasAnnotation, hasFinalizer, isDeleting, withFinalizer } from '../kubernetes/metadata.js';
 import type { ReconcileContext, Scope } from './context.js';
+import { Corrections } from './corrections.js';
 import type { Login } from './dependencies.js';
 import { recordResourceEvent } from './events.js';
 import { StepHistory } from './steps.js';
@@ -34,6 +35,7 @@ export class ObjectState<T extends ManagedObject> {
   lastStatus: Status | undefined;
   /** Undefined until the object has an ownership record, which it gets at its first login. */
   owned: OwnedResources | undefined;
+  readonly #corrections = new Corrections();
   #lastLogin: { identityRef: IdentityRef; config: CloudConfig } | undefined;
   #lastCheckRequest: { value: string | undefined } | undefined;
 
@@ -111,7 +113,9 @@ export class ObjectState<T extends ManagedObject> {
       beforeCreate: () => context.assertCurrent(),
       report: (event, kind, resource) => recordResourceEvent(deps, context.object, { event, kind, resource }),
     });
-    return { context, deps, call, project, owned, resources, watches: this.watches };
+    this.#corrections.beginPass(context);
+    const recordCorrection = (type: string, message: string) => this.#corrections.record(context, type, message);
+    return { context, deps, call, project, owned, resources, watches: this.watches, recordCorrection };
   }
 
   #openCredentials({ object, deps: { credentials }, call }: ReconcileContext<T>, ref: IdentityRef): Promise<Login> {

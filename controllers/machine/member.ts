@@ -4,7 +4,6 @@ import { familyOf, isSameAddress } from '../../cloud/ip.js';
 import { UserError } from '../../cloud/user-error.js';
 import type { Collection } from '../../openstack/collection.js';
 import type { LoadBalancer, Member } from '../../openstack/octavia.js';
-import { recordCorrection } from '../framework/events.js';
 import { needsAction, type Result } from '../framework/result.js';
 import {
   awaitingBalancer,
@@ -26,7 +25,7 @@ interface PoolAccess {
 }
 
 export async function joinPool(scope: MachineScope, access: PoolAccess): Promise<Result | undefined> {
-  const { context, serverSpec, call } = scope;
+  const { context, serverSpec, call, recordCorrection } = scope;
   const { balancer, edit, port, pool, members } = access;
   const name = serverSpec.names.member(port, serverSpec.name);
   const member = pool.members.find((each) => each.name === name);
@@ -50,7 +49,7 @@ export async function joinPool(scope: MachineScope, access: PoolAccess): Promise
   if (!stale) {
     return edit(active, async () => {
       await members.create({ name, protocol_port: port, ...wanted }, call);
-      recordCorrection(context, INGRESS, `Load balancer ${balancer.id} had no member ${name}; created it`);
+      recordCorrection(INGRESS, `Load balancer ${balancer.id} had no member ${name}; created it`);
     });
   }
   // Somebody has added this machine under a name of their own.

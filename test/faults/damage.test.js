@@ -136,3 +136,27 @@ describe('Damage is repaired or named within 90 seconds', () => {
     });
   }
 });
+
+describe('A change that takes several passes', () => {
+  async function eventsAfter(run, action) {
+    await up(run, { controlPlane: true });
+    const earlier = run.rig.events.length;
+    await action();
+    await run.wait(2 * LIMIT_MS);
+    await expectAllWell(run);
+    const events = run.rig.events.slice(earlier);
+    return events.flatMap((event) => /^(\w+): .* had no (\w+)/.exec(event)?.slice(1).join(' ') ?? []);
+  }
+  const balanced = { features: { endpoint: 'load balancer' } };
+
+  life('is a repair to its end, although the conditions have turned False', balanced, async (run) => {
+    const deletePool = () => run.rig.cloud.call('load-balancer', 'DELETE', `/lbaas/pools/${run.one('pools').id}`);
+    expect(await eventsAfter(run, deletePool)).to.have.members(['Repaired pool', 'Repaired health', 'Repaired member']);
+  });
+
+  life("is an update to its end, on the machines too, if the cluster's spec asked for it", balanced, async (run) => {
+    const spec = { apiServer: { managedLoadBalancer: { additionalPorts: [8443] } } };
+    const events = await eventsAfter(run, () => run.rig.patch(...CLUSTER, { spec }));
+    expect(events).to.have.members(['Updated listener', 'Updated pool', 'Updated health', 'Updated member']);
+  });
+});
