@@ -1,5 +1,5 @@
 import { EventEmitter, once, setMaxListeners } from 'node:events';
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as delay } from 'node:timers/promises';
 import { pino } from 'pino';
 import { resourceOf } from '#hack/lab/kinds.js';
 import { startCloud } from '#hack/sim/cloud.js';
@@ -46,6 +46,7 @@ export class Rig {
   #events = new EventEmitter().setMaxListeners(0);
   #inFlight = new Set();
   #begun = 0;
+  #readHasFailed = false;
   #closed = false;
 
   constructor({ kube, namespace, proxy }) {
@@ -97,6 +98,11 @@ export class Rig {
       await (this.#inFlight.size > 0 ? Promise.allSettled(this.#inFlight) : nextTurn());
       if (begun !== this.#begun || this.#inFlight.size > 0) [quiet, begun] = [0, this.#begun];
     }
+    if (!this.#readHasFailed) return;
+    this.#readHasFailed = false;
+    // async-retry has set a real timer of 1 ms, in which our clock could run minutes ahead. Timers fire in order.
+    await delay(1);
+    await this.rest();
   }
 
   /** Moves on to the next timer, but no further than `until`. */
@@ -156,7 +162,7 @@ export class Rig {
   }
 
   #pass(request, context) {
-    if (request.method === 'GET' || request.path === '/auth/tokens') return this.disturb(request, context);
+    if (request.method === 'GET' || request.path === '/auth/tokens') return this.#passRead(request, context);
     const write = describeWrite(request, this);
     const forward = async () => {
       const reply = await (request.service === 'kubernetes'
@@ -167,6 +173,12 @@ export class Rig {
       return reply;
     };
     return this.disturb(request, { ...context, forward, write });
+  }
+
+  async #passRead(request, context) {
+    const reply = await this.disturb(request, context);
+    this.#readHasFailed ||= !reply || reply.status >= 500;
+    return reply;
   }
 
   #forwardToKube({ route, path, body }, { forward }) {

@@ -20,6 +20,8 @@ import { World } from '../../support/world.js';
 
 const [OLD, NEW] = ['v0.1.0', 'v0.1.1'];
 const PROVIDER = 'infrastructure-openstack-ts';
+/** Cluster API replaces the machines a few at a time, with pauses of its own. */
+const ROLLOUT_MS = 300_000;
 const imageOf = (version) => `registry.example.com/capo-ts:${version}`;
 const POOL = 'OpenStackFloatingIPPool';
 const pool = (name, identityRef) => infrastructure(POOL, name, { identityRef, reclaimPolicy: 'Delete' });
@@ -347,7 +349,7 @@ story('clusterctl', { cloud: {} }, (step) => {
         const servers = await serversOf('topology', 'deployment-name');
         const seen = servers.map((server) => `${server?.status} ${server?.flavor.name}`);
         expect(seen).to.deep.equal(Array(count).fill(`ACTIVE ${flavor}`));
-      });
+      }, ROLLOUT_MS);
 
     await edit('workers/machineDeployments/0/replicas', 11);
     await workersAre(11, 'm1.medium');
