@@ -64,14 +64,17 @@ export function build(region: Region, server: Server): void {
     } else {
       touch(region, server, { task: 'spawning', ...placement(region, server, host) });
       bindPorts(region, server);
+      // Set only now, since a busy process may fire two timers of different lengths in either order.
+      region.after(buildMs * 0.75, () => finishBuild(region, server));
     }
   });
-  region.after(buildMs, () => {
-    if (server.task !== 'spawning' || onDeadHost(region, server)) return;
-    const lost = connectVolumes(region, server);
-    if (lost) failBuild(region, server, `Build of instance ${server.id} aborted: Volume ${lost} has no attachment.`);
-    else touch(region, server, { status: 'ACTIVE', task: null, launched: region.timestamp() });
-  });
+}
+
+function finishBuild(region: Region, server: Server): void {
+  if (server.task !== 'spawning' || onDeadHost(region, server)) return;
+  const lost = connectVolumes(region, server);
+  if (lost) failBuild(region, server, `Build of instance ${server.id} aborted: Volume ${lost} has no attachment.`);
+  else touch(region, server, { status: 'ACTIVE', task: null, launched: region.timestamp() });
 }
 
 /** Starts a live migration, and returns the host that it will end on, if there is one. */

@@ -41,6 +41,19 @@ describe('the simulated cloud', () => {
     expect(cloud.identity.tokens.size).to.equal(2);
   });
 
+  it('finishes a build when its timers fire latest first, as they can in a busy process', async () => {
+    const timers = [];
+    const after = (ms, action) => (timers.push({ ms, action }), () => undefined);
+    await start({ clock: { now: () => Date.now(), after } });
+    const server = boot();
+    while (timers.length > 0)
+      timers
+        .sort((a, b) => a.ms - b.ms)
+        .pop()
+        .action();
+    expect(server.status).to.equal('ACTIVE');
+  });
+
   it('accepts two servers on one port, and lets the loser unplug the winner', async () => {
     await start();
     const port = createPort();
