@@ -47,6 +47,7 @@ export interface Manager {
 }
 
 const EVENT_BUDGET = { perSecond: 100, burst: 1000 };
+const RECURRING_EVENTS = ['Repaired', 'Updated', 'HostChanged'];
 
 /** Runs every controller until the signal aborts. Resolves once the informers have synced. */
 export async function startManager(options: ManagerOptions): Promise<Manager> {
@@ -59,7 +60,8 @@ export async function startManager(options: ManagerOptions): Promise<Manager> {
   const times = { pollIntervalMs, resourcePollIntervalMs, timeoutMs };
   const projects = new Projects({ clock, log, signal, beforeWrite, tenants, ...times });
   const credentials = new SecretCredentials({ kube, informers, projects, clock, signal, caCerts });
-  const events = new EventRecorder(kube, { clock, log, signal, budget: new Budget(clock, EVENT_BUDGET) });
+  const budget = new Budget(clock, EVENT_BUDGET);
+  const events = new EventRecorder(kube, { clock, log, signal, budget, recurring: RECURRING_EVENTS });
   const workloads = new WorkloadClusters({ kube, informers, clock, log, tenants, beforeWrite });
   const deps: Dependencies = {
     kube,

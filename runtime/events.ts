@@ -20,6 +20,8 @@ export interface EventRecorderOptions {
   log: Logger;
   signal: AbortSignal;
   budget: Budget;
+  /** Reasons for which the same message again means that the same thing has happened again. */
+  recurring?: readonly string[];
 }
 
 /** Writes events one at a time, in the background. Each namespace's are in order. */
@@ -52,14 +54,14 @@ export class EventRecorder {
 
   /** Drops repeats, and Normal events once the budget is spent. */
   emit(object: KubeObject, type: 'Normal' | 'Warning', reason: string, message: string): void {
-    const { clock, log, budget, signal } = this.options;
+    const { clock, log, budget, signal, recurring } = this.options;
     const { name, namespace, uid } = object.metadata;
     const identity = `${uid} ${reason} ${message}`;
     const eventNamespace = namespace ?? 'default';
     const isFull = this.#pending.waiting(eventNamespace) >= MAX_PENDING_PER_NAMESPACE;
     if (signal.aborted || isFull || this.#recent.has(identity)) return;
     if (type === 'Normal' && !budget.take()) return;
-    this.#recent.add(identity);
+    if (!recurring?.includes(reason)) this.#recent.add(identity);
     const now = timestamp(clock.now());
     const event = {
       // Timestamps are whole seconds. With the time in the name too, kubectl lists one second's events in order.

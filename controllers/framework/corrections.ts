@@ -15,7 +15,10 @@ export class Corrections {
     const generations = [generation, openStackClusterOf(deps.informers, object)?.metadata.generation].join();
     const isEdited = generations !== (this.#generations ?? generations);
     this.#generations = generations;
-    if (isEdited) return this.#metConditions.clear();
+    if (isEdited) {
+      this.#metConditions.clear();
+      return;
+    }
     for (const { type, status, observedGeneration } of object.status?.conditions ?? [])
       if (status === 'True' && observedGeneration === generation) this.#metConditions.add(type);
   }

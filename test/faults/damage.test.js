@@ -137,7 +137,7 @@ describe('Damage is repaired or named within 90 seconds', () => {
   }
 });
 
-describe('A change that takes several passes', () => {
+describe('A change to the load balancer', () => {
   async function eventsAfter(run, action) {
     await up(run, { controlPlane: true });
     const earlier = run.rig.events.length;
@@ -152,6 +152,17 @@ describe('A change that takes several passes', () => {
   life('is a repair to its end, although the conditions have turned False', balanced, async (run) => {
     const deletePool = () => run.rig.cloud.call('load-balancer', 'DELETE', `/lbaas/pools/${run.one('pools').id}`);
     expect(await eventsAfter(run, deletePool)).to.have.members(['Repaired pool', 'Repaired health', 'Repaired member']);
+  });
+
+  life('leaves its event again when the same damage is done twice', balanced, async (run) => {
+    const deleteMonitor = () =>
+      run.rig.cloud.call('load-balancer', 'DELETE', `/lbaas/healthmonitors/${run.one('monitors').id}`);
+    const events = await eventsAfter(run, async () => {
+      deleteMonitor();
+      await run.wait(2 * LIMIT_MS);
+      deleteMonitor();
+    });
+    expect(events).to.eql(['Repaired health', 'Repaired health']);
   });
 
   life("is an update to its end, on the machines too, if the cluster's spec asked for it", balanced, async (run) => {
