@@ -87,7 +87,7 @@ story(
           'lb-provider': 'amphora',
         },
       });
-      expect(credential.unrestricted).to.not.equal(true);
+      expect(credential.unrestricted).to.equal(null);
     });
 
     step('costs the workload cluster no request while nothing changes', async (t) => {
