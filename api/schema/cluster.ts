@@ -74,6 +74,7 @@ const labelPropagation = z.strictObject({
     'Patterns of label keys to copy, in which `*` matches any run of characters. Default: all.',
   ),
   exclude: optional(z.array(nonEmpty), 'Patterns of label keys to leave out. Wins over `include`.'),
+  fromMachines: flag("Copies each Machine's labels to its server, ports and volumes too. They win over the cluster's."),
 });
 
 // An empty host and port 0 are how Go clients of v1beta1 write "not known yet".

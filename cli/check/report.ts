@@ -3,12 +3,12 @@ import { printable } from '../shared/terminal.js';
 import { RESOURCES } from './demand.js';
 import type { Finding } from './findings.js';
 import type { QuotaRow } from './cloud/quota.js';
-import type { TagRow } from './tags.js';
+import type { TagRow, TagTable } from './tags.js';
 
 export interface Report {
   objects: number;
   findings: Finding[];
-  tags: { cluster: string; labels: TagRow[] }[];
+  tags: TagTable[];
   quotas: { project: string; region: string; resources: QuotaRow[] }[];
   /** Why a part of the check could not be made. */
   unchecked: string[];
@@ -26,8 +26,12 @@ export function drawReport(screen: Screen, report: Report): string[] {
   const errors = report.findings.filter(({ severity }) => severity === 'error').length;
   const summary = `${plural(errors, 'error')} and ${plural(report.findings.length - errors, 'warning')} in ${plural(report.objects, 'object')}.`;
   return [
-    ...report.tags.flatMap(({ cluster, labels }) =>
-      section(`Server tags of cluster ${cluster}`, ['LABEL', 'TAG'], labels.map(tagCells)),
+    ...report.tags.flatMap(({ cluster, machines, labels }) =>
+      section(
+        `Server tags of ${machines ? `${printable(machines)} in ` : ''}cluster ${cluster}`,
+        ['LABEL', 'TAG'],
+        labels.map(tagCells),
+      ),
     ),
     ...report.quotas.flatMap(({ project, region, resources }) =>
       section(`Quota of project ${project}${region && `, region ${region}`}`, QUOTA_HEADER, resources.map(quotaCells)),

@@ -61,12 +61,7 @@ export async function buildReport(
         checkInCloud(tasks, { projects, findings, progress, configOf: await configFinder(flags, objects, kube) }),
       );
 
-  const tags = plan.clusters
-    .map((cluster) => ({
-      cluster: `${cluster.namespace}/${cluster.name}`,
-      labels: checkTags(cluster, findings, online?.metadataQuotas.get(cluster)),
-    }))
-    .filter(({ labels }) => labels.length > 0);
+  const tags = plan.clusters.flatMap((cluster) => checkTags(cluster, findings, online?.metadataQuotas.get(cluster)));
   const { quotas = [], unchecked = [] } = online ?? {};
   return { objects: sources.length, findings: findings.list(), tags, quotas, unchecked };
 }

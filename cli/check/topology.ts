@@ -7,7 +7,7 @@ import { fieldAt, textAt, type Entry, type Objects } from './objects.js';
 import type { Problem } from './problems.js';
 import { scaleOf } from './scale.js';
 import { missingVariables, variableProblems, withDefaults } from './variables.js';
-import { zoneOf, type Workload } from './workloads.js';
+import { labelsAt, zoneOf, type Workload } from './workloads.js';
 
 const TOPOLOGY = ['spec', 'topology'];
 
@@ -59,7 +59,10 @@ export function expandTopology(cluster: Entry, objects: Objects, findings: Findi
   const controlPlaneScale = scale(controlPlane, controlPlanePath);
   const values = overridden(controlPlane, controlPlanePath);
   const machine = instance(classSpec, [], 'controlPlane.machineInfrastructure', 'controlPlane', values);
-  const workloads: Workload[] = [{ name: 'control plane', role: 'controlPlane', ...controlPlaneScale, machine }];
+  const labels = { ...labelsAt(clusterClass, ['spec', 'controlPlane']), ...labelsAt(cluster, controlPlanePath) };
+  const workloads: Workload[] = [
+    { name: 'control plane', role: 'controlPlane', ...controlPlaneScale, labels, machine },
+  ];
   const workerClasses = objectsIn(valueAt(classSpec, 'workers', 'machineDeployments'));
   objectsIn(valueAt(topology, 'workers', 'machineDeployments')).forEach((deployment, position) => {
     const prefix = [...TOPOLOGY, 'workers', 'machineDeployments', position];
@@ -75,6 +78,7 @@ export function expandTopology(cluster: Entry, objects: Objects, findings: Findi
       name: textAt(deployment, 'name') ?? workerClass,
       role: 'deployment',
       ...scale(deployment, prefix, defaults),
+      labels: { ...labelsAt(clusterClass, ['spec', ...inClass]), ...labelsAt(cluster, prefix) },
       zone: zoneOf(cluster, prefix, deployment) ?? zoneOf(clusterClass, ['spec', ...inClass], defaults),
       machine: instance(defaults, inClass, 'infrastructure', { workerClass }, overridden(deployment, prefix)),
     });

@@ -1,4 +1,5 @@
 // The objects of Cluster API that make machines.
+import { mapValues } from 'es-toolkit/object';
 import { objectsIn, valueAt, type Path } from '../../api/json.js';
 import { CONTROL_PLANE_LABEL, DEPLOYMENT_LABEL } from '../../controllers/kubernetes/other-kinds.js';
 import type { Submitted } from './admission.js';
@@ -14,6 +15,8 @@ export interface Workload<Machine = Submitted | undefined> extends Scale {
   zone?: { name: string; where: Where };
   /** The Secret with the bootstrap data, where the manifest names one. */
   bootstrapSecret?: string;
+  /** Those that Cluster API gives its Machines, by key. */
+  labels?: Record<string, { value: string; where: Where }>;
   machine: Machine;
 }
 
@@ -28,7 +31,10 @@ export function controlPlaneOf(cluster: Entry, objects: Objects, findings: Findi
     'infrastructureRef',
   );
   const scale = scaleOf({ entry, prefix: ['spec'], spec, metadata }, findings);
-  return [{ name: entry.name, role: 'controlPlane', ...scale, machine: objects.follow(entry, ['spec', ...path]) }];
+  const labels = labelsAt(entry, ['spec', 'machineTemplate']);
+  return [
+    { name: entry.name, role: 'controlPlane', ...scale, labels, machine: objects.follow(entry, ['spec', ...path]) },
+  ];
 }
 
 /** Lists the MachineDeployments, and the MachineSets and Machines that have no owner among the manifests. */
@@ -46,6 +52,7 @@ export function otherWorkloads(objects: Objects, findings: Findings) {
       const common = {
         name: entry.name,
         zone: zoneOf(entry, prefix, valueAt(entry.object, ...prefix)),
+        labels: labelsAt(entry, prefix.slice(0, -1)),
         bootstrapSecret: textAt(entry.object, ...prefix, 'bootstrap', 'dataSecretName'),
         machine: objects.follow(entry, [...prefix, 'infrastructureRef']),
       };
@@ -61,6 +68,14 @@ export function otherWorkloads(objects: Objects, findings: Findings) {
 export function zoneOf(entry: Entry, prefix: Path, spec: unknown): Workload['zone'] {
   const name = textAt(spec, 'failureDomain');
   return name ? { name, where: whereIn(entry, ...prefix, 'failureDomain') } : undefined;
+}
+
+/** `prefix` leads to what holds the `metadata`. */
+export function labelsAt(entry: Entry, prefix: Path): Workload['labels'] {
+  return mapValues(labelsOf(valueAt(entry.object, ...prefix)), (value, key) => ({
+    value,
+    where: whereIn(entry, ...prefix, 'metadata', 'labels', key),
+  }));
 }
 
 /** `kubectl get` prints a deployment's sets and machines as well, and they must not count twice. */

@@ -33,7 +33,7 @@ export function encodeTags(
 ): Losses & { tags: string[]; bySource: Map<string, string> } {
   const wanted = [
     ...tags.map((tag) => ({ source: tag, text: tag })),
-    ...inOrder(labels).map(([key, value]) => ({ source: key, text: `${encodeKey(key)}=${value}` })),
+    ...inOrder(labels).map(([key, value]) => ({ source: key, text: tagPrefixOf(key) + value })),
   ];
   const { placed, ...losses } = place(wanted, limits, others);
   return {
@@ -72,6 +72,9 @@ export function mergeLosses(all: readonly Losses[]): Losses {
     omitted: [...new Set(all.flatMap(({ omitted }) => omitted))],
   };
 }
+
+/** What the tag of a label has before its value. */
+export const tagPrefixOf = (key: string) => `${encodeKey(key)}=`;
 
 /** No label key contains a colon, so this can be undone. */
 function encodeKey(key: string): string {

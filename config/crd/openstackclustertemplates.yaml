@@ -1002,6 +1002,9 @@ spec:
                               items:
                                 type: string
                                 minLength: 1
+                            fromMachines:
+                              description: Copies each Machine's labels to its server, ports and volumes too. They win over the cluster's.
+                              type: boolean
                         labelNodesWithHostID:
                           description: "False keeps the label `topology.openstack.org/host-id` off the Nodes. Default: true. Editable."
                           type: boolean
@@ -2386,6 +2389,9 @@ spec:
                               items:
                                 type: string
                                 minLength: 1
+                            fromMachines:
+                              description: Copies each Machine's labels to its server, ports and volumes too. They win over the cluster's.
+                              type: boolean
                         labelNodesWithHostID:
                           description: "False keeps the label `topology.openstack.org/host-id` off the Nodes. Default: true. Editable."
                           type: boolean

@@ -7,7 +7,7 @@ import type { Logger } from '../../runtime/log.js';
 import { keyOf, type Condition, type KubeObject } from '../../runtime/objects.js';
 import { CREDENTIALS_LABEL, identityKeys } from './credential-users.js';
 import * as core from './other-kinds.js';
-import { HOST_CONDITION, HOST_LABELS } from './host-labels.js';
+import { HOST_CONDITION } from './host-labels.js';
 import { clusterNameOf, hasAnnotation, ownerName, siblingKey } from './metadata.js';
 import { isUnreleased, openStackServers, ownerUids, type OpenStackServer } from './capo.js';
 
@@ -75,10 +75,8 @@ function trimCluster({ apiVersion, kind, metadata, spec = {} }: core.Cluster): c
 }
 
 function trimMachine({ apiVersion, kind, metadata, spec, status }: core.Machine): core.Machine {
-  const { name, namespace, uid, resourceVersion, deletionTimestamp } = metadata;
+  const { name, namespace, uid, resourceVersion, deletionTimestamp, labels } = metadata;
   const { clusterName, failureDomain, bootstrap, infrastructureRef } = spec;
-  const kept = new Set([...HOST_LABELS, core.CONTROL_PLANE_LABEL]);
-  const labels = Object.fromEntries(Object.entries(metadata.labels ?? {}).filter(([key]) => kept.has(key)));
   const conditions = status?.conditions?.filter((each) => each.type === HOST_CONDITION || saysNodeIsDeleted(each));
   return {
     apiVersion,

@@ -5,6 +5,8 @@ export const CLUSTER_GROUP = 'cluster.x-k8s.io';
 export const CLUSTER_NAME_LABEL = `${CLUSTER_GROUP}/cluster-name`;
 export const CONTROL_PLANE_LABEL = `${CLUSTER_GROUP}/control-plane`;
 export const DEPLOYMENT_LABEL = `${CLUSTER_GROUP}/deployment-name`;
+/** The one label of Cluster API's that has no prefix. */
+export const TEMPLATE_HASH_LABEL = 'machine-template-hash';
 export const WATCH_FILTER_LABEL = `${CLUSTER_GROUP}/watch-filter`;
 export const PAUSED_ANNOTATION = `${CLUSTER_GROUP}/paused`;
 export const MANAGED_BY = `${CLUSTER_GROUP}/managed-by`;

@@ -9,7 +9,7 @@ import { waiting, type OrWait, type Result } from '../framework/result.js';
 import type { ReconcileContext, Scope } from '../framework/context.js';
 import { slotsOf, type ServerSpec } from '../resources/server/spec.js';
 import { lacksManagedGroup } from '../resources/server/port-request.js';
-import { desiredTagsOf } from '../resources/tags.js';
+import { desiredTagsOf, desiredTagsOfMachine } from '../resources/tags.js';
 import { isDeleting } from '../kubernetes/metadata.js';
 
 export const MACHINE_SLOTS = slotsOf();
@@ -48,7 +48,14 @@ export function findRelated({
     role: isControlPlane(machine) || isControlPlane(object) ? 'controlplane' : 'worker',
     zone: machine.spec.failureDomain === '' ? undefined : machine.spec.failureDomain,
     slots: MACHINE_SLOTS,
-    desiredTags: desiredTagsOf(cluster, openStackCluster),
+    desiredTags: desiredTagsOfMachine(
+      desiredTagsOf(cluster, openStackCluster),
+      openStackCluster.spec.labelPropagation,
+      {
+        labels: machine.metadata.labels,
+        tags: object.spec.tags,
+      },
+    ),
     names: namesOf(object.metadata.namespace ?? '', cluster.metadata.name),
     cluster: { spec: openStackCluster.spec, status: openStackCluster.status ?? {} },
   };

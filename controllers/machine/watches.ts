@@ -15,7 +15,7 @@ export function watch(informers: Informers, queue: WorkQueue): void {
   watchFields(openStackClusters, apiEndpointOf, (cluster) =>
     enqueue(queue, ours.byIndex('controlPlane', clusterKeyOf(cluster))),
   );
-  // The labels and the conditions are those that we write, so that they are put back if somebody changes them.
+  // Labels become tags. Our own labels and our condition are put back if somebody changes them.
   watchFields(
     machines,
     (machine) => [machine.spec, machine.metadata.labels, machine.status],

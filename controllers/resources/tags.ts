@@ -1,9 +1,12 @@
-import type { OpenStackCluster } from '../../api/index.js';
+import type { ClusterSpec, OpenStackCluster } from '../../api/index.js';
 import { mergeLosses, type Losses } from '../../cloud/tags/encode.js';
-import { selectLabels, type DesiredTags } from '../../cloud/tags/select.js';
+import { withMachineLabels } from '../../cloud/tags/machine-labels.js';
+import { selectLabels, type DesiredTags, type Labels } from '../../cloud/tags/select.js';
 import { few } from '../../cloud/user-error.js';
 import type { KubeObject } from '../../runtime/objects.js';
 import { needsAction, done, type Result } from '../framework/result.js';
+import { HOST_LABELS } from '../kubernetes/host-labels.js';
+import { TEMPLATE_HASH_LABEL } from '../kubernetes/other-kinds.js';
 
 export const TAGS_SYNCED = 'TagsSynced';
 const MOST_NAMED = 20;
@@ -17,6 +20,17 @@ export function desiredTagsOf(
     labels: selectLabels(cluster.metadata.labels, metadata.labels, spec.labelPropagation),
     tags: spec.tags ?? [],
   };
+}
+
+/** What a machine's resources carry, apart from the tags and metadata of its own spec. `labels` are the Machine's. */
+export function desiredTagsOfMachine(
+  ofCluster: DesiredTags,
+  propagation: ClusterSpec['labelPropagation'],
+  { labels = {}, tags = [] }: { labels: Labels | undefined; tags: string[] | undefined },
+): DesiredTags {
+  if (!propagation?.fromMachines) return ofCluster;
+  const exclude = [...(propagation.exclude ?? []), ...HOST_LABELS, TEMPLATE_HASH_LABEL];
+  return withMachineLabels(ofCluster, { labels: selectLabels(labels, undefined, { ...propagation, exclude }), tags });
 }
 
 export function tagsResult(all: readonly Losses[]): Result {

@@ -14,7 +14,7 @@ export interface ServerSpec {
   role: Role;
   zone: string | undefined;
   slots: Slots;
-  /** The cluster's. */
+  /** The cluster's, and perhaps the Machine's labels. */
   desiredTags: DesiredTags;
   names: ClusterNames;
   cluster: { spec: ClusterSpec; status: Partial<ClusterStatus> };
