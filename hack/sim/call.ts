@@ -10,6 +10,8 @@ export interface Call {
   projectId: string;
   userId: string;
   admin: boolean;
+  /** Whether the caller has the role `manager` in the project. */
+  manager?: boolean;
   query: URLSearchParams;
   body: unknown;
   /** 60 for Nova's 2.60, and 27 for Cinder's 3.27. */

@@ -76,7 +76,7 @@ function route({ origin, settings, identity, regions }: World, request: Request)
   if (service === 'load-balancer' && !admin && !mayBalance) {
     fail(403, 'Policy does not allow this request to be performed.');
   }
-  const caller = { projectId: token.project.id, userId: token.user.id, admin };
+  const caller = { projectId: token.project.id, userId: token.user.id, admin, manager: roles.has('manager') };
   const microversion = (service === 'volume' ? volumeMicroversionOf : microversionOf)(request, settings);
   return api.route({ region, ...caller, query, body, microversion, link: `${root}${below}` }, method, path);
 }

@@ -22,6 +22,8 @@ export interface Settings {
   volumeMicroversion: number;
   /** Octavia's: 26 for 2.26. */
   loadBalancerVersion: number;
+  /** The role `manager` may start a live migration to a host of Nova's choice. */
+  managersMayMigrate: boolean;
   /** The most rows in one page of a list. */
   pageSize: number;
   /** Deleted servers stay, as SOFT_DELETED, until they are deleted by force. */
@@ -102,6 +104,7 @@ function currentSettings(): Settings {
     maxMicroversion: 104,
     volumeMicroversion: 71,
     loadBalancerVersion: 30,
+    managersMayMigrate: true,
     pageSize: 1000,
     softDelete: false,
     absentServices: [],
@@ -151,6 +154,7 @@ function zedSettings(): Partial<Settings> {
     maxMicroversion: 93,
     volumeMicroversion: 70,
     loadBalancerVersion: 26,
+    managersMayMigrate: false,
     volumeServiceType: 'volumev3',
     absentExtensions: [...NOT_ON_THE_LAB, 'quota-check-limit-default', 'subnet-external-network'],
     exactNeutronTags: false,

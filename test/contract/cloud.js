@@ -48,6 +48,7 @@ function client(service, role = 'api') {
 }
 
 export const api = async () => (await project()).api;
+export const adminApi = async () => (await project()).admin;
 /** The simulated cloud itself, or undefined on a real one. */
 export const simulated = async () => (await project()).cloud;
 export const keystone = client('identity');

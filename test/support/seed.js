@@ -47,3 +47,35 @@ export const REFERENCES = {
   id: ({ id }) => ({ id }),
   filter: ({ name }) => ({ filter: { name } }),
 };
+
+/** More vCPUs than any host of the lab or of the simulated cloud has. */
+export const TOO_LARGE = { vcpus: 1001 };
+
+/** As Ironic's flavors are. */
+export const BARE_METAL = {
+  extraSpecs: {
+    'resources:CUSTOM_BAREMETAL': '1',
+    'resources:VCPU': '0',
+    'resources:MEMORY_MB': '0',
+    'resources:DISK_GB': '0',
+  },
+};
+
+/** A public flavor. Whoever adds it removes it. */
+export async function addFlavor(admin, name, { extraSpecs, ...fields } = {}) {
+  const flavor = await admin.create('compute', '/flavors', 'flavor', {
+    name,
+    vcpus: 1,
+    ram: 2048,
+    disk: 20,
+    ...fields,
+  });
+  if (extraSpecs) await admin.post('compute', `/flavors/${flavor.id}/os-extra_specs`, { extra_specs: extraSpecs });
+  return { ...flavor, remove: () => admin.remove('compute', `/flavors/${flavor.id}`) };
+}
+
+/** Gives the project's user a role. Only tokens that are issued afterwards are sure to have it. */
+export async function grantRole(admin, { projectId, userId }, name) {
+  const [role] = await admin.list('identity', `/roles?name=${name}`, 'roles');
+  await admin.put('identity', `/projects/${projectId}/users/${userId}/roles/${role.id}`);
+}

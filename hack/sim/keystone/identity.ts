@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { Clock } from '../../../runtime/clock.js';
 
-export const ROLES = ['admin', 'member', 'reader', 'load-balancer_member'];
+export const ROLES = ['admin', 'manager', 'member', 'reader', 'load-balancer_member'];
 
 export interface Project {
   id: string;

@@ -5,11 +5,14 @@ import { placement, touch } from './server.js';
 import { connectVolumes, releaseVolumes } from './volumes.js';
 
 const NO_VALID_HOST = 'No valid host was found. There are not enough hosts available.';
+/** As in the lab. No server can have more. */
+const VCPUS_OF_HOST = 1000;
 
 const onDeadHost = (region: Region, { host }: Server): boolean => region.downHosts.has(host ?? '');
 
 /** The emptiest host that the zone and the server's group allow, other than the one that it is on. */
 function schedule(region: Region, server: Server): string | undefined {
+  if (server.flavor.vcpus > VCPUS_OF_HOST) return undefined;
   const policy = region.serverGroups.get(server.group ?? '')?.policy;
   const peers = new Map<string, number>();
   for (const { host } of policy ? region.servers.by('group', server.group ?? '') : []) {

@@ -10,7 +10,7 @@ import { labelRoutes } from './labels.js';
 import { deleteServer, migrate, setState } from './lifecycle.js';
 import { listRoutes } from './list.js';
 import type { Server } from './model.js';
-import { findServer, inDownCell, requireState, serverView, stubView, touch } from './server.js';
+import { findServer, inDownCell, requireNoTask, requireState, serverView, stubView, touch } from './server.js';
 import { volumeAttachmentRoutes } from './volumes.js';
 
 const serverEdit = z.strictObject({ name: serverName, description: z.string().nullable() }).partial();
@@ -35,9 +35,11 @@ const actions: Record<string, (call: Call, server: Server) => void> = {
   unlock: ({ region }, server) => touch(region, server, { locked: false }),
   forceDelete: ({ region }, server) => deleteServer(region, server, { force: true }),
   'os-migrateLive'(call, server) {
-    requireAdmin(call, 'os_compute_api:os-migrate-server:migrate_live');
-    requireState(server, 'os-migrateLive', ['active', 'paused']);
     const { host } = parse(z.object({ host: z.string().nullable() }), call.body, 'os-migrateLive');
+    if (host !== null || !call.manager || !call.region.settings.managersMayMigrate)
+      requireAdmin(call, 'os_compute_api:os-migrate-server:migrate_live');
+    requireState(server, 'os-migrateLive', ['active', 'paused']);
+    requireNoTask(server, 'os-migrateLive');
     if (host !== null && !call.region.hosts.has(host)) fail(400, `Compute host ${host} could not be found.`);
     migrate(call.region, server, host ?? undefined);
   },

@@ -72,6 +72,20 @@ export const volumeAttachmentRoutes: Routes = {
     connectVolumes(region, server);
     return ok({ volumeAttachment: view(serverId, id) });
   },
+  'PUT /servers/:id/os-volume_attachments/:volume'(call, serverId, volumeId) {
+    const server = findServer(call, serverId);
+    const editable = call.microversion >= 85 ? z.boolean() : z.never('Additional properties are not allowed');
+    const input = parse(
+      z.object({ volumeId: z.guid(), delete_on_termination: editable }),
+      call.body,
+      'volumeAttachment',
+    );
+    const attached =
+      server.volumes.find(({ id }) => id === volumeId) ??
+      fail(404, `No volume Block Device Mapping with id ${volumeId}.`);
+    attached.delete_on_termination = input.delete_on_termination;
+    return accepted();
+  },
   'DELETE /servers/:id/os-volume_attachments/:volume'(call, serverId, volumeId) {
     const { region } = call;
     const server = findServer(call, serverId);

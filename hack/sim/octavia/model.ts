@@ -17,7 +17,8 @@ export const memberInput = memberEdit.extend({
   subnet_id: z.guid().nullish(),
 });
 
-export const monitorEdit = common.extend({ ...monitorTiming, max_retries_down: retries }).partial();
+const httpProbe = { http_method: text, url_path: text, expected_codes: text };
+export const monitorEdit = common.extend({ ...monitorTiming, ...httpProbe, max_retries_down: retries }).partial();
 export const monitorInput = monitorEdit.extend({
   ...monitorTiming,
   type: z.enum(['TCP', 'PING', 'HTTP', 'HTTPS', 'TLS-HELLO', 'UDP-CONNECT']),
@@ -31,11 +32,17 @@ export const poolInput = poolEdit.extend({
   members: z.array(memberInput).optional(),
 });
 
+export const DEFAULT_DATA_TIMEOUT_MS = 50_000;
+const dataTimeout = z
+  .int()
+  .nullable()
+  .transform((ms) => ms ?? DEFAULT_DATA_TIMEOUT_MS);
+
 export const listenerEdit = described.extend({
   allowed_cidrs: z.array(cidr).nullish(),
   default_pool_id: z.guid().nullish(),
-  timeout_client_data: z.int().optional(),
-  timeout_member_data: z.int().optional(),
+  timeout_client_data: dataTimeout.optional(),
+  timeout_member_data: dataTimeout.optional(),
   timeout_member_connect: z.int().optional(),
   timeout_tcp_inspect: z.int().optional(),
   connection_limit: z.int().optional(),
@@ -83,7 +90,7 @@ export interface LoadBalancer extends Part {
 export type Listener = Part & Required<Omit<z.infer<typeof listenerInput>, 'default_pool'>>;
 export type Pool = Part & Required<Omit<z.infer<typeof poolInput>, 'healthmonitor' | 'members'>>;
 export type Member = Part & Required<z.infer<typeof memberInput>> & { pool_id: string };
-export type Monitor = Part & Required<z.infer<typeof monitorInput>> & { pool_id: string };
+export type Monitor = Part & z.infer<typeof monitorInput> & { pool_id: string; max_retries_down: number };
 
 /** OVN's record of the address from which it checks one member. */
 export interface MonitorMapping {

@@ -1,4 +1,4 @@
-import type * as model from './model.js';
+import * as model from './model.js';
 import { randomUUID } from 'node:crypto';
 import type { z } from 'zod';
 import type { Call } from '../call.js';
@@ -69,6 +69,9 @@ export function addMember(call: Call, pool: Pool, input: z.infer<typeof model.me
 export function addMonitor(call: Call, pool: Pool, input: z.infer<typeof model.monitorInput>): Monitor {
   const { monitors } = call.region;
   checkQuota(call, 'health_monitor', monitors);
+  const balancer = call.region.loadBalancers.get(pool.loadbalancer_id);
+  if (balancer?.provider === 'ovn' && !['TCP', 'UDP-CONNECT'].includes(input.type))
+    unsupported(balancer, `OVN provider does not support ${input.type} health monitor type`);
   if (monitors.count('pool_id', pool.id) > 0) fail(409, 'This pool already has a health monitor');
   return monitors.add({ ...newPart(call, pool.loadbalancer_id), pool_id: pool.id, max_retries_down: 3, ...input });
 }
@@ -98,8 +101,8 @@ export function addListener(call: Call, balancer: LoadBalancer, input: z.infer<t
   return listeners.add({
     ...newPart(call, balancer.id),
     description: '',
-    timeout_client_data: 50_000,
-    timeout_member_data: 50_000,
+    timeout_client_data: model.DEFAULT_DATA_TIMEOUT_MS,
+    timeout_member_data: model.DEFAULT_DATA_TIMEOUT_MS,
     timeout_member_connect: 5000,
     timeout_tcp_inspect: 0,
     connection_limit: -1,
