@@ -8,6 +8,7 @@ const CONTROLLERS = [
   'credentials/',
   'template/',
   'node/',
+  'control-plane/',
   'pool/',
   'machine/',
   'cluster/',

@@ -4,12 +4,16 @@ import { pathInV1beta1 } from './conversion/moves.js';
 import type { Path } from './json.js';
 import { V1BETA1 } from './resources.js';
 
-const MACHINE: string[] = [];
+const MACHINE = ['fallbackFlavors'];
 
 const CLUSTER = [
+  ...within('apiServer.managedLoadBalancer', ['idleTimeoutSeconds', 'monitor.readyz', 'removeDeletingMembers']),
   'apiServer.managedVIP',
+  'controlPlaneLiveMigration',
+  'failureDomainSubnets',
   'labelNodesWithHostID',
   'labelPropagation',
+  ...within('managedSecurityGroups', ['allowAllOutboundTraffic', 'apiServerAllowedCIDRs', 'outboundCIDRs']),
   'managedServerGroups',
   'managedSubnets[].ipv6Mode',
   'workloadCleanup',

@@ -34,10 +34,14 @@ export class Project {
   readonly watchers = new Watchers(() => this.#schedulePolls());
   /** Set once an older Neutron has refused a long tag. */
   hasShortNeutronTags = false;
+  /** When Nova last refused these credentials a live migration. */
+  migrationForbiddenAt = -Infinity;
   /** By load balancer id: the end of the last pass that is reading or changing it, or waits to. */
   readonly loadBalancerLocks = new Map<string, Promise<unknown>>();
   /** The parts of load balancers that we have lately deleted because they were in ERROR. */
   readonly replacedParts: RecentSet;
+  /** Each flavor and zone for which Nova has lately found no host. */
+  readonly flavorsWithoutHost: RecentSet;
   readonly #pollers: ResourcePoller[];
 
   constructor(
@@ -53,6 +57,7 @@ export class Project {
     this.references = references(this.api, this, options.clock, { signal: options.signal });
     this.caches = cachesOf(this, options, () => this.#serverPauseMs(options.pollIntervalMs));
     this.replacedParts = new RecentSet(options.clock, { size: 1000, forMs: 60_000 });
+    this.flavorsWithoutHost = new RecentSet(options.clock, { size: 1000, forMs: 3 * 60_000 });
     this.loadBalancerParts = new LoadBalancerParts(this.api.octavia, this.watchers, options);
     const { servers, loadBalancers } = this.caches;
     const confirmParts = () => this.loadBalancerParts.confirm();

@@ -61,6 +61,9 @@ export const REASONS = [
   'VolumeError',
   'LoadBalancerError',
   'LoadBalancerMemberError',
+  'ReadyzNotSupported',
+  'MemberRemoved',
+  'LastMember',
   'FloatingIPError',
   'ServerGroupFull',
   'NoHostInServerGroup',
@@ -73,5 +76,10 @@ export const REASONS = [
   'QuorumUnknown',
   'TooFewMachines',
   'HostAssigned',
+  'HostShared',
+  'HostNotShared',
+  'AnotherMachineChosen',
+  'TooFewHosts',
+  'HostNotReady',
 ] as const;
 export type Reason = (typeof REASONS)[number];

@@ -6,6 +6,7 @@ import { EventRecorder } from '../runtime/events.js';
 import type { Logger } from '../runtime/log.js';
 import { RecentSet } from '../runtime/recent.js';
 import { Tenants } from '../runtime/tenant.js';
+import { controlPlaneController } from './control-plane/controller.js';
 import { credentialsController } from './credentials/controller.js';
 import { SecretCredentials } from './credentials/credentials.js';
 import type { Dependencies } from './framework/dependencies.js';
@@ -47,7 +48,7 @@ export interface Manager {
 }
 
 const EVENT_BUDGET = { perSecond: 100, burst: 1000 };
-const RECURRING_EVENTS = ['Repaired', 'Updated', 'HostChanged'];
+const RECURRING_EVENTS = ['Repaired', 'Updated', 'HostChanged', 'Migrating'];
 
 /** Runs every controller until the signal aborts. Resolves once the informers have synced. */
 export async function startManager(options: ManagerOptions): Promise<Manager> {
@@ -84,6 +85,7 @@ export async function startManager(options: ManagerOptions): Promise<Manager> {
     ...OWNER_KINDS.map((kind) => kind.createController(deps, workers)),
     templateController(deps, workers.template ?? 10),
     nodeController(deps),
+    controlPlaneController(deps),
     claimConditionsController(deps),
     credentialsController(deps, credentialUsers, namespace),
     ...(watchFilter ? [unlabelledPoolsController(deps, watchFilter)] : []),

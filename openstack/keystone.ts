@@ -28,6 +28,7 @@ const tokenSchema = z.object({
     project: z.object({ id: z.string(), name: z.string() }).optional(),
     user: z.object({ id: z.string().max(255) }).optional(),
     application_credential: z.object({ restricted: z.boolean().optional() }).optional(),
+    roles: z.array(z.object({ name: z.string().optional() })).default([]),
     'OS-TRUST:trust': z.object({}).optional(),
     catalog: catalogSchema.default([]),
   }),
@@ -37,6 +38,8 @@ export interface User {
   id: string;
   /** Whether the login is one that may neither create nor delete application credentials. */
   isRestricted: boolean;
+  /** Whether it has the role `manager` or `admin` in the project. */
+  isManager: boolean;
 }
 
 export interface Token extends Project {
@@ -135,7 +138,7 @@ export class Keystone implements TokenSource {
     };
     const { body, headers, latencyMs } = await this.#transport.request(message, { signal: this.#closed });
     const id = headers['x-subject-token'];
-    const { project, catalog, issued_at, expires_at, user, application_credential } = body.token;
+    const { project, catalog, issued_at, expires_at, user, roles, application_credential } = body.token;
     if (typeof id !== 'string' || !id) return fail('unavailable', 'Keystone sent no X-Subject-Token; check any proxy');
     if (!project) return fail('authentication', 'Keystone gave a token for no project; set auth.project_id');
 
@@ -145,7 +148,11 @@ export class Keystone implements TokenSource {
     const lifeMs = Math.max(1000, expires_at - issuedAt - latencyMs);
     return {
       id,
-      user: { id: user?.id ?? '', isRestricted: application_credential?.restricted ?? 'OS-TRUST:trust' in body.token },
+      user: {
+        id: user?.id ?? '',
+        isRestricted: application_credential?.restricted ?? 'OS-TRUST:trust' in body.token,
+        isManager: roles.some(({ name }) => name === 'manager' || name === 'admin'),
+      },
       projectId: project.id,
       projectName: project.name,
       catalog,

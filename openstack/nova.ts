@@ -10,6 +10,8 @@ const TAGS_IN_CREATE = 52;
 const PORT_RESOURCE_REQUESTS = 72;
 const DOWN_CELL_STUBS = 69;
 const SOFT_ANTI_AFFINITY = 15;
+const AUTOMATIC_BLOCK_MIGRATION = 25;
+const EDITABLE_ATTACHMENTS = 85;
 const POWER_STATE_SHUTDOWN = 4;
 
 /** Nova's pages hold 1,000 groups by default. The limit guards against a server whose pages never end. */
@@ -17,6 +19,16 @@ const MAX_GROUP_PAGES = 10;
 
 const address = z.object({ addr: z.string(), version: z.number(), 'OS-EXT-IPS:type': text });
 const attachedVolume = z.object({ id: z.string(), delete_on_termination: z.boolean().nullish() });
+
+/** From microversion 2.47 a server has a copy of its flavor without the id, and before that only the id. */
+const embeddedFlavor = z.object({ id: text, original_name: text, extra_specs: textMap });
+
+/** An Ironic flavor asks for a whole machine by its resource class, and for none of a hypervisor's CPUs. */
+function isBareMetal(extraSpecs: Record<string, string>): boolean {
+  const isAskedFor = ([key, amount]: [string, string]) => key.startsWith('resources:CUSTOM_') && Number(amount) > 0;
+  const hasNoCpus = extraSpecs['resources:VCPU'] === '0' && !Number(extraSpecs['resources:PCPU']);
+  return hasNoCpus && Object.entries(extraSpecs).some(isAskedFor);
+}
 
 // A down cell answers with little more than an id and the status UNKNOWN.
 const server = z
@@ -31,6 +43,7 @@ const server = z
     metadata: textMap,
     addresses: z.record(z.string(), z.array(address)).nullish(),
     fault: z.object({ message: text }).nullish(),
+    flavor: embeddedFlavor.nullish(),
     image: z.union([z.object({ id: text }).transform(({ id }) => id), text]),
     'OS-EXT-STS:power_state': z.number().nullish(),
     'OS-EXT-STS:task_state': text,
@@ -41,7 +54,10 @@ const server = z
     id: raw.id,
     name: raw.name,
     status: raw.status,
-    hostId: raw.hostId,
+    /** Empty on bare metal, where Nova's hostId stands for a compute service that runs many machines. */
+    hostId: raw.flavor && isBareMetal(raw.flavor.extra_specs) ? '' : raw.hostId,
+    /** Its name, or on an old Nova its id. */
+    flavor: raw.flavor ? raw.flavor.original_name || raw.flavor.id : '',
     created_at: raw.created,
     locked: raw.locked,
     tags: raw.tags,
@@ -152,6 +168,20 @@ export function nova(session: Session) {
         const request = await onServers('server_console_get', 'POST', [id, 'action'], call);
         const body = { 'os-getConsoleOutput': { length: lines } };
         return session.fetch({ ...request, body, onlyReads: true }, consoleOutput, call);
+      },
+      /** Keeps Nova from deleting a volume along with the server. It does nothing where Nova is too old for that. */
+      async keepVolume(id: string, volumeId: string, call: Call): Promise<void> {
+        if ((await session.novaVersion(call)) < EDITABLE_ATTACHMENTS) return;
+        const request = await onServers('server_volume_update', 'PUT', [id, 'os-volume_attachments', volumeId], call);
+        const body = { volumeAttachment: { volumeId, delete_on_termination: false } };
+        await unlessMissing(session.send({ ...request, microversion: EDITABLE_ATTACHMENTS, body }, call));
+      },
+      /** To a host of Nova's choice. Nova answers before it has looked for one, and says nothing if it finds none. */
+      async migrateLive(id: string, call: Call): Promise<void> {
+        const request = await onServers('server_migrate_live', 'POST', [id, 'action'], call);
+        const microversion = Math.max(request.microversion, AUTOMATIC_BLOCK_MIGRATION);
+        const body = { 'os-migrateLive': { host: null, block_migration: 'auto' } };
+        await session.send({ ...request, microversion, body }, call);
       },
       async addTag(id: string, tag: string, call: Call): Promise<void> {
         await session.send(await onServers('server_tag_add', 'PUT', [id, 'tags', tag], call), call);

@@ -19,6 +19,8 @@ const listener = provisioned.extend({
   protocol_port: z.number(),
   default_pool_id: text,
   allowed_cidrs: listOf(z.string()),
+  timeout_client_data: z.number().nullish(),
+  timeout_member_data: z.number().nullish(),
 });
 export type Listener = z.infer<typeof listener>;
 
@@ -26,6 +28,7 @@ const pool = provisioned.extend({ healthmonitor_id: text });
 export type Pool = z.infer<typeof pool>;
 
 const monitor = provisioned.extend({
+  type: text,
   delay: z.number(),
   timeout: z.number(),
   max_retries: z.number(),

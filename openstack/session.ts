@@ -15,6 +15,8 @@ export type { Call, Service };
 /** Keystone's own limit for an id or a region. They end up in objects and in the labels of metrics. */
 const MAX_IDENTIFIER_LENGTH = 255;
 
+const WORKLOAD_SERVICES: Service[] = ['compute', 'network', 'volume', 'load-balancer'];
+
 /** An array repeats its key. */
 export type Query = Record<string, string | number | boolean | readonly string[] | undefined>;
 
@@ -68,6 +70,19 @@ export class Session {
 
   async user(call: Call): Promise<User> {
     return (await this.#keystone.token(call.signal)).user;
+  }
+
+  /** Where Keystone is, and those services that a cloud controller or a Cinder driver uses. */
+  async workloadUrls(call: Call): Promise<string[]> {
+    const urls = [this.config.identityUrl];
+    for (const service of WORKLOAD_SERVICES) {
+      try {
+        urls.push((await this.#endpoint(service, call)).base);
+      } catch (error) {
+        if (!(error instanceof OpenStackError) || error.kind !== 'noService') throw error;
+      }
+    }
+    return urls;
   }
 
   /** The minor of Nova's highest microversion: 93 for 2.93. */

@@ -51,6 +51,8 @@ interface PatchOptions {
   subresource?: 'status';
   /** Have the answer leave out the spec and the status. */
   metadataOnly?: boolean;
+  /** Instead of the client's. An apply removes what its field manager has applied before and now leaves out. */
+  fieldManager?: string;
 }
 
 export class KubeClient {
@@ -58,11 +60,12 @@ export class KubeClient {
   readonly #timeoutMs: number;
   readonly #limits: typeof LIMITS;
   readonly #tenant: Tenant | undefined;
-  readonly #writeQuery: string;
+  readonly #writeQuery: (fieldManager?: string) => string;
 
   constructor(connection: Connection, options: KubeClientOptions = {}) {
     const { beforeWrite, tenant, clock = systemClock, timeoutMs = 30_000, fieldManager = 'capo-ts', strict } = options;
-    this.#writeQuery = `?fieldManager=${encodeURIComponent(fieldManager)}${strict ? '&fieldValidation=Strict' : ''}`;
+    this.#writeQuery = (name = fieldManager) =>
+      `?fieldManager=${encodeURIComponent(name)}${strict ? '&fieldValidation=Strict' : ''}`;
     this.#transport = new Transport(connection, { clock, beforeWrite, tenant });
     this.#timeoutMs = timeoutMs;
     this.#limits = connection.untrusted ? UNTRUSTED_LIMITS : LIMITS;
@@ -133,7 +136,7 @@ export class KubeClient {
     const { metadata }: { metadata?: Partial<ObjectRef> } = body;
     const { apiVersion, kind } = resource;
     const namespace = metadata?.namespace;
-    const path = collectionPath(resource, namespace) + this.#writeQuery;
+    const path = collectionPath(resource, namespace) + this.#writeQuery();
     const action = `create ${kind}`;
     return this.#json({ method: 'POST', path, namespace, action, body: { apiVersion, kind, ...body } }, signal);
   }
@@ -144,9 +147,9 @@ export class KubeClient {
     ref: ObjectRef,
     body: object,
     signal: AbortSignal,
-    { type = 'merge', subresource, metadataOnly }: PatchOptions = {},
+    { type = 'merge', subresource, metadataOnly, fieldManager }: PatchOptions = {},
   ): Promise<T> {
-    const query = this.#writeQuery + (type === 'apply' ? '&force=true' : '');
+    const query = this.#writeQuery(fieldManager) + (type === 'apply' ? '&force=true' : '');
     const path = objectPath(resource, ref) + (subresource ? `/${subresource}` : '') + query;
     const action = `patch ${resource.kind} ${keyOf(ref)}`;
     const accept = metadataOnly ? acceptOnly('PartialObjectMetadata') : undefined;

@@ -9,6 +9,9 @@ const monitor = z.strictObject({
   timeout: optional(z.int32().min(0), 'Seconds that a probe may take. Unset or 0: 5.'),
   maxRetries: optional(z.int32().min(0).max(10), 'Good probes before a member takes traffic. Unset or 0: 5.'),
   maxRetriesDown: optional(z.int32().min(1).max(10), 'Failed probes before a member is taken out. Unset: 3.'),
+  readyz: flag(
+    "Probes the API's port with an HTTPS request for `/readyz` where the provider supports that. Otherwise a probe only connects.",
+  ),
 });
 
 const loadBalancer = z.strictObject({
@@ -24,6 +27,13 @@ const loadBalancer = z.strictObject({
   network: optional(neutronRef, "The network of the load balancer's address. Default: the cluster's."),
   subnets: optional(z.array(subnetRef), 'Subnets of that network. The address comes from the first.'),
   monitor: optional(monitor, 'How members are probed. Editable.'),
+  idleTimeoutSeconds: optional(
+    z.int32().min(1).max(2_073_600),
+    "How long a connection may be silent before it is cut, at most 24 days. Default: Octavia's, usually 50. Editable.",
+  ),
+  removeDeletingMembers: flag(
+    'Takes a control plane machine out of the pools when its Machine starts deleting, before its API server stops, unless it is the last. Editable.',
+  ),
 });
 
 const vip = z.strictObject({

@@ -8,7 +8,13 @@ import { workloadCloudConfigStatus } from './workload.js';
 const network = z.strictObject({
   ...tagged,
   subnets: optional(
-    z.array(z.strictObject({ ...tagged, cidr: z.string().describe('Its address range.') })),
+    z.array(
+      z.strictObject({
+        ...tagged,
+        cidr: z.string().describe('Its address range.'),
+        failureDomain: text('The zone that `failureDomainSubnets` gives it to.'),
+      }),
+    ),
     'The subnets in use.',
   ),
 });
@@ -18,6 +24,7 @@ const loadBalancer = z.strictObject({
   ip: z.string().describe('Its floating IP, or empty.'),
   internalIP: z.string().describe('Its address on its own network.'),
   allowedCIDRs: optional(strings, 'Who may connect.'),
+  idleTimeoutSeconds: optional(z.int32(), 'The timeout that its listeners have been given.'),
   loadBalancerNetwork: optional(network, 'The network that it is on.'),
 });
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { apiServer, portNumber } from './api-server.js';
-import { atLeastOne, flag, nonEmpty, optional, setOf, strings, text, withRules } from './keywords.js';
+import { atLeastOne, flag, keyedBy, nonEmpty, optional, setOf, strings, text, withRules } from './keywords.js';
 import { machineSpec } from './machine.js';
 import { identityRef, neutronRef, subnetRef } from './references.js';
 import { managedSecurityGroups } from './security-groups.js';
@@ -35,6 +35,11 @@ const managedSubnets = withRules(z.array(managedSubnet).max(2), {
   cel: "size(self) < 2 || self[0].cidr.contains(':') != self[1].cidr.contains(':')",
   holds: ([first, second]) => !first || !second || first.cidr.includes(':') !== second.cidr.includes(':'),
   message: 'of two subnets, one must be IPv4 and the other IPv6',
+});
+
+const failureDomainSubnet = z.strictObject({
+  failureDomain: nonEmpty.describe("The zone's name."),
+  subnet: subnetRef.describe('An existing subnet.'),
 });
 
 export const managedNetwork = atLeastOne({
@@ -119,6 +124,10 @@ export const clusterFields = z.strictObject({
     subnetRef,
     'The subnet for new machines and load balancer members, where there are several. Editable.',
   ),
+  failureDomainSubnets: optional(
+    keyedBy('failureDomain', failureDomainSubnet),
+    "The subnet for the machines of each zone, all on the cluster's network. A zone that is not listed gets no machine. Zones may be added.",
+  ),
   router: optional(neutronRef, 'An existing router to use, so that none is created.'),
   externalNetwork: optional(
     neutronRef,
@@ -139,6 +148,9 @@ export const clusterFields = z.strictObject({
   managedServerGroups: optional(
     managedServerGroups,
     'Creates server groups that spread new machines over hypervisors. Each may be added later, but not changed or removed.',
+  ),
+  controlPlaneLiveMigration: flag(
+    'Live-migrates control plane servers that share a hypervisor, one at a time. It needs the role `manager`. Editable.',
   ),
   controlPlaneAvailabilityZones: optional(
     setOf(z.string()),

@@ -21,6 +21,8 @@ export function resolvedOf<T extends z.ZodType>(port: T) {
       z.strictObject({
         imageID: text("The image's id."),
         flavorID: text("The flavor's id."),
+        flavorName: text("The flavor's name, if the spec has `fallbackFlavors`."),
+        failedFlavors: optional(strings, 'The flavors for which Nova has found this server no host.'),
         serverGroupID: text("The server group's id."),
         ports: optional(z.array(port), 'The ports, with defaults filled in.'),
       }),
@@ -43,6 +45,11 @@ const address = z.strictObject({
   address: z.string().describe('The address or name.'),
 });
 
+export const appliedGroups = z.strictObject({
+  specHash: text('A hash of the list that the ports have. Absent while an edit is being made.'),
+  ids: optional(strings, 'The groups that the ports have, or may have, because of that list.'),
+});
+
 export const machineStatus = z.strictObject({
   ...shared.reported,
   initialization: shared.initialization,
@@ -53,6 +60,10 @@ export const machineStatus = z.strictObject({
   addresses: optional(z.array(address), "The server's addresses."),
   resolved: resolvedOf(resolvedPort),
   resources,
+  securityGroups: optional(
+    atomic(appliedGroups),
+    'What `spec.securityGroups` has put on the ports, for the controller to follow its edits.',
+  ),
   deprecated: shared.deprecated,
 });
 

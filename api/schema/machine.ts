@@ -47,6 +47,10 @@ export const machineSpec = z.strictObject({
     "`openstack://<region>/<server id>`, set by the controller. It equals the Node's. Not allowed in a template.",
   ),
   flavor: flavorRef.describe("The server's flavor."),
+  fallbackFlavors: optional(
+    z.array(flavorRef).max(10),
+    'Flavors to try in this order if Nova finds no host for `flavor`. A server that has booted keeps its flavor. Editable.',
+  ),
   image: imageRef.describe('The image to boot. A filter must find exactly one.'),
   sshKeyName: text('The Nova key pair to install.'),
   identityRef: optional(identityRef, "Credentials for this machine. Default: the cluster's. Editable."),
@@ -66,7 +70,7 @@ export const machineSpec = z.strictObject({
   schedulerHintAdditionalProperties: optional(keyedBy('name', schedulerHint), "Hints for Nova's scheduler."),
   securityGroups: optional(
     z.array(neutronRef),
-    'Security groups added to every port. A filter takes all that it finds.',
+    'Security groups added to every port. A filter takes all that it finds. Editable, though that replaces a bastion.',
   ),
   ports: optional(z.array(port), "The server's network interfaces, in order. Default: one on the cluster's network."),
   trunk: flag('Makes each port the parent of a trunk, unless the port says otherwise.'),

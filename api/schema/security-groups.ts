@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { keyedBy, optional, text } from './keywords.js';
+import { flag, keyedBy, optional, setOf, text } from './keywords.js';
 
 export const securityGroupRule = z.strictObject({
   name: z.string().describe('Identifies the rule in this list. Not sent to Neutron.'),
@@ -26,6 +26,17 @@ export const managedSecurityGroups = z.strictObject({
     .describe(
       "Admits all traffic between the cluster's machines, where the default admits only what Kubernetes itself needs.",
     ),
+  allowAllOutboundTraffic: flag(
+    "False lets machines reach only each other, the Kubernetes API, OpenStack's APIs, the metadata service, DNS and NTP. Default: true.",
+  ),
+  outboundCIDRs: optional(
+    setOf(z.string()),
+    'Where those of these services are whose addresses the controller does not know, if `allowAllOutboundTraffic` is false. Default: anywhere.',
+  ),
+  apiServerAllowedCIDRs: optional(
+    setOf(z.string()),
+    "Who may reach the API's ports on the control plane machines, besides the cluster itself and its load balancer. Default: anyone.",
+  ),
   clusterNodesSecurityGroupRules: optional(
     rules,
     'Further rules for the control plane and the workers, such as those of the CNI.',

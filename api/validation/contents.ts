@@ -71,6 +71,10 @@ function isCidr(cidr: string): boolean {
   return family !== 0 && Number(length) <= (family === 4 ? 32 : 128);
 }
 
+function* cidrProblems(cidr: string, ...path: Path): Iterable<FieldError> {
+  if (!isCidr(cidr)) yield { path, message: `${JSON.stringify(cidr)} is not a CIDR such as 10.6.0.0/24` };
+}
+
 /** A value can be quoted, but a name cannot. */
 function* settingsProblems(settings: Record<string, Record<string, string>> = {}): Iterable<FieldError> {
   for (const [section, values] of Object.entries(settings)) {
@@ -93,9 +97,14 @@ function* settingsProblems(settings: Record<string, Record<string, string>> = {}
 export function* clusterProblems(spec: ClusterSpec): Iterable<FieldError> {
   yield* withPathPrefix(['workloadCloudConfig', 'settings'], settingsProblems(spec.workloadCloudConfig?.settings));
   yield* each('tags', spec.tags, reservedPrefixErrors);
-  yield* each('managedSubnets', spec.managedSubnets, function* ({ cidr }) {
-    if (!isCidr(cidr)) yield { path: ['cidr'], message: `${JSON.stringify(cidr)} is not a CIDR such as 10.6.0.0/24` };
-  });
+  yield* each('managedSubnets', spec.managedSubnets, ({ cidr }) => cidrProblems(cidr, 'cidr'));
+  if (spec.managedSubnets?.length && spec.failureDomainSubnets?.length)
+    yield {
+      path: ['failureDomainSubnets'],
+      message: 'names existing subnets, so it cannot be used with managedSubnets',
+    };
+  for (const key of ['apiServerAllowedCIDRs', 'outboundCIDRs'] as const)
+    yield* withPathPrefix(['managedSecurityGroups'], each(key, spec.managedSecurityGroups?.[key], cidrProblems));
   for (const nodes of ['cluster', 'controlPlane', 'worker'] as const) {
     const key = `${nodes}NodesSecurityGroupRules` as const;
     yield* withPathPrefix(['managedSecurityGroups'], each(key, spec.managedSecurityGroups?.[key], ruleProblems));

@@ -55,13 +55,15 @@ export function forCluster(cluster: api.OpenStackCluster): Corrections {
   const network = until(built.network, 'NetworkReady');
   const loadBalancer = until(built.loadBalancer, 'APIEndpointReady');
   const isStoppedAtNetwork = isStoppedAt(cluster, 'NetworkReady') && !built.network;
-  const hasNoNetwork = !spec.managedSubnets?.length && !spec.network && !spec.subnets?.length;
+  const hasNoNetwork =
+    !spec.managedSubnets?.length && !spec.network && !spec.subnets?.length && !spec.failureDomainSubnets?.length;
   const hasAnything = hasRole(cluster, () => true);
   return {
     'identityRef.region': until(exists('a resource in the cloud', hasAnything), 'NetworkReady'),
     externalNetwork: until(built.externalNetwork, 'NetworkReady'),
     network,
     subnets: network,
+    failureDomainSubnets: network,
     ...(hasNoNetwork && { managedSubnets: network }),
     // A router is also looked up before the network is made.
     router: until(built.router, isStoppedAtNetwork ? 'NetworkReady' : 'RouterReady'),
@@ -101,7 +103,6 @@ export function forMachine(machine: api.OpenStackMachine): Corrections {
     sshKeyName: server,
     serverGroup: server,
     schedulerHintAdditionalProperties: server,
-    securityGroups: () => until('a port', (role) => role.startsWith('port.')),
     'ports[].network': port,
     'ports[].fixedIPs': port,
     'ports[].securityGroups': port,

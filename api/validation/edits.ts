@@ -1,7 +1,8 @@
 // Which edits are allowed. This is not CEL, because CEL cannot tell a ClusterClass dry run from a real edit.
+import { isDeepStrictEqual } from 'node:util';
 import type { OpenStackCluster, OpenStackFloatingIPPool, OpenStackMachine } from '../index.js';
 import { IN_PLACE } from '../in-place.js';
-import { fieldOf, isList, isObject, type Path, valueAt } from '../json.js';
+import { fieldOf, isList, isObject, objectsIn, type Path, valueAt } from '../json.js';
 import type { FieldError } from './contents.js';
 import type { Corrections } from './corrections.js';
 import { recordedRegion } from './evidence.js';
@@ -22,6 +23,16 @@ const setOrCleared = (before: unknown, after: unknown) => isBlank(before) || isB
 const exact = (before: unknown, after: unknown) => before === after || 'cannot be changed';
 
 const trueByDefault = (before: unknown, after: unknown) => exact(before ?? true, after ?? true);
+
+/** Zones may be added, and one whose subnet has not been found may be corrected. */
+function zoneSubnetsEdit(cluster: OpenStackCluster | undefined) {
+  const found = cluster?.status?.network?.subnets?.map(({ failureDomain }): unknown => failureDomain) ?? [];
+  return (before: unknown, after: unknown) => {
+    const isKept = (item: unknown) => objectsIn(after).some((other) => isDeepStrictEqual(item, other));
+    const lost = objectsIn(before).find((item) => found.includes(item.failureDomain) && !isKept(item));
+    return !lost || `the subnet of zone ${String(lost.failureDomain)} is in use, so it cannot be changed or removed`;
+  };
+}
 
 /** `region` is where the object's resources are. Setting that region explicitly is always allowed. */
 function identityEdits(region: string | undefined): EditPolicy {
@@ -94,6 +105,8 @@ export function clusterEdits(cluster?: OpenStackCluster): EditPolicy {
     labelNodesWithHostID: true,
     workloadCloudConfig: true,
     workloadCleanup: true,
+    controlPlaneLiveMigration: true,
+    failureDomainSubnets: zoneSubnetsEdit(cluster),
     controlPlaneAvailabilityZones: true,
     controlPlaneOmitAvailabilityZone: true,
     controlPlaneEndpoint: (before, after) => setOrCleared(valueAt(before, 'host'), valueAt(after, 'host')),
@@ -116,6 +129,8 @@ export function clusterEdits(cluster?: OpenStackCluster): EditPolicy {
     'apiServer.managedLoadBalancer.allowedCIDRs': true,
     'apiServer.managedLoadBalancer.additionalPorts': true,
     'apiServer.managedLoadBalancer.monitor': true,
+    'apiServer.managedLoadBalancer.idleTimeoutSeconds': true,
+    'apiServer.managedLoadBalancer.removeDeletingMembers': true,
   };
 }
 

@@ -61,15 +61,22 @@ export function machineDemand(group: Group, flavor: Flavor | undefined, cluster:
   return { each, count: replicas, surge, where };
 }
 
-export function clusterDemand(cluster: Located<ClusterSpec>, groups: Group[], hasExternalNetwork: boolean): Demand {
+export function clusterDemand(
+  cluster: Located<ClusterSpec>,
+  groups: Group[],
+  { hasExternalNetwork, cloudUrls }: { hasExternalNetwork: boolean; cloudUrls: string[] },
+): Demand {
   const { spec } = cluster;
   const desired = desiredResources(spec, hasExternalNetwork);
   const subnets = desired.subnets.length;
   const routerPorts = desired.router || spec.router ? subnets : 0;
   const ids = Object.fromEntries(desired.securityGroups.map((role) => [role, role]));
   // An existing network is taken to have one subnet.
-  const cidrs = subnets > 0 ? desired.subnets.map(({ cidr }) => cidr) : ['10.0.0.0/24'];
-  const rules = desired.securityGroups.flatMap((role) => diffRules(desiredRules(spec, role, ids, cidrs), []).add);
+  const subnetCidrs = subnets > 0 ? desired.subnets.map(({ cidr }) => cidr) : ['10.0.0.0/24'];
+  // Only the number of rules counts, so any addresses will do for the API and the router.
+  const complete = { ...spec, controlPlaneEndpoint: { host: '203.0.113.1', ...spec.controlPlaneEndpoint } };
+  const facts = { ids, subnetCidrs, cloudUrls, ownSources: desired.router || spec.router ? ['203.0.113.2'] : [] };
+  const rules = desired.securityGroups.flatMap((role) => diffRules(desiredRules(complete, role, facts), []).add);
   const listeners = listenerCount(spec);
   const each = {
     networks: Number(subnets > 0),

@@ -84,9 +84,9 @@ export function planOf(objects: Objects, findings: Findings): Plan {
   }
 
   for (const { infrastructure, managedElsewhere } of clusters.values()) {
-    const { managedSubnets, network, subnets } = infrastructure?.spec ?? {};
-    if (!infrastructure?.isKnown() || managedElsewhere || managedSubnets?.length || network || subnets?.length)
-      continue;
+    const { managedSubnets, network, subnets, failureDomainSubnets } = infrastructure?.spec ?? {};
+    const hasSubnets = [managedSubnets, subnets, failureDomainSubnets].some((list) => list?.length);
+    if (!infrastructure?.isKnown() || managedElsewhere || hasSubnets || network) continue;
     findings.error(infrastructure.at(), NO_NETWORK);
   }
 

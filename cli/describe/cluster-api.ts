@@ -2,6 +2,7 @@
 // nearest to each cause is taken.
 import type { OpenStackMachine } from '../../api/index.js';
 import { conditionOf } from '../../api/validation/evidence.js';
+import { HOST_SHARED } from '../../controllers/kubernetes/host-labels.js';
 import { hasAnnotation, isDeleting } from '../../controllers/kubernetes/metadata.js';
 import { PAUSED_ANNOTATION, type Machine } from '../../controllers/kubernetes/other-kinds.js';
 import { NODE_JOINED } from '../../controllers/machine/node-join/steps.js';
@@ -120,5 +121,6 @@ function findingsOfMachine(machine: Machine, server: OpenStackMachine | undefine
     remediation,
     unlessTrue(machine, 'InfrastructureReady'),
     machine.status?.nodeRef ? unlessTrue(machine, 'NodeHealthy', 'Ready') : found(machine, 'WaitingForNode', NO_NODE),
+    first(machine, ['True'], [HOST_SHARED], false),
   );
 }

@@ -66,7 +66,7 @@ async function check(project: Project, entry: Entry, objects: ClusterObjects): P
   if (router) return checkRouter(project, node, router, cluster);
   const group = resourceOf(entry, caches.securityGroups);
   const role = desiredResources(cluster.spec, true).securityGroups.find((each) => groupSlot(each) === slot);
-  const checked = group && role ? checkGroup(node, group, role, cluster) : node;
+  const checked = group && role ? await checkGroup(project, node, group, role, cluster) : node;
   return role === 'bastion' || kindOfSlot(slot) === 'servergroup' ? asWarning(checked) : checked;
 }
 

@@ -5,7 +5,8 @@ import { isSameAddress } from '../../cloud/ip.js';
 import type { ClusterNames } from '../../cloud/names.js';
 import type { Project } from '../../cloud/project.js';
 import { isInService, whyOutOfService } from '../../controllers/resources/load-balancer.js';
-import type { Listener, LoadBalancer, Member } from '../../openstack/octavia.js';
+import { hasLeftPools } from '../../controllers/machine/early-removal.js';
+import type { Listener, LoadBalancer, Member, Monitor } from '../../openstack/octavia.js';
 import { call } from '../shared/session.js';
 import { shouldBeComplete } from './expected.js';
 import {
@@ -70,7 +71,9 @@ function listenerNode({ pools }: Parts, listener: Listener, expected: ExpectedLi
   const pool = pools.find((each) => each.id === poolId);
   if (!exists(pool)) return { ...node, children: absent('pool') };
   const { members, monitor } = pool;
-  const monitors = exists(monitor) ? [partNode('health monitor', monitor, 'healthmonitor')] : absent('health monitor');
+  const monitors = exists(monitor)
+    ? [withProbe(partNode('health monitor', monitor, 'healthmonitor'), monitor)]
+    : absent('health monitor');
   let poolNode = partNode('pool', pool, 'pool');
   // Octavia says ERROR when all members fail their checks, and DEGRADED when some do.
   if (poolNode.health === 'ERROR')
@@ -78,6 +81,9 @@ function listenerNode({ pools }: Parts, listener: Listener, expected: ExpectedLi
   const memberNodes = membersOf(members.filter(exists), { port, poolId, isOurs }, expected);
   return { ...node, children: [...memberNodes, poolNode, ...monitors.map(asWarning)] };
 }
+
+const withProbe = (node: Node, { type }: Monitor): Node =>
+  type === 'TCP' ? node : { ...node, name: `${node.name} (${type})` };
 
 function membersOf(
   members: Member[],
@@ -101,7 +107,7 @@ function membersOf(
     return asWarning(unhealthy(node, `fails its health check; check that the machine answers on port ${port}`));
   });
   const absent = controlPlane
-    .filter((machine) => isOurs && shouldBeComplete(machine))
+    .filter((machine) => isOurs && shouldBeComplete(machine) && !hasLeftPools(machine))
     .filter((machine) => !present.some((node) => node.machine === machine.metadata.name))
     .map((machine) => ({ kind: 'member', name: addressesOf(machine)[0] ?? '', machine: machine.metadata.name }))
     .map((node) => missing(node, MANAGER_REPAIRS, `the pool of port ${port}`));

@@ -4,7 +4,7 @@ import type { OpenStackCluster } from '../../api/index.js';
 import type { Role } from '../../cloud/names.js';
 import type { Project } from '../../cloud/project.js';
 import { describeRule, diffRules } from '../../cloud/security-rules.js';
-import { desiredRules, usesExternalNetwork } from '../../controllers/cluster/desired-resources.js';
+import { addressesIn, desiredRules, usesExternalNetwork } from '../../controllers/cluster/desired-resources.js';
 import { GROUP_OF } from '../../controllers/resources/server/port-request.js';
 import type { Collection } from '../../openstack/collection.js';
 import { isRouterInterface, type Router, type SecurityGroup } from '../../openstack/neutron.js';
@@ -53,10 +53,16 @@ export async function checkRouter(
 }
 
 /** Only the rules that are missing are shown. */
-export function checkGroup(node: Node, group: SecurityGroup, role: Role, { spec, status }: OpenStackCluster): Node {
+export async function checkGroup(
+  { session }: Project,
+  node: Node,
+  group: SecurityGroup,
+  role: Role,
+  { spec, status }: OpenStackCluster,
+): Promise<Node> {
   const ids = mapValues(GROUP_OF, (field) => status?.[field]?.id);
-  const cidrs = status?.network?.subnets?.map(({ cidr }) => cidr) ?? [];
-  const { add } = diffRules(desiredRules(spec, role, ids, cidrs), group.security_group_rules);
+  const facts = { ids, ...addressesIn(status), cloudUrls: await session.workloadUrls(call) };
+  const { add } = diffRules(desiredRules(spec, role, facts), group.security_group_rules);
   const children = add.map((rule) =>
     missing({ kind: 'rule', name: describeRule(rule, ids) }, MANAGER_REPAIRS, `security group ${group.id}`),
   );
@@ -85,7 +91,7 @@ export async function unownedNetworksOf(cluster: OpenStackCluster, own: Node[], 
     check('network', status?.network, neutron?.networks, checkNetwork),
     Promise.all(
       (cluster.spec.managedSubnets?.length && own.length > 0 ? [] : (status?.network?.subnets ?? [])).map((subnet) =>
-        check('subnet', subnet, neutron?.subnets),
+        check('subnet', { ...subnet, name: nameWithZone(subnet) }, neutron?.subnets),
       ),
     ),
     check('router', status?.router, neutron?.routers, (node, found) =>
@@ -97,6 +103,10 @@ export async function unownedNetworksOf(cluster: OpenStackCluster, own: Node[], 
     ? external
     : external.filter(({ state }) => state !== MISSING).map(withoutProblems);
   return [...shown, ...(network ? [{ ...network, children: subnets.flat() }] : []), ...router];
+}
+
+function nameWithZone({ name, failureDomain }: { name: string; failureDomain?: string | undefined }): string {
+  return failureDomain ? `${name} (${failureDomain})` : name;
 }
 
 export function checkNetwork(node: Node, network: { id: string }): Node {

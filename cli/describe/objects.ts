@@ -13,8 +13,8 @@ import { call } from '../shared/session.js';
 
 export type WithConditions = KubeObject & { status?: { conditions?: Condition[] } };
 
-export interface Cluster extends capi.Cluster, WithConditions {
-  spec?: capi.Cluster['spec'] & { controlPlaneRef?: capi.TypedRef; topology?: object };
+export interface Cluster extends capi.Cluster {
+  spec?: capi.Cluster['spec'] & { topology?: object };
 }
 
 export interface ClusterApiObjects {

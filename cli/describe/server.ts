@@ -39,7 +39,7 @@ export async function checkServer(view: ProjectView, own: Entry[], booted: Boote
     const { slot, node } = entry;
     const portSpec = portSpecsOf(spec).find((_, each) => slots.port(each) === slot);
     const [port, volume] = [resourceOf(entry, caches.ports), resourceOf(entry, caches.volumes)];
-    if (server && server.id === node.id) return checkState(node, server, booted);
+    if (server && server.id === node.id) return checkState(withFlavor(node, server, booted), server, booted);
     if (port && portSpec) {
       const group = managedGroupOf(view.project, booted, portSpec);
       const exists = view.securityGroups.some(({ id }) => id === group?.id);
@@ -55,6 +55,11 @@ export async function checkServer(view: ProjectView, own: Entry[], booted: Boote
 /** The ids of the server's ports that exist. */
 export function portIdsOf(entries: Entry[], { caches }: Project): string[] {
   return entries.flatMap((entry) => resourceOf(entry, caches.ports)?.id ?? []);
+}
+
+/** It is shown only where the spec leaves a choice. */
+function withFlavor(node: Node, { flavor }: Server, { spec }: BootedServer): Node {
+  return spec.fallbackFlavors?.length ? { ...node, name: `${node.name} (${flavor})` } : node;
 }
 
 function checkState(node: Node, server: Server, { replace }: BootedServer): Node {

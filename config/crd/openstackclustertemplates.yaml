@@ -437,6 +437,90 @@ spec:
                               minProperties: 1
                           minProperties: 1
                           maxProperties: 1
+                        failureDomainSubnets:
+                          description: The subnet for the machines of each zone, all on the cluster's network. A zone that is not listed gets no machine. Zones may be added.
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              failureDomain:
+                                type: string
+                                minLength: 1
+                                description: The zone's name.
+                              subnet:
+                                type: object
+                                properties:
+                                  id:
+                                    description: The id in OpenStack.
+                                    type: string
+                                    format: uuid
+                                  filter:
+                                    description: A search. Everything that it gives must match.
+                                    type: object
+                                    properties:
+                                      name:
+                                        description: Matches this exact name.
+                                        type: string
+                                      description:
+                                        description: Matches this exact description.
+                                        type: string
+                                      projectID:
+                                        description: Matches what this project owns.
+                                        type: string
+                                      tags:
+                                        description: Matches what has all of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      tagsAny:
+                                        description: Matches what has any of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      notTags:
+                                        description: Leaves out what has all of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      notTagsAny:
+                                        description: Leaves out what has any of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      ipVersion:
+                                        description: "Matches this address family: 4 or 6."
+                                        type: integer
+                                        format: int32
+                                      gatewayIP:
+                                        description: Matches this gateway address.
+                                        type: string
+                                      cidr:
+                                        description: Matches this address range.
+                                        type: string
+                                      ipv6AddressMode:
+                                        description: Matches this way of assigning IPv6 addresses.
+                                        type: string
+                                      ipv6RAMode:
+                                        description: Matches this mode of router advertisements.
+                                        type: string
+                                    minProperties: 1
+                                minProperties: 1
+                                maxProperties: 1
+                                description: An existing subnet.
+                            required:
+                              - failureDomain
+                              - subnet
+                          x-kubernetes-list-type: map
+                          x-kubernetes-list-map-keys:
+                            - failureDomain
                         router:
                           description: An existing router to use, so that none is created.
                           type: object
@@ -741,6 +825,18 @@ spec:
                                       minimum: 1
                                       maximum: 10
                                       format: int32
+                                    readyz:
+                                      description: Probes the API's port with an HTTPS request for `/readyz` where the provider supports that. Otherwise a probe only connects.
+                                      type: boolean
+                                idleTimeoutSeconds:
+                                  description: "How long a connection may be silent before it is cut, at most 24 days. Default: Octavia's, usually 50. Editable."
+                                  type: integer
+                                  minimum: 1
+                                  maximum: 2073600
+                                  format: int32
+                                removeDeletingMembers:
+                                  description: Takes a control plane machine out of the pools when its Machine starts deleting, before its API server stops, unless it is the last. Editable.
+                                  type: boolean
                             managedVIP:
                               description: Reserves an address for kube-vip or keepalived, and allows it on every control plane port. Not with a load balancer.
                               type: object
@@ -771,6 +867,21 @@ spec:
                               default: false
                               description: Admits all traffic between the cluster's machines, where the default admits only what Kubernetes itself needs.
                               type: boolean
+                            allowAllOutboundTraffic:
+                              description: "False lets machines reach only each other, the Kubernetes API, OpenStack's APIs, the metadata service, DNS and NTP. Default: true."
+                              type: boolean
+                            outboundCIDRs:
+                              description: "Where those of these services are whose addresses the controller does not know, if `allowAllOutboundTraffic` is false. Default: anywhere."
+                              type: array
+                              items:
+                                type: string
+                              x-kubernetes-list-type: set
+                            apiServerAllowedCIDRs:
+                              description: "Who may reach the API's ports on the control plane machines, besides the cluster itself and its load balancer. Default: anyone."
+                              type: array
+                              items:
+                                type: string
+                              x-kubernetes-list-type: set
                             clusterNodesSecurityGroupRules:
                               description: Further rules for the control plane and the workers, such as those of the CNI.
                               type: array
@@ -967,6 +1078,9 @@ spec:
                                   description: "`anti-affinity` refuses to put two members on one host; `soft-anti-affinity` avoids it while it can."
                               required:
                                 - policy
+                        controlPlaneLiveMigration:
+                          description: Live-migrates control plane servers that share a hypervisor, one at a time. It needs the role `manager`. Editable.
+                          type: boolean
                         controlPlaneAvailabilityZones:
                           description: "The zones that control plane machines may use. Default: all. Editable."
                           type: array
@@ -1039,6 +1153,25 @@ spec:
                                       minProperties: 1
                                   minProperties: 1
                                   description: The server's flavor.
+                                fallbackFlavors:
+                                  description: Flavors to try in this order if Nova finds no host for `flavor`. A server that has booted keeps its flavor. Editable.
+                                  maxItems: 10
+                                  type: array
+                                  items:
+                                    type: object
+                                    properties:
+                                      id:
+                                        description: The id in OpenStack. Wins over `filter`.
+                                        type: string
+                                      filter:
+                                        description: A search, which must find one flavor.
+                                        type: object
+                                        properties:
+                                          name:
+                                            description: Matches this exact name.
+                                            type: string
+                                        minProperties: 1
+                                    minProperties: 1
                                 image:
                                   type: object
                                   properties:
@@ -1197,7 +1330,7 @@ spec:
                                   x-kubernetes-list-map-keys:
                                     - name
                                 securityGroups:
-                                  description: Security groups added to every port. A filter takes all that it finds.
+                                  description: Security groups added to every port. A filter takes all that it finds. Editable, though that replaces a bastion.
                                   type: array
                                   items:
                                     type: object
@@ -2032,6 +2165,90 @@ spec:
                               minProperties: 1
                           minProperties: 1
                           maxProperties: 1
+                        failureDomainSubnets:
+                          description: The subnet for the machines of each zone, all on the cluster's network. A zone that is not listed gets no machine. Zones may be added.
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              failureDomain:
+                                type: string
+                                minLength: 1
+                                description: The zone's name.
+                              subnet:
+                                type: object
+                                properties:
+                                  id:
+                                    description: The id in OpenStack.
+                                    type: string
+                                    format: uuid
+                                  filter:
+                                    description: A search. Everything that it gives must match.
+                                    type: object
+                                    properties:
+                                      name:
+                                        description: Matches this exact name.
+                                        type: string
+                                      description:
+                                        description: Matches this exact description.
+                                        type: string
+                                      projectID:
+                                        description: Matches what this project owns.
+                                        type: string
+                                      tags:
+                                        description: Matches what has all of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      tagsAny:
+                                        description: Matches what has any of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      notTags:
+                                        description: Leaves out what has all of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      notTagsAny:
+                                        description: Leaves out what has any of these tags.
+                                        type: array
+                                        items:
+                                          type: string
+                                          pattern: ^[^,]+$
+                                        x-kubernetes-list-type: set
+                                      ipVersion:
+                                        description: "Matches this address family: 4 or 6."
+                                        type: integer
+                                        format: int32
+                                      gatewayIP:
+                                        description: Matches this gateway address.
+                                        type: string
+                                      cidr:
+                                        description: Matches this address range.
+                                        type: string
+                                      ipv6AddressMode:
+                                        description: Matches this way of assigning IPv6 addresses.
+                                        type: string
+                                      ipv6RAMode:
+                                        description: Matches this mode of router advertisements.
+                                        type: string
+                                    minProperties: 1
+                                minProperties: 1
+                                maxProperties: 1
+                                description: An existing subnet.
+                            required:
+                              - failureDomain
+                              - subnet
+                          x-kubernetes-list-type: map
+                          x-kubernetes-list-map-keys:
+                            - failureDomain
                         router:
                           description: An existing router to use, so that none is created.
                           type: object
@@ -2158,6 +2375,21 @@ spec:
                               default: false
                               description: Admits all traffic between the cluster's machines, where the default admits only what Kubernetes itself needs.
                               type: boolean
+                            allowAllOutboundTraffic:
+                              description: "False lets machines reach only each other, the Kubernetes API, OpenStack's APIs, the metadata service, DNS and NTP. Default: true."
+                              type: boolean
+                            outboundCIDRs:
+                              description: "Where those of these services are whose addresses the controller does not know, if `allowAllOutboundTraffic` is false. Default: anywhere."
+                              type: array
+                              items:
+                                type: string
+                              x-kubernetes-list-type: set
+                            apiServerAllowedCIDRs:
+                              description: "Who may reach the API's ports on the control plane machines, besides the cluster itself and its load balancer. Default: anyone."
+                              type: array
+                              items:
+                                type: string
+                              x-kubernetes-list-type: set
                             controlPlaneNodesSecurityGroupRules:
                               description: Further rules for the control plane.
                               type: array
@@ -2354,6 +2586,9 @@ spec:
                                   description: "`anti-affinity` refuses to put two members on one host; `soft-anti-affinity` avoids it while it can."
                               required:
                                 - policy
+                        controlPlaneLiveMigration:
+                          description: Live-migrates control plane servers that share a hypervisor, one at a time. It needs the role `manager`. Editable.
+                          type: boolean
                         controlPlaneAvailabilityZones:
                           description: "The zones that control plane machines may use. Default: all. Editable."
                           type: array
@@ -2413,6 +2648,25 @@ spec:
                                 flavor:
                                   description: The name of the server's flavor.
                                   type: string
+                                fallbackFlavors:
+                                  description: Flavors to try in this order if Nova finds no host for `flavor`. A server that has booted keeps its flavor. Editable.
+                                  maxItems: 10
+                                  type: array
+                                  items:
+                                    type: object
+                                    properties:
+                                      id:
+                                        description: The id in OpenStack. Wins over `filter`.
+                                        type: string
+                                      filter:
+                                        description: A search, which must find one flavor.
+                                        type: object
+                                        properties:
+                                          name:
+                                            description: Matches this exact name.
+                                            type: string
+                                        minProperties: 1
+                                    minProperties: 1
                                 image:
                                   type: object
                                   properties:
@@ -2571,7 +2825,7 @@ spec:
                                   x-kubernetes-list-map-keys:
                                     - name
                                 securityGroups:
-                                  description: Security groups added to every port. A filter takes all that it finds.
+                                  description: Security groups added to every port. A filter takes all that it finds. Editable, though that replaces a bastion.
                                   type: array
                                   items:
                                     type: object
@@ -3278,6 +3532,18 @@ spec:
                                   minimum: 1
                                   maximum: 10
                                   format: int32
+                                readyz:
+                                  description: Probes the API's port with an HTTPS request for `/readyz` where the provider supports that. Otherwise a probe only connects.
+                                  type: boolean
+                            idleTimeoutSeconds:
+                              description: "How long a connection may be silent before it is cut, at most 24 days. Default: Octavia's, usually 50. Editable."
+                              type: integer
+                              minimum: 1
+                              maximum: 2073600
+                              format: int32
+                            removeDeletingMembers:
+                              description: Takes a control plane machine out of the pools when its Machine starts deleting, before its API server stops, unless it is the last. Editable.
+                              type: boolean
                         apiServerManagedVIP:
                           description: Reserves an address for kube-vip or keepalived, and allows it on every control plane port. Not with a load balancer.
                           type: object

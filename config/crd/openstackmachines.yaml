@@ -105,6 +105,25 @@ spec:
                       minProperties: 1
                   minProperties: 1
                   description: The server's flavor.
+                fallbackFlavors:
+                  description: Flavors to try in this order if Nova finds no host for `flavor`. A server that has booted keeps its flavor. Editable.
+                  maxItems: 10
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      id:
+                        description: The id in OpenStack. Wins over `filter`.
+                        type: string
+                      filter:
+                        description: A search, which must find one flavor.
+                        type: object
+                        properties:
+                          name:
+                            description: Matches this exact name.
+                            type: string
+                        minProperties: 1
+                    minProperties: 1
                 image:
                   type: object
                   properties:
@@ -263,7 +282,7 @@ spec:
                   x-kubernetes-list-map-keys:
                     - name
                 securityGroups:
-                  description: Security groups added to every port. A filter takes all that it finds.
+                  description: Security groups added to every port. A filter takes all that it finds. Editable, though that replaces a bastion.
                   type: array
                   items:
                     type: object
@@ -861,6 +880,14 @@ spec:
                     flavorID:
                       description: The flavor's id.
                       type: string
+                    flavorName:
+                      description: The flavor's name, if the spec has `fallbackFlavors`.
+                      type: string
+                    failedFlavors:
+                      description: The flavors for which Nova has found this server no host.
+                      type: array
+                      items:
+                        type: string
                     serverGroupID:
                       description: The server group's id.
                       type: string
@@ -988,6 +1015,19 @@ spec:
                         required:
                           - id
                   x-kubernetes-map-type: atomic
+                securityGroups:
+                  description: What `spec.securityGroups` has put on the ports, for the controller to follow its edits.
+                  type: object
+                  properties:
+                    specHash:
+                      description: A hash of the list that the ports have. Absent while an edit is being made.
+                      type: string
+                    ids:
+                      description: The groups that the ports have, or may have, because of that list.
+                      type: array
+                      items:
+                        type: string
+                  x-kubernetes-map-type: atomic
                 deprecated:
                   description: Kept only so that conversion loses nothing.
                   type: object
@@ -1080,6 +1120,25 @@ spec:
                 flavor:
                   description: The name of the server's flavor.
                   type: string
+                fallbackFlavors:
+                  description: Flavors to try in this order if Nova finds no host for `flavor`. A server that has booted keeps its flavor. Editable.
+                  maxItems: 10
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      id:
+                        description: The id in OpenStack. Wins over `filter`.
+                        type: string
+                      filter:
+                        description: A search, which must find one flavor.
+                        type: object
+                        properties:
+                          name:
+                            description: Matches this exact name.
+                            type: string
+                        minProperties: 1
+                    minProperties: 1
                 image:
                   type: object
                   properties:
@@ -1238,7 +1297,7 @@ spec:
                   x-kubernetes-list-map-keys:
                     - name
                 securityGroups:
-                  description: Security groups added to every port. A filter takes all that it finds.
+                  description: Security groups added to every port. A filter takes all that it finds. Editable, though that replaces a bastion.
                   type: array
                   items:
                     type: object
@@ -1840,6 +1899,14 @@ spec:
                     flavorID:
                       description: The flavor's id.
                       type: string
+                    flavorName:
+                      description: The flavor's name, if the spec has `fallbackFlavors`.
+                      type: string
+                    failedFlavors:
+                      description: The flavors for which Nova has found this server no host.
+                      type: array
+                      items:
+                        type: string
                     serverGroupID:
                       description: The server group's id.
                       type: string
@@ -1966,6 +2033,19 @@ spec:
                             description: The id in OpenStack.
                         required:
                           - id
+                  x-kubernetes-map-type: atomic
+                securityGroups:
+                  description: What `spec.securityGroups` has put on the ports, for the controller to follow its edits.
+                  type: object
+                  properties:
+                    specHash:
+                      description: A hash of the list that the ports have. Absent while an edit is being made.
+                      type: string
+                    ids:
+                      description: The groups that the ports have, or may have, because of that list.
+                      type: array
+                      items:
+                        type: string
                   x-kubernetes-map-type: atomic
                 ready:
                   description: "Deprecated: read `initialization.provisioned`."

@@ -104,6 +104,25 @@ spec:
                               minProperties: 1
                           minProperties: 1
                           description: The server's flavor.
+                        fallbackFlavors:
+                          description: Flavors to try in this order if Nova finds no host for `flavor`. A server that has booted keeps its flavor. Editable.
+                          maxItems: 10
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              id:
+                                description: The id in OpenStack. Wins over `filter`.
+                                type: string
+                              filter:
+                                description: A search, which must find one flavor.
+                                type: object
+                                properties:
+                                  name:
+                                    description: Matches this exact name.
+                                    type: string
+                                minProperties: 1
+                            minProperties: 1
                         image:
                           type: object
                           properties:
@@ -262,7 +281,7 @@ spec:
                           x-kubernetes-list-map-keys:
                             - name
                         securityGroups:
-                          description: Security groups added to every port. A filter takes all that it finds.
+                          description: Security groups added to every port. A filter takes all that it finds. Editable, though that replaces a bastion.
                           type: array
                           items:
                             type: object
@@ -848,6 +867,25 @@ spec:
                         flavor:
                           description: The name of the server's flavor.
                           type: string
+                        fallbackFlavors:
+                          description: Flavors to try in this order if Nova finds no host for `flavor`. A server that has booted keeps its flavor. Editable.
+                          maxItems: 10
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              id:
+                                description: The id in OpenStack. Wins over `filter`.
+                                type: string
+                              filter:
+                                description: A search, which must find one flavor.
+                                type: object
+                                properties:
+                                  name:
+                                    description: Matches this exact name.
+                                    type: string
+                                minProperties: 1
+                            minProperties: 1
                         image:
                           type: object
                           properties:
@@ -1006,7 +1044,7 @@ spec:
                           x-kubernetes-list-map-keys:
                             - name
                         securityGroups:
-                          description: Security groups added to every port. A filter takes all that it finds.
+                          description: Security groups added to every port. A filter takes all that it finds. Editable, though that replaces a bastion.
                           type: array
                           items:
                             type: object

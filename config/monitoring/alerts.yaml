@@ -90,3 +90,11 @@ spec:
           annotations:
             summary: 'The loss of one hypervisor would cost cluster {{ $labels.cluster_namespace }}/{{ $labels.cluster_name }} its etcd quorum'
             description: 'Run "capo-ts hosts -n {{ $labels.cluster_namespace }}", which names the machines that are down or share a host, and says what to do.'
+        - alert: CapoTsHostNotReady
+          expr: max by (cluster_namespace, cluster_name, host_id, machines) (capo_host_not_ready{job="capo-ts-metrics"}) == 1
+          for: 1m
+          labels:
+            severity: critical
+          annotations:
+            summary: 'Hypervisor {{ $labels.host_id }} has probably failed'
+            description: 'All its Nodes in cluster {{ $labels.cluster_namespace }}/{{ $labels.cluster_name }} have gone NotReady together: {{ $labels.machines }}. Give the hostId to the cloud''s operator.'

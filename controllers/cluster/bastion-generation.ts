@@ -21,7 +21,8 @@ const KEPT_WHEN_EMPTY = ['enablePortSecurity', 'adminStateUp', 'propagateUplinkS
 /** The fields that are hashed. Leaving out another would change the hash, and so replace people's bastions. */
 function fixedPartOf(spec: MachineSpec): object {
   const ports = spec.ports?.map((port) => ({ ...port, tags: undefined, allowedAddressPairs: undefined }));
-  return { ...spec, ports, tags: undefined, serverMetadata: undefined, identityRef: undefined, providerID: undefined };
+  const { tags, serverMetadata, identityRef, providerID, fallbackFlavors, ...fixed } = spec;
+  return { ...fixed, ports };
 }
 
 function hashOf(fixedPart: unknown, zone: string | undefined): string {

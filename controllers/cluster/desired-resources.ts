@@ -1,7 +1,9 @@
 // Which cloud resources a cluster's spec implies. The steps create them, and `capo-ts check` counts them against quotas.
-import type { ClusterSpec } from '../../api/index.js';
+import { isIP } from 'node:net';
+import type { ClusterSpec, ClusterStatus } from '../../api/index.js';
 import type { Role } from '../../cloud/names.js';
-import { rulesFor, type Rule } from '../../cloud/security-rules.js';
+import { rulesFor, type RuleInputs } from '../../cloud/managed-rules.js';
+import type { Rule } from '../../cloud/security-rules.js';
 import { apiPortOf, loadBalancerSpec } from '../resources/load-balancer.js';
 
 export function desiredResources(spec: ClusterSpec, hasExternalNetwork: boolean) {
@@ -35,16 +37,31 @@ export function usesExternalNetwork(spec: ClusterSpec, ownsRouter: boolean): boo
   return wantsFloatingIp(spec) || ownsRouter;
 }
 
-/** The rules of one managed security group. `ids` are those of all the groups. */
-export function desiredRules(
-  spec: ClusterSpec,
-  role: Role,
-  ids: Partial<Record<Role, string>>,
-  subnetCidrs: string[],
-): Rule[] {
-  const additionalPorts = loadBalancerSpec(spec)?.additionalPorts ?? [];
+/** What the rules depend on besides the spec. */
+export type RuleFacts = Pick<RuleInputs, 'ids' | 'subnetCidrs' | 'ownSources' | 'cloudUrls'>;
+
+/** The rules of one managed security group. */
+export function desiredRules(spec: ClusterSpec, role: Role, facts: RuleFacts): Rule[] {
   const groups = spec.managedSecurityGroups;
-  return groups ? rulesFor(role, { groups, ids, subnetCidrs, apiPort: apiPortOf(spec), additionalPorts }) : [];
+  if (!groups) return [];
+  return rulesFor(role, {
+    ...facts,
+    groups,
+    apiHost: spec.controlPlaneEndpoint?.host,
+    apiPort: apiPortOf(spec),
+    additionalPorts: loadBalancerSpec(spec)?.additionalPorts ?? [],
+    nameservers: spec.managedSubnets?.flatMap(({ dnsNameservers = [] }) => dnsNameservers.filter(isIP)),
+  });
+}
+
+/** A machine reaches a floating IP from its router's address, or from a floating IP of its own. */
+export function addressesIn(status: Partial<ClusterStatus> = {}): Pick<RuleFacts, 'subnetCidrs' | 'ownSources'> {
+  const { network, router, bastion, apiServerManagedLoadBalancer: balancer } = status;
+  const ofBalancer = balancer?.loadBalancerNetwork?.subnets?.map(({ cidr }) => cidr) ?? [];
+  return {
+    subnetCidrs: network?.subnets?.map(({ cidr }) => cidr) ?? [],
+    ownSources: [...(router?.ips ?? []), ...ofBalancer, bastion?.floatingIP ?? ''].filter(Boolean),
+  };
 }
 
 /** The managed server group of a machine that names none of its own. `deployment` is its MachineDeployment, if any. */

@@ -2,16 +2,22 @@
 import { describe } from '../../cloud/blockers.js';
 import type { PoolWithParts } from '../../cloud/cache/load-balancer-parts.js';
 import { normalCidr } from '../../cloud/ip.js';
-import { isPending } from '../../cloud/kinds/kinds.js';
 import { NEUTRON_TAGS } from '../../cloud/tags/encode.js';
 import { planTagSet } from '../../cloud/tags/plan.js';
 import { few, UserError } from '../../cloud/user-error.js';
-import type { Collection } from '../../openstack/collection.js';
-import type { Listener, Monitor, Pool } from '../../openstack/octavia.js';
+import type { Listener, Pool } from '../../openstack/octavia.js';
 import { sameJson } from '../../runtime/status.js';
-import { balancedPorts, deletePartInError, isInService, type BalancerWithParts } from '../resources/load-balancer.js';
-import { listenerBody, monitorBody, monitorSettings, poolBody } from './listener-plan.js';
-import { isUnsupported, ourListeners, updateIfPending, type Change } from './load-balancer-changes.js';
+import { balancedPorts, isInService, loadBalancerSpec, type BalancerWithParts } from '../resources/load-balancer.js';
+import { listenerBody, poolBody, timeoutSettings } from './listener-plan.js';
+import {
+  isInError,
+  isUnsupported,
+  ourListeners,
+  replacement,
+  updateIfPending,
+  type Change,
+} from './load-balancer-changes.js';
+import { monitorChanges } from './monitor-changes.js';
 import type { ClusterScope } from './scope.js';
 
 /** The most urgent first. */
@@ -36,7 +42,12 @@ function changesOnPort(scope: ClusterScope, balancer: BalancerWithParts, port: n
   const had = (what: string, action: string) => `Load balancer ${balancer.id} had ${what} on port ${port}; ${action}`;
   if (!listener) {
     const default_pool_id = unusedPool(balancer, name)?.id;
-    const body = { ...listenerBody(name, port), loadbalancer_id: balancer.id, default_pool_id, tags: firstTags(scope) };
+    const body = {
+      ...listenerBody(name, port, context.object.spec),
+      loadbalancer_id: balancer.id,
+      default_pool_id,
+      tags: firstTags(scope),
+    };
     const make = () => createListener(scope, body, cidrs);
     return [{ what: `a listener on port ${port}`, make, message: had('no listener', 'created one') }];
   }
@@ -55,7 +66,25 @@ function changesOnPort(scope: ClusterScope, balancer: BalancerWithParts, port: n
     const message = wereInForce ? had('other allowed CIDRs', 'set them again') : undefined;
     changes.push({ what: `allowedCIDRs on port ${port}`, make, message });
   }
-  return [...changes, ...poolChanges(scope, balancer, listener)];
+  return [...changes, ...poolChanges(scope, balancer, listener), ...timeoutChanges(scope, listener)];
+}
+
+/** Without the field, a listener keeps what it has, unless the status shows that it has that from us. */
+function timeoutChanges({ context, project, call }: ClusterScope, listener: Listener): Change[] {
+  const wanted = loadBalancerSpec(context.object.spec)?.idleTimeoutSeconds;
+  const given = context.status.apiServerManagedLoadBalancer?.idleTimeoutSeconds;
+  const has = (seconds: number) => sameJson({ ...listener, ...timeoutSettings(seconds) }, listener);
+  const differs = wanted === undefined ? given !== undefined && has(given) : !has(wanted);
+  if (!differs) return [];
+  const port = listener.protocol_port;
+  const make = () => project.api.octavia.listeners.update(listener.id, timeoutSettings(wanted), call);
+  return [
+    {
+      what: `idleTimeoutSeconds on port ${port}`,
+      make,
+      message: `Listener ${listener.id} on port ${port} had other timeouts; set the spec's`,
+    },
+  ];
 }
 
 function poolChanges(scope: ClusterScope, balancer: BalancerWithParts, listener: Listener): Change[] {
@@ -64,7 +93,7 @@ function poolChanges(scope: ClusterScope, balancer: BalancerWithParts, listener:
   const { protocol_port: port } = listener;
   const pool = balancer.pools.find(({ id }) => id === listener.default_pool_id);
   if (pool && isInError(pool)) return [poolReplacement(scope, pool, port)];
-  if (pool) return [...updateIfPending(scope, pools, pool), ...monitorChanges(scope, pool, port)];
+  if (pool) return [...updateIfPending(scope, pools, pool), ...monitorChanges(scope, balancer, pool, port)];
 
   const name = names.listener(port);
   const unused = unusedPool(balancer, name);
@@ -85,38 +114,6 @@ function unusedPool({ listeners, pools }: BalancerWithParts, name: string): Pool
 function firstTags({ desiredTags }: ClusterScope): string[] | undefined {
   const { tags } = planTagSet([], desiredTags, NEUTRON_TAGS);
   return tags.length > 0 ? tags : undefined;
-}
-
-function monitorChanges(scope: ClusterScope, { id, monitor }: PoolWithParts, port: number): Change[] {
-  const { context, project, call, names } = scope;
-  const { monitors } = project.api.octavia;
-  const { spec } = context.object;
-  const settings = monitorSettings(spec);
-  if (!monitor) {
-    const make = () => monitors.create({ ...monitorBody(names.listener(port), spec), pool_id: id }, call);
-    const message = `Pool ${id} on port ${port} had no health monitor; created one`;
-    return [{ what: `a health monitor on port ${port}`, make, message }];
-  }
-  if (isInError(monitor)) return [replacement(scope, monitors, 'health monitor', monitor)];
-  const differs = !sameJson({ ...monitor, ...settings }, monitor);
-  if (!differs && !isPending(monitor)) return [];
-  const make = () => monitors.update(monitor.id, settings, call);
-  const message = differs
-    ? `Health monitor ${monitor.id} on port ${port} had other settings; set the spec's`
-    : undefined;
-  return [{ what: `monitor settings on port ${port}`, make, message }];
-}
-
-const isInError = ({ provisioning_status }: Listener | Pool | Monitor) => provisioning_status === 'ERROR';
-
-/** OVN leaves a part in ERROR under a load balancer that is ACTIVE. */
-function replacement<R extends Listener | Pool | Monitor>(
-  scope: ClusterScope,
-  api: Collection<R>,
-  noun: string,
-  part: R,
-): Change {
-  return { what: `the removal of ${describe(noun, part)}`, make: () => deletePartInError(scope, api, noun, part) };
 }
 
 /** A pool takes its members with it, and only ours come back, and those in service. */

@@ -3,10 +3,29 @@ import { isIP } from 'node:net';
 import ipaddr from 'ipaddr.js';
 import type { ClusterSpec, OpenStackCluster } from '../../api/index.js';
 import { familyOf, normalCidr } from '../../cloud/ip.js';
-import { loadBalancerSpec } from '../resources/load-balancer.js';
+import { apiPortOf, loadBalancerSpec } from '../resources/load-balancer.js';
 import type { ReconcileContext } from '../framework/context.js';
 
-export const listenerBody = (name: string, port: number) => ({ name, protocol: 'TCP', protocol_port: port });
+/** Ends the name of a monitor that was created for `readyz`, even if the provider took only a TCP one. A stored format. */
+export const READYZ_SUFFIX = '-readyz';
+
+export const READYZ_PROBE = { type: 'HTTPS', http_method: 'GET', url_path: '/readyz', expected_codes: '200' };
+
+export function listenerBody(name: string, port: number, spec: ClusterSpec) {
+  const seconds = loadBalancerSpec(spec)?.idleTimeoutSeconds;
+  return { name, protocol: 'TCP', protocol_port: port, ...(seconds && timeoutSettings(seconds)) };
+}
+
+/** Null stands for Octavia's default. */
+export function timeoutSettings(seconds: number | undefined) {
+  const ms = seconds === undefined ? null : seconds * 1000;
+  return { timeout_client_data: ms, timeout_member_data: ms };
+}
+
+/** OVN is known to have no HTTPS monitor, so its TCP one is not given up to find that out. */
+export function wantsReadyz(spec: ClusterSpec, provider: string, port: number): boolean {
+  return loadBalancerSpec(spec)?.monitor?.readyz === true && provider !== 'ovn' && port === apiPortOf(spec);
+}
 
 export function poolBody(name: string, provider: string) {
   return { name, protocol: 'TCP', lb_algorithm: provider === 'ovn' ? 'SOURCE_IP_PORT' : 'ROUND_ROBIN' };

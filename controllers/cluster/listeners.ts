@@ -6,13 +6,14 @@ import { disabled } from '../resources/damage.js';
 import {
   apiPortOf,
   isInService,
+  loadBalancerSpec,
   ownBalancer,
   partsOn,
   syncBalancer,
   type BalancerWithParts,
 } from '../resources/load-balancer.js';
 import { listenerChanges } from './listener-changes.js';
-import { allowedCidrsOf, invalidCidrsOf } from './listener-plan.js';
+import { allowedCidrsOf, invalidCidrsOf, READYZ_PROBE } from './listener-plan.js';
 import { makeNextChange, ourListeners, resultOfRefusals } from './load-balancer-changes.js';
 import { findLoadBalancer } from './load-balancer.js';
 import { machinesOf, type ClusterScope } from './scope.js';
@@ -29,14 +30,25 @@ export async function syncListeners(scope: ClusterScope): Promise<Result | undef
     if (wait) return wait;
     const inForce = cidrs.length > 0 && !refused.some((what) => what.startsWith('allowedCIDRs'));
     const summary = context.status.apiServerManagedLoadBalancer;
-    context.status.apiServerManagedLoadBalancer = summary && { ...summary, allowedCIDRs: inForce ? cidrs : undefined };
+    const { idleTimeoutSeconds } = loadBalancerSpec(context.object.spec) ?? {};
+    const allowedCIDRs = inForce ? cidrs : undefined;
+    context.status.apiServerManagedLoadBalancer = summary && { ...summary, allowedCIDRs, idleTimeoutSeconds };
     // A setting that the provider lacks must not hold up a new cluster.
     if (!context.provisioned) return done;
     const faults = ourListeners(scope, balancer).map(({ listener }) =>
       disabledPartOf(balancer, listener.protocol_port),
     );
-    return faults.find(Boolean) ?? disabledMonitorOf(scope, balancer) ?? resultOfRefusals(balancer, refused);
+    const result = faults.find(Boolean) ?? disabledMonitorOf(scope, balancer) ?? resultOfRefusals(balancer, refused);
+    return result === done ? resultOfProbe(scope, balancer) : result;
   });
+}
+
+function resultOfProbe({ context }: ClusterScope, balancer: BalancerWithParts): Result {
+  const { spec } = context.object;
+  const { monitor } = partsOn(balancer, apiPortOf(spec)).pool ?? {};
+  if (!loadBalancerSpec(spec)?.monitor?.readyz || monitor?.type === READYZ_PROBE.type) return done;
+  const message = `provider ${balancer.provider} has no HTTPS monitor, so probes only connect, and do not ask for /readyz`;
+  return { ...done, reason: 'ReadyzNotSupported', message };
 }
 
 export function warnOfInvalidCidrs({ context, deps }: ClusterScope): undefined {

@@ -1,10 +1,11 @@
 // Octavia takes one change at a time, so a step makes the first change that is needed and then waits for it.
+import { describe } from '../../cloud/blockers.js';
 import { isPending } from '../../cloud/kinds/kinds.js';
 import type { Collection } from '../../openstack/collection.js';
 import { OpenStackError } from '../../openstack/errors.js';
-import type { Listener, LoadBalancer, Pool } from '../../openstack/octavia.js';
+import type { Listener, LoadBalancer, Monitor, Pool } from '../../openstack/octavia.js';
 import { needsAction, done, type Result } from '../framework/result.js';
-import type { BalancerWithParts, EditBalancer } from '../resources/load-balancer.js';
+import { deletePartInError, type BalancerWithParts, type EditBalancer } from '../resources/load-balancer.js';
 import type { ClusterScope } from './scope.js';
 
 export const LOAD_BALANCER_SYNCED = 'LoadBalancerSynced';
@@ -73,4 +74,16 @@ export function updateIfPending<R extends Listener | Pool>(
   return isPending(part)
     ? [{ what: `an update of ${part.name}`, make: () => api.update(part.id, { name: part.name }, call) }]
     : [];
+}
+
+export const isInError = ({ provisioning_status }: Listener | Pool | Monitor) => provisioning_status === 'ERROR';
+
+/** OVN leaves a part in ERROR under a load balancer that is ACTIVE. */
+export function replacement<R extends Listener | Pool | Monitor>(
+  scope: ClusterScope,
+  api: Collection<R>,
+  noun: string,
+  part: R,
+): Change {
+  return { what: `the removal of ${describe(noun, part)}`, make: () => deletePartInError(scope, api, noun, part) };
 }

@@ -43,7 +43,8 @@ async function readUnlessUnused({ context, project, call }: ClusterScope, id: st
   const { network } = context.status;
   const { subnets, managedSubnets } = context.object.spec;
   const others = network?.subnets?.filter((each) => each.id !== id);
-  if (!network || !others?.length || subnets?.length || managedSubnets?.length)
+  const isOfZone = network?.subnets?.some((each) => each.id === id && each.failureDomain);
+  if (!network || !others?.length || isOfZone || subnets?.length || managedSubnets?.length)
     return project.caches.subnets.read(id, call);
   context.status.network = { ...network, subnets: others };
   return 'unused';

@@ -8,7 +8,9 @@ import { reconcileBastionAddress } from './bastion-address.js';
 import { BASTION, deleteBastion, deleteOldBastions, oldBastionInputs, reconcileBastion } from './bastion.js';
 import { deleteEndpoint, deleteGroups, waitForMachines } from './delete.js';
 import { publishEndpoint } from './endpoint.js';
+import { reportFailedHosts } from './failed-hosts.js';
 import { checkApiListener, syncListeners, warnOfInvalidCidrs } from './listeners.js';
+import { MIGRATED, migrateFromSharedHost } from './live-migration.js';
 import { LOAD_BALANCER_SYNCED } from './load-balancer-changes.js';
 import { syncLoadBalancerTags } from './load-balancer-tags.js';
 import { checkLoadBalancer, ensureLoadBalancer } from './load-balancer.js';
@@ -37,12 +39,16 @@ import { CLOUD_CONFIG_READY } from './workload/connection.js';
 import { publishWorkloadName } from './workload/name.js';
 import { deleteServiceBalancers, deleteServiceGroups } from './workload/service-cleanup.js';
 import { deleteWorkloadVolumes } from './workload/volume-cleanup.js';
+import { findZoneSubnets } from './zone-subnets.js';
 import { reportFailureDomains } from './zones.js';
 
 const ENDPOINT = 'APIEndpointReady';
 const ROUTER = 'RouterReady';
 
 const spec = ({ context }: ClusterScope) => context.object.spec;
+
+/** Once the API has its address, a mistake in a zone that is added later must not stop the steps that look after it. */
+const beforeAddress = (provisioned: boolean) => (provisioned ? ['router'] : ['router', 'zoneSubnets']);
 
 const steps = (provisioned: boolean): Step<ClusterScope>[] => [
   ...requiredForReady([
@@ -56,14 +62,20 @@ const steps = (provisioned: boolean): Step<ClusterScope>[] => [
       inputs: networkInputs,
       run: reconcileNetwork,
     },
+    { name: 'zoneSubnets', needs: ['network'], condition: NETWORK_READY, run: findZoneSubnets },
     { name: 'networkState', needs: ['network'], condition: NETWORK_READY, run: checkNetworks },
     { name: 'router', needs: ['network'], condition: ROUTER, run: reconcileRouter },
     { name: 'routerState', needs: ['router'], condition: ROUTER, run: checkRouter },
     { name: 'securityGroups', needs: ['network'], condition: GROUPS_READY, run: reconcileSecurityGroups },
-    { name: 'loadBalancer', needs: ['router'], condition: ENDPOINT, run: ensureLoadBalancer },
+    { name: 'loadBalancer', needs: beforeAddress(provisioned), condition: ENDPOINT, run: ensureLoadBalancer },
     { name: 'loadBalancerState', needs: ['loadBalancer'], condition: ENDPOINT, run: checkLoadBalancer },
     { name: 'apiListener', needs: ['loadBalancerState'], condition: ENDPOINT, run: checkApiListener },
-    { name: 'virtualIp', needs: ['router', 'securityGroups'], condition: ENDPOINT, run: ensureVirtualIp },
+    {
+      name: 'virtualIp',
+      needs: [...beforeAddress(provisioned), 'securityGroups'],
+      condition: ENDPOINT,
+      run: ensureVirtualIp,
+    },
     { name: 'floatingIp', needs: ['loadBalancerState', 'virtualIp'], condition: ENDPOINT, run: reconcileApiFloatingIp },
     { name: 'endpoint', needs: ['floatingIp'], condition: ENDPOINT, run: publishEndpoint },
   ]),
@@ -91,6 +103,8 @@ const steps = (provisioned: boolean): Step<ClusterScope>[] => [
     run: removeStaleMembers,
   },
   { name: 'spread', condition: 'ControlPlaneSpread', run: reportSpread },
+  { name: 'liveMigration', needs: ['provisioned'], condition: MIGRATED, run: migrateFromSharedHost },
+  { name: 'hosts', condition: 'HostsHealthy', run: reportFailedHosts },
   { name: 'tags', condition: TAGS_SYNCED, run: syncTags },
   { name: 'loadBalancerTags', needs: ['loadBalancer'], condition: TAGS_SYNCED, run: syncLoadBalancerTags },
   {

@@ -22,7 +22,9 @@ export async function resolveNetwork(
   found?: ClusterStatus['network'],
 ) {
   const networkRef = found ? { id: found.id } : spec.network;
-  const subnetRefs = spec.subnets?.length ? (found?.subnets?.map(({ id }) => ({ id })) ?? spec.subnets) : [];
+  // The status lists them in the order of the spec, before those that only `failureDomainSubnets` names.
+  const subnetRefs =
+    found?.subnets?.slice(0, spec.subnets?.length ?? 0).map(({ id }) => ({ id })) ?? spec.subnets ?? [];
   let network = networkRef && (await resolver.at('network').required(references.network(networkRef)));
   const subnets = [];
   for (const [index, ref] of subnetRefs.entries()) {
@@ -31,6 +33,12 @@ export async function resolveNetwork(
     if (!subnet) continue;
     network ??= await field.required(references.network({ id: subnet.network_id }));
     subnets.push(subnet);
+  }
+  const [ofZone] = networkRef || subnetRefs.length > 0 ? [] : (spec.failureDomainSubnets ?? []);
+  if (ofZone) {
+    const field = resolver.at('failureDomainSubnets', 0, 'subnet');
+    const subnet = await field.required(references.subnet(ofZone.subnet));
+    network = subnet && (await field.required(references.network({ id: subnet.network_id })));
   }
   if (!network || subnetRefs.length > 0) return network && { network, subnets };
   const all = (await resolver.at('network').required(references.subnetsOf(network.id))) ?? [];

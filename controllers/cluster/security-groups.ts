@@ -1,17 +1,17 @@
 import { describe } from '../../cloud/blockers.js';
 import type { Role } from '../../cloud/names.js';
-import { describeRule, diffRules, type Rule, type RuleInputs } from '../../cloud/security-rules.js';
+import { describeRule, diffRules, type Rule } from '../../cloud/security-rules.js';
 import { few } from '../../cloud/user-error.js';
 import type { SecurityGroup } from '../../openstack/neutron.js';
 import { done, type Result } from '../framework/result.js';
-import { desiredRules } from './desired-resources.js';
+import { addressesIn, desiredRules, type RuleFacts } from './desired-resources.js';
 import { desiredResourcesOf, summaryOf, type ClusterScope } from './scope.js';
 
 export const GROUPS_READY = 'SecurityGroupsReady';
 export const groupSlot = (role: Role) => `securitygroup.${role}`;
 
 export async function reconcileSecurityGroups(scope: ClusterScope): Promise<Result | undefined> {
-  const { context, resources, project, names } = scope;
+  const { context, resources, project, names, call } = scope;
   const { status } = context;
   const { spec } = context.object;
   const roles = desiredResourcesOf(scope).securityGroups;
@@ -23,8 +23,9 @@ export async function reconcileSecurityGroups(scope: ClusterScope): Promise<Resu
     groups.set(role, await resources.ensure(project.caches.securityGroups, groupSlot(role), { body }));
   }
   const ids = Object.fromEntries([...groups].map(([role, { id }]) => [role, id]));
-  const cidrs = status.network?.subnets?.map(({ cidr }) => cidr) ?? [];
-  for (const [role, group] of groups) await syncRules(scope, group, desiredRules(spec, role, ids, cidrs), ids);
+  const facts = { ids, ...addressesIn(status), cloudUrls: await project.session.workloadUrls(call) };
+  for (const [role, group] of groups)
+    await syncRules(scope, group, [...desiredRules(spec, role, facts), ...rulesToKeep(scope, group)], ids);
 
   const summary = (role: Role) => {
     const group = groups.get(role);
@@ -36,12 +37,18 @@ export async function reconcileSecurityGroups(scope: ClusterScope): Promise<Resu
   return done;
 }
 
+/** After a move, the status lacks the addresses of the router and the load balancer for a while. They keep their access. */
+function rulesToKeep({ context }: ClusterScope, group: SecurityGroup): Rule[] {
+  if (context.provisioned || !context.object.spec.managedSecurityGroups?.apiServerAllowedCIDRs?.length) return [];
+  return group.security_group_rules.filter((rule) => rule.direction === 'ingress' && rule.remote_ip_prefix);
+}
+
 /** Additions come first, so that replacing a rule drops no traffic. */
 async function syncRules(
   scope: ClusterScope,
   group: SecurityGroup,
   wanted: Rule[],
-  ids: RuleInputs['ids'],
+  ids: RuleFacts['ids'],
 ): Promise<void> {
   const { resources, project, call, recordCorrection } = scope;
   const { neutron } = project.api;

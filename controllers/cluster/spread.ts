@@ -3,17 +3,15 @@ import {
   NEXT_STEP,
   quorumOf,
   SMALLEST_REDUNDANT_CONTROL_PLANE,
-  type Placed,
   type Quorum,
 } from '../../cloud/spread.js';
 import { keyOf } from '../../runtime/objects.js';
-import { machineOf, openStackMachineOf } from '../kubernetes/informers.js';
 import { needsAction, done, waiting, type Result } from '../framework/result.js';
-import { healthOf } from './machine-health.js';
-import { machinesOf, type ClusterScope } from './scope.js';
+import { controlPlaneOf } from './machine-health.js';
+import type { ClusterScope } from './scope.js';
 
-export function reportSpread(scope: ClusterScope): Result {
-  const quorum = quorumOf(controlPlaneOf(scope));
+export function reportSpread({ deps, cluster }: ClusterScope): Result {
+  const quorum = quorumOf(controlPlaneOf(deps.informers, keyOf(cluster.metadata)));
   if (quorum.members < SMALLEST_REDUNDANT_CONTROL_PLANE) {
     const message = 'fewer than three machines cannot survive the loss of one, so the spread is not checked';
     return { ...done, reason: 'TooFewMachines', message };
@@ -51,18 +49,4 @@ function sharedHosts({ hosts }: Quorum): Result {
     'QuorumOnOneHost',
     `${fatal.join('; ')}, whose loss would cost etcd its quorum; migrate or replace one of them`,
   );
-}
-
-/** The label may be on either object, and a Machine has its vote even if its OpenStackMachine has gone. */
-function controlPlaneOf(scope: ClusterScope): Placed[] {
-  const { informers } = scope.deps;
-  const machines = new Set([
-    ...informers.machines.byIndex('controlPlane', keyOf(scope.cluster.metadata)),
-    ...machinesOf(scope, 'controlPlane').flatMap((each) => machineOf(informers, each) ?? []),
-  ]);
-  return [...machines].map((machine) => {
-    const infrastructure = openStackMachineOf(informers, machine);
-    const { name } = machine.metadata;
-    return { name, hostId: infrastructure?.status?.hostID, ...healthOf(machine, infrastructure) };
-  });
 }

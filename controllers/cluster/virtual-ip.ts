@@ -40,11 +40,13 @@ export async function ensureVirtualIp(scope: ClusterScope): Promise<Result | und
   );
 }
 
-/** The subnet that holds `address`, if one is given. Otherwise the primary one, or the first with IPv4. */
+/** The subnet that holds `address`, if one is given. Otherwise the primary one, the first zone's, or the first with IPv4. */
 export async function apiSubnetId({ context, project }: ClusterScope, address?: string): Promise<string | undefined> {
   const { network } = context.status;
-  const { primarySubnet } = context.object.spec;
+  const { primarySubnet, subnets, failureDomainSubnets } = context.object.spec;
   if (address) return network?.subnets?.find(({ cidr }) => isInCidr(address, cidr))?.id;
   if (primarySubnet) return (await project.references.subnet(primarySubnet, network?.id)).id;
+  const firstZone = subnets?.length ? undefined : failureDomainSubnets?.[0]?.failureDomain;
+  if (firstZone) return network?.subnets?.find(({ failureDomain }) => failureDomain === firstZone)?.id;
   return (network?.subnets?.find(({ cidr }) => familyOf(cidr) === 4) ?? network?.subnets?.[0])?.id;
 }

@@ -2,10 +2,12 @@ import { Counter, Gauge, Histogram } from 'prom-client';
 import type { OpenStackMachine } from '../../api/index.js';
 import { conditionOf } from '../../api/validation/evidence.js';
 import type { Projects } from '../../cloud/projects.js';
+import { few } from '../../cloud/user-error.js';
 import { onAbort } from '../../runtime/abort.js';
 import { registry } from '../../runtime/metrics.js';
+import { failedHostsOf } from '../kubernetes/failed-hosts.js';
 import type { Informers } from '../kubernetes/informers.js';
-import { clusterNameOf, isDeleting } from '../kubernetes/metadata.js';
+import { clusterKeyOf, clusterNameOf, isDeleting } from '../kubernetes/metadata.js';
 import type { ManagedObject } from '../kubernetes/managed-object.js';
 import { CLOUD_REACHABLE } from './conditions.js';
 
@@ -60,6 +62,10 @@ new Gauge({
   },
 });
 
+function clusterLabelsOf(object: ManagedObject) {
+  return { cluster_namespace: object.metadata.namespace ?? '', cluster_name: clusterNameOf(object) ?? '' };
+}
+
 /** A gauge for each cluster, summed over objects at each scrape. */
 function perCluster<T extends ManagedObject>(
   { name, help, labelNames = [] }: { name: string; help: string; labelNames?: string[] },
@@ -76,11 +82,7 @@ function perCluster<T extends ManagedObject>(
       for (const { informers } of managers) {
         for (const object of objectsOf(informers)) {
           const share = shareOf(object);
-          const cluster = {
-            cluster_namespace: object.metadata.namespace ?? '',
-            cluster_name: clusterNameOf(object) ?? '',
-          };
-          this.inc({ ...cluster, ...share.labels }, share.value);
+          this.inc({ ...clusterLabelsOf(object), ...share.labels }, share.value);
         }
       }
     },
@@ -119,3 +121,19 @@ perCluster(
   (informers) => informers.openStackClusters.all(),
   (cluster) => ({ value: Number(conditionOf(cluster, 'ControlPlaneSpread')?.status !== 'False') }),
 );
+
+new Gauge({
+  name: 'capo_host_not_ready',
+  help: "1 for each hypervisor on which all of a cluster's Nodes have gone NotReady together.",
+  labelNames: ['cluster_namespace', 'cluster_name', 'host_id', 'machines'],
+  registers,
+  collect() {
+    this.reset();
+    for (const { informers } of managers) {
+      for (const cluster of informers.openStackClusters.all()) {
+        for (const { hostId, machines } of failedHostsOf(informers, clusterKeyOf(cluster)))
+          this.set({ ...clusterLabelsOf(cluster), host_id: hostId, machines: few(machines, 20) }, 1);
+      }
+    }
+  },
+});

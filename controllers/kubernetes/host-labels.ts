@@ -6,3 +6,4 @@ const SYNCED_HOST_LABEL = 'node.cluster.x-k8s.io/host-id';
 
 export const HOST_LABELS = [TOPOLOGY_HOST_LABEL, SYNCED_HOST_LABEL];
 export const HOST_CONDITION = 'HostAssigned';
+export const HOST_SHARED = 'HostShared';

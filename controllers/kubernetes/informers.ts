@@ -4,10 +4,11 @@ import type { KubeClient } from '../../runtime/client.js';
 import type { Clock } from '../../runtime/clock.js';
 import { Informer } from '../../runtime/informer.js';
 import type { Logger } from '../../runtime/log.js';
-import { keyOf, type Condition, type KubeObject } from '../../runtime/objects.js';
+import { keyOf, type KubeObject } from '../../runtime/objects.js';
 import { CREDENTIALS_LABEL, identityKeys } from './credential-users.js';
 import * as core from './other-kinds.js';
-import { HOST_CONDITION } from './host-labels.js';
+import { HOST_CONDITION, HOST_SHARED } from './host-labels.js';
+import { ETCD_HEALTHY, NODE_READY, notReadySince } from './machine-conditions.js';
 import { clusterNameOf, hasAnnotation, ownerName, siblingKey } from './metadata.js';
 import { isUnreleased, openStackServers, ownerUids, type OpenStackServer } from './capo.js';
 
@@ -51,7 +52,10 @@ export function createInformers(
     machines: new Informer(kube, core.machines, {
       ...watched,
       trim: trimMachine,
-      indexes: { controlPlane: (machine) => (isControlPlaneOfOurs(machine) ? [clusterKeyOfMachine(machine)] : []) },
+      indexes: {
+        controlPlane: (machine) => (isControlPlaneOfOurs(machine) ? [clusterKeyOfMachine(machine)] : []),
+        nodeNotReady: (machine) => (notReadySince(machine) === undefined ? [] : [clusterKeyOfMachine(machine)]),
+      },
     }),
     claims: new Informer(kube, core.ipAddressClaims, {
       ...watched,
@@ -69,29 +73,34 @@ export function createInformers(
   };
 }
 
-function trimCluster({ apiVersion, kind, metadata, spec = {} }: core.Cluster): core.Cluster {
+function trimCluster({ apiVersion, kind, metadata, spec = {}, status }: core.Cluster): core.Cluster {
   const { paused, infrastructureRef, controlPlaneEndpoint } = spec;
-  return { apiVersion, kind, metadata, spec: { paused, infrastructureRef, controlPlaneEndpoint } };
-}
-
-function trimMachine({ apiVersion, kind, metadata, spec, status }: core.Machine): core.Machine {
-  const { name, namespace, uid, resourceVersion, deletionTimestamp, labels } = metadata;
-  const { clusterName, failureDomain, bootstrap, infrastructureRef } = spec;
-  const conditions = status?.conditions?.filter((each) => each.type === HOST_CONDITION || saysNodeIsDeleted(each));
+  // Without a control plane object, this only counts the machines that exist.
+  const controlPlane = spec.controlPlaneRef && { desiredReplicas: status?.controlPlane?.desiredReplicas };
   return {
     apiVersion,
     kind,
-    metadata: { name, namespace, uid, resourceVersion, deletionTimestamp, labels },
-    spec: { clusterName, failureDomain, infrastructureRef, bootstrap: { dataSecretName: bootstrap?.dataSecretName } },
-    status: { nodeRef: status?.nodeRef, conditions },
+    metadata,
+    spec: { paused, infrastructureRef, controlPlaneEndpoint },
+    status: { controlPlane },
   };
 }
 
-const saysNodeIsDeleted = ({ type, reason }: Condition) => type === 'NodeReady' && reason === 'NodeDeleted';
+const MACHINE_CONDITIONS = [HOST_CONDITION, HOST_SHARED, NODE_READY, ETCD_HEALTHY];
 
-/** The name of the Machine's Node, while that exists. Cluster API keeps the reference to one that has been deleted. */
-export function nodeNameOf({ status }: core.Machine): string | undefined {
-  return status?.conditions?.some(saysNodeIsDeleted) ? undefined : status?.nodeRef?.name;
+function trimMachine({ apiVersion, kind, metadata, spec, status }: core.Machine): core.Machine {
+  const { name, namespace, uid, resourceVersion, creationTimestamp, deletionTimestamp, labels } = metadata;
+  const { clusterName, failureDomain, bootstrap, infrastructureRef } = spec;
+  const hook = metadata.annotations?.[core.MEMBER_HOOK_ANNOTATION];
+  const annotations = hook === undefined ? undefined : { [core.MEMBER_HOOK_ANNOTATION]: hook };
+  const conditions = status?.conditions?.filter(({ type }) => MACHINE_CONDITIONS.includes(type));
+  return {
+    apiVersion,
+    kind,
+    metadata: { name, namespace, uid, resourceVersion, creationTimestamp, deletionTimestamp, labels, annotations },
+    spec: { clusterName, failureDomain, infrastructureRef, bootstrap: { dataSecretName: bootstrap?.dataSecretName } },
+    status: { nodeRef: status?.nodeRef, conditions },
+  };
 }
 
 export function clusterKeyOfMachine(machine: core.Machine): string {

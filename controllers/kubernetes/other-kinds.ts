@@ -9,6 +9,7 @@ export const DEPLOYMENT_LABEL = `${CLUSTER_GROUP}/deployment-name`;
 export const TEMPLATE_HASH_LABEL = 'machine-template-hash';
 export const WATCH_FILTER_LABEL = `${CLUSTER_GROUP}/watch-filter`;
 export const PAUSED_ANNOTATION = `${CLUSTER_GROUP}/paused`;
+export const MEMBER_HOOK_ANNOTATION = `pre-terminate.delete.hook.machine.${CLUSTER_GROUP}/capo-ts-load-balancer`;
 export const MANAGED_BY = `${CLUSTER_GROUP}/managed-by`;
 export const MOVE_LABEL = `clusterctl.${CLUSTER_GROUP}/move`;
 export const DELETE_FOR_MOVE_ANNOTATION = `clusterctl.${CLUSTER_GROUP}/delete-for-move`;
@@ -20,7 +21,13 @@ export interface TypedRef {
 }
 
 export interface Cluster extends KubeObject {
-  spec?: { paused?: boolean; infrastructureRef?: TypedRef; controlPlaneEndpoint?: { host?: string; port?: number } };
+  spec?: {
+    paused?: boolean;
+    infrastructureRef?: TypedRef;
+    controlPlaneRef?: TypedRef;
+    controlPlaneEndpoint?: { host?: string; port?: number };
+  };
+  status?: { conditions?: Condition[]; controlPlane?: { desiredReplicas?: number } };
 }
 
 export interface Machine extends KubeObject {

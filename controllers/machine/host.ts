@@ -1,3 +1,4 @@
+import { conditionOf } from '../../api/validation/evidence.js';
 import type { Server } from '../../openstack/nova.js';
 import type { KubeObject } from '../../runtime/objects.js';
 import { timestamp } from '../../runtime/status.js';
@@ -5,6 +6,7 @@ import { machines } from '../kubernetes/other-kinds.js';
 import { hostChanges } from '../framework/metrics.js';
 import { isRunning } from '../resources/server/state.js';
 import { HOST_CONDITION, HOST_LABELS } from '../kubernetes/host-labels.js';
+import { applyMachineStatus } from './machine-condition.js';
 import { providerIdFor } from './provider-id.js';
 import type { MachineScope } from './scope.js';
 
@@ -49,28 +51,15 @@ async function labelMachine({ deps, machine, call }: MachineScope, hostId: strin
 }
 
 async function reportToMachine({ deps, machine, call }: MachineScope, hostId: string | undefined): Promise<void> {
-  const { kube, informers, clock } = deps;
-  const { name, namespace } = machine.metadata;
-  const shown = machine.status?.conditions?.find(({ type }) => type === HOST_CONDITION)?.message;
-  if (shown === hostId) return;
-
-  // Applied server-side, so that we own this one entry of a list that Cluster API writes too.
+  if (conditionOf(machine, HOST_CONDITION)?.message === hostId) return;
   const condition = {
     type: HOST_CONDITION,
     status: 'True',
     reason: 'HostAssigned',
-    message: hostId,
-    lastTransitionTime: timestamp(clock.now()),
-  };
-  const body = {
-    apiVersion: machines.apiVersion,
-    kind: machines.kind,
-    metadata: { name, namespace },
-    status: hostId ? { conditions: [condition] } : undefined,
-  };
-  informers.machines.observe(
-    await kube.patch(machines, machine.metadata, body, call.signal, { type: 'apply', subresource: 'status' }),
-  );
+    message: hostId ?? '',
+    lastTransitionTime: timestamp(deps.clock.now()),
+  } as const;
+  await applyMachineStatus(deps, machine, hostId ? { conditions: [condition] } : undefined, call);
 }
 
 function labelEdit({ metadata }: KubeObject, hostId: string | undefined): Record<string, string | null> | undefined {

@@ -31,7 +31,7 @@ import type { MachineScope } from './scope.js';
 export async function joinBalancer(scope: MachineScope): Promise<Result | undefined> {
   const { serverSpec, openStackCluster, call } = scope;
   const { spec, status } = serverSpec.cluster;
-  if (serverSpec.role !== 'controlplane' || !loadBalancerSpec(spec)) return undefined;
+  if (serverSpec.role !== 'controlplane' || !loadBalancerSpec(spec) || isLeavingEarly(scope)) return undefined;
   const id = status.apiServerManagedLoadBalancer?.id;
   if (!id) {
     const message = `waiting for OpenStackCluster ${openStackCluster.metadata.name} to have its load balancer; see its APIEndpointReady`;
@@ -57,11 +57,21 @@ export async function joinBalancer(scope: MachineScope): Promise<Result | undefi
   return (await syncBalancer(scope, accessTo(openStackCluster, { project, id, call, whenGone }), join)) ?? done;
 }
 
+export function isLeavingEarly({ machine, serverSpec: { role, cluster } }: MachineScope): boolean {
+  return (
+    role === 'controlplane' && isDeleting(machine) && loadBalancerSpec(cluster.spec)?.removeDeletingMembers === true
+  );
+}
+
 export function recordedBalancerId({ deps, context }: Scope<OpenStackMachine>): string | undefined {
   return openStackClusterOf(deps.informers, context.object)?.status?.apiServerManagedLoadBalancer?.id;
 }
 
-export async function leaveBalancer(scope: Scope<OpenStackMachine>): Promise<Result | undefined> {
+/** If `whyStay` gives a result, the members stay. */
+export async function leaveBalancer(
+  scope: Scope<OpenStackMachine>,
+  whyStay?: (balancer: BalancerWithParts) => Result | undefined,
+): Promise<Result | undefined> {
   const { context, deps, call } = scope;
   const { object } = context;
   const cluster = openStackClusterOf(deps.informers, object);
@@ -73,6 +83,8 @@ export async function leaveBalancer(scope: Scope<OpenStackMachine>): Promise<Res
 
   const names = namesOf(object.metadata.namespace ?? '', clusterNameOf(object) ?? '');
   const leave = async ({ api: { octavia } }: Project, balancer: BalancerWithParts, edit: EditBalancer) => {
+    const stay = whyStay?.(balancer);
+    if (stay) return stay;
     for (const { protocol_port, default_pool_id } of balancer.listeners) {
       const name = names.member(protocol_port, object.metadata.name);
       const members = octavia.members(default_pool_id);

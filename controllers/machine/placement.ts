@@ -1,8 +1,10 @@
 import { conditionOf } from '../../api/validation/evidence.js';
 import { UserError } from '../../cloud/user-error.js';
 import { OpenStackError } from '../../openstack/errors.js';
+import type { Server } from '../../openstack/nova.js';
 import { wantedGroupOf } from '../cluster/server-groups.js';
 import { needsAction, waiting, type OrWait, type Result } from '../framework/result.js';
+import { hasNoValidHost } from '../resources/server/state.js';
 import type { MachineScope } from './scope.js';
 
 /** The cluster's managed server group for this machine, if it is to have one. */
@@ -27,18 +29,24 @@ export function explainFullGroup(error: unknown, { context }: MachineScope): unk
   );
 }
 
-/** Nova says only "No valid host" when hard anti-affinity has run out of hypervisors. */
+/** Nova says only "No valid host", whether hard anti-affinity has run out of hypervisors or a flavor fits on none. */
 export async function explainNoHost(
   { context, project, call }: MachineScope,
-  id: string,
+  server: Server,
   fault: string,
 ): Promise<Result | undefined> {
-  const groupId = context.status.resolved?.serverGroupID;
-  if (!groupId || !fault.includes('No valid host')) return undefined;
-  const group = await project.api.nova.serverGroups.get(groupId, call);
-  if (!group?.policies.includes('anti-affinity')) return undefined;
+  if (!hasNoValidHost(server)) return undefined;
+  const { serverGroupID: groupId, failedFlavors } = context.status.resolved ?? {};
+  const group = groupId ? await project.api.nova.serverGroups.get(groupId, call) : undefined;
+  if (group?.policies.includes('anti-affinity')) {
+    return needsAction(
+      'NoHostInServerGroup',
+      `server ${server.id} is in ERROR: ${fault}. Server group ${group.id} has the policy anti-affinity, so each member needs a hypervisor of its own, and a rollout needs a spare one; use fewer replicas, maxSurge 0 or soft-anti-affinity, and replace the machine`,
+    );
+  }
+  if (!failedFlavors || context.provisioned) return undefined;
   return needsAction(
-    'NoHostInServerGroup',
-    `server ${id} is in ERROR: ${fault}. Server group ${groupId} has the policy anti-affinity, so each member needs a hypervisor of its own, and a rollout needs a spare one; use fewer replicas, maxSurge 0 or soft-anti-affinity, and replace the machine`,
+    'InstanceStateError',
+    `server ${server.id} is in ERROR: ${fault}. Nova has found no host for any of ${failedFlavors.join(', ')}; add another to fallbackFlavors, or replace the machine once there is room`,
   );
 }

@@ -12,15 +12,18 @@ import { syncServerTags } from '../resources/server/tags.js';
 import { TAGS_SYNCED } from '../resources/tags.js';
 import { reportImage, reportPorts, reportVolumes } from './attachments.js';
 import { deleteClaim, deleteServer } from './delete.js';
+import { leaveEarly } from './early-removal.js';
 import { publishHost } from './host.js';
 import { INGRESS, reportFloatingIp } from './ingress.js';
 import { joinBalancer, leaveBalancer, recordedBalancerId } from './members.js';
 import { diagnoseBeforeDelete, lookForNode, NODE_JOINED, reportNode } from './node-join/steps.js';
 import { findRelated, type MachineScope, type RelatedToMachine } from './scope.js';
+import { syncGroupEdits } from './security-groups.js';
 import { reconcileServer, reportServerState } from './server.js';
 import { watch } from './watches.js';
 
 const INSTANCE = 'InstanceReady';
+const GROUPS_READY = 'SecurityGroupsReady';
 const POOL_ADDRESS = 'FloatingAddressFromPoolReady';
 
 /** A machine that is not Ready may be replaced, so once it is provisioned these steps have no say in that. */
@@ -53,10 +56,12 @@ const steps = (provisioned: boolean): Step<MachineScope>[] => [
     ...untilProvisioned(provisioned),
     run: joinBalancer,
   },
+  { name: 'earlyRemoval', condition: INGRESS, run: leaveEarly },
   { name: 'apiFloatingIp', needs: ['running'], condition: INGRESS, run: reportFloatingIp },
   { name: 'tags', condition: TAGS_SYNCED, run: syncServerTags },
   { name: 'addressPairs', needs: ['server'], run: (scope) => syncAddressPairs(scope, scope.context.status) },
-  { name: 'securityGroups', needs: ['server'], condition: 'SecurityGroupsReady', run: syncPortGroups },
+  { name: 'securityGroupEdits', needs: ['server'], condition: GROUPS_READY, run: syncGroupEdits },
+  { name: 'securityGroups', needs: ['securityGroupEdits'], condition: GROUPS_READY, run: syncPortGroups },
   { name: 'trunks', needs: ['server'], condition: 'TrunksReady', run: checkTrunks },
   { name: 'image', needs: ['volumes'], run: reportImage },
   { name: 'nodeDiagnosis', needs: ['server'], run: lookForNode },

@@ -11,6 +11,7 @@ import { isHostKnown, recordHost } from './host.js';
 import { explainFullGroup, explainNoHost, managedGroup } from './placement.js';
 import { recordFromProviderId, serverIdOf } from './provider-id.js';
 import { waitBeforeCreating, type MachineScope } from './scope.js';
+import { recordGroupsOfNewPorts } from './security-groups.js';
 
 /** Finds or creates the server, and copies what Nova says of it into the status. */
 export async function reconcileServer(scope: MachineScope): Promise<Result | undefined> {
@@ -42,7 +43,7 @@ export async function reportServerState(scope: MachineScope): Promise<Result> {
   if (!server) return serverDeleted(bootedServerId(scope) ?? owned.idOf(serverSpec.slots.server) ?? '');
   if (server.status !== 'ERROR') return stateResult(project, server);
   const fault = faultOf(project, server, (await bootstrapData(scope)).value?.secrets);
-  return (await explainNoHost(scope, server.id, fault)) ?? serverInError(server.id, fault);
+  return (await explainNoHost(scope, server, fault)) ?? serverInError(server.id, fault);
 }
 
 function bootedServerId({ context }: MachineScope): string | undefined {
@@ -78,7 +79,9 @@ async function createServer(scope: MachineScope): Promise<OrWait<Server>> {
     const group = managedGroup(scope);
     if (group.wait) return group;
     const bootstrap = await bootstrapData(scope);
-    return bootstrap.wait ? bootstrap : { value: { ...bootstrap.value, serverGroupId: group.value.id } };
+    if (bootstrap.wait) return bootstrap;
+    await recordGroupsOfNewPorts(scope);
+    return { value: { ...bootstrap.value, serverGroupId: group.value.id } };
   };
   try {
     return await ensureServer(scope, scope.serverSpec, scope.context.status, createOptions);

@@ -21,20 +21,39 @@ const GPU_VENDORS: [resource: string, alias: RegExp][] = [
 
 type Capacity = NonNullable<MachineTemplateStatus['capacity']>;
 
-/** What a Node made from this spec would offer, for the autoscaler to scale from zero. */
-export function capacityOf(spec: MachineSpec, flavor: Flavor, extraSpecs: Record<string, string>): Capacity {
-  const gib = (size: number) => (size > 0 ? `${size}Gi` : undefined);
-  const sizes = {
-    cpu: String(flavor.vcpus),
-    memory: flavor.ram % 1024 === 0 ? gib(flavor.ram / 1024) : `${flavor.ram}Mi`,
-    'ephemeral-storage': gib(flavor['OS-FLV-EXT-DATA:ephemeral']),
-    storage: gib(spec.rootVolume?.sizeGiB ?? flavor.disk),
-  };
-  const known = Object.entries(sizes).flatMap(([name, size]): [string, string][] => (size ? [[name, size]] : []));
-  return withEphemeralStorage({ ...Object.fromEntries(known), ...gpusOf(extraSpecs) });
+export type FlavorWithSpecs = Flavor & { extraSpecs: Record<string, string> };
+
+/** What a Node made from this spec is sure to offer, whichever of the flavors it gets. The autoscaler scales from zero by it. */
+export function capacityOf(spec: MachineSpec, flavors: FlavorWithSpecs[]): Capacity {
+  const all = flavors.map((flavor) => amountsOf(spec, flavor));
+  const least = Object.keys(all[0] ?? {}).map((name) => ({
+    name,
+    amount: Math.min(...all.map((each) => each[name] ?? 0)),
+  }));
+  return Object.fromEntries(
+    least.flatMap(({ name, amount }) => (amount > 0 ? [[name, quantityOf(name, amount)]] : [])),
+  );
 }
 
-/** With no ephemeral disk, pods' scratch space is on the root disk. Pods that request some wake no group without it. */
+/** Memory is in MiB, and storage in GiB. */
+function amountsOf(spec: MachineSpec, flavor: FlavorWithSpecs): Record<string, number> {
+  const storage = spec.rootVolume?.sizeGiB ?? flavor.disk;
+  return {
+    cpu: flavor.vcpus,
+    memory: flavor.ram,
+    // With no ephemeral disk, pods' scratch space is on the root disk. Pods that request some wake no group without it.
+    'ephemeral-storage': flavor['OS-FLV-EXT-DATA:ephemeral'] || storage,
+    storage,
+    ...gpusOf(flavor.extraSpecs),
+  };
+}
+
+function quantityOf(name: string, amount: number): string {
+  if (name === 'memory') return amount % 1024 === 0 ? `${amount / 1024}Gi` : `${amount}Mi`;
+  return name.endsWith('storage') ? `${amount}Gi` : String(amount);
+}
+
+/** For a capacity that CAPO or an earlier release has stored. */
 export function withEphemeralStorage(capacity: Capacity): Capacity {
   return capacity.storage === undefined ? capacity : { 'ephemeral-storage': capacity.storage, ...capacity };
 }
@@ -47,7 +66,7 @@ export function nodeInfoOf(extraSpecs: Record<string, string>, image?: Image): M
   return (architecture ?? operatingSystem) ? { architecture, operatingSystem } : undefined;
 }
 
-function gpusOf(extraSpecs: Record<string, string>): Record<string, string> {
+function gpusOf(extraSpecs: Record<string, string>): Record<string, number> {
   const passedThrough = (extraSpecs['pci_passthrough:alias'] ?? '').split(',').map((entry) => entry.split(':'));
   const counts = new Map<string, number>();
   for (const [alias = '', text] of [...passedThrough, ['vgpu', extraSpecs['resources:VGPU']]]) {
@@ -55,5 +74,5 @@ function gpusOf(extraSpecs: Record<string, string>): Record<string, string> {
     const count = Number(text);
     if (resource && count > 0) counts.set(resource, (counts.get(resource) ?? 0) + count);
   }
-  return Object.fromEntries([...counts].map(([resource, count]) => [resource, String(count)]));
+  return Object.fromEntries(counts);
 }

@@ -5,9 +5,11 @@ import { NO_CREDENTIALS } from '../framework/reconcile.js';
 import { done, waiting, type Result } from '../framework/result.js';
 import type { Step } from '../framework/steps.js';
 import { openStackClusterOf } from '../kubernetes/informers.js';
+import { flavorsOf } from '../resources/server/fallback.js';
 import { glanceImageRef } from '../resources/server/image.js';
 import { capacityOf, nodeInfoOf, withEphemeralStorage } from './capacity.js';
 import { pushEdits } from './edits.js';
+import { EDITED, templateHistoryOf } from './history.js';
 
 type TemplateContext = ReconcileContext<OpenStackMachineTemplate>;
 
@@ -18,22 +20,26 @@ export const templateSteps = (belongsToCluster: boolean): Step<TemplateContext>[
   ...(belongsToCluster ? [{ name: 'capacity', blocksReady: true, run: reportCapacity }] : []),
 ];
 
-/** Once a template's flavor and image have been found they cannot change, so they are not looked up again. */
+/** Once a template's flavor and image have been found they cannot change, so only other `fallbackFlavors` are a reason to look again. */
 async function reportCapacity(context: TemplateContext): Promise<Result> {
   const { object, status, deps, call } = context;
   status.capacity &&= withEphemeralStorage(status.capacity);
-  if (status.capacity && conditionOf(object, 'Ready')?.status === 'True') return done;
-  // The flavor may have been corrected.
-  if ((status.observedGeneration ?? object.metadata.generation) !== object.metadata.generation)
+  const isReady = conditionOf(object, 'Ready')?.status === 'True';
+  const isEdited = (status.observedGeneration ?? object.metadata.generation) !== object.metadata.generation;
+  // While the template is not Ready, its flavor may be corrected.
+  if (isEdited && (!isReady || templateHistoryOf(object)?.fields.fallbackFlavors === EDITED))
     status.capacity = undefined;
+  if (status.capacity && isReady) return done;
 
   const { spec } = object.spec.template;
   const identityRef = spec.identityRef ?? openStackClusterOf(deps.informers, object)?.spec.identityRef;
   if (!identityRef) return waiting('WaitingForClusterInfrastructure', NO_CREDENTIALS);
   const { project } = await deps.credentials.open(object, identityRef, call);
-  const flavor = await project.references.flavor(spec.flavor);
-  const extraSpecs = await project.references.extraSpecs(flavor.id);
-  status.capacity = capacityOf(spec, flavor, extraSpecs);
+  const flavors = [];
+  for (const flavor of await flavorsOf({ context, project }, spec))
+    flavors.push({ ...flavor, extraSpecs: await project.references.extraSpecs(flavor.id) });
+  const extraSpecs = flavors[0]?.extraSpecs ?? {};
+  status.capacity = capacityOf(spec, flavors);
   status.nodeInfo ??= nodeInfoOf(extraSpecs);
   // This is all that the autoscaler needs, so it does not wait for Glance.
   await context.saveStatus();

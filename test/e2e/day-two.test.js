@@ -1,4 +1,4 @@
-import { story } from '../support/scenario.js';
-import { teamLabels } from '../support/stories/team-labels.js';
+import { hasAdministrator } from '../support/clouds.js';
+import { dayTwo } from '../support/stories/day-two.js';
 
-story("a Machine's labels", teamLabels);
+dayTwo({ hasAdministrator });

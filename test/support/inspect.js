@@ -70,3 +70,13 @@ export function awkwardLabels() {
   for (let index = 0; index < 56; index++) labels[`example.com/key-${index}`] = `value-${index}`;
   return labels;
 }
+
+/** A line for each rule of a managed group, with groups by the last word of their names. */
+export async function rulesOf(t, role) {
+  const names = new Map((await t.owned('securityGroups')).map(({ id, name }) => [id, name.split('-').pop()]));
+  return (await managedGroup(t, role)).security_group_rules.map((rule) => {
+    const ports = rule.port_range_min === null ? 'all' : `${rule.port_range_min}-${rule.port_range_max}`;
+    const remote = names.get(rule.remote_group_id) ?? rule.remote_ip_prefix ?? 'anywhere';
+    return [rule.direction, rule.ethertype, rule.protocol ?? 'any', ports, remote].join(' ');
+  });
+}

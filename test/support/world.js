@@ -111,6 +111,13 @@ export class World {
     return this.get('Node', nodeName({ namespace: this.namespace, name: machine }));
   }
 
+  /** Sets the condition Ready of a Machine's Node, as its kubelet or Kubernetes would. */
+  setNodeReady(machine, status, fields) {
+    const conditions = [{ type: 'Ready', status, lastTransitionTime: new Date().toISOString(), ...fields }];
+    const name = nodeName({ namespace: this.namespace, name: machine });
+    return this.patch('Node', name, { status: { conditions } }, { subresource: 'status' });
+  }
+
   // Waiting.
 
   /** Tries `attempt` until it stops throwing, and gives its result. */

@@ -1,8 +1,10 @@
 // Checks a cluster's own resources against the cloud.
 import type { ClusterSpec } from '../../../api/index.js';
+import { call } from '../../shared/session.js';
 import { report, type Located } from '../admission.js';
 import { clusterDemand } from '../demand.js';
 import type { ClusterPlan } from '../plan.js';
+import { warning, type Problem } from '../problems.js';
 import type { Context } from '../references.js';
 import { checkMayCreateCredential } from '../workload.js';
 import { checkApiAddress } from './api-address.js';
@@ -22,7 +24,16 @@ export async function checkCluster(plan: ClusterPlan, cluster: Located<ClusterSp
     ...(network && hasPorts ? usabilityProblems([cluster.spec.network ? 'network' : 'subnets'], network) : []),
     ...(balancer?.problems ?? []),
     ...api.problems,
+    ...(await migrationProblems(cluster.spec, context)),
     ...(await routingProblems(resolved, context)),
   ]);
-  return { demand: clusterDemand(cluster, plan.groups, hasExternalNetwork), addresses: api.uses };
+  const cloudUrls = await context.project.session.workloadUrls(call);
+  return { demand: clusterDemand(cluster, plan.groups, { hasExternalNetwork, cloudUrls }), addresses: api.uses };
+}
+
+/** Only a warning, since no request shows a cloud's own policy. */
+async function migrationProblems(spec: ClusterSpec, { project, isLocalLogin }: Context): Promise<Problem[]> {
+  if (!spec.controlPlaneLiveMigration || isLocalLogin || (await project.session.user(call)).isManager) return [];
+  const message = `by default a live migration needs the role manager in project ${project.name}, which the credentials lack; have it granted, or remove the field`;
+  return [warning(['controlPlaneLiveMigration'], message)];
 }

@@ -32,6 +32,11 @@ export async function checkMachines(group: Group, cluster: ClusterPlan, context:
   const imageRef = spec.image.imageRef ? undefined : spec.image;
   const resolver = new Resolver();
   const resolved = await resolveServer(resolver, project, await serverSpecOf(group, cluster, project), imageRef);
+  const fallbacks = await Promise.all(
+    (spec.fallbackFlavors ?? []).map((ref, index) =>
+      resolver.at('fallbackFlavors', index).existing(project.references.flavor(ref)),
+    ),
+  );
   const serverGroupId = resolved.serverGroupId ?? (await hintedGroup(resolver, group, cluster, context));
   reportFailures(resolver.failures, findings, (path) => {
     if (path[0] === 'failureDomain') return zone?.where;
@@ -47,6 +52,14 @@ export async function checkMachines(group: Group, cluster: ClusterPlan, context:
   const flavor = await new Resolver().existing(project.references.flavor(spec.flavor));
   const known = <T>(field: string, value: T) => (machine.isKnown(field) ? value : undefined);
   report(findings, machine, diskProblems(machine, known('image', image), known('flavor', flavor)));
+  for (const [index, fallback] of fallbacks.entries()) {
+    const problems = fallback ? [...flavorProblems(machine, known('image', image), fallback)] : [];
+    report(
+      findings,
+      machine,
+      problems.map((problem) => ({ ...problem, path: ['fallbackFlavors', index] })),
+    );
+  }
   for (const { path, message } of [
     ...versionProblems(await project.session.novaVersion(call), spec),
     ...metadataProblems(resolved, project),
@@ -62,10 +75,15 @@ export async function checkMachines(group: Group, cluster: ClusterPlan, context:
 function* diskProblems(machine: Located<MachineSpec>, image?: Image, flavor?: Flavor): Iterable<Problem> {
   const { spec } = machine;
   if (image) yield* imageProblems(image);
-  if (image && flavor) yield* memoryProblems(flavor, image);
   if (image && spec.rootVolume) yield* rootVolumeProblems(spec.rootVolume.sizeGiB, image);
-  if (flavor && !spec.rootVolume && machine.isKnown('rootVolume')) yield* rootDiskProblems(flavor, image);
-  if (flavor) yield* localDiskProblems(flavor, spec);
+  if (flavor) yield* flavorProblems(machine, image, flavor);
+}
+
+function* flavorProblems(machine: Located<MachineSpec>, image: Image | undefined, flavor: Flavor): Iterable<Problem> {
+  const { spec } = machine;
+  if (image) yield* memoryProblems(flavor, image);
+  if (!spec.rootVolume && machine.isKnown('rootVolume')) yield* rootDiskProblems(flavor, image);
+  yield* localDiskProblems(flavor, spec);
 }
 
 function* metadataProblems({ metadataQuota }: Resolved, { name }: Project): Iterable<Problem> {
@@ -92,7 +110,13 @@ async function hintedGroup(resolver: Resolver, group: Group, { infrastructure }:
 async function serverSpecOf(group: Group, cluster: ClusterPlan, { references }: Project): Promise<ServerSpec> {
   const spec = cluster.infrastructure?.spec ?? { identityRef: { type: 'Secret', name: '', cloudName: '' } };
   const found = spec.managedSubnets?.length ? undefined : await resolveNetwork(new Resolver(), references, spec);
-  const network = { id: found?.network.id ?? FUTURE_NETWORK, name: '' };
+  const ofZones = await Promise.all(
+    (spec.failureDomainSubnets ?? []).map(async ({ failureDomain, subnet: ref }) => {
+      const subnet = await new Resolver().required(references.subnet(ref, found?.network.id));
+      return { id: subnet?.id ?? '', name: '', cidr: '', failureDomain };
+    }),
+  );
+  const network = { id: found?.network.id ?? FUTURE_NETWORK, name: '', subnets: ofZones };
   return {
     name: group.name,
     spec: group.machine.spec,
@@ -101,6 +125,6 @@ async function serverSpecOf(group: Group, cluster: ClusterPlan, { references }: 
     slots: slotsOf(),
     desiredTags: { labels: {}, tags: [] },
     names: namesOf(cluster.namespace, cluster.name),
-    cluster: { spec: { ...spec, primarySubnet: undefined }, status: { network } },
+    cluster: { spec: { ...spec, primarySubnet: undefined, subnets: undefined }, status: { network } },
   };
 }

@@ -96,7 +96,8 @@ export async function networkOfCluster(
       subnets: managedSubnetsOf(infrastructure, hasRouter),
     };
   }
-  if (!['managedSubnets', 'network', 'subnets'].every((field) => infrastructure.isKnown(field))) return undefined;
+  if (!['managedSubnets', 'network', 'subnets', 'failureDomainSubnets'].every((field) => infrastructure.isKnown(field)))
+    return undefined;
   const resolver = new Resolver();
   const found = await resolveNetwork(resolver, project.references, infrastructure.spec);
   return found && resolver.failures.length === 0 ? readNetwork(found.network.id) : undefined;

@@ -49,6 +49,10 @@ export async function resolveCluster(
   } else {
     const id = (await resolveNetwork(resolver, references, spec))?.network.id;
     if (spec.primarySubnet) await resolver.at('primarySubnet').required(references.subnet(spec.primarySubnet, id));
+    for (const [index, { failureDomain, subnet }] of (id ? (spec.failureDomainSubnets ?? []) : []).entries()) {
+      await resolver.at('failureDomainSubnets', index, 'failureDomain').unconfirmed(references.zone(failureDomain));
+      await resolver.at('failureDomainSubnets', index, 'subnet').required(references.subnet(subnet, id));
+    }
   }
   const router = spec.router && (await resolver.at('router').required(references.router(spec.router)));
   if (desired.router) await resolveGateway(resolver, references, spec, external?.id);

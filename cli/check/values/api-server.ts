@@ -27,6 +27,12 @@ export function* apiServerProblems(spec: ClusterSpec): Iterable<Problem> {
   for (const [index, address] of (desired.router ? (spec.managedRouter?.externalIPs ?? []) : []).entries())
     yield* addressProblems(['managedRouter', 'externalIPs', index, 'fixedIP'], address.fixedIP);
 
+  if (desired.virtualIp && (spec.failureDomainSubnets?.length ?? 0) > 1) {
+    const message =
+      'an address that is announced by ARP cannot move between subnets; announce it by BGP, or use a load balancer';
+    yield warning(['apiServer', 'managedVIP'], message);
+  }
+
   const { additionalPorts = [], allowedCIDRs = [] } = loadBalancerSpec(spec) ?? {};
   for (const [index, port] of additionalPorts.entries()) {
     if (port < 1 || port > 65_535)

@@ -5,8 +5,9 @@ import { familyOf } from '../../../cloud/ip.js';
 import { diffRules, type Rule } from '../../../cloud/security-rules.js';
 import { isUuid } from '../../../cloud/uuid.js';
 import { desiredResources, desiredRules } from '../../../controllers/cluster/desired-resources.js';
+import { loadBalancerSpec } from '../../../controllers/resources/load-balancer.js';
 import { isAddress, isCidr } from '../ip-ranges.js';
-import { error, under, type Problem } from '../problems.js';
+import { error, under, warning, type Problem } from '../problems.js';
 
 /** Every name that Neutron knows. */
 const PROTOCOLS = new Map(
@@ -29,7 +30,7 @@ export function* ownRules(spec: ClusterSpec): Iterable<{ path: Path; rule: Rule 
   const rulesWith = (workerNodesSecurityGroupRules: SecurityGroupRuleSpec[]) => {
     const allowAllInClusterTraffic = spec.managedSecurityGroups?.allowAllInClusterTraffic ?? false;
     const managedSecurityGroups = { allowAllInClusterTraffic, workerNodesSecurityGroupRules };
-    return diffRules(desiredRules({ ...spec, managedSecurityGroups }, 'worker', ids, []), []).add;
+    return diffRules(desiredRules({ ...spec, managedSecurityGroups }, 'worker', { ids, subnetCidrs: [] }), []).add;
   };
   const defaults = rulesWith([]).length;
   for (const nodes of ['cluster', 'controlPlane', 'worker'] as const) {
@@ -51,6 +52,28 @@ export function* ruleProblems(spec: ClusterSpec, isKnown: (...path: Path) => boo
     if (Array.from(rule.description ?? '').length > LONGEST_DESCRIPTION)
       yield error([...path, 'description'], `Neutron takes at most ${LONGEST_DESCRIPTION} characters; shorten it`);
   }
+}
+
+/** Settings that do less, or cut off more, than they seem to. */
+export function* restrictionProblems(spec: ClusterSpec): Iterable<Problem> {
+  const { allowAllOutboundTraffic = true, outboundCIDRs, apiServerAllowedCIDRs } = spec.managedSecurityGroups ?? {};
+  const balancer = loadBalancerSpec(spec);
+  const warn = (field: string, message: string) => warning(['managedSecurityGroups', field], message);
+  if (allowAllOutboundTraffic && outboundCIDRs?.length)
+    yield warn(
+      'outboundCIDRs',
+      'has no effect while all outbound traffic is allowed; set allowAllOutboundTraffic to false',
+    );
+  if (!allowAllOutboundTraffic && ![...ownRules(spec)].some(({ rule }) => rule.direction === 'egress'))
+    yield warn(
+      'allowAllOutboundTraffic',
+      'no rule lets the nodes reach a registry; add an egress rule, unless their image holds every container image',
+    );
+  if (apiServerAllowedCIDRs?.length && balancer && !balancer.allowedCIDRs?.length && balancer.provider !== 'ovn')
+    yield warn(
+      'apiServerAllowedCIDRs',
+      "anyone can still connect through an amphora load balancer; set the load balancer's allowedCIDRs too",
+    );
 }
 
 function* protocolProblems(rule: Rule): Iterable<Problem> {

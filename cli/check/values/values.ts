@@ -6,7 +6,7 @@ import type { Plan } from '../plan.js';
 import { apiServerProblems } from './api-server.js';
 import { checkBootstrapData } from './bootstrap.js';
 import { machineProblems } from './machine.js';
-import { ruleProblems } from './rules.js';
+import { restrictionProblems, ruleProblems } from './rules.js';
 import { subnetProblems } from './subnets.js';
 
 export function checkValues({ clusters }: Plan, objects: Objects, findings: Findings): void {
@@ -16,6 +16,7 @@ export function checkValues({ clusters }: Plan, objects: Objects, findings: Find
       report(findings, infrastructure, [
         ...subnetProblems(spec, (index) => infrastructure.isKnown('managedSubnets', index, 'cidr')),
         ...ruleProblems(spec, (...path) => infrastructure.isKnown(...path)),
+        ...restrictionProblems(spec),
         ...apiServerProblems(spec),
       ]);
     }

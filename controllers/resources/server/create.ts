@@ -10,6 +10,7 @@ import { waiting, type OrWait } from '../../framework/result.js';
 import type { Scope } from '../../framework/context.js';
 import { desiredServerTags, type ServerSpec } from './spec.js';
 import { ensurePorts, findPorts, removePorts, unrecordedServerOn } from './ports.js';
+import { chooseFlavor, fallBack, forgetFailedServer, recordFallback } from './fallback.js';
 import { glanceImageRef } from './image.js';
 import { resolveServer, type Resolved } from './resolve.js';
 import { createUnconfirmedFirst } from './unconfirmed.js';
@@ -49,7 +50,11 @@ export async function ensureServer(
     return server && (servers.kind.isStub?.(server) ? server : find());
   };
   const found = (await find()) ?? (await findUnlisted());
-  if (found) return { value: found };
+  if (found) {
+    const wait = await fallBack(scope, serverSpec, holder, found);
+    return wait ? { wait } : { value: found };
+  }
+  forgetFailedServer(scope, serverSpec, holder);
 
   const options = await createOptions();
   if (options.wait) return options;
@@ -59,7 +64,15 @@ export async function ensureServer(
   const wanted = await resolveServer(resolver, project, serverSpec, image.value);
   resolver.throwFirstError();
   wanted.serverGroupId ??= options.value.serverGroupId;
-  holder.resolved = { imageID: wanted.imageId, flavorID: wanted.flavorId, serverGroupID: wanted.serverGroupId };
+  const flavor = await chooseFlavor(scope, serverSpec, holder);
+  if (flavor) wanted.flavorId = flavor.id;
+  holder.resolved = {
+    imageID: wanted.imageId,
+    flavorID: wanted.flavorId,
+    flavorName: flavor?.name,
+    failedFlavors: holder.resolved?.failedFlavors,
+    serverGroupID: wanted.serverGroupId,
+  };
 
   // Nova accepts two servers on one port, so an earlier create that may still be applied has to lose its ports first.
   const deletePorts = oldPorts.some(Boolean) ? () => removePorts(scope, serverSpec) : undefined;
@@ -75,7 +88,9 @@ export async function ensureServer(
   if (wait) return { wait };
   try {
     const request = requestFor(serverSpec, wanted, options.value, ports, volumeIds);
-    return { value: await resources.create(servers, slot, request) };
+    const server = await resources.create(servers, slot, request);
+    if (flavor) await recordFallback(scope, serverSpec, flavor, server);
+    return { value: server };
   } catch (error) {
     // Nova may have reserved them before it refused.
     for (const id of volumeIds.values()) project.caches.volumes.expire(id);

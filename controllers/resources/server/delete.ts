@@ -9,7 +9,7 @@ import { removeWithTrunks } from './trunks.js';
 import { recordVolumes, VOLUME_POLL_MS } from './volumes.js';
 
 /** The server cache tells us when a server has gone. This is for a delete that has to be sent again. */
-const DELETE_RECHECK_MS = 30_000;
+export const DELETE_RECHECK_MS = 30_000;
 
 /** Removes the servers in these slots, and once they are gone, their trunks, ports and volumes. */
 export async function deleteServers(

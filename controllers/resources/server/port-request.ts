@@ -10,6 +10,7 @@ import type { References } from '../../../cloud/lookup/references.js';
 import type { Resolver } from '../../../cloud/lookup/resolver.js';
 import { canonicalUuid } from '../../../cloud/uuid.js';
 import type { Subnet } from '../../../openstack/neutron.js';
+import { defaultFixedIps } from './default-subnets.js';
 import { hasTrunk, portSpecsOf, type ServerPlace, type ServerSpec } from './spec.js';
 
 export type AddressPair = NonNullable<PortSpec['allowedAddressPairs']>[number];
@@ -35,7 +36,9 @@ export async function portRequest(
   const portSecurity = await ofPort
     .at('enablePortSecurity')
     .required(portSecurityField(project, port.enablePortSecurity));
-  const { networkId, fixedIps } = await networkOf(ofPort, project, serverSpec, port);
+  const { networkId, fixedIps: named } = await networkOf(ofPort, project, serverSpec, port);
+  const fixedIps: object[] =
+    named.length > 0 || port.network ? named : await defaultFixedIps(resolver, project, serverSpec);
   const secured = port.enablePortSecurity ?? (await isSecuredByDefault(project, serverSpec.cluster, networkId));
   const groups = secured ? await securityGroupsOf(resolver, project, serverSpec, port, index) : [];
   const pairs = secured ? addressPairsOf(serverSpec, port, networkId) : [];
@@ -99,13 +102,8 @@ export function pairBody({ ipAddress, macAddress }: AddressPair) {
   return { ip_address: ipAddress, mac_address: macAddress === '' ? undefined : macAddress };
 }
 
-export async function networkOf(
-  resolver: Resolver,
-  { references }: Project,
-  { cluster: { spec, status } }: ServerPlace,
-  port: PortSpec,
-) {
-  const ofCluster = status.network?.id;
+export async function networkOf(resolver: Resolver, { references }: Project, { cluster }: ServerPlace, port: PortSpec) {
+  const ofCluster = cluster.status.network?.id;
   let networkId = port.network && (await resolver.at('network').unconfirmedId(port.network, references.network));
   const fixedIps = [];
   for (const [index, { subnet: ref, ipAddress }] of (port.fixedIPs ?? []).entries()) {
@@ -123,14 +121,7 @@ export async function networkOf(
     resolver.add({ severity: 'error', error });
     return { networkId: '', fixedIps };
   }
-  if (fixedIps.length > 0 || port.network) return { networkId, fixedIps };
-
-  const subnets = spec.primarySubnet
-    ? [await references.subnet(spec.primarySubnet, networkId)]
-    : spec.subnets?.length
-      ? (status.network?.subnets ?? [])
-      : [];
-  return { networkId, fixedIps: subnets.map(({ id }) => ({ subnet_id: id, ip_address: undefined })) };
+  return { networkId, fixedIps };
 }
 
 /** With no network named, the cluster's own subnet wins over a namesake elsewhere. */
@@ -174,20 +165,23 @@ async function securityGroupsOf(
   index: number,
 ): Promise<string[]> {
   const { references } = project;
+  const managed = managedGroupOf(project, serverSpec, port)?.id;
+  const base = port.securityGroups?.length
+    ? await groupIdsOf(resolver.at('ports', index), references, port.securityGroups)
+    : managed
+      ? [managed]
+      : [];
+  return [...new Set([...base, ...(await groupIdsOf(resolver, references, serverSpec.spec.securityGroups))])];
+}
+
+/** `parent` stands at what has these references as its `securityGroups`. */
+export async function groupIdsOf(parent: Resolver, references: References, refs: SecurityGroupRef[] = []) {
   const matching = async (field: Resolver, ref: SecurityGroupRef) => {
     if (!ref.id) return (await field.required(references.securityGroups(ref)))?.map(({ id }) => id) ?? [];
     await field.unconfirmed(references.securityGroups(ref), canonicalUuid(ref.id));
     return [canonicalUuid(ref.id)];
   };
-  const idsOf = async (parent: Resolver, refs: SecurityGroupRef[] = []) =>
-    (await Promise.all(refs.map((ref, position) => matching(parent.at('securityGroups', position), ref)))).flat();
-  const managed = managedGroupOf(project, serverSpec, port)?.id;
-  const base = port.securityGroups?.length
-    ? await idsOf(resolver.at('ports', index), port.securityGroups)
-    : managed
-      ? [managed]
-      : [];
-  return [...new Set([...base, ...(await idsOf(resolver, serverSpec.spec.securityGroups))])];
+  return (await Promise.all(refs.map((ref, position) => matching(parent.at('securityGroups', position), ref)))).flat();
 }
 
 async function profileOf({ references }: Project, { profile }: PortSpec) {

@@ -59,6 +59,11 @@ export function slotsOf(qualifier?: string) {
   };
 }
 
+/** Nova reads a failure domain as zone:host:node, each part of which may be left out. */
+export function zoneNameOf({ zone }: ServerSpec): string | undefined {
+  return /^[^:]+/.exec(zone ?? '')?.[0];
+}
+
 export function portSpecsOf({ ports }: MachineSpec): PortSpec[] {
   return ports?.length ? ports : [{}];
 }

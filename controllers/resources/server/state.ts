@@ -12,6 +12,9 @@ export const RUNNING_STATES = ['ACTIVE', 'MIGRATING', 'PASSWORD', 'VERIFY_RESIZE
 export const isRunning = ({ status, poweredOff }: Server) =>
   RUNNING_STATES.includes(status) && !(status === 'VERIFY_RESIZE' && poweredOff);
 
+export const hasNoValidHost = ({ status, hostId, fault }: Server) =>
+  status === 'ERROR' && !hostId && fault.includes('No valid host');
+
 /** The states that last until somebody ends them, with the `openstack server` command that does. */
 export const START_COMMANDS = new Map([
   ['SHUTOFF', 'start'],

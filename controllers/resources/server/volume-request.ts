@@ -5,17 +5,12 @@ import type { Project } from '../../../cloud/project.js';
 import { planItems } from '../../../cloud/tags/plan.js';
 import { VOLUME_METADATA_QUOTA } from '../../../cloud/tags/apply.js';
 import type { Resolver } from '../../../cloud/lookup/resolver.js';
-import { volumeSpecsOf, type ServerSpec } from './spec.js';
+import { volumeSpecsOf, zoneNameOf, type ServerSpec } from './spec.js';
 
 export type VolumeRequest = Awaited<ReturnType<typeof volumeRequests>>[number];
 
 export function desiredVolumeTags({ desiredTags }: ServerSpec): DesiredTags {
   return { labels: desiredTags.labels, tags: [] };
-}
-
-/** Nova reads a failure domain as zone:host:node, each part of which may be left out. */
-function zonePart(failureDomain: string | undefined): string | undefined {
-  return /^[^:]+/.exec(failureDomain ?? '')?.[0];
 }
 
 export async function volumeRequests(
@@ -24,11 +19,11 @@ export async function volumeRequests(
   serverSpec: ServerSpec,
   imageId: string | undefined,
 ) {
-  const { name: server, spec, zone: machineZone } = serverSpec;
+  const { name: server, spec } = serverSpec;
   const metadata = planItems({ metadata: {} }, desiredVolumeTags(serverSpec), VOLUME_METADATA_QUOTA - 1).setMetadata;
   return Promise.all(
     volumeSpecsOf(spec).map(async ({ name, root, path, sizeGiB, type, availabilityZone }) => {
-      const zone = availabilityZone?.from === 'Machine' ? zonePart(machineZone) : availabilityZone?.name;
+      const zone = availabilityZone?.from === 'Machine' ? zoneNameOf(serverSpec) : availabilityZone?.name;
       const resolver = parent.at(...path);
       if (type) await resolver.at('type').unconfirmed(references.volumeType(type), 'volume type');
       if (zone) await resolver.at('availabilityZone').unconfirmed(references.volumeZone(zone), 'availability zone');

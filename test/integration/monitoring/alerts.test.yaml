@@ -248,3 +248,27 @@ tests:
       - alertname: CapoTsControlPlaneNotSpread
         eval_time: 40m
         exp_alerts: []
+
+  - name: CapoTsHostNotReady fires
+    interval: 1m
+    input_series:
+      - series: capo_host_not_ready{job="capo-ts-metrics", cluster_namespace="web", cluster_name="demo", host_id="f00d", machines="a, b"}
+        values: 1x5
+    alert_rule_test:
+      - alertname: CapoTsHostNotReady
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels:
+              { severity: critical, cluster_namespace: web, cluster_name: demo, host_id: f00d, machines: 'a, b' }
+            exp_annotations:
+              summary: 'Hypervisor f00d has probably failed'
+              description: "All its Nodes in cluster web/demo have gone NotReady together: a, b. Give the hostId to the cloud's operator."
+  - name: CapoTsHostNotReady stays quiet
+    interval: 1m
+    input_series:
+      - series: capo_host_not_ready{job="capo-ts-metrics", cluster_namespace="web", cluster_name="demo", host_id="f00d", machines="a, b"}
+        values: 1 stale
+    alert_rule_test:
+      - alertname: CapoTsHostNotReady
+        eval_time: 2m
+        exp_alerts: []

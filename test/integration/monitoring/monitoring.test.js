@@ -7,6 +7,7 @@ import { ROOT } from '#hack/lab/paths.js';
 import { freePort } from '#hack/lab/ports.js';
 import { Daemon, fetchText, run, scratchDirectory } from '#hack/lab/processes.js';
 import { tool } from '#hack/lab/tools.js';
+import { machinesIn } from '../../support/inspect.js';
 import { machine } from '../../support/manifests.js';
 import { story } from '../../support/scenario.js';
 
@@ -95,6 +96,7 @@ story(
     });
 
     step('has a number for every query of the dashboard', async (t) => {
+      await t.kubelet();
       await t.cluster();
       const names = ['a', 'b', 'c'];
       await t.apply(names.map((name) => machine(name, {}, { controlPlane: true })));
@@ -124,7 +126,15 @@ story(
       }
     });
 
-    step('has every metric and label that an alert reads', async () => {
+    step('has every metric and label that an alert reads', async (t) => {
+      // A failed host has a series only while there is one.
+      const [a, b] = [await t.server('a'), await t.server('b')];
+      t.cloud.migrate(a.id, t.cloud.state.servers.get(b.id).host);
+      await machinesIn(t, 'Running', 4);
+      for (const { name, hostId } of await t.owned('servers'))
+        if (name === 'a' || hostId === b.hostId) await t.setNodeReady(name, 'Unknown');
+      await t.eventually(async () => expect(await query('capo_host_not_ready')).to.have.length(1));
+
       for (const { alert, expr } of alerts) {
         const selectors = [...expr.matchAll(/(\w+)\{(.*?)\}/g)];
         const grouping = /by \((.*?)\)/.exec(expr)?.[1] ?? '';

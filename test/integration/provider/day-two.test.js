@@ -1,5 +1,3 @@
-// These stories run on the real lab too: see test/e2e/day-two.test.js.
-import { story } from '../../support/scenario.js';
-import { teamLabels } from '../../support/stories/team-labels.js';
+import { dayTwo } from '../../support/stories/day-two.js';
 
-story("a Machine's labels", teamLabels);
+dayTwo({ hasAdministrator: true });

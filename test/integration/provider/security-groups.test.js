@@ -1,17 +1,7 @@
 import { expect } from 'chai';
-import { managedGroup } from '../../support/inspect.js';
+import { managedGroup, rulesOf } from '../../support/inspect.js';
 import { scenario, story } from '../../support/scenario.js';
 import { addSecurityGroup } from '../../support/seed.js';
-
-/** A line for each rule of a managed group, with groups by the last word of their names. */
-async function rulesOf(t, role) {
-  const names = new Map((await t.owned('securityGroups')).map(({ id, name }) => [id, name.split('-').pop()]));
-  return (await managedGroup(t, role)).security_group_rules.map((rule) => {
-    const ports = rule.port_range_min === null ? 'all' : `${rule.port_range_min}-${rule.port_range_max}`;
-    const remote = names.get(rule.remote_group_id) ?? rule.remote_ip_prefix ?? 'anywhere';
-    return [rule.direction, rule.ethertype, rule.protocol ?? 'any', ports, remote].join(' ');
-  });
-}
 
 const EGRESS = ['egress IPv4 any all anywhere', 'egress IPv6 any all anywhere'];
 const KUBELET = ['ingress IPv4 tcp 10250-10250 controlplane', 'ingress IPv4 tcp 10250-10250 worker'];

@@ -57,7 +57,6 @@ const REFERENCES = [
   [machine, (name) => ({ image: named(name), rootVolume: { sizeGiB: 1 } }), 'volume.root', 'port.0'],
   [machine, (sshKeyName) => ({ sshKeyName }), 'server', 'port.0'],
   [machine, (name) => ({ serverGroup: named(name) }), 'server', 'port.0'],
-  [machine, (name) => ({ securityGroups: [named(name)] }), 'port.0', 'volume.root'],
   [machine, (name) => ({ ports: [{}, { network: named(name) }] }), 'port.1', 'port.0'],
   [machine, (name) => ({ ports: [{ fixedIPs: [{ subnet: named(name) }] }] }), 'port.0', 'volume.root'],
   [machine, (name) => ({ ports: [{ securityGroups: [named(name)] }] }), 'port.0', 'volume.root'],

@@ -1,7 +1,8 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { normalCidr } from '#cloud/ip.js';
-import { diffRules, rulesFor } from '#cloud/security-rules.js';
+import { rulesFor } from '#cloud/managed-rules.js';
+import { diffRules } from '#cloud/security-rules.js';
 import { check } from './arbitrary.js';
 
 const inputs = (more) => ({
