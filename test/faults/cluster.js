@@ -1,6 +1,7 @@
 import { accountIn } from '#hack/lab/openstack-api.js';
 import * as manifests from '../support/manifests.js';
 import { unlessGone } from '../support/planes.js';
+import { HOOK } from '../support/stories/api-rollouts.js';
 import { Workload, WORKLOAD_SPEC } from './workload.js';
 
 const CLUSTER_LABEL = { 'cluster.x-k8s.io/cluster-name': 'demo' };
@@ -24,7 +25,7 @@ const bastionSpec = (enabled) => ({ enabled, spec: manifests.machineSpec() });
  */
 export class Cluster {
   labels = { team: 'web', tier: 'gold' };
-  /** Those that are wanted, by name: `{ controlPlane, volumes, trunk, pool, spec }`. */
+  /** Those that are wanted, by name: `{ controlPlane, zone, labels, volumes, trunk, pool, spec }`. */
   machines = new Map();
   /** Every machine there has been. */
   machineNames = [];
@@ -35,6 +36,8 @@ export class Cluster {
   #rig;
   #announced = false;
   #leaving = new Set();
+  /** The Machines whose deletion waits for our hook. */
+  #held = new Set();
   #turn = Promise.resolve();
 
   constructor(rig, features) {
@@ -93,7 +96,7 @@ export class Cluster {
 
   addMachine(name, machine) {
     return this.#edit(async () => {
-      const { controlPlane, volumes = [], trunk, pool } = machine;
+      const { controlPlane, zone, labels, volumes = [], trunk, pool } = machine;
       const spec = {
         trunk,
         rootVolume: volumes.includes('root') ? { sizeGiB: 1 } : undefined,
@@ -105,7 +108,21 @@ export class Cluster {
           : undefined,
       };
       this.want(name, machine);
-      await this.createPair(manifests.machine(name, { ...spec, ...machine.spec }, { controlPlane }));
+      await this.createPair(manifests.machine(name, { ...spec, ...machine.spec }, { controlPlane, zone, labels }));
+    });
+  }
+
+  /** Lays `labels` over the Machine's, and `spec` over the OpenStackMachine's. */
+  editMachine(name, { labels, spec }) {
+    return this.#edit(async () => {
+      const machine = this.machines.get(name);
+      this.machines.set(name, {
+        ...machine,
+        labels: { ...machine.labels, ...labels },
+        spec: { ...machine.spec, ...spec },
+      });
+      await this.#rig.patch('Machine', name, { metadata: { labels } });
+      await this.#rig.patch('OpenStackMachine', name, { spec });
     });
   }
 
@@ -138,7 +155,12 @@ export class Cluster {
   async #removePair(kind, name) {
     this.#leaving.add([kind, name]);
     await this.#rig.remove(kind, name);
-    await this.#rig.remove(`OpenStack${kind}`, name);
+    if (!this.pruning && (await this.#hasHook(kind, name))) this.#held.add(name);
+    else await this.#rig.remove(`OpenStack${kind}`, name);
+  }
+
+  async #hasHook(kind, name) {
+    return HOOK in ((await this.#rig.get(kind, name))?.metadata.annotations ?? {});
   }
 
   removeMachine(name) {
@@ -176,6 +198,11 @@ export class Cluster {
       this.#announced = (await rig.get('OpenStackCluster', 'demo'))?.status?.initialization?.provisioned;
       const status = { initialization: { infrastructureProvisioned: true } };
       if (this.#announced) return Boolean(await rig.patch('Cluster', 'demo', { status }, { subresource: 'status' }));
+    }
+    for (const name of this.#held) {
+      if (await this.#hasHook('Machine', name)) continue;
+      await rig.remove('OpenStackMachine', name);
+      return this.#held.delete(name);
     }
     for (const entry of this.#leaving) {
       const [kind, name] = entry;

@@ -1,6 +1,8 @@
 // The lives that are swept. Each phase converges, and outlasts its faults, before the next begins.
 
+import { named } from '../support/manifests.js';
 import { EVERY_FEATURE, VOLUMES } from './cluster.js';
+import { createCluster, DAY_TWO_FEATURES, markNodeReady, WITH_FALLBACK } from './day-two.js';
 import { DISTURBANCES, STATUS_LOST } from './disturbances.js';
 import { BLOCKED, buildWithCapo, CAPO_FEATURES } from './takeover.js';
 import { addLeftovers } from './workload.js';
@@ -40,6 +42,31 @@ export const WITH_WORKLOAD = {
   faults: { ...DISTURBANCES, ...STATUS_LOST },
   // The other sweeps have the writes that make the cluster itself.
   isSwept: ({ phase, write }) => phase !== 'cluster' || /^identity|kube-system|\/status /.test(write),
+};
+
+export const ON_DAY_TWO = {
+  features: DAY_TWO_FEATURES,
+  phases: {
+    cluster: createCluster,
+    fallback: ({ cluster }) => cluster.addMachine(MACHINE, WITH_FALLBACK),
+    edit: ({ cluster }) =>
+      cluster.editMachine(MACHINE, { labels: { team: 'shop' }, spec: { securityGroups: [named('backup')] } }),
+    async 'scale-out'(run) {
+      for (const name of ['a', 'b']) await run.cluster.addMachine(name, { controlPlane: true, zone: 'az1' });
+      for (const name of run.cluster.machineNames) await markNodeReady(run, name);
+    },
+    async 'shared host'(run) {
+      const [a, b] = ['a', 'b'].map((name) => run.one('servers', { name }));
+      run.rig.cloud.migrate(a.id, b.host);
+      await run.wait(run.rig.cloud.settings.migrateMs);
+    },
+    'scale-in': ({ cluster }) => cluster.removeMachine('a'),
+    deletion: phases.deletion,
+  },
+  calmPhases: ['scale-out', 'deletion'],
+  faults: { ...DISTURBANCES, ...STATUS_LOST },
+  // The other sweeps have the writes that make a cluster.
+  isSwept: ({ phase, write }) => phase !== 'cluster' || /security-group-rules|listeners|healthmonitors/.test(write),
 };
 
 export const TAKEN_OVER = {

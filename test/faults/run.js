@@ -4,6 +4,7 @@ import { eventually } from '#hack/lab/wait.js';
 import { isMetadataPort } from '#hack/sim/neutron/metadata-port.js';
 import { KINDS } from '#hack/sim/resources.js';
 import { Cluster } from './cluster.js';
+import { dayTwoHazards } from './day-two.js';
 import { inLane } from './lanes.js';
 import { Rig, SETTLE_MS } from './rig.js';
 import { Strangers } from './strangers.js';
@@ -93,6 +94,7 @@ class Run {
     }
     if (cluster.features.staysLoggedIn && !cluster.pruning && cluster.workload.isLockedOut)
       faults.push('the workload cluster holds a credential that does not work');
+    if (cluster.features.dayTwo) faults.push(...(await dayTwoHazards(this)));
     if (faults.length > 0) throw new BrokenPromise(`promise 1: ${faults.join('; ')}`);
     if (this.#trespasses.length > 0) throw new BrokenPromise(`promise 2: ${this.#trespasses.join('; ')}`);
   }

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { Failures } from './failures.js';
 import { FULL } from './lanes.js';
-import { TAKEN_OVER, WITH_FAULTS, WITH_STATUS_LOST, WITH_WORKLOAD } from './lives.js';
+import { ON_DAY_TWO, TAKEN_OVER, WITH_FAULTS, WITH_STATUS_LOST, WITH_WORKLOAD } from './lives.js';
 import { recordCases, sweep, titleOf } from './sweep.js';
 
 /** The slice takes every so many cases. These are primes, so that it meets each fault at different writes. */
@@ -10,6 +10,7 @@ const SWEEPS = [
   { name: 'The sweep with status lost', life: WITH_STATUS_LOST, stride: 7 },
   { name: 'The takeover sweep', life: TAKEN_OVER, stride: 37 },
   { name: 'The workload sweep', life: WITH_WORKLOAD, stride: 23 },
+  { name: 'The day two sweep', life: ON_DAY_TWO, stride: 59 },
 ];
 
 /**

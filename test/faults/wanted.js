@@ -1,14 +1,17 @@
 // What the cloud and the objects look like when all is well. Each function lists the ways in which they do not.
 
+import { dayTwoShortfalls } from './day-two.js';
+
 const LABELLED = ['servers', 'volumes', 'ports', 'networks', 'loadBalancers'];
 
 /** Every resource, as `kind name`, that the cluster should have. */
 function inventory({ features, machines, pruned }, names) {
   if (pruned) return [];
-  const { endpoint, bastion, serverGroups } = features;
+  const { endpoint, bastion, serverGroups, dayTwo } = features;
+  const { rules = { controlplane: bastion ? 7 : 6, worker: bastion ? 11 : 10 } } = features;
   const balanced = endpoint === 'load balancer';
   const hasControlPlane = [...machines.values()].some(({ controlPlane }) => controlPlane);
-  const group = (role, rules) => [`securityGroups ${names.securityGroup(role)}`, ...Array(rules).fill('rules')];
+  const group = (role, count) => [`securityGroups ${names.securityGroup(role)}`, ...Array(count).fill('rules')];
   const machine = ([name, { controlPlane, volumes = [], trunk, pool }]) => [
     [`servers ${name}`, `ports ${name}-0`],
     volumes.map((volume) => `volumes ${name}-${volume}`),
@@ -17,12 +20,15 @@ function inventory({ features, machines, pruned }, names) {
     controlPlane && balanced && `members ${names.member(6443, name)}`,
   ];
   return [
-    ['networks', 'subnets', 'routers'].map((kind) => `${kind} ${names.network}`),
-    ['ports network:router_interface', 'floatingIPs'],
-    [group('controlplane', bastion ? 7 : 6), group('worker', bastion ? 11 : 10)],
+    !dayTwo && [
+      ['networks', 'subnets', 'routers'].map((kind) => `${kind} ${names.network}`),
+      'ports network:router_interface',
+    ],
+    ['floatingIPs', group('controlplane', rules.controlplane), group('worker', rules.worker)],
     bastion && [group('bastion', 3), machine([names.bastion, { pool: true }])],
     balanced && [`loadBalancers ${names.loadBalancer}`, 'ports Octavia'],
-    balanced && ['listeners', 'pools', 'monitors'].map((kind) => `${kind} ${names.listener(6443)}`),
+    balanced && ['listeners', 'pools'].map((kind) => `${kind} ${names.listener(6443)}`),
+    balanced && `monitors ${names.listener(6443)}${dayTwo ? '-readyz' : ''}`,
     endpoint === 'VIP' && `ports ${names.virtualIp}`,
     serverGroups && hasControlPlane && `serverGroups ${names.serverGroup('control-plane')}`,
     [...machines].map(machine),
@@ -121,8 +127,13 @@ export async function shortfalls(run) {
   ];
   if (basics.length > 0 || cluster.pruned) return basics;
   const labelled = ours.filter((resource) => LABELLED.includes(resource.kind) && !isServicePort(resource));
+  const labelsOn = ({ name }) => ({
+    ...cluster.labels,
+    ...cluster.machines.get(name.replace(/-(0|root|etcd)$/, ''))?.labels,
+  });
   return [
-    ...labelled.flatMap((resource) => labelFaults(resource, cluster.labels, strangers)),
+    ...labelled.flatMap((resource) => labelFaults(resource, labelsOn(resource), strangers)),
     ...(await wiringFaults(run, ours)),
+    ...(cluster.features.dayTwo ? await dayTwoShortfalls(run) : []),
   ];
 }
