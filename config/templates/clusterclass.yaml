@@ -97,6 +97,20 @@ spec:
         openAPIV3Schema:
           description: The flavor of workers. Each MachineDeployment may override it.
           type: string
+    - name: controlPlaneFallbackFlavors
+      required: false
+      schema:
+        openAPIV3Schema:
+          description: As fallbackFlavors in an OpenStackMachine.
+          type: array
+          items: { type: object, x-kubernetes-preserve-unknown-fields: true }
+    - name: workerFallbackFlavors
+      required: false
+      schema:
+        openAPIV3Schema:
+          description: As fallbackFlavors in an OpenStackMachine. Each MachineDeployment may override it.
+          type: array
+          items: { type: object, x-kubernetes-preserve-unknown-fields: true }
     - name: sshKeyName
       required: false
       schema:
@@ -122,6 +136,40 @@ spec:
             loadBalancers: { type: string, enum: [Retain, Delete], default: Delete }
             floatingIPs: { type: string, enum: [Retain, Delete], default: Delete }
             volumes: { type: string, enum: [Retain, Delete], default: Retain }
+    - name: labelPropagation
+      required: false
+      schema:
+        openAPIV3Schema:
+          description: As in an OpenStackCluster. It replaces the class's.
+          type: object
+          x-kubernetes-preserve-unknown-fields: true
+    - name: managedSecurityGroups
+      required: false
+      schema:
+        openAPIV3Schema:
+          description: As in an OpenStackCluster. It replaces the class's.
+          type: object
+          x-kubernetes-preserve-unknown-fields: true
+    - name: managedLoadBalancer
+      required: false
+      schema:
+        openAPIV3Schema:
+          description: As in an OpenStackCluster. It replaces the class's.
+          type: object
+          x-kubernetes-preserve-unknown-fields: true
+    - name: failureDomainSubnets
+      required: false
+      schema:
+        openAPIV3Schema:
+          description: As in an OpenStackCluster. The cluster then uses these subnets, and creates no network.
+          type: array
+          items: { type: object, x-kubernetes-preserve-unknown-fields: true }
+    - name: controlPlaneLiveMigration
+      required: false
+      schema:
+        openAPIV3Schema:
+          description: As in an OpenStackCluster.
+          type: boolean
   patches:
     - name: cluster
       definitions:
@@ -158,6 +206,52 @@ spec:
             matchResources: { infrastructureCluster: true }
           jsonPatches:
             - { op: add, path: /spec/template/spec/workloadCloudConfig, valueFrom: { variable: workloadCloudConfig } }
+    - name: labelPropagation
+      enabledIf: '{{ if .labelPropagation }}true{{ end }}'
+      definitions:
+        - selector:
+            apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+            kind: OpenStackClusterTemplate
+            matchResources: { infrastructureCluster: true }
+          jsonPatches:
+            - { op: add, path: /spec/template/spec/labelPropagation, valueFrom: { variable: labelPropagation } }
+    - name: managedSecurityGroups
+      enabledIf: '{{ if .managedSecurityGroups }}true{{ end }}'
+      definitions:
+        - selector:
+            apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+            kind: OpenStackClusterTemplate
+            matchResources: { infrastructureCluster: true }
+          jsonPatches:
+            - { op: add, path: /spec/template/spec/managedSecurityGroups, valueFrom: { variable: managedSecurityGroups } }
+    - name: managedLoadBalancer
+      enabledIf: '{{ if .managedLoadBalancer }}true{{ end }}'
+      definitions:
+        - selector:
+            apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+            kind: OpenStackClusterTemplate
+            matchResources: { infrastructureCluster: true }
+          jsonPatches:
+            - { op: add, path: /spec/template/spec/apiServer/managedLoadBalancer, valueFrom: { variable: managedLoadBalancer } }
+    - name: controlPlaneLiveMigration
+      enabledIf: '{{ if .controlPlaneLiveMigration }}true{{ end }}'
+      definitions:
+        - selector:
+            apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+            kind: OpenStackClusterTemplate
+            matchResources: { infrastructureCluster: true }
+          jsonPatches:
+            - { op: add, path: /spec/template/spec/controlPlaneLiveMigration, valueFrom: { variable: controlPlaneLiveMigration } }
+    - name: failureDomainSubnets
+      enabledIf: '{{ if .failureDomainSubnets }}true{{ end }}'
+      definitions:
+        - selector:
+            apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+            kind: OpenStackClusterTemplate
+            matchResources: { infrastructureCluster: true }
+          jsonPatches:
+            - { op: remove, path: /spec/template/spec/managedSubnets }
+            - { op: add, path: /spec/template/spec/failureDomainSubnets, valueFrom: { variable: failureDomainSubnets } }
     - name: machines
       definitions:
         - selector:
@@ -176,6 +270,24 @@ spec:
             - { op: replace, path: /spec/template/spec/flavor/filter/name, valueFrom: { variable: workerFlavor } }
             - { op: replace, path: /spec/template/spec/image/filter/name, valueFrom: { variable: imageName } }
             - { op: add, path: /spec/template/spec/sshKeyName, valueFrom: { variable: sshKeyName } }
+    - name: controlPlaneFallbackFlavors
+      enabledIf: '{{ if .controlPlaneFallbackFlavors }}true{{ end }}'
+      definitions:
+        - selector:
+            apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+            kind: OpenStackMachineTemplate
+            matchResources: { controlPlane: true }
+          jsonPatches:
+            - { op: add, path: /spec/template/spec/fallbackFlavors, valueFrom: { variable: controlPlaneFallbackFlavors } }
+    - name: workerFallbackFlavors
+      enabledIf: '{{ if .workerFallbackFlavors }}true{{ end }}'
+      definitions:
+        - selector:
+            apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+            kind: OpenStackMachineTemplate
+            matchResources: { machineDeploymentClass: { names: [worker] } }
+          jsonPatches:
+            - { op: add, path: /spec/template/spec/fallbackFlavors, valueFrom: { variable: workerFallbackFlavors } }
     # Each template gives a YAML block, in which any name stays text.
     - name: imageVersion
       enabledIf: '{{ if .addImageVersion }}true{{ end }}'
@@ -218,8 +330,13 @@ spec:
       apiServer:
         managedLoadBalancer:
           enabled: true
+          monitor: { readyz: true, delay: 5, timeout: 3, maxRetries: 2 }
+          removeDeletingMembers: true
+          idleTimeoutSeconds: 3600
       managedSecurityGroups:
         allowAllInClusterTraffic: true
+      labelPropagation:
+        fromMachines: true
       # Workers get no group: by default Nova allows one only 10 members.
       managedServerGroups:
         controlPlane:

@@ -32,6 +32,9 @@ spec:
   apiServer:
     managedLoadBalancer:
       enabled: true
+      monitor: { readyz: true, delay: 5, timeout: 3, maxRetries: 2 }
+      removeDeletingMembers: true
+      idleTimeoutSeconds: 3600
   managedSecurityGroups:
     # So that any CNI works.
     allowAllInClusterTraffic: true
@@ -39,6 +42,8 @@ spec:
   managedServerGroups:
     controlPlane:
       policy: soft-anti-affinity
+  labelPropagation:
+    fromMachines: true
   workloadCleanup:
     loadBalancers: Delete
     floatingIPs: Delete
