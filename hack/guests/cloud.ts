@@ -5,7 +5,7 @@ import type { Port } from '../sim/neutron/model.js';
 import type { Server } from '../sim/nova/model.js';
 import { dhcp } from './dhcp.js';
 import { Guest } from './guest.js';
-import { loadBalancers } from './load-balancers.js';
+import { LoadBalancers } from './load-balancers.js';
 import { serveMetadata } from './metadata.js';
 import { prepareNamespaces } from './namespaces.js';
 import { RUN } from './paths.js';
@@ -21,8 +21,11 @@ export class GuestCloud {
   /** Names a service that does not answer this server. */
   outage: (server: Server) => 'dhcp' | 'metadata' | undefined = () => undefined;
   readonly #running = new Running();
+  readonly #loadBalancers: LoadBalancers;
 
-  private constructor(readonly cloud: Cloud) {}
+  private constructor(readonly cloud: Cloud) {
+    this.#loadBalancers = new LoadBalancers(cloud.state);
+  }
 
   /** Only in `IN_LAB_NAMESPACES`, and once: it runs until the process ends. */
   static async start(): Promise<GuestCloud> {
@@ -43,6 +46,7 @@ export class GuestCloud {
   async #sync(): Promise<never> {
     for (;;) {
       await this.#running.keep(this.#wanted());
+      await this.#loadBalancers.reportHealth();
       await delay(SYNC_MS);
     }
   }
@@ -57,7 +61,7 @@ export class GuestCloud {
       routing(state),
       filter(securityGroupRules(state, servers.flatMap(portsOf))),
       dhcp(state, this.#served('dhcp').flatMap(portsOf)),
-      ...loadBalancers(state),
+      ...this.#loadBalancers.wanted(),
       ...servers.map((server) => ({ key: `guest ${server.id}`, start: () => new Guest(server).boot(portsOf(server)) })),
     ];
   }

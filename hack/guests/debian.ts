@@ -4,11 +4,21 @@ import { capture, run } from '../lab/processes.js';
 import { withProgress } from '../lab/progress.js';
 import { unlessCurrent } from './cache.js';
 
-const HOST_PACKAGES = ['buildah', 'dnsmasq-base', 'gcc', 'iproute2', 'iptables', 'libc6-dev', 'mmdebstrap', 'runc'];
+const HOST_PACKAGES = [
+  'buildah',
+  'dnsmasq-base',
+  'gcc',
+  'haproxy',
+  'iproute2',
+  'iptables',
+  'libc6-dev',
+  'mmdebstrap',
+  'runc',
+];
 
 const APT_SOURCES = ['/etc/apt/sources.list.d/debian.sources', '/etc/apt/sources.list'];
 
-/** Installs what this machine needs to run guests. None of it starts a service. */
+/** Installs what this machine needs to run guests. HAProxy's own service may start, but it has nothing to listen on. */
 export async function installHostPackages(): Promise<void> {
   if ((await capture('dpkg', ['--status', ...HOST_PACKAGES])).code === 0) return;
   await withProgress(`Installing ${HOST_PACKAGES.join(', ')} with apt`, async () => {
