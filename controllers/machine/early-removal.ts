@@ -6,9 +6,16 @@ import type { Member } from '../../openstack/octavia.js';
 import { done, waiting, type Result } from '../framework/result.js';
 import { clusterKeyOfMachine } from '../kubernetes/informers.js';
 import { isDeleting } from '../kubernetes/metadata.js';
-import { apiPortOf, isInService, partsOn, type BalancerWithParts } from '../resources/load-balancer.js';
+import {
+  apiPortOf,
+  isInService,
+  partsOn,
+  withBalancer,
+  type BalancerWithParts,
+  type EditBalancer,
+} from '../resources/load-balancer.js';
 import { INGRESS } from './ingress.js';
-import { isLeavingEarly, leaveBalancer } from './members.js';
+import { accessTo, isLeavingEarly, membersOf, projectOf, recordedBalancerId } from './members.js';
 import type { MachineScope } from './scope.js';
 
 /** Octavia tells nobody when a member's health changes. */
@@ -27,7 +34,18 @@ export async function leaveEarly(scope: MachineScope): Promise<Result | undefine
     'its Machine is being deleted, so it takes no more traffic from the load balancer',
   );
   if (hasLeftPools(scope.context.object)) return removed;
-  return (await leaveBalancer(scope, (balancer) => whyStay(scope, balancer))) ?? removed;
+  const id = recordedBalancerId(scope);
+  if (!id) return waiting('WaitingForLoadBalancer', "waiting for the cluster's status to name its load balancer");
+
+  const { context, openStackCluster, call } = scope;
+  const project = await projectOf(scope, openStackCluster);
+  const leave = async (balancer: BalancerWithParts, edit: EditBalancer) => {
+    const [member] = membersOf(context.object, balancer);
+    if (!member) return undefined;
+    const remove = () => project.api.octavia.members(member.poolId).remove(member.id, call);
+    return whyStay(scope, balancer) ?? edit(`member ${member.name} to be removed`, remove);
+  };
+  return (await withBalancer(accessTo(openStackCluster, { project, id, call }), leave)) ?? removed;
 }
 
 function whyStay({ deps, machine, serverSpec }: MachineScope, balancer: BalancerWithParts): Result | undefined {

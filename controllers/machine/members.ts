@@ -57,48 +57,49 @@ export async function joinBalancer(scope: MachineScope): Promise<Result | undefi
   return (await syncBalancer(scope, accessTo(openStackCluster, { project, id, call, whenGone }), join)) ?? done;
 }
 
-export function isLeavingEarly({ machine, serverSpec: { role, cluster } }: MachineScope): boolean {
-  return (
-    role === 'controlplane' && isDeleting(machine) && loadBalancerSpec(cluster.spec)?.removeDeletingMembers === true
-  );
+export function isLeavingEarly(scope: MachineScope): boolean {
+  const { role, cluster } = scope.serverSpec;
+  if (role !== 'controlplane' || !loadBalancerSpec(cluster.spec)?.removeDeletingMembers) return false;
+  return isDeleting(scope.machine) && !isClusterEnding(scope);
 }
 
 export function recordedBalancerId({ deps, context }: Scope<OpenStackMachine>): string | undefined {
   return openStackClusterOf(deps.informers, context.object)?.status?.apiServerManagedLoadBalancer?.id;
 }
 
-/** If `whyStay` gives a result, the members stay. */
-export async function leaveBalancer(
-  scope: Scope<OpenStackMachine>,
-  whyStay?: (balancer: BalancerWithParts) => Result | undefined,
-): Promise<Result | undefined> {
+/** When the whole cluster goes, the members go with the load balancer. */
+function isClusterEnding({ deps: { informers }, context: { object } }: Scope<OpenStackMachine>): boolean {
+  return [openStackClusterOf(informers, object), clusterOf(informers, object)].some((each) => each && isDeleting(each));
+}
+
+/** A machine's member in each pool that has one. */
+export function membersOf(machine: OpenStackMachine, balancer: BalancerWithParts) {
+  const names = namesOf(machine.metadata.namespace ?? '', clusterNameOf(machine) ?? '');
+  return balancer.listeners.flatMap(({ protocol_port, default_pool_id: poolId }) => {
+    const name = names.member(protocol_port, machine.metadata.name);
+    const member = balancer.pools.find(({ id }) => id === poolId)?.members.find((each) => each.name === name);
+    return member ? [{ ...member, poolId }] : [];
+  });
+}
+
+export async function leaveBalancer(scope: Scope<OpenStackMachine>): Promise<Result | undefined> {
   const { context, deps, call } = scope;
   const { object } = context;
   const cluster = openStackClusterOf(deps.informers, object);
-  // When the whole cluster goes, the members go with the load balancer.
-  const ending = [cluster, clusterOf(deps.informers, object)].some((each) => each && isDeleting(each));
-  if (!isControlPlane(object) || !cluster || !loadBalancerSpec(cluster.spec) || ending) return undefined;
+  if (!isControlPlane(object) || !cluster || !loadBalancerSpec(cluster.spec) || isClusterEnding(scope))
+    return undefined;
   const recordedId = recordedBalancerId(scope);
   if (!recordedId && !object.spec.providerID) return undefined;
 
-  const names = namesOf(object.metadata.namespace ?? '', clusterNameOf(object) ?? '');
   const leave = async ({ api: { octavia } }: Project, balancer: BalancerWithParts, edit: EditBalancer) => {
-    const stay = whyStay?.(balancer);
-    if (stay) return stay;
-    for (const { protocol_port, default_pool_id } of balancer.listeners) {
-      const name = names.member(protocol_port, object.metadata.name);
-      const members = octavia.members(default_pool_id);
-      const member = balancer.pools
-        .find(({ id }) => id === default_pool_id)
-        ?.members.find((each) => each.name === name);
-      if (!member) continue;
+    for (const { id, name, poolId } of membersOf(object, balancer)) {
       // The deletion must not depend on a load balancer that is closed to us. The cluster clears up once it may.
       if (balancer.provisioning_status === 'ERROR') {
         const { message } = balancerInError(balancer);
         deps.events.warning(object, 'LoadBalancerError', `member ${name} stays for now: ${message}`);
         continue;
       }
-      const result = await edit(`member ${name} to be removed`, () => members.remove(member.id, call));
+      const result = await edit(`member ${name} to be removed`, () => octavia.members(poolId).remove(id, call));
       if (result.reason === 'WaitingForLoadBalancer') return result;
       deps.events.warning(object, 'NotOurs', `member ${name} stays for now: ${result.message}`);
     }
@@ -118,7 +119,7 @@ async function findByMark({ call }: Scope, project: Project, cluster: OpenStackC
   return balancer?.id;
 }
 
-function accessTo(cluster: OpenStackCluster, where: Omit<BalancerAccess, 'whyNotOurs'>): BalancerAccess {
+export function accessTo(cluster: OpenStackCluster, where: Omit<BalancerAccess, 'whyNotOurs'>): BalancerAccess {
   const whyNotOurs = (balancer: LoadBalancer) => {
     // Nothing of such a cluster's is marked. Its status is how its manager tells us where members belong.
     if (isExternallyManaged(cluster) && !parseMark(balancer.description)) return undefined;
@@ -133,7 +134,7 @@ function accessTo(cluster: OpenStackCluster, where: Omit<BalancerAccess, 'whyNot
 }
 
 /** The load balancer is the cluster's, and the machine may have credentials of its own. */
-async function projectOf({ deps, call }: Scope, cluster: OpenStackCluster): Promise<Project> {
+export async function projectOf({ deps, call }: Scope, cluster: OpenStackCluster): Promise<Project> {
   const { project } = await deps.credentials.open(cluster, cluster.spec.identityRef, call);
   const record = recordOf(cluster);
   if (record) assertSameProject(record, project);
