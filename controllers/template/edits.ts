@@ -42,7 +42,7 @@ export async function pushEdits(context: TemplateContext): Promise<Result> {
     const own = machineHistoryOf(machine);
     if ((own && 'earlierTemplate' in own) || (history.uid === object.metadata.uid && isOlder(machine, object)))
       continue;
-    const result = await update(context, machine, own?.fields ?? history.fields, current);
+    const result = await update(context, machine, { ...history.fields, ...own?.fields }, current);
     if (result) held.push({ name: metadata.name, result });
   }
   const result = held[0]?.result;

@@ -18,11 +18,12 @@ export async function pendingFields(
   const { metadata, spec, status } = context.object;
   const template = spec.template.spec;
   const differing = fieldsOf(template).filter((field) => digestOf(field, template) !== digestOf(field, machine.spec));
-  const found = explainHash(template, machine, differing);
-  if (found) return found;
+  const found = explainHash(template, machine, differing.filter(isHashed));
+  const unexplained = found ? differing.filter((field) => !isHashed(field)) : differing;
   // The generation was reported only once its edits had been passed on.
   const isCaughtUp = metadata.generation === 1 || status?.observedGeneration === metadata.generation;
-  return isCaughtUp || differing.length === 0 ? [] : neverEdited(context, machine, differing);
+  const inferred = isCaughtUp || unexplained.length === 0 ? [] : await neverEdited(context, machine, unexplained);
+  return [...(found ?? []), ...inferred];
 }
 
 /**
@@ -39,6 +40,8 @@ function explainHash(template: MachineSpec, machine: OpenStackMachine, differing
     (changed) => hashOf(changed.reduce((spec, field) => field.copy(machine.spec, spec), template)) === hash,
   );
 }
+
+const isHashed = ({ top }: Field) => ['tags', 'serverMetadata', 'identityRef', 'ports'].includes(top);
 
 /** A stored format. */
 function hashOf({ tags, serverMetadata, identityRef, ports }: MachineSpec): string {

@@ -164,12 +164,13 @@ describe('a template that an earlier release looked after', () => {
       clone('of-another-shape', { ...original, flavor: named('m1.medium') }),
     );
     await t.patch(MACHINE, 'never-edited', { spec: { serverMetadata: item('mine') } });
-    await editTemplate(t, { tags: ['two'] });
+    const edit = { tags: ['two'], securityGroups: [named('default')] };
+    await editTemplate(t, edit);
     await pause(t, TEMPLATE, 'workers', null);
     await passedOn(t);
 
     expect(await specOf(t, 'behind'))
-      .to.deep.include({ tags: ['two'] })
+      .to.deep.include(edit)
       .and.not.have.property('serverMetadata');
     expect(await specOf(t, 'never-edited')).to.deep.include({ tags: ['two'], serverMetadata: item('mine') });
     expect((await specOf(t, 'up-to-date')).tags).to.eql(['mine']);
