@@ -33,6 +33,9 @@ const monitor = provisioned.extend({
   timeout: z.number(),
   max_retries: z.number(),
   max_retries_down: z.number().nullish(),
+  http_method: text,
+  url_path: text,
+  expected_codes: text,
 });
 export type Monitor = z.infer<typeof monitor>;
 

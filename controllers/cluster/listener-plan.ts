@@ -9,7 +9,7 @@ import type { ReconcileContext } from '../framework/context.js';
 /** Ends the name of a monitor that was created for `readyz`, even if the provider took only a TCP one. A stored format. */
 export const READYZ_SUFFIX = '-readyz';
 
-export const READYZ_PROBE = { type: 'HTTPS', http_method: 'GET', url_path: '/readyz', expected_codes: '200' };
+export const READYZ_PROBE = { http_method: 'GET', url_path: '/readyz', expected_codes: '200' };
 
 export function listenerBody(name: string, port: number, spec: ClusterSpec) {
   const seconds = loadBalancerSpec(spec)?.idleTimeoutSeconds;

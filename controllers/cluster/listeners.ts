@@ -13,7 +13,7 @@ import {
   type BalancerWithParts,
 } from '../resources/load-balancer.js';
 import { listenerChanges } from './listener-changes.js';
-import { allowedCidrsOf, invalidCidrsOf, READYZ_PROBE } from './listener-plan.js';
+import { allowedCidrsOf, invalidCidrsOf } from './listener-plan.js';
 import { makeNextChange, ourListeners, resultOfRefusals } from './load-balancer-changes.js';
 import { findLoadBalancer } from './load-balancer.js';
 import { machinesOf, type ClusterScope } from './scope.js';
@@ -46,7 +46,7 @@ export async function syncListeners(scope: ClusterScope): Promise<Result | undef
 function resultOfProbe({ context }: ClusterScope, balancer: BalancerWithParts): Result {
   const { spec } = context.object;
   const { monitor } = partsOn(balancer, apiPortOf(spec)).pool ?? {};
-  if (!loadBalancerSpec(spec)?.monitor?.readyz || monitor?.type === READYZ_PROBE.type) return done;
+  if (!loadBalancerSpec(spec)?.monitor?.readyz || monitor?.type === 'HTTPS') return done;
   const message = `provider ${balancer.provider} has no HTTPS monitor, so probes only connect, and do not ask for /readyz`;
   return { ...done, reason: 'ReadyzNotSupported', message };
 }

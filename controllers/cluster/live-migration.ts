@@ -47,7 +47,7 @@ export async function migrateFromSharedHost(scope: ClusterScope): Promise<Result
   if (attempts.tried.length >= MOST_ATTEMPTS) {
     return needsAction(
       'TooFewHosts',
-      `${MOST_ATTEMPTS} live migrations have gained the control plane no host, so the cloud may have too few that fit; ${howToTryAgain(context.object, MIGRATIONS_ANNOTATION)}`,
+      `${MOST_ATTEMPTS} live migrations have gained the control plane no host, so the cloud has too few that fit or Nova has refused them, as openstack server event list tells; ${howToTryAgain(context.object, MIGRATIONS_ANNOTATION)}`,
     );
   }
   const timesTried = ({ name }: ControlPlaneMachine) => attempts.tried.filter((each) => each === name).length;

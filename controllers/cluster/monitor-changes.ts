@@ -31,7 +31,7 @@ export function monitorChanges(
     return [{ what: `another probe on port ${port}`, make: () => monitors.remove(monitor.id, call), message }];
   }
 
-  const settings = monitorSettings(spec);
+  const settings = { ...monitorSettings(spec), ...(readyz && monitor.type === 'HTTPS' && READYZ_PROBE) };
   const differs = !sameJson({ ...monitor, ...settings }, monitor);
   if (!differs && !isPending(monitor)) return [];
   const make = () => monitors.update(monitor.id, settings, call);
@@ -45,7 +45,7 @@ export function monitorChanges(
 async function createReadyzMonitor({ project, call }: ClusterScope, body: object): Promise<void> {
   const { monitors } = project.api.octavia;
   try {
-    await monitors.create({ ...body, ...READYZ_PROBE }, call);
+    await monitors.create({ ...body, type: 'HTTPS', ...READYZ_PROBE }, call);
   } catch (error) {
     if (!isUnsupported(error)) throw error;
     await monitors.create(body, call);

@@ -38,10 +38,13 @@ for (const provider of isZed ? ['amphora'] : ['amphora', 'ovn']) {
         expectAnswer(await octavia.post('/lbaas/healthmonitors', { healthmonitor }), 501);
       });
     } else {
-      it('takes an HTTPS monitor for a TCP pool, and no change of its type', async () => {
+      it('takes an HTTPS monitor for a TCP pool, and a change of its path but not of its type', async () => {
         const path = `/lbaas/healthmonitors/${(await create('healthmonitor', { pool_id: pool.id, ...TIMING, ...READYZ })).id}`;
         await reaches(octavia, path, READYZ);
         expectAnswer(await octavia.put(path, { healthmonitor: { type: 'TCP' } }), 400);
+        await settled(balancer);
+        expectAnswer(await octavia.put(path, { healthmonitor: { url_path: '/livez' } }), 200);
+        await reaches(octavia, path, { url_path: '/livez' });
       });
     }
   });

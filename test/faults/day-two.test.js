@@ -44,6 +44,23 @@ describe('A Machine that is being deleted', () => {
     await run.converge();
   });
 
+  for (const [reason, damage] of [
+    ['LoadBalancerError', { provisioning_status: 'ERROR' }],
+    ['NotOurs', { description: '' }],
+  ]) {
+    life(`is not said to have left a load balancer that is closed to us: ${reason}`, dayTwo, async (run) => {
+      await withControlPlane(run, { old: 'az1', new: 'az2' });
+      const balancer = run.rig.cloud.state.loadBalancers.get(run.one('loadBalancers').id);
+      const { provisioning_status, description } = balancer;
+      Object.assign(balancer, damage);
+      await run.cluster.removeMachine('old');
+      await run.condition(MACHINE, 'old', 'APIServerIngressReady', 'False', reason);
+      expect(memberOf(run, 'old').provisioning_status).to.equal('ACTIVE');
+      Object.assign(balancer, { provisioning_status, description });
+      await run.converge();
+    });
+  }
+
   life('is held for only three minutes while Octavia is down', dayTwo, async (run) => {
     await withControlPlane(run, { old: 'az1', new: 'az2' });
     run.choose = ({ service }) => (service === 'load-balancer' ? refuse(503) : undefined);
@@ -61,6 +78,21 @@ describe('A limited cluster', () => {
   life('loses no rule in a move', dayTwo, async (run) => {
     await withControlPlane(run, { m: 'az1' });
     expect(await createsAndDeletes(run, () => restore(run))).to.eql([]);
+  });
+
+  life("has its listener's timeouts and its monitor's probe repaired", dayTwo, async (run) => {
+    await withControlPlane(run, { m: 'az1' });
+    const [{ id, default_pool_id, timeout_client_data }] = run.all('listeners', { protocol_port: 6443 });
+    const monitor = () => run.one('monitors', { pool_id: default_pool_id });
+    const put = (path, body) => run.rig.cloud.call('load-balancer', 'PUT', `/lbaas/${path}`, body);
+    put(`listeners/${id}`, { listener: { timeout_client_data: 1000 } });
+    await run.until(() => expect(run.one('listeners', { id })).to.include({ timeout_client_data }));
+    await run.wait(10_000);
+    put(`healthmonitors/${monitor().id}`, { healthmonitor: { url_path: '/livez', expected_codes: '401' } });
+    await run.until(() => expect(monitor()).to.include({ url_path: '/readyz', expected_codes: '200' }));
+    await run.until(() =>
+      expect(run.rig.events.join()).to.include('had other timeouts').and.include('had other settings'),
+    );
   });
 
   life(
