@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { get } from 'node:https';
 import { connect, createServer } from 'node:net';
+import { finished } from 'node:stream/promises';
 import { setTimeout as delay } from 'node:timers/promises';
 import { expect } from 'chai';
 import { parse } from 'yaml';
@@ -15,24 +16,25 @@ import { CONTROL_PLANE, WORKER, workload } from '../support/guests/workload.js';
 const [OFFICE, STRANGER] = ['172.24.4.250', '172.24.4.251'];
 const OUTSIDE_PORT = 8443;
 
-/** Lists namespaces, which takes etcd, over a new connection each time. The result ends that and gives the answers. */
-function pollApi(kubeconfig) {
+/** Sends a GET over a new HTTP/1.1 connection, and gives the status once the whole answer has come. */
+async function getWhole(kubeconfig, path, timeoutMs) {
   const { clusters, users } = parse(readFileSync(kubeconfig, 'utf8'));
   const [{ cluster }, { user }] = [clusters[0], users[0]];
-  const tls = {
+  const request = get(cluster.server + path, {
     ca: atob(cluster['certificate-authority-data']),
     cert: atob(user['client-certificate-data']),
     key: atob(user['client-key-data']),
-  };
-  const ask = async () => {
-    const request = get(`${cluster.server}/api/v1/namespaces?limit=1`, {
-      ...tls,
-      agent: false,
-      signal: AbortSignal.timeout(30_000),
-    });
-    const [response] = await once(request, 'response');
-    return response.resume().statusCode;
-  };
+    agent: false,
+    signal: AbortSignal.timeout(timeoutMs),
+  });
+  const [response] = await once(request, 'response');
+  await finished(response.resume());
+  return response.statusCode;
+}
+
+/** Lists namespaces, which takes etcd. The result ends that and gives the answers. */
+function pollApi(kubeconfig) {
+  const ask = () => getWhole(kubeconfig, '/api/v1/namespaces?limit=1', 30_000);
   const answers = [];
   let isOver = false;
   const polling = (async () => {
@@ -113,11 +115,14 @@ inLab('a cluster whose traffic is limited', () => {
     await soon(async () => expect(await from(STRANGER)).to.equal('connected'));
   });
 
-  it("keeps a silent kubectl exec for longer than Octavia's 50 seconds", async () => {
+  it("keeps a silent exec and a silent watch for longer than Octavia's 50 seconds", async () => {
     const [pod] = await tight.podsConnected(2);
-    expect(await tight.run(['exec', pod.metadata.name, '--', 'sh', '-c', 'busybox sleep 55; echo awake'])).to.equal(
-      'awake\n',
-    );
+    const answers = await Promise.all([
+      tight.run(['exec', pod.metadata.name, '--', 'sh', '-c', 'busybox sleep 55; echo awake']),
+      // This kubectl sends pings, so only the watch depends on the listener's timeouts.
+      getWhole(tight.access.kubeconfig, '/api/v1/podtemplates?watch=true&timeoutSeconds=55', 120_000),
+    ]);
+    expect(answers).to.eql(['awake\n', 200]);
   });
 
   it('answers every request through a rollout of its control plane', async () => {
