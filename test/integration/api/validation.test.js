@@ -27,6 +27,11 @@ const onEitherSideOfEachRule = [
   ]),
   ...[{}, { enabled: false }, { spec: machineSpec() }].map((bastion) => cluster({ bastion })),
   ...[{}, { enabled: false }].map((managedVIP) => cluster({ apiServer: { managedVIP, managedLoadBalancer: {} } })),
+  ...['Secret', 'ApplicationCredential'].flatMap((type) =>
+    [{}, { name: 'a', cloudName: 'a' }, { rotation: 'a' }].map((fields) =>
+      cluster({ workloadCloudConfig: { credentials: { type, ...fields } } }),
+    ),
+  ),
   cluster(isolated),
   cluster({ enableExternalNetwork: false }),
   cluster({ ...isolated, bastion: { enabled: false, floatingIP: '192.0.2.7' } }),
