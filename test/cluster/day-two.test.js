@@ -139,8 +139,11 @@ inLab('a cluster whose traffic is limited', () => {
   it('has a MachineHealthCheck bring three control plane machines from two hosts to three, with no error', async () => {
     await editControlPlane({ replicas: 3 });
     await tight.ready(3);
-    const [first, second] = (await tight.machines(CONTROL_PLANE)).map((each) => tight.serverOf(each));
-    lab.cloud.migrate(first.id, second.host);
+    // The newer of two is replaced. It must be the one that moves, since a Node keeps the zone in which it began.
+    const [oldest, , newest] = (await tight.machines(CONTROL_PLANE))
+      .sort((a, b) => a.metadata.creationTimestamp.localeCompare(b.metadata.creationTimestamp))
+      .map((each) => tight.serverOf(each));
+    lab.cloud.migrate(newest.id, oldest.host);
     const chosen = await soon(async () => {
       const marked = (await tight.machines()).filter((each) => conditionOf(each, 'HostShared')?.status === 'True');
       expect(marked).to.have.length(1);
