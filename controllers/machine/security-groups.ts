@@ -47,11 +47,8 @@ export async function syncGroupEdits(scope: MachineScope): Promise<undefined> {
   const { context } = scope;
   const resolver = new Resolver();
   await applyEdits(scope, context.status.securityGroups ?? recordOf(context.object), resolver);
-  if (await hasSecuredPort(scope)) resolver.throwFirstError();
-}
-
-async function hasSecuredPort(scope: MachineScope): Promise<boolean> {
-  return (await findPorts(scope, scope.serverSpec)).some(isSecured);
+  if (resolver.failures.length > 0 && (await findPorts(scope, scope.serverSpec)).some(isSecured))
+    resolver.throwFirstError();
 }
 
 const isSecured = (port: Port | undefined): port is Port => port !== undefined && port.port_security_enabled !== false;
