@@ -71,3 +71,6 @@ export function titleOf({ kind, metadata }: KubeObject): string {
 export function keyOf({ namespace, name }: ObjectRef): string {
   return namespace ? `${namespace}/${name}` : name;
 }
+
+/** The namespace in the key of a namespaced object. */
+export const namespaceOfKey = (key: string) => key.split('/', 1).join();

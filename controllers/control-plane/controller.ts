@@ -2,7 +2,7 @@
 // It reads only Kubernetes, so that both are taken back even while the cloud cannot be reached.
 import type { OpenStackCluster } from '../../api/index.js';
 import { conditionOf } from '../../api/validation/evidence.js';
-import { keyOf } from '../../runtime/objects.js';
+import { keyOf, namespaceOfKey } from '../../runtime/objects.js';
 import { WorkQueue, type QueueResult } from '../../runtime/queue.js';
 import { controlPlaneOf, type ControlPlaneMachine } from '../cluster/machine-health.js';
 import { findSharedHosts, formatAttempts } from '../cluster/shared-hosts.js';
@@ -26,7 +26,7 @@ export function controlPlaneController(deps: Dependencies): Controller {
     clock,
     log,
     workersPerGroup: 4,
-    groupOf: (key) => key.split('/', 1).join(),
+    groupOf: namespaceOfKey,
     work: (key, { signal }) => reconcile(deps, hooks, key, signal),
   });
 

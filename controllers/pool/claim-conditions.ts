@@ -2,7 +2,7 @@
 // log in, or that does not exist.
 import type { OpenStackFloatingIPPool } from '../../api/index.js';
 import { conditionOf } from '../../api/validation/evidence.js';
-import { keyOf, type KubeObject } from '../../runtime/objects.js';
+import { keyOf, namespaceOfKey, type KubeObject } from '../../runtime/objects.js';
 import { WorkQueue } from '../../runtime/queue.js';
 import { setConditions, writeStatus } from '../../runtime/status.js';
 import { isPaused, poolKeyOf, type Informers } from '../kubernetes/informers.js';
@@ -61,7 +61,7 @@ export function claimConditionsController(deps: Dependencies): Controller {
     clock,
     log,
     workersPerGroup: 4,
-    groupOf: (key) => key.split('/', 1).join(),
+    groupOf: namespaceOfKey,
     async work(key, { signal }) {
       const claim = informers.claims.get(key);
       if (claim) await explain(claim, signal);

@@ -2,7 +2,7 @@
 import type { OpenStackMachine, OpenStackMachineTemplate } from '../../api/index.js';
 import { conditionOf } from '../../api/validation/evidence.js';
 import { KubeError } from '../../runtime/errors.js';
-import { keyOf } from '../../runtime/objects.js';
+import { keyOf, namespaceOfKey } from '../../runtime/objects.js';
 import { WorkQueue, type QueueResult } from '../../runtime/queue.js';
 import { watchClusters } from '../cluster/watches.js';
 import { conditionsOf, recordWarnings } from '../framework/conditions.js';
@@ -25,7 +25,7 @@ export function templateController(deps: Dependencies, workers: number): Control
     clock,
     log,
     workersPerGroup: workers,
-    groupOf: (key) => key.split('/', 1).join(),
+    groupOf: namespaceOfKey,
     async work(key, { signal, startedByTimer }) {
       const template = informers.templates.get(key);
       if (!template || !isOurs(deps, template) || isDeleting(template) || isPaused(informers, template)) {
