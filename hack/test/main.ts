@@ -38,8 +38,11 @@ const SUITES: Record<string, Stage[]> = {
   faults: [{ folder: 'faults', env: { FAULTS: 'all' } }],
 };
 
-const countsSchema = z.object({ passes: z.number(), failures: z.number() });
-type Counts = z.infer<typeof countsSchema>;
+/** Each failure is the test's title and its error. */
+const resultsSchema = z.object({ passes: z.number(), failures: z.array(z.string()) });
+type Results = z.infer<typeof resultsSchema>;
+
+const FAILURE_CHARACTERS = 400;
 
 const pathOf = ({ folder }: Stage): string => join(ROOT, 'test', folder);
 const holds = (stage: Stage, path: string): boolean => !relative(pathOf(stage), path).startsWith('..');
@@ -71,25 +74,26 @@ function cloudVariables({ realCloud, release }: Stage): Environment {
   return { OS_CLIENT_CONFIG_FILE: LAB_CLOUDS_YAML, OS_CLOUD: 'demo', OS_ADMIN_CLOUD: 'admin' };
 }
 
-async function runMocha(stage: Stage, paths: string[], options: string[]): Promise<Counts> {
+async function runMocha(stage: Stage, paths: string[], options: string[]): Promise<Results> {
   const cloud = stage.realCloud ? 'a real cloud' : stage.release && `the simulated ${stage.release}`;
   console.log(`\n== test/${stage.folder}${cloud ? `, on ${cloud}` : ''}`);
-  const countsFile = join(scratchDirectory('test'), 'counts.json');
+  const resultsFile = join(scratchDirectory('test'), 'results.json');
   const specs = paths.map((path) => (statSync(path).isDirectory() ? join(path, '**/*.test.js') : path));
   const mocha = [process.execPath, 'node_modules/mocha/bin/mocha.js', ...options, ...specs];
   // With guests, each test starts from what the one before has left.
   const [command = '', ...args] = stage.guests ? [...IN_LAB_NAMESPACES, ...mocha, '--bail'] : mocha;
   const code = await spawnChild(command, args, {
     cwd: ROOT,
-    env: { ...cloudVariables(stage), ...stage.env, TEST_COUNTS_FILE: countsFile },
+    env: { ...cloudVariables(stage), ...stage.env, TEST_RESULTS_FILE: resultsFile },
     stdio: ['ignore', 'inherit', 'inherit'],
   }).exited;
   if (stage.guests) await removeCgroups();
-  const { passes, failures } = existsSync(countsFile)
-    ? countsSchema.parse(JSON.parse(readFileSync(countsFile, 'utf8')))
-    : { passes: 0, failures: 0 };
-  // A run that breaks down, say over a file that does not load, counts as a failure.
-  return { passes, failures: Math.max(failures, code === 0 ? 0 : 1) };
+  const { passes, failures } = existsSync(resultsFile)
+    ? resultsSchema.parse(JSON.parse(readFileSync(resultsFile, 'utf8')))
+    : { passes: 0, failures: [] };
+  // A run can break down with no test to blame, say over a file that does not load.
+  if (code !== 0 && failures.length === 0) failures.push(`test/${stage.folder}: mocha ended with status ${code}`);
+  return { passes, failures };
 }
 
 async function test(words: string[], { grep }: { grep?: string }): Promise<void> {
@@ -108,19 +112,22 @@ async function test(words: string[], { grep }: { grep?: string }): Promise<void>
   for (const signal of ['SIGINT', 'SIGTERM'])
     process.once(signal, () => void Promise.resolve(releaseLab?.()).finally(() => process.exit(130)));
 
-  const total = { passes: 0, failures: 0 };
+  const total: Results = { passes: 0, failures: [] };
   try {
     for (const { stage, paths } of runs) {
       const { passes, failures } = await runMocha(stage, paths, grep === undefined ? [] : [`--grep=${grep}`]);
       total.passes += passes;
-      total.failures += failures;
+      total.failures.push(...failures);
     }
   } finally {
     await releaseLab?.();
   }
-  if (total.passes + total.failures === 0) console.error('error: no test matched');
-  console.log(`${total.passes} passed, ${total.failures} failed`);
-  process.exitCode = total.failures === 0 && total.passes > 0 ? 0 : 1;
+  const failed = total.failures.length;
+  if (total.passes + failed === 0) console.error('error: no test matched');
+  for (const failure of total.failures)
+    console.log(`failed: ${failure.replaceAll(/\s+/g, ' ').slice(0, FAILURE_CHARACTERS)}`);
+  console.log(`${total.passes} passed, ${failed} failed`);
+  process.exitCode = failed === 0 && total.passes > 0 ? 0 : 1;
 }
 
 await runMain(() =>

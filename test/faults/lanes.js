@@ -22,8 +22,6 @@ const freeLanes = [];
 
 /** The kinds of Cluster API, of the provider and of CAPO, with no webhook and no manager. */
 async function startPlane() {
-  // The API server inherits this, and otherwise spends a fifth of its time collecting garbage.
-  process.env.GOGC ??= '300';
   const plane = await ControlPlane.start(async (plane) => {
     const ours = `${await ourComponents()}\n---\n${JSON.stringify(serverDefinition)}`;
     const components = [await clusterApiComponents(), ours];

@@ -1,5 +1,8 @@
 import { writeFileSync } from 'node:fs';
 
+// Kubernetes and Cluster API inherit this, and otherwise spend a fifth of their time collecting garbage.
+process.env.GOGC ??= '300';
+
 /** Mocha's runner, once the run has begun. */
 export let runner;
 
@@ -10,11 +13,15 @@ export function beforeExit(task) {
   closingTasks.push(task);
 }
 
+const failures = [];
+
 export function mochaGlobalSetup() {
   runner = this;
+  runner.on('fail', (test, error) => failures.push(`${test.fullTitle()}: ${error?.message}`));
 }
 
 export async function mochaGlobalTeardown() {
-  if (process.env.TEST_COUNTS_FILE) writeFileSync(process.env.TEST_COUNTS_FILE, JSON.stringify(runner.stats));
+  const { TEST_RESULTS_FILE } = process.env;
+  if (TEST_RESULTS_FILE) writeFileSync(TEST_RESULTS_FILE, JSON.stringify({ passes: runner.stats.passes, failures }));
   for (const task of closingTasks) await task();
 }
