@@ -21,12 +21,12 @@ const CONTROLLERS = [
 const CLOUD = [
   'workload/',
   'tags/',
-  'projects?.ts',
+  '(projects?|shared-project|shared-cloud).ts',
   'kinds/',
   'ownership/',
   'lookup/',
   'cache/',
-  '(?!projects?.ts)[^/]+$',
+  '(?!(projects?|shared-project|shared-cloud).ts)[^/]+$',
 ];
 
 function pointDown(folder, parts) {

@@ -34,6 +34,8 @@ export interface ManagerOptions {
   syncPeriodMs?: number;
   pollIntervalMs?: number;
   resourcePollIntervalMs?: number;
+  /** Requests a second, for each cloud. */
+  pollBudget?: number;
   settleMs?: number;
   nodeDiagnosisDelayMs?: number;
   cloudTimeoutMs?: number;
@@ -57,9 +59,9 @@ export async function startManager(options: ManagerOptions): Promise<Manager> {
   const { nodeDiagnosisDelayMs = 300_000 } = options;
   const informers = createInformers(kube, options);
   const tenants = new Tenants(options);
-  const { resourcePollIntervalMs = 75_000, cloudTimeoutMs: timeoutMs } = options;
+  const { resourcePollIntervalMs = 75_000, cloudTimeoutMs: timeoutMs, pollBudget } = options;
   const times = { pollIntervalMs, resourcePollIntervalMs, timeoutMs };
-  const projects = new Projects({ clock, log, signal, beforeWrite, tenants, ...times });
+  const projects = new Projects({ clock, log, signal, beforeWrite, tenants, pollBudget, ...times });
   const credentials = new SecretCredentials({ kube, informers, projects, clock, signal, caCerts });
   const budget = new Budget(clock, EVENT_BUDGET);
   const events = new EventRecorder(kube, { clock, log, signal, budget, recurring: RECURRING_EVENTS });

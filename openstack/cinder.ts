@@ -26,6 +26,7 @@ const snapshot = z.object({
 });
 export type Snapshot = z.infer<typeof snapshot>;
 
+const attachment = z.object({ id: z.string(), instance: text });
 const named = z.object({ id: z.string(), name: text });
 
 const ATTACHMENTS_API = 27;
@@ -54,7 +55,7 @@ export function cinder(session: Session) {
       path: ['attachments'],
       singular: 'attachment',
       microversion: ATTACHMENTS_API,
-      schema: z.object({ id: z.string(), instance: text }),
+      schema: attachment,
     }),
     snapshots: collection(session, { service, path: ['snapshots'], singular: 'snapshot', schema: snapshot }),
     types: collection(session, { service, path: ['types'], singular: 'volume_type', schema: named }),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { OpenStackError } from './errors.js';
+import { schemaFor } from './schemas.js';
 import type { Api } from './services.js';
 import type { Call, Query, Session } from './session.js';
 
@@ -43,9 +44,9 @@ export function collection<R>(session: Session, description: Description<R>): Co
 const anyObject = z.record(z.string(), z.unknown());
 
 /** Reads `{[key]: value}` as the value. */
-export function wrapped<R>(key: string, schema: z.ZodType<R>): z.ZodType<R> {
-  return anyObject.transform((body) => body[key]).pipe(schema);
-}
+export const wrapped = schemaFor(<R>(key: string, schema: z.ZodType<R>): z.ZodType<R> =>
+  anyObject.transform((body) => body[key]).pipe(schema),
+);
 
 export async function unlessMissing<T>(request: Promise<T>): Promise<T | undefined> {
   try {

@@ -1,4 +1,5 @@
 import { X509Certificate } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
 import { isObject } from '../runtime/json.js';
 import { readAuth, type Auth } from './auth.js';
 import { chooseCloud, mergeEntries, normalise, quoted, readClouds, type CloudEntry } from './clouds-yaml.js';
@@ -55,7 +56,7 @@ export function readCloudConfig(input: CloudInput): CloudConfig {
       'load-balancer': choice('load-balancer'),
     },
     verify,
-    cacert: verify ? certificates(input.cacert) : undefined,
+    cacert: verify && input.cacert?.trim() ? bundles.memo(input.cacert) : undefined,
   };
 }
 
@@ -122,8 +123,10 @@ function httpUrl(settings: Settings, key: string, text: string, region: string |
   return url.origin + url.pathname.replace(/(?<!\/)\/+$/, '');
 }
 
-function certificates(pem: string | undefined): string | undefined {
-  if (!pem?.trim()) return undefined;
+/** Hundreds of Secrets may hold the same bundle. It is parsed once, and they share the result. */
+const bundles = new LRUCache<string, string>({ max: 4, memoMethod: (pem) => certificates(pem) });
+
+function certificates(pem: string): string {
   const blocks = pem.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g);
   if (!blocks) {
     const hint = pem.trim().startsWith('LS0tLS1C') ? 'it was base64-encoded twice' : 'it needs the text, not a path';

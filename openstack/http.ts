@@ -1,5 +1,7 @@
 import http, { type IncomingHttpHeaders } from 'node:http';
 import https from 'node:https';
+import type { SecureContext } from 'node:tls';
+import { LRUCache } from 'lru-cache';
 import { onAbort } from '../runtime/abort.js';
 import { createAgent, proxyFor, whenConnected } from '../runtime/agent.js';
 import { secureContextFor } from '../runtime/authority.js';
@@ -10,7 +12,7 @@ import type { Tenant } from '../runtime/tenant.js';
 
 const MAX_REPLY_BYTES = 32 * 1024 * 1024;
 const MAX_ERROR_BYTES = 1024 * 1024;
-/** This limits all replies that one cloud is sending at once, so that endless replies cannot fill our memory. */
+/** This limits all replies that one login is receiving at once, so that endless replies cannot fill our memory. */
 const MAX_BUFFERED_BYTES = 64 * 1024 * 1024;
 /** A reply up to this size is never refused because of that limit. */
 const EXEMPT_BYTES = 1024 * 1024;
@@ -40,27 +42,29 @@ export interface NoReply {
   sent: boolean;
 }
 
+/** By their CA. One with the whole public bundle takes almost 1 MiB, and many clouds may have that. */
+const contexts = new LRUCache<string, SecureContext>({ max: 4, memoMethod: (ca) => secureContextFor({ ca }) });
+
 /** Keep-alive connections to one cloud. They use `node:http`, since undici takes 47 MiB more at its peak. */
 export class Connections {
-  /** The total size of the replies that are being read. */
-  readonly buffered = { bytes: 0 };
   readonly #options: https.AgentOptions;
   readonly #agents = new Map<string, Promise<http.Agent>>();
 
-  constructor({ verify, cacert }: { verify: boolean; cacert?: string }, tenant?: Tenant) {
-    this.#options = {
-      lookup: tenant?.lookup,
-      rejectUnauthorized: verify,
-      ...(cacert && { secureContext: secureContextFor({ ca: cacert }) }),
-    };
+  constructor({ verify, cacert }: { verify: boolean; cacert?: string }) {
+    this.#options = { rejectUnauthorized: verify, ...(cacert && { secureContext: contexts.memo(cacert) }) };
   }
 
-  agent(url: URL): Promise<http.Agent> {
+  /** `tenant` resolves the name of a proxy. Each request has the names of the cloud resolved by its own tenant. */
+  agent(url: URL, tenant?: Tenant): Promise<http.Agent> {
     let agent = this.#agents.get(url.origin);
     if (!agent) {
       const proxy = proxyFor(url, process.env);
       // A proxy's agent would apply the short time-out to its CONNECT as well.
-      agent = createAgent(url, proxy ? this.#options : { ...this.#options, timeout: IDLE_MS }, proxy);
+      agent = createAgent(
+        url,
+        { ...this.#options, ...(proxy ? { lookup: tenant?.lookup } : { timeout: IDLE_MS }) },
+        proxy,
+      );
       this.#agents.set(url.origin, agent);
       // The oldest agent finishes its requests, and its sockets then time out.
       const [oldest = ''] = this.#agents.keys();
@@ -79,7 +83,8 @@ export class Connections {
 interface ExchangeOptions {
   timeoutMs: number;
   signal: AbortSignal;
-  buffered: Connections['buffered'];
+  /** The total size of the replies that this login is reading. */
+  buffered: { bytes: number };
   tenant?: Tenant;
   /** Called once there is a connection, which can take long. If it throws, the request fails with that error. */
   beforeSend?: () => void;
@@ -100,7 +105,12 @@ export function exchange(
       resolve({ cause: 'oversize', detail: asError(error).message, sent: false });
       return;
     }
-    const request = (url.protocol === 'https:' ? https : http).request(url, { agent, method, headers });
+    const request = (url.protocol === 'https:' ? https : http).request(url, {
+      agent,
+      method,
+      headers,
+      lookup: tenant?.lookup,
+    });
     let sent = false;
     let received: number | undefined = 0;
     let removeListener = (): void => undefined;

@@ -21,14 +21,18 @@ const timestampMs = z
   .transform((text) => Date.parse(/(Z|[+-]\d\d:?\d\d)$/.test(text) ? text : `${text}Z`))
   .pipe(z.number());
 
+const accessRule = z.object({ service: z.string(), method: z.string(), path: z.string() });
+
 const tokenSchema = z.object({
   token: z.object({
     issued_at: timestampMs.optional(),
     expires_at: timestampMs,
     project: z.object({ id: z.string(), name: z.string() }).optional(),
     user: z.object({ id: z.string().max(255) }).optional(),
-    application_credential: z.object({ restricted: z.boolean().optional() }).optional(),
-    roles: z.array(z.object({ name: z.string().optional() })).default([]),
+    application_credential: z
+      .object({ restricted: z.boolean().optional(), access_rules: z.array(accessRule).nullish() })
+      .optional(),
+    roles: z.array(z.object({ id: z.string().optional(), name: z.string().optional() })).default([]),
     'OS-TRUST:trust': z.object({}).optional(),
     catalog: catalogSchema.default([]),
   }),
@@ -46,6 +50,8 @@ export interface Token extends Project {
   id: string;
   user: User;
   projectName: string;
+  /** Its roles and, if it has any, its access rules, in a fixed order. */
+  rights: string[];
   /** This and `usableUntil` are times on our clock. */
   renewAt: number;
   usableUntil: number;
@@ -55,6 +61,8 @@ export interface Token extends Project {
 
 /** One login, shared by every request to every service. */
 export class Keystone implements TokenSource {
+  /** When the cloud last accepted these credentials, or a token of theirs. */
+  acceptedAt = -Infinity;
   readonly #config: CloudConfig;
   readonly #transport: Transport;
   readonly #clock: Clock;
@@ -76,6 +84,12 @@ export class Keystone implements TokenSource {
     return this.#current;
   }
 
+  /** Whether `token` would have to wait for Keystone. */
+  get needsLogin(): boolean {
+    const now = this.#clock.now();
+    return now >= (this.#current?.usableUntil ?? -Infinity) && now >= (this.#failure?.until ?? -Infinity);
+  }
+
   async token(signal: AbortSignal): Promise<Token> {
     const now = this.#clock.now();
     const usable = this.#current && now < this.#current.usableUntil ? this.#current : undefined;
@@ -92,6 +106,10 @@ export class Keystone implements TokenSource {
     return usable;
   }
 
+  accepted(): void {
+    this.acceptedAt = this.#clock.now();
+  }
+
   refused(id: string, again: boolean): boolean {
     const now = this.#clock.now();
     // A service that refuses even a new token would otherwise cause a login for each request.
@@ -106,6 +124,7 @@ export class Keystone implements TokenSource {
     try {
       this.#current = await this.#login();
       this.#failure = undefined;
+      this.accepted();
       logins.inc({ result: 'success' });
       return this.#current;
     } catch (error) {
@@ -155,6 +174,7 @@ export class Keystone implements TokenSource {
       },
       projectId: project.id,
       projectName: project.name,
+      rights: [...roles, ...(application_credential?.access_rules ?? [])].map((each) => JSON.stringify(each)).sort(),
       catalog,
       renewAt: now + lifeMs - Math.min(RENEW_AHEAD_MS, lifeMs / 2),
       usableUntil: now + lifeMs - Math.min(EXPIRY_MARGIN_MS, lifeMs / 2),

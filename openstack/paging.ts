@@ -4,6 +4,7 @@ import { LimitError } from '../runtime/quota.js';
 import type { Tenant } from '../runtime/tenant.js';
 import { OpenStackError } from './errors.js';
 import { FIRST_ISSUE_ONLY, noReplyError, type RequestSummary } from './replies.js';
+import { schemaFor } from './schemas.js';
 import { PROJECT_NAMES } from './services.js';
 import type { Answer, Call } from './transport.js';
 
@@ -19,7 +20,7 @@ export interface Page<T> {
 }
 
 /** A page of the collection `key`. Glance links onward with `next`, and the others with `<key>_links`. */
-export function pageSchema<T>(key: string, item: z.ZodType<T>): z.ZodType<Page<T>> {
+export const pageSchema = schemaFor(<T>(key: string, item: z.ZodType<T>): z.ZodType<Page<T>> => {
   const items = z.array(item);
   return z.record(z.string(), z.unknown()).transform((body, context) => {
     const page = items.safeParse(body[key], FIRST_ISSUE_ONLY);
@@ -32,7 +33,7 @@ export function pageSchema<T>(key: string, item: z.ZodType<T>): z.ZodType<Page<T
     context.addIssue({ code: 'custom', path: [key, ...issue.path], message: issue.message });
     return z.NEVER;
   });
-}
+});
 
 /** Reads the items of every page. They are charged to the tenant until the last page has arrived. */
 export async function listAllPages<T>(

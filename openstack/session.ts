@@ -1,9 +1,11 @@
+import { hash } from 'node:crypto';
 import type { z } from 'zod';
 import { joinShared } from '../runtime/abort.js';
 import { endpointOf, regionOf, type Endpoint } from './catalog.js';
 import type { CloudConfig } from './config.js';
 import { OpenStackError } from './errors.js';
-import { Keystone, type User } from './keystone.js';
+import type { Connections } from './http.js';
+import { Keystone, type Token, type User } from './keystone.js';
 import { listAllPages, pageSchema } from './paging.js';
 import { redact } from './redact.js';
 import { PROJECT_NAMES, type Api, type Service } from './services.js';
@@ -38,34 +40,60 @@ export interface Request {
   secrets?: readonly string[];
 }
 
+export interface Identity {
+  projectId: string;
+  projectName: string;
+  region: string;
+  userId: string;
+  /**
+   * It is equal for two logins only if the same Keystone has given them the same rights in the same project, and they
+   * reach the same services. A project that the credentials merely name plays no part in it.
+   */
+  scope: string;
+}
+
 /** One project in one region: a login, its catalogue, and requests to any of its services. */
 export class Session {
   /** It holds the secret. */
   readonly config: CloudConfig;
+  /** Nova's highest microversion. The logins of one scope share this, so that only one of them asks. */
+  nova: { version?: number } = {};
+  readonly connections: Connections;
   readonly #options: TransportOptions;
   readonly #transport: Transport;
   readonly #keystone: Keystone;
   readonly #closing = new AbortController();
   readonly #endpoints = new WeakMap<object, Partial<Record<Service, Endpoint>>>();
-  #novaVersion?: Promise<number>;
+  readonly #identities = new WeakMap<Token, Identity>();
+  #novaDiscovery?: Promise<number>;
 
   constructor(config: CloudConfig, options: TransportOptions) {
     this.config = config;
+    this.connections = options.connections;
     this.#options = options;
-    this.#transport = new Transport(config, options);
+    this.#transport = new Transport(options);
     this.#keystone = new Keystone(config, this.#transport, options.clock, this.#closing.signal);
   }
 
+  /** When the cloud last accepted these credentials. */
+  get acceptedAt(): number {
+    return this.#keystone.acceptedAt;
+  }
+
+  /** Whether the next request would have to wait for Keystone. */
+  get needsLogin(): boolean {
+    return this.#keystone.needsLogin;
+  }
+
+  /** That of the latest token. */
+  get latestScope(): string | undefined {
+    const token = this.#keystone.latest;
+    return token && this.#identityOf(token).scope;
+  }
+
   /** Logs in if there is no valid token. */
-  async identity(call: Call): Promise<{ projectId: string; projectName: string; region: string }> {
-    const token = await this.#keystone.token(call.signal);
-    const { projectId, projectName } = token;
-    const identity = { projectId, projectName, region: regionOf(this.config, token) };
-    if (Object.values(identity).every(({ length }) => length <= MAX_IDENTIFIER_LENGTH)) return identity;
-    throw new OpenStackError(
-      `Keystone named a project or a region with more than the limit of ${MAX_IDENTIFIER_LENGTH} characters`,
-      { service: 'identity', operation: 'token_create', kind: 'unavailable' },
-    );
+  async identity(call: Call): Promise<Identity> {
+    return this.#identityOf(await this.#keystone.token(call.signal));
   }
 
   async user(call: Call): Promise<User> {
@@ -86,12 +114,11 @@ export class Session {
   }
 
   /** The minor of Nova's highest microversion: 93 for 2.93. */
-  novaVersion(call: Call): Promise<number> {
-    this.#novaVersion ??= this.#discoverNovaVersion().catch((error: unknown) => {
-      this.#novaVersion = undefined;
-      throw error;
-    });
-    return joinShared(this.#novaVersion, call.signal);
+  async novaVersion(call: Call): Promise<number> {
+    const { nova } = this;
+    if (nova.version !== undefined) return nova.version;
+    this.#novaDiscovery ??= this.#discoverNovaVersion().finally(() => (this.#novaDiscovery = undefined));
+    return (nova.version = await joinShared(this.#novaDiscovery, call.signal));
   }
 
   async send(request: Request, call: Call): Promise<void> {
@@ -127,10 +154,27 @@ export class Session {
     return redact(text, [this.config.auth.secret, this.#keystone.latest?.id ?? '', ...secrets]);
   }
 
-  /** Ends the connections. Requests still in flight fail. */
-  close(): Promise<void> {
+  /** Ends a login that is under way. The connections may be shared, so their owner closes them. */
+  close(): void {
     this.#closing.abort();
-    return this.#transport.close();
+  }
+
+  #identityOf(token: Token): Identity {
+    const known = this.#identities.get(token);
+    if (known) return known;
+    const { identityUrl, verify, cacert, endpoints } = this.config;
+    const { projectId, projectName, rights, user } = token;
+    const region = regionOf(this.config, token);
+    if ([projectId, projectName, region].some(({ length }) => length > MAX_IDENTIFIER_LENGTH)) {
+      throw new OpenStackError(
+        `Keystone named a project or a region with more than the limit of ${MAX_IDENTIFIER_LENGTH} characters`,
+        { service: 'identity', operation: 'token_create', kind: 'unavailable' },
+      );
+    }
+    const scope = hash('sha256', JSON.stringify([identityUrl, verify, cacert, endpoints, projectId, region, rights]));
+    const identity = { projectId, projectName, region, userId: user.id, scope };
+    this.#identities.set(token, identity);
+    return identity;
   }
 
   async #endpoint(service: Service, call: Call): Promise<Endpoint> {

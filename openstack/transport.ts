@@ -6,9 +6,8 @@ import type { Logger } from '../runtime/log.js';
 import type { Priority } from '../runtime/priority.js';
 import type { Reservation } from '../runtime/quota.js';
 import type { Tenant } from '../runtime/tenant.js';
-import type { CloudConfig } from './config.js';
 import { OpenStackError } from './errors.js';
-import { Connections, exchange, type NoReply, type Reply } from './http.js';
+import { exchange, type Connections, type NoReply, type Reply } from './http.js';
 import { Limiter, MAX_PAUSE_MS, type Rejection } from './limiter.js';
 import { countRequest } from './metrics.js';
 import { RateLimiter } from './rate-limiter.js';
@@ -29,6 +28,8 @@ export interface Call {
 export interface TransportOptions {
   clock: Clock;
   log: Logger;
+  /** Other logins may use them too. */
+  connections: Connections;
   /** Called just before a write is sent. If it throws, the write is not sent. */
   beforeWrite?: () => void;
   /** The time-out of each request, counted from when it is sent. */
@@ -39,6 +40,8 @@ export interface TransportOptions {
 
 export interface TokenSource {
   token(signal: AbortSignal): Promise<{ id: string }>;
+  /** Reports a request that has succeeded. */
+  accepted(): void;
   /** Reports a 401, and returns whether to retry with another token. `again` is true if this was the retry. */
   refused(id: string, again: boolean): boolean;
 }
@@ -66,15 +69,15 @@ type Attempt<T> = Answer<T> | { error: OpenStackError; token?: string; repeatabl
 /** Sends requests to one cloud. It limits their rate, retries them when that is safe, and counts and logs them. */
 export class Transport {
   readonly #options: TransportOptions;
-  readonly #connections: Connections;
+  /** The total size of the replies that are being read. */
+  readonly #buffered = { bytes: 0 };
   readonly #limiters = new Map<Api, Limiter>();
   readonly #rateLimiters = new Map<string, RateLimiter>();
   /** The memory for the last login's reply, whose catalogue is kept. */
   readonly #tokenMemory: Reservation | undefined;
 
-  constructor(config: CloudConfig, options: TransportOptions) {
+  constructor(options: TransportOptions) {
     this.#options = options;
-    this.#connections = new Connections(config, options.tenant);
     this.#tokenMemory = options.tenant?.reserveForCache();
   }
 
@@ -89,10 +92,6 @@ export class Transport {
       throw noReplyError(message, { cause: 'oversize', detail: messageOf(error), sent: true });
     }
     return result;
-  }
-
-  close(): Promise<void> {
-    return this.#connections.close();
   }
 
   async #read(message: Message<unknown>, call: Call): Promise<Attempt<unknown>> {
@@ -123,9 +122,9 @@ export class Transport {
   }
 
   async #attempt(message: Message<unknown>, call: Call, renewed: boolean): Promise<Attempt<unknown>> {
-    const { beforeWrite, tenant, timeoutMs = DEFAULT_TIMEOUT_MS } = this.#options;
+    const { beforeWrite, connections, tenant, timeoutMs = DEFAULT_TIMEOUT_MS } = this.#options;
     const { signal, priority = 'normal' } = call;
-    const agent = await this.#connections.agent(message.url).catch((error: unknown) => {
+    const agent = await connections.agent(message.url, tenant).catch((error: unknown) => {
       throw noReplyError(message, { cause: 'connection', detail: String(error), sent: false });
     });
     const slot = await this.#limiterFor(message).acquire(priority, signal);
@@ -148,7 +147,7 @@ export class Transport {
       call.onRequest?.();
       const start = performance.now();
       const beforeSend = message.write ? beforeWrite : undefined;
-      const options = { timeoutMs, signal, buffered: this.#connections.buffered, tenant, beforeSend };
+      const options = { timeoutMs, signal, buffered: this.#buffered, tenant, beforeSend };
       const reply = await exchange(agent, { method: message.method, url: message.url, headers, body }, options);
       const latencyMs = performance.now() - start;
       const cause = reply.status === undefined ? reply.cause : undefined;
@@ -162,7 +161,10 @@ export class Transport {
       else if (!cause) slot.answered(error ? `${message.operation} failed` : message.operation, latencyMs);
       this.#record(message, { status: reply.status, latencyMs, error, mayBeExpiry: token !== undefined && !renewed });
 
-      if (!(result instanceof OpenStackError)) return { ...result, latencyMs };
+      if (!(result instanceof OpenStackError)) {
+        message.tokens?.accepted();
+        return { ...result, latencyMs };
+      }
       const repeatable = cause === 'connection' || (result.kind === 'unavailable' && (reply.status ?? 0) >= 500);
       return { error: result, token, repeatable };
     } finally {

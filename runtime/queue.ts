@@ -7,6 +7,8 @@ import type { Priority } from './priority.js';
 import { queueMetrics } from './queue-metrics.js';
 
 export const MAX_BACKOFF_MS = 60_000;
+/** In one turn of the event loop, over all groups. A resync would otherwise start thousands of passes ahead of any other work. */
+const MOST_BACKGROUND_STARTS = 16;
 
 export interface ReconcileRequest {
   signal: AbortSignal;
@@ -136,13 +138,14 @@ export class WorkQueue {
       setImmediate(() => {
         const groups = [...this.#toDispatch];
         this.#toDispatch.clear();
-        for (const each of groups) this.#dispatch(each, signal);
+        const turn = { backgroundStarts: 0 };
+        for (const each of groups) this.#dispatch(each, signal, turn);
       });
     }
     this.#toDispatch.add(group);
   }
 
-  #dispatch(group: Group, signal: AbortSignal): void {
+  #dispatch(group: Group, signal: AbortSignal, turn: { backgroundStarts: number }): void {
     const { normal, background } = group;
     const workers = this.options.workersPerGroup;
     const backgroundWorkers = Math.max(1, Math.floor(workers / 2));
@@ -150,6 +153,7 @@ export class WorkQueue {
       const isBackgroundNext = normal.waiting.size === 0 && background.running < backgroundWorkers;
       const [item] = (isBackgroundNext ? background : normal).waiting;
       if (!item) break;
+      if (isBackgroundNext && turn.backgroundStarts++ >= MOST_BACKGROUND_STARTS) return this.#dispatchSoon(group);
       group[item.priority].waiting.delete(item);
       void this.#run(item, signal);
     }

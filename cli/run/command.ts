@@ -71,6 +71,11 @@ export function register(program: Command): void {
     parseDuration,
   );
   flag(
+    '--poll-budget <n>',
+    "requests a second for polling all of a cloud's projects at rest (default: 10)",
+    integerIn(1, 10_000),
+  );
+  flag(
     '--sync-period <duration>',
     'how often to list everything, and reconcile every object (default: 10m)',
     parseDuration,

@@ -12,6 +12,7 @@ export interface RunFlags {
   namespaceMemory?: number;
   pollInterval?: number;
   resourcePollInterval?: number;
+  pollBudget?: number;
   syncPeriod?: number;
   settleTime?: number;
   nodeDiagnosisDelay?: number;

@@ -64,6 +64,7 @@ function settings(flags: RunFlags) {
     watchFilter: flags.watchFilter || undefined,
     syncPeriodMs: flags.syncPeriod,
     pollIntervalMs: flags.pollInterval,
+    pollBudget: flags.pollBudget,
     resourcePollIntervalMs: flags.resourcePollInterval,
     settleMs: flags.settleTime,
     nodeDiagnosisDelayMs: flags.nodeDiagnosisDelay,

@@ -26,7 +26,7 @@ export class Memo<T> {
     });
   }
 
-  get(question: unknown, lookUp: () => Promise<T>): Promise<T> {
+  get(question: unknown, lookUp: () => Promise<T>, keepMs = this.keepMs): Promise<T> {
     const key = JSON.stringify(question);
     const known = this.#answers.get(key);
     if (known) return known.answer;
@@ -46,7 +46,7 @@ export class Memo<T> {
     this.#answers.set(key, entry, { size: 1 });
     const keep = (ttl: number) => () =>
       ttl > 0 ? this.#answers.set(key, entry, { size: 1, ttl }) : this.#answers.delete(key);
-    answer.then(keep(this.keepMs), keep(FAILURE_MS));
+    answer.then(keep(keepMs), keep(FAILURE_MS));
     return answer;
   }
 }

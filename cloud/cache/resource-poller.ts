@@ -1,64 +1,68 @@
-import type { CloudResource } from '../resource-kind.js';
+import type { Call } from '../../openstack/session.js';
+import type { CloudResource, Kind } from '../resource-kind.js';
 import { MAX_IDS } from './batch.js';
-import { PollFailures, ReadsInTurn, type CacheOptions } from './polling.js';
+import type { Login } from './login.js';
+import { Poller, type PollerOptions } from './poller.js';
+import { ReadsInTurn } from './reads-in-turn.js';
 import type { ResourceCache } from './resource-cache.js';
+import type { SharedCache } from './shared-cache.js';
 
 const RETRY_MS = 15_000;
-const MOST_READS = 20;
+const MOST_READS = { usually: 20, whileFailing: 2 };
 
 /** Keeps the watched resources of one kind current, with one list for the whole project. Servers have their own. */
-export class ResourcePoller {
-  /** How many requests the last poll that worked took. */
-  requests = 0;
-  readonly #failures: PollFailures;
-  readonly #reads: ReadsInTurn;
-  #cancel: (() => void) | undefined;
-  #polling = false;
+export class ResourcePoller<R extends CloudResource, K extends Kind<R>> extends Poller<R, K> {
+  readonly #reads = new ReadsInTurn();
+  #tookMs = 0;
 
   constructor(
-    private readonly cache: ResourceCache<CloudResource>,
-    private readonly options: CacheOptions,
-    /** More to do after each poll. */
-    private readonly afterPoll?: () => Promise<void>,
+    readonly cache: SharedCache<R, K>,
+    options: PollerOptions,
+    /** More to do after each poll, with the login that has polled. */
+    private readonly afterPoll?: (login: Login, call: Call) => Promise<void> | undefined,
   ) {
-    this.#failures = new PollFailures(cache);
-    this.#reads = new ReadsInTurn((id) => cache.read(id, { signal: options.signal }));
+    super(cache, options, options.resourcePollIntervalMs);
   }
 
-  get #intervalMs(): number {
-    const { resourcePollIntervalMs: intervalMs } = this.options;
-    return this.#failures.count > 0 ? Math.min(RETRY_MS, intervalMs) : intervalMs;
+  protected hasWork(): boolean {
+    // A failure that has been reported is taken back by a poll, even if nothing is left to poll.
+    const hasWork = this.cache.store.watched().length > 0 || this.failures > 0;
+    if (!hasWork) this.requests = 0;
+    return hasWork;
   }
 
-  /** Sets the time of the next poll. Polls go on for as long as anybody watches the project. */
-  schedule(ms = this.#intervalMs): void {
-    this.#cancel?.();
-    if (this.#polling || this.options.signal.aborted || this.cache.watchers?.isEmpty !== false) return;
-    this.#cancel = this.options.clock.after(ms, () => void this.#run());
+  protected pauseMs(): number {
+    const { resourcePollIntervalMs } = this.options;
+    const intervalMs = this.failures > 0 ? Math.min(RETRY_MS, resourcePollIntervalMs) : resourcePollIntervalMs;
+    return Math.max(intervalMs - this.#tookMs, this.#tookMs);
   }
 
-  async #run(): Promise<void> {
-    const { clock } = this.options;
-    const began = clock.now();
-    this.#polling = true;
-    await this.#failures.track(() => this.#poll(began));
-    this.#polling = false;
-    const tookMs = clock.now() - began;
-    this.schedule(Math.max(this.#intervalMs - tookMs, tookMs));
+  protected async poll(cache: ResourceCache<R, K>, urgent: Call): Promise<void> {
+    const { store } = this.cache;
+    const { listByIds } = cache.kind;
+    const began = this.options.clock.now();
+    const call = { ...urgent, priority: 'background' } as const;
+    try {
+      if (this.#needsWholeList(listByIds !== undefined)) await cache.tryList(began, call);
+      const unseen = store.watched(began).map(({ id }) => id);
+      while (listByIds && unseen.length > 0) {
+        const ids = unseen.splice(0, MAX_IDS);
+        await this.cache.listSome(cache, () => listByIds(ids, call));
+      }
+      const most = this.failures > 0 ? MOST_READS.whileFailing : MOST_READS.usually;
+      await this.#reads.next(store.watched(began), most, (id) => cache.read(id, urgent));
+      await this.afterPoll?.(cache.login, call);
+    } finally {
+      this.#tookMs = this.options.clock.now() - began;
+    }
   }
 
-  async #poll(began: number): Promise<void> {
-    const { cache } = this;
-    let requests = 0;
-    const call = { signal: this.options.signal, priority: 'background' as const, onRequest: () => requests++ };
-    const watched = cache.watchedIds().length;
-    // A list of a few ids leaves out what others have in the project, and takes in what other projects share with it.
-    const listsByIds = cache.kind.listByIds !== undefined;
-    if (watched > 0 && (!listsByIds || watched > MAX_IDS || cache.needsList)) await cache.tryList(began, call);
-    const unseen = listsByIds ? cache.watchedIds(began) : [];
-    while (unseen.length > 0) await cache.readTogether(unseen.splice(0, MAX_IDS), call);
-    await this.#reads.next(cache.watchedIds(began), this.#failures.count > 0 ? 2 : MOST_READS);
-    await this.afterPoll?.();
-    this.requests = requests;
+  /** Asking by id leaves out what others have in the project, and takes in what other projects share with it. */
+  #needsWholeList(listsByIds: boolean): boolean {
+    const { store, needsList, isCrowded, costOfList } = this.cache;
+    const watched = store.watched().length;
+    if (watched === 0 || needsList) return watched > 0;
+    if (listsByIds) return Math.ceil(watched / MAX_IDS) > (isCrowded ? costOfList : 1);
+    return !isCrowded || watched > Math.min(costOfList, MOST_READS.usually);
   }
 }

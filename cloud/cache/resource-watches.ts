@@ -1,12 +1,13 @@
 import type { Call } from '../../openstack/session.js';
 import type { CloudResource } from '../resource-kind.js';
+import type { Login } from './login.js';
 import type { ResourceCache } from './resource-cache.js';
 import type { ServerCache } from './server-cache.js';
 import type { Enqueue, Watchers } from './watchers.js';
 
 interface WatchedProject {
-  watchers: Watchers;
-  caches: { servers: ServerCache };
+  login: Login;
+  shared: { watchers: Watchers; servers: ServerCache };
   allCaches(): ResourceCache<CloudResource>[];
 }
 
@@ -21,6 +22,8 @@ interface Dependency {
 export class ResourceWatches {
   #own: { project: WatchedProject; owner: string; servers: boolean } | undefined;
   #dependencies: Dependency[] = [];
+  /** The credentials with which the object watches, and which may therefore be used to poll. */
+  #logins: Login[] = [];
 
   constructor(
     private readonly onServerChange: Enqueue,
@@ -32,14 +35,15 @@ export class ResourceWatches {
     if (this.#own?.project === project && this.#own.owner === owner) return;
     this.stop();
     this.#own = { project, owner, servers: false };
-    project.watchers.add(owner, this.onOtherChange);
+    this.#updateLogins();
+    project.shared.watchers.add(owner, this.onOtherChange);
   }
 
   /** Nova is polled only for projects in which somebody calls this. */
   watchServers(): void {
     if (!this.#own) return;
     this.#own.servers = true;
-    this.#own.project.caches.servers.watch(this.#own.owner, this.onServerChange);
+    this.#own.project.shared.servers.watch(this.#own.owner, this.onServerChange);
   }
 
   /**
@@ -53,7 +57,7 @@ export class ResourceWatches {
     expireParts?: () => void,
   ): Promise<R | undefined> {
     this.#watch(cache, id, expireParts);
-    return cache.has(id) ? cache.get(id, call) : cache.read(id, call);
+    return cache.has(id) ? cache.get(id, call) : cache.load(id, call);
   }
 
   /** As `get`, where the id is not known. `search` is called only if nothing that is watched matches. */
@@ -74,9 +78,10 @@ export class ResourceWatches {
 
   /** Call at the end of a pass. */
   dropUnused(): void {
-    for (const { cache, id, isUsed } of this.#dependencies) if (!isUsed) cache.watchers?.remove(id, this.onOtherChange);
+    for (const { cache, id, isUsed } of this.#dependencies) if (!isUsed) cache.watchers.remove(id, this.onOtherChange);
     this.#dependencies = this.#dependencies.filter(({ isUsed }) => isUsed);
     for (const dependency of this.#dependencies) dependency.isUsed = false;
+    this.#updateLogins();
   }
 
   /** Makes the next look at each dependency go to the cloud. */
@@ -91,16 +96,24 @@ export class ResourceWatches {
   get pollError(): unknown {
     const { project, owner = '', servers = false } = this.#own ?? {};
     const isOfConcern = (cache: ResourceCache<CloudResource>) =>
-      cache === project?.caches.servers ? servers : cache.known(owner).length > 0;
+      cache.watchers === project?.shared.watchers ? cache.shared.store.ofOwner(owner).length > 0 : servers;
     const own = project?.allCaches().filter((cache) => cache.pollError !== undefined && isOfConcern(cache)) ?? [];
     return [...own, ...this.#dependencies.map(({ cache }) => cache)].find(({ pollError }) => pollError)?.pollError;
   }
 
   stop(): void {
-    for (const { cache, id } of this.#dependencies.splice(0)) cache.watchers?.remove(id, this.onOtherChange);
-    this.#own?.project.watchers.remove(this.#own.owner, this.onOtherChange);
-    this.#own?.project.caches.servers.unwatch(this.#own.owner);
+    for (const { cache, id } of this.#dependencies.splice(0)) cache.watchers.remove(id, this.onOtherChange);
+    this.#own?.project.shared.watchers.remove(this.#own.owner, this.onOtherChange);
+    this.#own?.project.shared.servers.unwatch(this.#own.owner);
     this.#own = undefined;
+    this.#updateLogins();
+  }
+
+  #updateLogins(): void {
+    const users = [...(this.#own ? [this.#own.project] : []), ...this.#dependencies.map(({ cache }) => cache)];
+    for (const { objects } of this.#logins) objects.delete(this.onOtherChange);
+    this.#logins = [...new Set(users.map(({ login }) => login))];
+    for (const { objects } of this.#logins) objects.add(this.onOtherChange);
   }
 
   #watchFound<R extends CloudResource>(cache: ResourceCache<R>, resource: R): R {
@@ -112,6 +125,6 @@ export class ResourceWatches {
     const known = this.#dependencies.find((each) => each.cache === cache && each.id === id);
     if (known) Object.assign(known, { isUsed: true, expireParts: expireParts ?? known.expireParts });
     else this.#dependencies.push({ cache, id, isUsed: true, expireParts });
-    cache.watchers?.add(id, this.onOtherChange);
+    cache.watchers.add(id, this.onOtherChange);
   }
 }

@@ -34,9 +34,13 @@ export function sizeOfResource(resource: object | undefined): number {
   return resource ? ENTRY_BYTES + JSON.stringify(resource).length : 0;
 }
 
-/** Slower, but it also sees into sets and errors. */
 export function sizeOfAnswer(answer: unknown): number {
+  return ENTRY_BYTES + textOfAnswer(answer).length;
+}
+
+/** Slower than plain JSON, but it also sees into sets and errors. */
+export function textOfAnswer(answer: unknown): string {
   const open = (_: string, value: unknown) =>
     value instanceof Set ? Array.from<unknown>(value) : value instanceof Error ? value.message : value;
-  return ENTRY_BYTES + JSON.stringify([answer], open).length;
+  return JSON.stringify([answer], open);
 }

@@ -6,8 +6,8 @@ export type Enqueue = (priority: Priority) => void;
 export class Watchers {
   readonly #byKey = new Map<string, (() => void)[]>();
 
-  /** `onFirst` is called when somebody begins to watch a project that nobody was watching. */
-  constructor(private readonly onFirst: () => void) {}
+  /** `onToggle` is called when the first begins to watch, and when the last has stopped. */
+  constructor(private readonly onToggle: () => void) {}
 
   get isEmpty(): boolean {
     return this.#byKey.size === 0;
@@ -21,20 +21,16 @@ export class Watchers {
     const wasEmpty = this.isEmpty;
     const listeners = this.#byKey.get(key) ?? [];
     if (!listeners.includes(listener)) this.#byKey.set(key, listeners.concat(listener));
-    if (wasEmpty) this.onFirst();
+    if (wasEmpty) this.onToggle();
   }
 
   remove(key: string, listener: () => void): void {
     const others = this.#byKey.get(key)?.filter((each) => each !== listener);
     if (others?.length) this.#byKey.set(key, others);
-    else this.#byKey.delete(key);
+    else if (this.#byKey.delete(key) && this.isEmpty) this.onToggle();
   }
 
   notify(key: string | undefined): void {
     for (const listener of this.#byKey.get(key ?? '') ?? []) listener();
-  }
-
-  clear(): void {
-    this.#byKey.clear();
   }
 }

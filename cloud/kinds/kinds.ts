@@ -4,12 +4,13 @@ import type { OpenStack } from '../../openstack/client.js';
 import type { Collection, Described } from '../../openstack/collection.js';
 import { OpenStackError } from '../../openstack/errors.js';
 import { isRouterInterface, PORT_FIELDS, type Port, type Router, type SecurityGroup } from '../../openstack/neutron.js';
-import type { NewServer, Server, ServerGroup } from '../../openstack/nova.js';
+import type { Server, ServerGroup } from '../../openstack/nova.js';
 import type { LoadBalancer } from '../../openstack/octavia.js';
 import type { Call, Query } from '../../openstack/session.js';
 import type { Clock } from '../../runtime/clock.js';
 import { RecentSet } from '../../runtime/recent.js';
 import { batchedReads } from '../cache/batch.js';
+import type { ServerKind } from '../cache/server-cache.js';
 import { describe, explainRefusal, portBlockers } from '../blockers.js';
 import { formatMark, MARK_KEY, parseMark, withMark } from '../ownership/mark.js';
 import { UserError } from '../user-error.js';
@@ -124,12 +125,13 @@ function securityGroupKind({ neutron }: OpenStack, query: Query): TaggedKind<Sec
 /** A delete stays under way for ever if its host dies. Nova ends it when asked again, once it knows the host is down. */
 const REPEAT_DELETE_MS = 55_000;
 
-function serverKind({ nova: { servers } }: OpenStack, clock: Clock): Kind<Server, NewServer> {
+function serverKind({ nova: { servers } }: OpenStack, clock: Clock): ServerKind {
   const deleted = new RecentSet(clock, { size: 10_000, forMs: REPEAT_DELETE_MS });
   return {
     name: 'server',
     noun: 'server',
     list: async (call) => (await servers.list({}, call)).items,
+    search: (query, call) => servers.list(query, call),
     get: (id, call) => servers.get(id, call),
     create: ({ server, ...rest }, mark, call) =>
       servers.create(

@@ -1,9 +1,7 @@
 import type { OpenStack } from '../../openstack/client.js';
 import type { Call } from '../../openstack/session.js';
-import type { Clock } from '../../runtime/clock.js';
-import type { Tenant } from '../../runtime/tenant.js';
 import { exactlyOne } from './choice.js';
-import { Memo } from '../cache/memo.js';
+import type { LookUps } from '../cache/look-ups.js';
 import { canonicalUuid } from '../uuid.js';
 
 /** Short, because an image may be replaced under its name. */
@@ -15,26 +13,26 @@ export type Finder = ReturnType<typeof finder>;
 /** What the look-ups of each service are built from. */
 export function finder(
   api: OpenStack,
-  project: { id: string; name: string; tenant?: Tenant },
-  clock: Clock,
+  project: { id: string; name: string; userId: string },
+  lookUps: LookUps,
   call: Call,
 ) {
   const where = `in project ${project.name}`;
 
-  function shared<A extends unknown[], T>(lookUp: (...question: A) => Promise<T>, keepMs = REFERENCE_MS) {
-    const memo = new Memo<T>(clock, keepMs, project.tenant);
-    return (...question: A) => memo.get(question, () => lookUp(...question));
+  /** `name` tells the look-up from the project's others. */
+  function shared<A extends unknown[], T>(name: string, lookUp: (...question: A) => Promise<T>, keepMs = REFERENCE_MS) {
+    return (...question: A) => lookUps.get([name, question], keepMs, () => lookUp(...question));
   }
 
   /** For small collections that the service cannot filter. */
   function byName<T extends { id?: string; name: string }>(noun: string, list: () => Promise<T[]>) {
-    return shared(async (wanted: string) => {
+    return shared(`${noun} by name`, async (wanted: string) => {
       const all = await list();
       return exactlyOne(named(all, wanted), { noun, wanted, where, names: () => namesOf(all) });
     });
   }
 
-  return { api, call, projectId: project.id, where, shared, byName };
+  return { api, call, projectId: project.id, userId: project.userId, where, shared, byName };
 }
 
 export const namesOf = (all: { name: string }[]) => all.map(({ name }) => name);

@@ -22,9 +22,11 @@ export function networkReferences({ api: { neutron }, call, projectId, where, sh
   }
 
   return {
-    network: shared(async (ref: NetworkRef) => exactlyOne(...(await matching('network', neutron.networks, ref)))),
+    network: shared('network', async (ref: NetworkRef) =>
+      exactlyOne(...(await matching('network', neutron.networks, ref))),
+    ),
     /** With no reference, the only one there is, if any. An id may be any network's: only some uses need an external one. */
-    externalNetwork: shared(async (ref: NetworkRef | undefined): Promise<Network | undefined> => {
+    externalNetwork: shared('externalNetwork', async (ref: NetworkRef | undefined): Promise<Network | undefined> => {
       const external = { 'router:external': true };
       const [matches, search] = await matching(
         'external network',
@@ -38,20 +40,22 @@ export function networkReferences({ api: { neutron }, call, projectId, where, sh
       const found = few(matches.map(({ name }) => JSON.stringify(name)).sort());
       throw new UserError('ReferenceAmbiguous', `there are several external networks ${where}: ${found}; name one`);
     }),
-    subnet: shared(async (ref: SubnetRef, networkId?: string) =>
+    subnet: shared('subnet', async (ref: SubnetRef, networkId?: string) =>
       exactlyOne(...(await matching('subnet', neutron.subnets, ref, { network_id: networkId }))),
     ),
-    subnetsOf: shared((networkId: string) => neutron.subnets.list({ network_id: networkId }, call)),
-    router: shared(async (ref: NetworkRef) => exactlyOne(...(await matching('router', neutron.routers, ref)))),
+    subnetsOf: shared('subnetsOf', (networkId: string) => neutron.subnets.list({ network_id: networkId }, call)),
+    router: shared('router', async (ref: NetworkRef) =>
+      exactlyOne(...(await matching('router', neutron.routers, ref))),
+    ),
     /** A filter takes every match, and looks in our own project unless it names another. */
-    securityGroups: shared(async (ref: SecurityGroupRef) => {
+    securityGroups: shared('securityGroups', async (ref: SecurityGroupRef) => {
       const scope = ref.id ? {} : { project_id: projectId };
       const [matches, search] = await matching('security group', neutron.securityGroups, ref, scope);
       const unlisted = async () =>
         (await neutron.securityGroups.list(queryOf(ref), call)).map(({ id }) => ({ id, note: "another project's" }));
       return atLeastOne(matches, ref.id ? search : { ...search, unlisted });
     }),
-    extensions: shared(async () => new Set(await neutron.extensions(call)), CAPABILITY_MS),
+    extensions: shared('extensions', async () => new Set(await neutron.extensions(call)), CAPABILITY_MS),
   };
 }
 

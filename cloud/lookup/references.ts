@@ -1,7 +1,4 @@
-import type { OpenStack } from '../../openstack/client.js';
-import type { Call } from '../../openstack/session.js';
-import type { Clock } from '../../runtime/clock.js';
-import { finder, namesOf } from './finder.js';
+import { namesOf, type Finder } from './finder.js';
 import { networkReferences } from './network-references.js';
 import { serverReferences } from './server-references.js';
 
@@ -11,10 +8,9 @@ export type References = ReturnType<typeof references>;
  * Finds what users' manifests refer to, or throws a UserError that helps to correct it. resolver.ts says
  * when a create may go ahead regardless. Answers are shared between all who ask, so each call takes no signal.
  */
-export function references(api: OpenStack, project: Parameters<typeof finder>[1], clock: Clock, call: Call) {
+export function references(tools: Finder) {
+  const { api, call, shared, byName } = tools;
   const { cinder, octavia } = api;
-  const tools = finder(api, project, clock, call);
-  const { shared, byName } = tools;
   const enabled = async (from: typeof octavia.flavors) =>
     (await from.list({}, call)).filter((each) => each.enabled !== false);
 
@@ -27,7 +23,7 @@ export function references(api: OpenStack, project: Parameters<typeof finder>[1]
       (await cinder.zones(call)).filter((zone) => zone.available),
     ),
 
-    loadBalancerProviders: shared(async () => namesOf(await octavia.providers.list({}, call))),
+    loadBalancerProviders: shared('loadBalancerProviders', async () => namesOf(await octavia.providers.list({}, call))),
     loadBalancerProvider: byName('load balancer provider', () => octavia.providers.list({}, call)),
     loadBalancerFlavor: byName('load balancer flavor', () => enabled(octavia.flavors)),
     loadBalancerZone: byName('load balancer availability zone', () => enabled(octavia.zones)),

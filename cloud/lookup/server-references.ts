@@ -16,13 +16,13 @@ const UNLISTED_IMAGES = [
   { visibility: 'all', os_hidden: true },
 ];
 
-export function serverReferences({ api: { nova, glance }, call, where, shared, byName }: Finder) {
+export function serverReferences({ api: { nova, glance }, call, userId, where, shared, byName }: Finder) {
   const availableZones = async () => (await nova.zones(call)).filter(({ available }) => available);
   const serverGroupNamed = byName('server group', () => nova.serverGroups.list({}, call));
 
   return {
     /** `imageRef` must have been turned into an id. */
-    image: shared(async ({ id, filter }: Pick<ImageRef, 'id' | 'filter'>) => {
+    image: shared('image', async ({ id, filter }: Pick<ImageRef, 'id' | 'filter'>) => {
       const names = async () => namesOf(await glance.images.list({ limit: 1000 }, call));
       const search = { noun: 'image', where, names };
       if (id)
@@ -41,7 +41,7 @@ export function serverReferences({ api: { nova, glance }, call, where, shared, b
       return exactlyOne(await glance.images.list(query, call), { ...search, wanted: filter ?? {}, unlisted });
     }),
 
-    flavor: shared(async ({ id, filter }: FlavorRef) => {
+    flavor: shared('flavor', async ({ id, filter }: FlavorRef) => {
       // Nova also takes a flavor's URL for its id.
       const [found] = id
         ? await readEitherSpelling(id.replace(/^.*\//, ''), (each) => nova.flavors.get(each, call))
@@ -64,9 +64,13 @@ export function serverReferences({ api: { nova, glance }, call, where, shared, b
         unlisted,
       });
     }),
-    extraSpecs: shared(async (flavorId: string) => (await unlessForbidden(nova.extraSpecs(flavorId, call))) ?? {}),
+    extraSpecs: shared(
+      'extraSpecs',
+      async (flavorId: string) => (await unlessForbidden(nova.extraSpecs(flavorId, call))) ?? {},
+    ),
 
-    keyPair: shared(async (wanted: string) => {
+    /** A key pair belongs to a user, and not to the project. */
+    keyPair: shared(`keyPair of ${userId}`, async (wanted: string) => {
       const listing = nova.keyPairs.list(call);
       const listed = (await unlessForbidden(listing))?.find(({ name }) => name === wanted);
       // Nova's database usually ignores case, and only Nova can say whether it does.
@@ -79,21 +83,25 @@ export function serverReferences({ api: { nova, glance }, call, where, shared, b
       });
     }),
 
-    serverGroup: shared(async ({ id, filter }: ServerGroupRef) => {
+    serverGroup: shared('serverGroup', async ({ id, filter }: ServerGroupRef) => {
       if (!id) return serverGroupNamed(filter?.name ?? '');
       const found = await nova.serverGroups.get(canonicalUuid(id), call);
       const names = async () => namesOf(await nova.serverGroups.list({}, call));
       return exactlyOne(found ? [found] : [], { noun: 'server group', wanted: id, where, names });
     }),
 
-    zones: shared(async () => namesOf(await availableZones())),
+    zones: shared('zones', async () => namesOf(await availableZones())),
     zone: byName('availability zone', availableZones),
 
-    metadataQuota: shared(async () => {
-      const limits = await unlessForbidden(nova.limits(call));
-      const quota = limits ? (limits.maxServerMeta ?? -1) : DEFAULT_METADATA_QUOTA;
-      return quota < 0 ? Infinity : quota;
-    }, CAPABILITY_MS),
+    metadataQuota: shared(
+      'metadataQuota',
+      async () => {
+        const limits = await unlessForbidden(nova.limits(call));
+        const quota = limits ? (limits.maxServerMeta ?? -1) : DEFAULT_METADATA_QUOTA;
+        return quota < 0 ? Infinity : quota;
+      },
+      CAPABILITY_MS,
+    ),
   };
 }
 

@@ -90,7 +90,9 @@ export async function tagNetworkResource<R extends Described>(
   desiredTags: DesiredTags,
 ): Promise<Losses> {
   const { project, resources, call } = scope;
-  const limits = project.hasShortNeutronTags ? { ...NEUTRON_TAGS, length: OLD_NEUTRON_TAG_LENGTH } : NEUTRON_TAGS;
+  const limits = project.shared.hasShortNeutronTags
+    ? { ...NEUTRON_TAGS, length: OLD_NEUTRON_TAG_LENGTH }
+    : NEUTRON_TAGS;
   const planFor = ({ tags }: R) => planTagSet(tags, desiredTags, limits, optionsOf(scope));
   const first = planFor(known);
   if (!first.changed) {
@@ -111,7 +113,7 @@ export async function tagNetworkResource<R extends Described>(
   } catch (error) {
     const tooLong = error instanceof OpenStackError && error.message.includes(`length of ${OLD_NEUTRON_TAG_LENGTH}`);
     if (!tooLong || limits.length === OLD_NEUTRON_TAG_LENGTH) throw error;
-    project.hasShortNeutronTags = true;
+    project.shared.hasShortNeutronTags = true;
     return tagNetworkResource(scope, cache, known, desiredTags);
   }
   cache.put({ ...current, tags: plan.tags });

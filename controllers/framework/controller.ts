@@ -100,6 +100,9 @@ export function controllerFor<T extends ManagedObject, Related extends object>(
     resync() {
       for (const { steps } of states.values()) steps.invalidate();
       enqueue(queue, informer.all());
+      // What was edited while no manager ran does not wait for the objects that are at rest.
+      for (const { metadata, status } of informer.all())
+        if (status?.observedGeneration !== metadata.generation) queue.add(keyOf(metadata));
     },
   };
 }

@@ -2,6 +2,7 @@ import { Counter, Gauge, Histogram } from 'prom-client';
 import type { OpenStackMachine } from '../../api/index.js';
 import { conditionOf } from '../../api/validation/evidence.js';
 import type { Projects } from '../../cloud/projects.js';
+import type { SharedProject } from '../../cloud/shared-project.js';
 import { few } from '../../cloud/user-error.js';
 import { onAbort } from '../../runtime/abort.js';
 import { registry } from '../../runtime/metrics.js';
@@ -43,24 +44,44 @@ export const hostChanges = new Counter({
   registers,
 });
 
-new Gauge({
-  name: 'capo_inventory_age_seconds',
-  help: "Time since a project's servers were last listed.",
-  labelNames: ['project', 'region'],
-  registers,
-  collect() {
-    this.reset();
-    const all = [...managers].flatMap(({ projects }) => projects.all());
-    const aged = all.flatMap((project) => {
-      const { ageMs } = project.caches.servers;
-      return ageMs === undefined ? [] : { project, ageMs };
-    });
-    // Where several credentials share a project, the oldest view is set last.
-    for (const { project, ageMs } of aged.sort((a, b) => a.ageMs - b.ageMs)) {
-      this.set({ project: project.name, region: project.region }, ageMs / 1000);
-    }
-  },
-});
+/** A gauge of a time for each project, for as long as the project has that time. */
+function perProject(name: string, help: string, msOf: (project: SharedProject) => number | undefined): void {
+  new Gauge({
+    name,
+    help,
+    labelNames: ['project', 'region'],
+    registers,
+    collect() {
+      this.reset();
+      const all = [...managers].flatMap(({ projects }) => projects.all());
+      const times = all.flatMap((project) => {
+        const ms = msOf(project);
+        return ms === undefined ? [] : { project, ms };
+      });
+      // Where a project has several caches, the longest time is set last.
+      for (const { project, ms } of times.sort((a, b) => a.ms - b.ms))
+        this.set({ project: project.name, region: project.region }, ms / 1000);
+    },
+  });
+}
+
+perProject(
+  'capo_inventory_age_seconds',
+  "Time since a project's servers were last listed.",
+  ({ servers }) => servers.ageMs,
+);
+
+perProject(
+  'capo_poll_interval_seconds',
+  "Time from one poll of a project's servers to the next, as the budget has stretched it.",
+  ({ pollIntervalsMs }) => pollIntervalsMs.servers,
+);
+
+perProject(
+  'capo_resource_poll_interval_seconds',
+  "The same for the project's other resources, of the kind that waits longest.",
+  ({ pollIntervalsMs }) => pollIntervalsMs.resources,
+);
 
 function clusterLabelsOf(object: ManagedObject) {
   return { cluster_namespace: object.metadata.namespace ?? '', cluster_name: clusterNameOf(object) ?? '' };

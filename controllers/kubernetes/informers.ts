@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import type { IdentityRef, OpenStackCluster, OpenStackMachine } from '../../api/index.js';
 import * as api from '../../api/resources.js';
 import type { KubeClient } from '../../runtime/client.js';
@@ -68,9 +69,17 @@ export function createInformers(
       indexes: { owner: ownerUids, name: ({ metadata }) => [metadata.name] },
     }),
     // Only those that we have labelled. A ClusterIdentity may name one in any namespace.
-    secrets: new Informer(kube, core.secrets, { ...everywhere, labelSelector: CREDENTIALS_LABEL }),
+    secrets: new Informer(kube, core.secrets, { ...everywhere, labelSelector: CREDENTIALS_LABEL, trim: shareBundle }),
     namespaces: new Informer(kube, core.namespaces, { ...everywhere, metadataOnly: true }),
   };
+}
+
+const bundles = new LRUCache<string, string>({ max: 4, memoMethod: (text) => text });
+
+/** Hundreds of Secrets may hold the same CA bundle, of 300 KiB. They share one copy of it. */
+function shareBundle(secret: core.Secret): core.Secret {
+  const { cacert } = secret.data ?? {};
+  return cacert ? { ...secret, data: { ...secret.data, cacert: bundles.memo(cacert) } } : secret;
 }
 
 function trimCluster({ apiVersion, kind, metadata, spec = {}, status }: core.Cluster): core.Cluster {

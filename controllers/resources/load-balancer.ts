@@ -65,14 +65,14 @@ export async function deletePartInError<R extends Described>(
   part: R,
 ): Promise<void> {
   const key = `${noun} ${part.name}`;
-  if (project.replacedParts.has(key)) {
+  if (project.shared.replacedParts.has(key)) {
     throw new UserError(
       noun === 'member' ? 'LoadBalancerMemberError' : 'LoadBalancerError',
       `${noun} ${part.name} is in ERROR again, though it has just been replaced; ask the cloud's operator to look at Octavia`,
     );
   }
   await api.remove(part.id, call);
-  project.replacedParts.add(key);
+  project.shared.replacedParts.add(key);
   context.event('Repaired', `The ${describe(noun, part)} was in ERROR; deleted it, to create it again`);
 }
 
@@ -140,7 +140,7 @@ function awaitingChange({ id, provisioning_status }: LoadBalancer): Result {
  * answers 409 until that has finished, which is a wait and not an error.
  */
 export async function withBalancer(access: BalancerAccess, work: Work): Promise<Result | undefined> {
-  const locks = access.project.loadBalancerLocks;
+  const locks = access.project.shared.loadBalancerLocks;
   const run = () => readAndEdit(access, work);
   const result = (locks.get(access.id) ?? Promise.resolve()).then(run, run);
   locks.set(access.id, result);

@@ -8,13 +8,13 @@ import { startCloudProxy } from '../proxy/openstack.js';
 import type { Traffic } from '../proxy/traffic.js';
 import { startCloud, type Cloud } from '../sim/cloud.js';
 import type { Settings } from '../sim/settings.js';
-import { REQUESTS_PER_SECOND, SIMULATED, type Workload } from './workload.js';
+import { projectsOfClusters, REQUESTS_PER_SECOND, SIMULATED, type Workload } from './workload.js';
 
 /** Empty projects on a cloud that counts its requests. */
 export interface CountedCloud {
-  /** One for each project. */
+  /** One for each cluster. */
   accounts: Account[];
-  /** The same, past any proxy. */
+  /** One for each project, past any proxy. */
   directAccounts: Account[];
   traffic: Traffic;
   simulated?: Cloud;
@@ -32,16 +32,23 @@ export async function openCloud(workload: Workload, settings?: Partial<Settings>
   return cloud;
 }
 
-async function openSimulated({ projects }: Workload, settings?: Partial<Settings>): Promise<CountedCloud> {
+async function openSimulated(workload: Workload, settings?: Partial<Settings>): Promise<CountedCloud> {
   const simulated = await startCloud({ ...SIMULATED, ...settings });
-  const accounts = Array.from({ length: projects }, (_, index) => {
-    const { name } = simulated.addProject(`bench-${index}`);
-    return accountIn(simulated.cloudsYaml([name]), name);
-  });
-  return { accounts, directAccounts: accounts, traffic: simulated.traffic, simulated, close: () => simulated.stop() };
+  const projects = projectsOfClusters(workload);
+  const names = [...new Set(projects)];
+  for (const name of names) simulated.addProject(name);
+  const withPassword = (name: string) => accountIn(simulated.cloudsYaml([name]), name);
+  const withCredential = (name: string) => accountIn(simulated.addCredential(name).cloudsYaml, name);
+  return {
+    accounts: projects.map(workload.credentialEach ? withCredential : withPassword),
+    directAccounts: names.map(withPassword),
+    traffic: simulated.traffic,
+    simulated,
+    close: () => simulated.stop(),
+  };
 }
 
-async function openLab({ projects }: Workload): Promise<CountedCloud> {
+async function openLab({ projects, clusters }: Workload): Promise<CountedCloud> {
   const admin = await signIn(labAccount('admin'));
   const members = await Promise.all(
     Array.from({ length: projects }, () => createProject(admin, `bench-${randomBytes(4).toString('hex')}`)),
@@ -49,10 +56,11 @@ async function openLab({ projects }: Workload): Promise<CountedCloud> {
   const authOf = ({ entry }: Account) => z.looseObject({ auth_url: z.string() }).parse(entry.auth);
   const proxy = await startCloudProxy({ authUrl: authOf(admin.account).auth_url });
   const directAccounts = members.map(({ account }) => account);
+  const proxied = directAccounts.map((account) => ({
+    entry: { ...account.entry, auth: { ...authOf(account), auth_url: proxy.authUrl } },
+  }));
   return {
-    accounts: directAccounts.map((account) => ({
-      entry: { ...account.entry, auth: { ...authOf(account), auth_url: proxy.authUrl } },
-    })),
+    accounts: Array.from({ length: clusters }, (_, index) => proxied[index % projects] ?? []).flat(),
     directAccounts,
     traffic: proxy.traffic,
     async close() {

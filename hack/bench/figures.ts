@@ -29,16 +29,26 @@ export const field = (phase: Phase, name: 'newMachineSeconds' | 'acceptedPerSeco
 export const secondsToGoal = (phase: Phase): Reading => sum((measurement) => measurement.seconds, [phase], false);
 
 /** Until the manager's last write, which may come after the goal. */
-export const seconds = (phase: Phase): Reading =>
-  sum((measurement) => measurement.seconds + (measurement.aftermathSeconds ?? 0), [phase]);
+export const seconds = (...phases: Phase[]): Reading =>
+  sum((measurement) => measurement.seconds + (measurement.aftermathSeconds ?? 0), phases);
 
-export const requests = (phase: Phase, keys?: RegExp): Reading =>
-  sum((measurement) => measurement.requests && total(measurement.requests, keys), [phase]);
+export const requests = (phases: Phase | Phase[], keys?: RegExp): Reading =>
+  sum((measurement) => measurement.requests && total(measurement.requests, keys), [phases].flat());
 
 export const writes = (phase: Phase, keys?: RegExp): Reading =>
   sum(({ kubernetesWrites }) => kubernetesWrites && total(kubernetesWrites, keys), [phase]);
 
-export const cpuMs = sum(({ cpuSeconds }) => cpuSeconds && cpuSeconds * 1000, ['create', 'delete']);
+export const cpuMsIn = (phases: Phase[]): Reading => sum(({ cpuSeconds }) => cpuSeconds && cpuSeconds * 1000, phases);
+
+export const cpuMs = cpuMsIn(['create', 'delete']);
+
+/** How much longer than on an idle manager a single machine took, from its apply until it was provisioned. */
+export const delayOfNeighbour =
+  (phase: Phase): Reading =>
+  (trial) => {
+    const [busy, idle] = [field(phase, 'newMachineSeconds')(trial), field('alone', 'newMachineSeconds')(trial)];
+    return busy && idle && { ...busy, value: busy.value - idle.value };
+  };
 
 export const peakMiB: Reading = ({ phases }) => {
   const peaks = Object.values(phases).flatMap(({ peakMiB }) => peakMiB ?? []);
@@ -54,9 +64,16 @@ export const perMachine =
   (trial) =>
     scaled(read(trial), 1 / parseWorkload(trial.workload).machines);
 
+export const perCluster =
+  (read: Reading): Reading =>
+  (trial) =>
+    scaled(read(trial), 1 / parseWorkload(trial.workload).clusters);
+
+/** The median of the runs. Of an even number, it is the larger of the two in the middle. */
 export function figureOf(trials: Trial[], workload: string, contender: Contender, read: Reading): Figure | undefined {
-  const trial = trials.find((each) => each.workload === workload && each.contender === contender);
-  return trial && read(trial);
+  const runs = trials.filter((each) => each.workload === workload && each.contender === contender);
+  const figures = runs.flatMap((trial) => read(trial) ?? []).sort((a, b) => a.value - b.value);
+  return figures[Math.floor(figures.length / 2)];
 }
 
 /** Three digits, but all of a whole number's. */

@@ -7,7 +7,7 @@ import { createLogger } from '../../runtime/log.js';
 import { keyOf, type KubeObject, type ObjectRef } from '../../runtime/objects.js';
 import { resourceOf } from '../lab/kinds.js';
 import { secretData, type Account } from '../lab/openstack-api.js';
-import type { Workload } from './workload.js';
+import { projectsOfClusters, type Workload } from './workload.js';
 
 export const BLUEPRINT = {
   image: 'ubuntu-24.04',
@@ -41,12 +41,10 @@ export class Fleet {
     private readonly workload: Workload,
     private readonly signal: AbortSignal,
   ) {
-    const cluster = (index: number) => ({ name: `cluster-${index}`, namespace: `bench-${index % workload.projects}` });
-    this.clusters = Array.from({ length: workload.clusters }, (_, index) => cluster(index));
-    this.machines = Array.from({ length: workload.machines }, (_, index) => {
-      const { name, namespace } = cluster(index % workload.clusters);
-      return { name: `worker-${index}`, namespace, cluster: name };
-    });
+    this.clusters = projectsOfClusters(workload).map((namespace, index) => ({ name: `cluster-${index}`, namespace }));
+    this.machines = Array.from({ length: workload.machines }, (_, index) =>
+      this.machineOf(index % workload.clusters, `worker-${index}`),
+    );
     const follow = (kind: string) =>
       new Informer(kube, resourceOf<Provisionable>(kind), {
         clock: systemClock,
@@ -75,20 +73,33 @@ export class Fleet {
     return this.openStackMachines.count('kind', 'OpenStackMachine');
   }
 
-  /** Gives each project a namespace with its Secrets. */
+  /** A negative index counts from the last cluster. */
+  machineOf(clusterIndex: number, name: string): Member {
+    const cluster = this.clusters.at(clusterIndex);
+    if (!cluster) throw new Error(`there is no cluster ${clusterIndex}`);
+    return { name, namespace: cluster.namespace, cluster: cluster.name };
+  }
+
+  isProvisioned(machine: Member): boolean {
+    return this.openStackMachines.get(keyOf(machine))?.status?.initialization?.provisioned === true;
+  }
+
+  /** Gives each project a namespace, and each cluster a Secret with its account. */
   async open(accounts: Account[]): Promise<void> {
-    for (const [index, account] of accounts.entries()) {
-      const namespace = `bench-${index}`;
+    for (const namespace of new Set(this.clusters.map((cluster) => cluster.namespace))) {
       await this.#create('Namespace', { name: namespace });
-      await this.#create('Secret', { name: 'credentials', namespace }, { stringData: secretData(account) });
       await this.#create('Secret', { name: 'bootstrap', namespace }, { stringData: { value: BLUEPRINT.userData } });
     }
+    await pMap(
+      accounts,
+      (account, index) => this.#create('Secret', { ...this.clusters[index] }, { stringData: secretData(account) }),
+      APPLIED_AT_ONCE,
+    );
     await Promise.all([this.openStackClusters.start(this.signal), this.openStackMachines.start(this.signal)]);
   }
 
   async applyClusters(): Promise<void> {
     const spec = {
-      identityRef: { name: 'credentials', cloudName: 'openstack' },
       managedSubnets: [{ cidr: BLUEPRINT.cidr }],
       managedSecurityGroups: {},
       tags: ['bench'],
@@ -100,7 +111,8 @@ export class Fleet {
         const applyOwner = () =>
           this.#create('Cluster', { ...ref, labels: { [TEAM_LABEL]: 'web' } }, { spec: { infrastructureRef } });
         const owned = this.workload.clusterApi ? {} : ownedBy(await applyOwner(), ref.name);
-        await this.#create('OpenStackCluster', { ...ref, ...owned }, { spec });
+        const identityRef = { name: ref.name, cloudName: 'openstack' };
+        await this.#create('OpenStackCluster', { ...ref, ...owned }, { spec: { identityRef, ...spec } });
         if (this.workload.clusterApi) await applyOwner();
       },
       APPLIED_AT_ONCE,
@@ -112,7 +124,7 @@ export class Fleet {
     if (this.workload.clusterApi) return;
     const status = { initialization: { infrastructureProvisioned: true } };
     await pMap(
-      this.clusters,
+      this.clusters.filter(({ name }) => machines.some(({ cluster }) => cluster === name)),
       (ref) => this.kube.patch(resourceOf('Cluster'), ref, { status }, this.signal, { subresource: 'status' }),
       APPLIED_AT_ONCE,
     );
@@ -138,6 +150,15 @@ export class Fleet {
     );
   }
 
+  /** As Cluster API does once the servers have joined. A machine without a Node is not at rest: its console is read. */
+  async giveNodes(): Promise<void> {
+    const patch = (machine: Member) => {
+      const status = { nodeRef: { name: machine.name } };
+      return this.kube.patch(resourceOf('Machine'), machine, { status }, this.signal, { subresource: 'status' });
+    };
+    await pMap(this.machines, patch, APPLIED_AT_ONCE);
+  }
+
   async deleteMachines(machines: Member[]): Promise<void> {
     const resource = resourceOf(this.workload.clusterApi ? 'Machine' : 'OpenStackMachine');
     await pMap(machines, (machine) => this.kube.remove(resource, machine, this.signal), APPLIED_AT_ONCE);
@@ -145,7 +166,11 @@ export class Fleet {
 
   async relabel(team: string): Promise<void> {
     const body = { metadata: { labels: { [TEAM_LABEL]: team } } };
-    await pMap(this.clusters, (ref) => this.kube.patch(resourceOf('Cluster'), ref, body, this.signal), APPLIED_AT_ONCE);
+    await pMap(
+      this.clusters.slice(0, this.workload.clusters),
+      (ref) => this.kube.patch(resourceOf('Cluster'), ref, body, this.signal),
+      APPLIED_AT_ONCE,
+    );
   }
 
   async hostOf(machine: Member): Promise<string | undefined> {

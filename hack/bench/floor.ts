@@ -9,6 +9,7 @@ import type { Workload } from './workload.js';
 
 const CALLS_AT_ONCE = { concurrency: 100 };
 const LIST_EVERY_MS = 1000;
+const TAGS = ['bench', `${TEAM_LABEL}=web`];
 
 /** One project's share of the work, done by bare calls. Its lists are the cheapest that Nova has: ids and names. */
 class BareProject {
@@ -37,7 +38,7 @@ class BareProject {
       imageRef: await idOf('image', `/images?name=${BLUEPRINT.image}`, 'images'),
       flavorRef: z.string().parse(flavors.find(({ name }) => name === BLUEPRINT.flavor)?.id),
       user_data: btoa(BLUEPRINT.userData),
-      tags: ['bench', `${TEAM_LABEL}=web`],
+      tags: TAGS,
       metadata: { [TEAM_LABEL]: 'web' },
     };
     const port = { network_id, fixed_ips: [{ subnet_id: subnet.id }], security_groups: [group.id] };
@@ -59,6 +60,8 @@ class BareProject {
             networks: [{ port }],
           });
           this.#portOfServer.set(id, port);
+          // Neutron takes no tags in a create.
+          await api.put('network', `/ports/${port}/tags`, { tags: TAGS });
         },
         CALLS_AT_ONCE,
       ),
@@ -95,7 +98,7 @@ class BareProject {
   }
 }
 
-/** The same ports and servers as a manager would make, with no Kubernetes and no proxy. */
+/** The same ports and servers as a manager would make, with the same tags, and with no Kubernetes and no proxy. */
 export async function floorRaces(
   { directAccounts }: CountedCloud,
   { machines, projects }: Workload,

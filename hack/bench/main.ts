@@ -1,7 +1,8 @@
 import { accessSync, constants, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Command, Option } from 'commander';
-import { parseDuration } from '../../cli/shared/flag-values.js';
+import { range } from 'es-toolkit';
+import { integerIn, parseDuration } from '../../cli/shared/flag-values.js';
 import { messageOf } from '../../runtime/errors.js';
 import { useOpenStackLab } from '../lab/openstack-lab.js';
 import { runMain } from '../lab/processes.js';
@@ -20,18 +21,23 @@ const RAISED_FLAGS = [
   '--openstackmachine-concurrency=100',
   '--kube-api-qps=500',
   '--kube-api-burst=500',
-  '--scope-cache-max-size=100',
+  '--scope-cache-max-size=5000',
 ];
 
 const HELP = `
-Workloads, for any number N of machines:
+Workloads of one cluster, for any number N of machines:
   lab:N      create and delete them on the real OpenStack lab
   sim:N      the same on the simulated cloud, with a migration, a changed label and a restart between
   rest:N     create them on the simulated cloud, and count for 10 minutes
   limited:N  create them on a simulated cloud that allows 20 requests a second
 
+Workloads of many tenants, on the simulated cloud:
+  fleet:N      N clusters of two machines in one project, each with its own credential: 10 minutes at rest, and a restart
+  projects:N   N projects, each with a cluster of five machines: 30 minutes at rest
+  neighbour:N  one tenant adds a machine while another scales by N, and while the other's cloud hangs
+
 Examples:
-  npm run bench -- sim:100
+  npm run bench -- sim:100 --runs 1
   npm run bench -- lab:20 --peer ../capo/manager --peer-components ../capo/components.yaml
   npm run bench -- sim:1000 --only capo-ts --skip migrate restart
 
@@ -44,6 +50,7 @@ interface Options {
   only?: Contender[];
   skip?: Phase[];
   limit: number;
+  runs: number;
   flag?: string[];
   note?: string;
   output: string;
@@ -63,7 +70,10 @@ function readPeer({ peer, peerComponents, only }: Options): Peer | undefined {
   }
 }
 
-function plan(workloads: Workload[], options: Options): TrialOptions[] {
+type PlannedTrial = TrialOptions & { run: number };
+
+/** The contenders of a workload take turns, so that a change in the host's speed falls on them all. */
+function plan(workloads: Workload[], options: Options): PlannedTrial[] {
   const peer = readPeer(options);
   const entrants = {
     'capo-ts': { flags: options.flag },
@@ -73,24 +83,26 @@ function plan(workloads: Workload[], options: Options): TrialOptions[] {
   };
   return workloads.flatMap((whole) => {
     const workload = { ...whole, phases: whole.phases.filter((phase) => !options.skip?.includes(phase)) };
-    return (options.only ?? CONTENDERS)
+    const trials = (options.only ?? CONTENDERS)
       .filter((contender) => entrants[contender] && (contender !== 'floor' || ['lab', 'sim'].includes(workload.kind)))
       .map((contender) => ({ workload, contender, limitMs: options.limit, ...entrants[contender] }));
+    return range(1, options.runs + 1).flatMap((run) => trials.map((trial) => ({ ...trial, run })));
   });
 }
 
-async function runAll(trials: TrialOptions[], file: string, note: string | undefined): Promise<void> {
+async function runAll(trials: PlannedTrial[], file: string, note: string | undefined): Promise<void> {
   if (process.platform !== 'linux')
     throw new Error('the benchmark reads CPU time and memory from /proc, so it needs Linux');
   const interrupted = new AbortController();
   process.once('SIGINT', () => interrupted.abort(new Error('interrupted')));
   const releaseLab = trials.some(({ workload }) => workload.kind === 'lab') ? await useOpenStackLab() : undefined;
   for (const [index, options] of trials.entries()) {
-    const { workload, contender, flags = [] } = options;
-    say(`[${index + 1}/${trials.length}] ${workload.name}, ${contender}`);
+    const { workload, contender, run, flags = [] } = options;
+    say(`[${index + 1}/${trials.length}] ${workload.name}, ${contender}, run ${run}`);
     const trial: Trial = {
       workload: workload.name,
       contender,
+      run,
       flags: [...flags],
       hardware: hardware(),
       note,
@@ -130,7 +142,7 @@ async function bench(named: Workload[], options: Options): Promise<void> {
   say(`The figures are in ${path('results.json')}, and the chart is ${path('chart.svg')}.`);
 }
 
-const OPTIONAL_PHASES = PHASES.filter((phase) => phase !== 'cluster' && phase !== 'create');
+const OPTIONAL_PHASES = PHASES.filter((phase) => !['cluster', 'alone', 'create'].includes(phase));
 
 await runMain(() =>
   new Command('npm run bench --')
@@ -153,6 +165,7 @@ await runMain(() =>
         .argParser(parseDuration)
         .default(parseDuration('30m'), '30m'),
     )
+    .option('--runs <n>', 'how often to run each trial; the table has the median', integerIn(1, 99), 3)
     .option('--flag <flag>', 'a flag for capo-ts run; may be repeated', (flag, earlier?: string[]) => [
       ...(earlier ?? []),
       flag,

@@ -2,17 +2,22 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { keyOf } from '../../runtime/objects.js';
 import { fetchText } from '../lab/processes.js';
 import type { Request } from '../proxy/exchange.js';
+import { hang as neverAnswer } from '../proxy/faults.js';
 import type { CountedCloud } from './cloud.js';
-import { TEAM_LABEL, type Fleet } from './fleet.js';
+import { TEAM_LABEL, type Fleet, type Member } from './fleet.js';
 import type { Measurement } from './results.js';
 import type { Stage } from './stage.js';
 import type { Race } from './stopwatch.js';
-import { REST_MS, type Phase } from './workload.js';
+import type { Phase, Workload } from './workload.js';
 
 /** Long enough for a manager that has just started to look at everything, and to poll once. */
 const AFTER_RESTART_MS = 10_000;
 
+/** More than any manager has workers for machines. */
+const HANGING_MACHINES = 150;
+
 export interface Scene {
+  workload: Workload;
   stage: Stage;
   fleet: Fleet;
   cloud: CountedCloud;
@@ -41,18 +46,55 @@ function cluster({ stage, fleet, time }: Scene): Promise<Measurement> {
   );
 }
 
-async function create({ stage, fleet, cloud, time }: Scene): Promise<Measurement> {
+/** From its apply until it is provisioned. */
+function addMachine({ fleet, time }: Scene, machine: Member): Promise<Measurement> {
+  return time({ start: () => fleet.applyMachines([machine]), done: () => Number(fleet.isProvisioned(machine)), of: 1 });
+}
+
+/** The neighbour gets a machine while the manager has nothing else to do. */
+async function alone(scene: Scene): Promise<Measurement> {
+  const machine = scene.fleet.machineOf(-1, 'alone');
+  await scene.fleet.prepare([machine]);
+  const measurement = await scene.stage.account(() => addMachine(scene, machine));
+  return { ...measurement, newMachineSeconds: measurement.seconds };
+}
+
+/** If there is a neighbour, it gets a machine once half of the others have been applied. */
+async function create(scene: Scene): Promise<Measurement> {
+  const { workload, stage, fleet, cloud, time } = scene;
   const { machines } = fleet;
-  await fleet.prepare(machines);
-  const measurement = await stage.account(() =>
-    time({ start: () => fleet.applyMachines(machines), done: () => fleet.provisionedMachines, of: machines.length }),
-  );
+  const newcomers = workload.neighbour ? [fleet.machineOf(-1, 'beside-a-burst')] : [];
+  await fleet.prepare([...machines, ...newcomers]);
+  const of = fleet.provisionedMachines + machines.length + newcomers.length;
+  const addNewcomer = async (machine: Member) => {
+    await time({ done: () => fleet.existingMachines, of: machines.length / 2 });
+    return addMachine(scene, machine);
+  };
+  const measurement = await stage.account(async () => {
+    const all = time({ start: () => fleet.applyMachines(machines), done: () => fleet.provisionedMachines, of });
+    const [created, added] = await Promise.all([all, ...newcomers.map(addNewcomer)]);
+    return { ...created, newMachineSeconds: added?.seconds };
+  });
   return { ...measurement, ...useOfLimit(cloud.traffic.requests) };
 }
 
-function rest({ stage, time }: Scene): Promise<Measurement> {
+/** The first project's requests get no answer, while its label changes and it scales up. Then the neighbour gets a machine. */
+async function hang(scene: Scene): Promise<Measurement> {
+  const { fleet, cloud } = scene;
+  const stuck = Array.from({ length: HANGING_MACHINES }, (_, index) => fleet.machineOf(0, `stuck-${index}`));
+  const machine = fleet.machineOf(-1, 'beside-a-hang');
+  await fleet.prepare([...stuck, machine]);
+  cloud.traffic.intercept({ project: fleet.clusters[0]?.namespace }, neverAnswer());
+  await Promise.all([fleet.relabel('api'), fleet.applyMachines(stuck)]);
+  const measurement = await addMachine(scene, machine);
+  return { ...measurement, newMachineSeconds: measurement.seconds };
+}
+
+async function rest({ workload, stage, fleet, time }: Scene): Promise<Measurement> {
+  await stage.account(() => fleet.giveNodes().then(() => ({ seconds: 0 })));
   const began = performance.now();
-  return stage.account(() => time({ done: () => Math.floor((performance.now() - began) / 1000), of: REST_MS / 1000 }));
+  const done = () => Math.floor((performance.now() - began) / 1000);
+  return stage.account(() => time({ done, of: workload.restMinutes * 60 }), { untilQuiet: false });
 }
 
 /** Timed from the moment at which Nova shows the new host. */
@@ -78,28 +120,23 @@ async function migrate(scene: Scene): Promise<Measurement> {
 async function relabel(scene: Scene): Promise<Measurement> {
   const { stage, fleet, time } = scene;
   const servers = simulatedCloudOf(scene).state.servers.all();
-  const newcomers = fleet.machines.slice(0, 1).map((machine) => ({ ...machine, name: 'newcomer' }));
+  const newcomer = fleet.machineOf(0, 'newcomer');
   const relabelled = (): number =>
     servers.filter(
       ({ tags, metadata }) =>
         tags.includes(`${TEAM_LABEL}=api`) && !tags.includes(`${TEAM_LABEL}=web`) && metadata[TEAM_LABEL] === 'api',
     ).length;
-  const addMachine = async (): Promise<Measurement> => {
-    await time({ done: relabelled, of: 1 });
-    const done = () => fleet.provisionedMachines - servers.length;
-    return time({ start: () => fleet.applyMachines(newcomers), done, of: newcomers.length });
-  };
 
-  await fleet.prepare(newcomers);
+  await fleet.prepare([newcomer]);
   const measurement = await stage.account(async () => {
     const [all, added] = await Promise.all([
       time({ start: () => fleet.relabel('api'), done: relabelled, of: servers.length }),
-      addMachine(),
+      time({ done: relabelled, of: 1 }).then(() => addMachine(scene, newcomer)),
     ]);
     return { ...all, cutOff: all.cutOff ?? added.cutOff, newMachineSeconds: added.seconds };
   });
-  const gone = () => newcomers.filter((machine) => !fleet.openStackMachines.get(keyOf(machine))).length;
-  await stage.account(() => time({ start: () => fleet.deleteMachines(newcomers), done: gone, of: newcomers.length }));
+  const gone = () => Number(!fleet.openStackMachines.get(keyOf(newcomer)));
+  await stage.account(() => time({ start: () => fleet.deleteMachines([newcomer]), done: gone, of: 1 }));
   return measurement;
 }
 
@@ -126,7 +163,9 @@ function remove({ stage, fleet, time }: Scene): Promise<Measurement> {
 
 export const phases: Record<Phase, (scene: Scene) => Promise<Measurement>> = {
   cluster,
+  alone,
   create,
+  hang,
   rest,
   migrate,
   relabel,

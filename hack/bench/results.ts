@@ -26,7 +26,7 @@ const measurementSchema = z.object({
   /** During `seconds`: that of the whole machine, and of the benchmark with its simulated cloud or proxy. */
   machineCpuSeconds: z.number().optional(),
   benchmarkCpuSeconds: z.number().optional(),
-  /** From apply to provisioned, for a machine that was added during the relabelling. */
+  /** From apply to provisioned, for a single machine that was added during the phase. */
   newMachineSeconds: z.number().optional(),
   /** On a rate-limited cloud, from the first create to the last. */
   acceptedPerSecond: z.number().optional(),
@@ -37,6 +37,8 @@ export type Measurement = z.infer<typeof measurementSchema>;
 const trialSchema = z.object({
   workload: z.string(),
   contender: z.enum(CONTENDERS),
+  /** Which of the repeats it is. */
+  run: z.number().default(1),
   flags: z.array(z.string()),
   hardware: z.string(),
   note: z.string().optional(),
@@ -58,9 +60,11 @@ export function readTrials(file: string): Trial[] {
   }
 }
 
-/** Replaces the same contender's earlier trial of the workload and keeps the rest, so a table can be made in parts. */
+/** Replaces the same contender's earlier trial of the workload and run, and keeps the rest, so a table can be made in parts. */
 export function saveTrial(file: string, trial: Trial): void {
-  const others = readTrials(file).filter((old) => old.workload !== trial.workload || old.contender !== trial.contender);
+  const others = readTrials(file).filter(
+    (old) => old.workload !== trial.workload || old.contender !== trial.contender || old.run !== trial.run,
+  );
   const rounded = (_: string, value: unknown): unknown => (typeof value === 'number' ? +value.toFixed(2) : value);
   writeFileSync(file, `${JSON.stringify([...others, trial], rounded, 2)}\n`);
 }

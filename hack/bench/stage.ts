@@ -14,6 +14,10 @@ import type { Workload } from './workload.js';
 
 const QUIET = { forMs: 2000, withinMs: 300_000, lookEveryMs: 100 };
 
+const ALL_BUT_POLLS = /^(?!.* \/servers\/detail$)/;
+/** With many projects, one of them is always being polled. */
+const WRITES = /^\S+ (?!GET)/;
+
 /** Another provider's manager. */
 export interface Peer {
   command: string;
@@ -39,6 +43,8 @@ export class Stage {
     readonly manager: Manager,
     private readonly namespace: string,
     private readonly cloud: CountedCloud,
+    /** The requests that show that the manager is still at work. */
+    private readonly work: RegExp,
   ) {}
 
   static async start(workload: Workload, cloud: CountedCloud, args: readonly string[], peer?: Peer): Promise<Stage> {
@@ -49,7 +55,7 @@ export class Stage {
       : startWithoutClusterApiManager(components));
     try {
       const manager = await Manager.start(plane, { webhookPort, args, env, peer: peer && { ...peer, namespace } });
-      const stage = new Stage(plane, manager, namespace, cloud);
+      const stage = new Stage(plane, manager, namespace, cloud, workload.projects > 1 ? WRITES : ALL_BUT_POLLS);
       await stage.#fallsQuiet();
       return stage;
     } catch (error) {
@@ -59,12 +65,12 @@ export class Stage {
   }
 
   /** Adds what the manager spent on some work, and on all that followed from it. */
-  async account(work: () => Promise<Measurement>): Promise<Measurement> {
+  async account(work: () => Promise<Measurement>, { untilQuiet = true } = {}): Promise<Measurement> {
     const { manager, cloud } = this;
     const before = { pid: manager.pid, offset: this.#logSize(), ...processUsage(manager.pid) };
     cloud.traffic.reset();
     const measurement = await work();
-    const aftermathSeconds = measurement.cutOff ? undefined : await this.#fallsQuiet();
+    const aftermathSeconds = measurement.cutOff ? undefined : untilQuiet ? await this.#fallsQuiet() : 0;
     const { cpuSeconds, peakMiB } = processUsage(manager.pid);
     return {
       ...measurement,
@@ -86,11 +92,11 @@ export class Stage {
   }
 
   /**
-   * Waits for a stretch with no write to Kubernetes, and no request to the cloud but lists of servers. Gives the
+   * Waits for a stretch with no write to Kubernetes, and no request to the cloud but polls. Gives the
    * seconds until that stretch began, or nothing if none came.
    */
   async #fallsQuiet(): Promise<number | undefined> {
-    const activity = (): number => this.#logSize() + total(this.cloud.traffic.counts(), /^(?!.* \/servers\/detail$)/);
+    const activity = (): number => this.#logSize() + total(this.cloud.traffic.counts(), this.work);
     const began = performance.now();
     let last = { at: began, activity: activity() };
     while (last.at - began < QUIET.withinMs) {

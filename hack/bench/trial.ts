@@ -79,7 +79,7 @@ async function* runManager(
     for (const phase of workload.phases) {
       if (peer && OURS_ALONE.includes(phase)) continue;
       const readyPath = peer ? '/readyz' : '/syncedz';
-      const scene: Scene = { stage, fleet, cloud, readyPath, time: (race) => time(race, rulesFor(phase)) };
+      const scene: Scene = { workload, stage, fleet, cloud, readyPath, time: (race) => time(race, rulesFor(phase)) };
       yield [phase, await phases[phase](scene)];
     }
   } catch (cause) {

@@ -98,23 +98,26 @@ export class Cloud {
 
   /** The entries `<project>`, with a password, and `<project>-appcred`, for these projects or for all. */
   cloudsYaml(projects = [...this.#tenants.keys()]): string {
-    const entry = (auth_type: string, auth: object): object => ({
-      auth_type,
-      auth: { auth_url: this.authUrl, ...auth },
-      region_name: this.state.name,
-      interface: 'public',
-      identity_api_version: 3,
-    });
     const clouds: Record<string, object> = {};
     for (const { name, user, credential } of projects.map((project) => this.project(project))) {
       const domains = { user_domain_name: 'Default', project_domain_name: 'Default' };
-      clouds[name] = entry('password', { username: name, password: user.password, project_name: name, ...domains });
-      clouds[`${name}-appcred`] = entry('v3applicationcredential', {
-        application_credential_id: credential.id,
-        application_credential_secret: credential.secret,
+      clouds[name] = this.#entry('password', {
+        username: name,
+        password: user.password,
+        project_name: name,
+        ...domains,
       });
+      clouds[`${name}-appcred`] = this.#entryOf(credential);
     }
     return stringify({ clouds });
+  }
+
+  /** Another application credential for a project, with a clouds.yaml whose entry has the project's name. */
+  addCredential(project: string, fields: Partial<Omit<ApplicationCredential, 'id'>> = {}) {
+    const { id, name, user } = this.project(project);
+    const defaults = { name: newId(), secret: `secret-${newId()}`, user, project: { id, name }, expiresAt: Infinity };
+    const credential = this.identity.addCredential({ ...defaults, ...fields });
+    return { credential, cloudsYaml: stringify({ clouds: { [name]: this.#entryOf(credential) } }) };
   }
 
   /** Everything that a project holds, in all regions, but for what Neutron makes and removes by itself. */
@@ -196,6 +199,18 @@ export class Cloud {
   async stop(): Promise<void> {
     await this.served.stop();
     for (const region of this.world.regions.values()) region.stop();
+  }
+
+  #entry(auth_type: string, auth: object): object {
+    const where = { region_name: this.state.name, interface: 'public', identity_api_version: 3 };
+    return { auth_type, auth: { auth_url: this.authUrl, ...auth }, ...where };
+  }
+
+  #entryOf({ id, secret }: ApplicationCredential): object {
+    return this.#entry('v3applicationcredential', {
+      application_credential_id: id,
+      application_credential_secret: secret,
+    });
   }
 
   /** Takes a name or an id, and knows the projects that were made through Keystone too. */

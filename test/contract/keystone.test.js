@@ -61,6 +61,17 @@ describe('Keystone', () => {
     expectAnswer(scoped, 401, 'cannot request a scope');
   });
 
+  it("shows an application credential's roles and access rules in its token", async () => {
+    const rule = { service: 'compute', method: 'GET', path: '/v2.1/flavors' };
+    const limited = await createCredential('limited', { roles: [{ name: 'member' }], access_rules: [rule] });
+    const tokenOf = async (each) => expectAnswer(await logIn({ identity: proof(each) }), 201).token;
+    const { roles, application_credential } = await tokenOf(limited);
+    expect(roles.map(({ name }) => name)).to.include('member');
+    expect(application_credential.access_rules).to.have.length(1);
+    expect(application_credential.access_rules[0]).to.include(rule);
+    expect((await tokenOf(await credential())).application_credential).not.to.have.property('access_rules');
+  });
+
   it('answers 404 for a deleted application credential', async () => {
     const doomed = await createCredential('doomed');
     expectAnswer(await keystone.delete(`${await credentials()}/${doomed.id}`), 204);

@@ -36,7 +36,7 @@ export async function flavorsOf(
 export async function chooseFlavor(scope: Scope, serverSpec: ServerSpec, { resolved }: ServerStatus) {
   if (!serverSpec.spec.fallbackFlavors?.length) return undefined;
   const untried = (await flavorsOf(scope, serverSpec.spec)).filter((each) => !isOneOf(each, resolved?.failedFlavors));
-  return untried.find((each) => !scope.project.flavorsWithoutHost.has(keyOf(each, serverSpec))) ?? untried[0];
+  return untried.find((each) => !scope.project.shared.flavorsWithoutHost.has(keyOf(each, serverSpec))) ?? untried[0];
 }
 
 /** Deletes a server that got no host, if there is another flavor to try. Returns the wait for that. */
@@ -71,7 +71,7 @@ async function recordFailure(scope: Scope, serverSpec: ServerSpec, status: Serve
     : undefined;
   // Where a group's hard policy may be the cause, the failure says nothing about other machines.
   const isConstrained = group?.policies.some((policy) => !policy.startsWith('soft-'));
-  if (flavor && !isConstrained) project.flavorsWithoutHost.add(keyOf(flavor, serverSpec));
+  if (flavor && !isConstrained) project.shared.flavorsWithoutHost.add(keyOf(flavor, serverSpec));
   status.resolved = { ...status.resolved, failedFlavors: [...failedFlavors, server.flavor] };
 }
 

@@ -11,6 +11,7 @@ const request = z.object({
   expires_at: z.string().nullish(),
   unrestricted: z.boolean().nullable().default(null),
   roles: z.array(z.object({ name: z.string() })).default([]),
+  access_rules: z.array(z.object({ service: z.string(), method: z.string(), path: z.string() })).optional(),
 });
 
 function shown({ id, name, description, project, user, unrestricted, roles }: ApplicationCredential): object {
@@ -71,6 +72,7 @@ export const applicationCredentialRoutes: Routes<IdentityCall> = {
     const credential = call.identity.addCredential({
       ...{ name, description, unrestricted, user, project },
       secret: input.secret ?? newId(),
+      accessRules: input.access_rules,
       roles: roles.length > 0 ? new Set(roles) : token.credential?.roles,
       expiresAt: input.expires_at ? Date.parse(input.expires_at.replace(/Z?$/, 'Z')) : Infinity,
     });

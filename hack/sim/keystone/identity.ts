@@ -25,6 +25,8 @@ export interface ApplicationCredential {
   unrestricted?: boolean | null;
   /** Default: all of its user's. */
   roles?: ReadonlySet<string>;
+  /** Its tokens show them. No service enforces them. */
+  accessRules?: { service: string; method: string; path: string }[];
   user: User;
   project: Project;
   expiresAt: number;

@@ -80,6 +80,7 @@ function describe(call: IdentityCall, status: number, token: Token): Reply {
       id: credential.id,
       name: credential.name,
       restricted: !credential.unrestricted,
+      access_rules: credential.accessRules,
     },
     ...scoped,
   };

@@ -13,7 +13,7 @@ describe('logging in to OpenStack', () => {
     const cloud = await stubCloud();
     const session = cloud.session();
     await hundred((index) => session.send(get(SERVICES[index % 5]), call));
-    expect(await session.identity(call)).to.deep.equal({ projectId: 'p1', projectName: 'demo', region: 'one' });
+    expect(await session.identity(call)).to.include({ projectId: 'p1', projectName: 'demo', region: 'one' });
     expect(cloud.logins).to.have.length(1);
     expect(cloud.requests).to.have.length(100);
   });

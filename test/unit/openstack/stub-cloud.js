@@ -5,6 +5,7 @@ import { text } from 'node:stream/consumers';
 import { expect } from 'chai';
 import { pino } from 'pino';
 import { readCloudConfig } from '#openstack/config.js';
+import { Connections } from '#openstack/http.js';
 import { Session } from '#openstack/session.js';
 import { systemClock } from '#runtime/clock.js';
 
@@ -95,12 +96,13 @@ export async function stubCloud(answer = () => [200, {}], tls = undefined) {
     const auth = { auth_url: cloud.url, user_id: 'u1', password: PASSWORD, project_id: 'p1' };
     const cloudsYaml = JSON.stringify({ clouds: { demo: { auth, ...entry } } });
     const log = pino({ level: 'debug' }, { write: (line) => cloud.logged.push(JSON.parse(line)) });
-    const session = new Session(readCloudConfig({ cloudsYaml, cloudName: 'demo', cacert }), {
-      clock: systemClock,
-      log,
-      ...options,
-    });
-    cleanUps.push(() => session.close());
+    const config = readCloudConfig({ cloudsYaml, cloudName: 'demo', cacert });
+    const connections = new Connections(config);
+    const session = new Session(config, { clock: systemClock, log, connections, ...options });
+    cleanUps.push(
+      () => session.close(),
+      () => connections.close(),
+    );
     return session;
   };
   return cloud;

@@ -59,6 +59,15 @@ describe('the work queue', () => {
     expect(queue.idle).to.equal(true);
   });
 
+  it('starts the background work of many groups a little at a time, and lets urgent work in between', async () => {
+    const keys = Array.from({ length: 100 }, (_, index) => `resync-${index}`);
+    for (const key of keys) queue.add((groups[key] = key), 'background');
+    await nextTurn();
+    queue.add('urgent');
+    while (started.length < keys.length + 1) await nextTurn();
+    expect(started.indexOf('urgent')).to.be.below(keys.length / 2);
+  });
+
   it('tells a pass whether only its timer asked for it', async () => {
     await add('a1');
     expect(running.get('a1').startedByTimer).to.equal(false);

@@ -1,0 +1,12 @@
+import type { z } from 'zod';
+
+/** Makes `build` run once for each key and schema. A schema takes kilobytes, and every login would have its own. */
+export function schemaFor<Build extends (key: string, inner: never) => z.ZodType>(build: Build): Build {
+  const built = new WeakMap<object, Map<string, z.ZodType>>();
+  return ((key: string, inner: never) => {
+    const byKey = built.get(inner) ?? new Map<string, z.ZodType>();
+    const schema = byKey.get(key) ?? build(key, inner);
+    built.set(inner, byKey.set(key, schema));
+    return schema;
+  }) as Build;
+}
