@@ -11,7 +11,7 @@ import { Identity, newId, type ApplicationCredential, type User } from './keysto
 import { projectOf } from './keystone/tokens.js';
 import { createGroup } from './neutron/groups.js';
 import { addFlavor, addKeyPair, type FlavorInput } from './nova/catalog.js';
-import { migrate, setHostDown, setState } from './nova/lifecycle.js';
+import { migrate, schedule, setHostDown, setState } from './nova/lifecycle.js';
 import type { Flavor, Server } from './nova/model.js';
 import { Region } from './region.js';
 import { resourcesOf, type Resource } from './resources.js';
@@ -158,7 +158,10 @@ export class Cloud {
   migrate(serverId: string, host?: string): string {
     const [region, server] = this.#server(serverId);
     if (host !== undefined && !region.hosts.has(host)) missing(`host ${host}`);
-    return migrate(region, server, host) ?? missing(`other host for server ${serverId}`);
+    const target =
+      host ?? schedule(region, server, server.availability_zone) ?? missing(`other host for server ${serverId}`);
+    migrate(region, server, target);
+    return target;
   }
 
   /** `fault` is Nova's text for an ERROR. */

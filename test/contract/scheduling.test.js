@@ -49,6 +49,23 @@ describe("Nova's scheduler", () => {
       expect(server.flavor.extra_specs).to.eql(BARE_METAL.extraSpecs);
     }));
 
+  it('migrates a server to another zone if its create named none', async () => {
+    const server_group = { name: 'apart', policies: ['anti-affinity'] };
+    const group = expectAnswer(await nova.post('/os-server-groups', { server_group }), 200).server_group.id;
+    const boot = async (fields) => {
+      const body = { ...(await serverBody(fields)), 'os:scheduler_hints': { group } };
+      const { id } = expectAnswer(await nova.post('/servers', body), 202).server;
+      return reaches(nova, `/servers/${id}`, { status: 'ACTIVE' });
+    };
+    const { id, 'OS-EXT-AZ:availability_zone': zone } = await boot();
+    // This one takes the zone's other host.
+    await boot({ availability_zone: zone });
+    const body = { 'os-migrateLive': { host: null, block_migration: 'auto' } };
+    await (await adminApi()).post('compute', `/servers/${id}/action`, body);
+    const moved = await reaches(nova, `/servers/${id}`, { status: 'ACTIVE', 'OS-EXT-STS:task_state': null });
+    expect(moved['OS-EXT-AZ:availability_zone']).not.to.equal(zone);
+  });
+
   it(`${isZed ? 'refuses' : 'allows'} a project's manager a live migration to a host of its choice`, async () => {
     const admin = await adminApi();
     const member = await createProject(admin, `manager-${(await api()).projectId}`);

@@ -183,6 +183,7 @@ function createServer(call: Call): Server {
     host: null,
     hostId: '',
     availability_zone,
+    requestedZone: availability_zone,
     flavor,
     imageRef: input.imageRef ?? '',
     key_name,

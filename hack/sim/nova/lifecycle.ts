@@ -11,7 +11,7 @@ const VCPUS_OF_HOST = 1000;
 const onDeadHost = (region: Region, { host }: Server): boolean => region.downHosts.has(host ?? '');
 
 /** The emptiest host that the zone and the server's group allow, other than the one that it is on. */
-function schedule(region: Region, server: Server): string | undefined {
+export function schedule(region: Region, server: Server, wantedZone = server.requestedZone): string | undefined {
   if (server.flavor.vcpus > VCPUS_OF_HOST) return undefined;
   const policy = region.serverGroups.get(server.group ?? '')?.policy;
   const peers = new Map<string, number>();
@@ -21,7 +21,7 @@ function schedule(region: Region, server: Server): string | undefined {
   const attraction = (host: string): number => (peers.get(host) ?? 0) * (policy?.includes('anti') ? -1 : 1);
   const load = (host: string): number => region.servers.count('host', host);
   return [...region.hosts]
-    .filter(([host, zone]) => host !== server.host && zone === (server.availability_zone || zone))
+    .filter(([host, zone]) => host !== server.host && zone === (wantedZone || zone))
     .filter(([host, zone]) => !region.downCells.has(zone) && !region.downHosts.has(host))
     .map(([host]) => host)
     .filter((host) => policy !== 'anti-affinity' || !peers.has(host))
@@ -80,16 +80,15 @@ function finishBuild(region: Region, server: Server): void {
   else touch(region, server, { status: 'ACTIVE', task: null, launched: region.timestamp() });
 }
 
-/** Starts a live migration, and returns the host that it will end on, if there is one. */
-export function migrate(region: Region, server: Server, host = schedule(region, server)): string | undefined {
-  if (host === undefined) return undefined;
+/** Starts a live migration, if there is a host for it. */
+export function migrate(region: Region, server: Server, host = schedule(region, server)): void {
+  if (host === undefined) return;
   touch(region, server, { status: 'MIGRATING', task: 'migrating' });
   region.after(region.settings.migrateMs, () => {
     if (server.task !== 'migrating') return;
     touch(region, server, { status: 'ACTIVE', task: null, ...placement(region, server, host) });
     bindPorts(region, server);
   });
-  return host;
 }
 
 /** Puts a server in any state at once. SHELVED_OFFLOADED takes it off its host, and the next state finds it another. */

@@ -66,6 +66,8 @@ export interface Server {
   hostId: string;
   /** The zone that was asked for, and then that of the host. */
   availability_zone: string;
+  /** The zone in its create request, if any. Only this limits where the scheduler moves it. */
+  requestedZone: string;
   flavor: Flavor;
   /** Empty for a server that boots from a volume. */
   imageRef: string;
