@@ -25,8 +25,8 @@ interface Options extends Omit<StoreOptions, 'watchers'> {
 export class ServerCache extends SharedCache<Server, ServerKind> {
   /** The servers that are being built, changed or deleted. */
   readonly inFlight = new Set<string>();
-  /** When the last list ended, and how long the last list of changes took. */
-  readonly lastList: { endedAt: number; tookMs: number };
+  /** When the last list ended, how long the last list of changes took, and how many servers that had. */
+  readonly lastList: { endedAt: number; tookMs: number; servers: number };
   /** Set while the poller is at work. `whole` asks for a list of every server. */
   poll: { whole: boolean } | undefined;
   readonly #queues = new Map<string, Enqueue>();
@@ -39,7 +39,7 @@ export class ServerCache extends SharedCache<Server, ServerKind> {
   constructor(options: Options) {
     super({ ...options, watchers: new Watchers(options.onWatched) });
     this.#onProgress = options.onProgress;
-    this.lastList = { endedAt: options.clock.now(), tookMs: 0 };
+    this.lastList = { endedAt: options.clock.now(), tookMs: 0, servers: 0 };
     this.store.onChange = (...change) => this.#onChange(...change);
   }
 
@@ -89,7 +89,7 @@ export class ServerCache extends SharedCache<Server, ServerKind> {
     let deleted: Server[] = [];
     await this.listSome(reader, async () => {
       const changed = await search({ 'changes-since': since.toISOString().replace(/\.\d+/, '') });
-      this.lastList.tookMs = this.clock.now() - began;
+      Object.assign(this.lastList, { tookMs: this.clock.now() - began, servers: changed.length });
       deleted = changed.filter(({ status }) => status === 'DELETED');
       return changed.filter(({ status }) => status !== 'DELETED');
     });

@@ -14,6 +14,8 @@ const REFRESH_SHARE = 0.1;
 const SLOWDOWN = 10;
 /** How many servers one poll reads by id, while lists do not work. */
 const MOST_READS = { busy: 100, resting: 20, whileFailing: 2 };
+/** A generous guess at what one server in a list costs Nova. */
+const LIST_MS_PER_SERVER = 20;
 const MOST_LISTS_BY_NAME = 3;
 
 type Servers = ResourceCache<Server, ServerKind>;
@@ -58,13 +60,15 @@ export class ServerPoller extends Poller<Server, ServerKind> {
   /** Slow lists get longer pauses, and so does a build that never ends. */
   protected pauseMs(): number {
     const { pollIntervalMs, clock } = this.options;
-    const { tookMs } = this.cache.lastList;
+    const { tookMs, servers } = this.cache.lastList;
     if (this.cache.inFlight.size === 0) {
       const untilRefreshMs = this.#refreshDueAt - clock.now();
       return Math.min(Math.max(this.restingPauseMs(), 3 * tookMs), untilRefreshMs > 0 ? untilRefreshMs : Infinity);
     }
     const quietMs = clock.now() - this.#lastChangeAt;
-    const busyMs = Math.max(BUSY_INTERVAL_MS * (1 + this.failures), 2 * tookMs, quietMs / SLOWDOWN);
+    // A short list that was slow has only waited behind our creates and deletes, and the next may find them all done.
+    const workMs = Math.min(tookMs, servers * LIST_MS_PER_SERVER);
+    const busyMs = Math.max(BUSY_INTERVAL_MS * (1 + this.failures), 2 * workMs, quietMs / SLOWDOWN);
     return Math.min(pollIntervalMs, busyMs);
   }
 
@@ -107,11 +111,14 @@ export class ServerPoller extends Poller<Server, ServerKind> {
 
   /** Creates and deletes do not wait for a slow list. The other servers are read only if the list has failed. */
   async #readById(servers: Servers, outcome: 'slow' | 'failed', call: Call): Promise<void> {
-    const { inFlight, store } = this.cache;
+    const { inFlight, store, lists } = this.cache;
     const read = (id: string) => servers.read(id, call);
     const isFailing = this.failures > 0;
     const busy = [...inFlight].map((id) => ({ id }));
-    await this.#reads.busy.next(busy, isFailing ? MOST_READS.whileFailing : MOST_READS.busy, read);
+    await this.#reads.busy.next(busy, MOST_READS.whileFailing, read);
+    // If the list has come meanwhile, all of Nova is slow, and more reads would only make it slower.
+    if (!isFailing && busy.length > MOST_READS.whileFailing && (outcome === 'failed' || lists.isRunning))
+      await this.#reads.busy.next(busy, MOST_READS.busy, read);
     if (outcome === 'slow' && !isFailing) return;
     const most = isFailing || busy.length > 0 ? MOST_READS.whileFailing : MOST_READS.resting;
     await this.#reads.resting.next(store.watched(), most, read);

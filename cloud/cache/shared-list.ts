@@ -28,6 +28,10 @@ export class SharedList {
 
   constructor(private readonly clock: Clock) {}
 
+  get isRunning(): boolean {
+    return this.#running !== undefined;
+  }
+
   /** Resolves after a list that began at `since` or later. */
   async list(since: number, sender: Sender, call: Call): Promise<void> {
     try {

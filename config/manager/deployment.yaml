@@ -39,8 +39,9 @@ spec:
             - --optimize-for-size
             # By default the old generation grows to several times the live data.
             - --heap-growing-percent=30
-            # The manager's time goes to I/O and JSON, so inlining only makes its code larger.
-            - --no-turbo-inlining
+            # The manager's time goes to I/O and JSON, so V8's top compiler and inlining only make it larger.
+            - --no-opt
+            - --no-maglev-inlining
             - /app/bin/capo-ts
             - run
           args:
