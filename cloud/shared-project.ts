@@ -112,7 +112,7 @@ export class SharedProject {
   cacheOf<R extends CloudResource, K extends Kind<R>>(login: Login, kind: K & Kind<R>, key = kind.name) {
     const poller = this.#pollers.get(key) ?? this.#newPoller(kind.name);
     this.#pollers.set(key, poller);
-    // A key begins with the name of its kind, so the cache has the types of this one.
+    // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- a key names its kind, and so its types
     const cache = new ResourceCache<R, K>(kind, login, poller.cache as SharedCache<R, K>);
     poller.caches.set(login, cache);
     if (poller.caches.size === 1) poller.schedule();

@@ -1,8 +1,11 @@
+import { systemClock } from './clock.js';
 import { FairQueue } from './fair-queue.js';
 
 /** Runs work that blocks the event loop, such as parsing megabytes, one job at a time and fairly by namespace. */
 export class CpuQueue {
   readonly #queue = new FairQueue(1);
+
+  constructor(private readonly clock = systemClock) {}
 
   /** Promise callbacks that `work` triggers count as part of it. Returns a function that cancels a waiting job. */
   add(namespace: string, work: () => void): () => void {
@@ -10,7 +13,7 @@ export class CpuQueue {
       const startedAt = performance.now();
       work();
       // The next job waits as long as this one took, which leaves time for lease renewals and small requests.
-      setImmediate(() => setTimeout(done, performance.now() - startedAt));
+      setImmediate(() => this.clock.after(performance.now() - startedAt, done));
     });
   }
 }

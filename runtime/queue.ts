@@ -153,7 +153,10 @@ export class WorkQueue {
       const isBackgroundNext = normal.waiting.size === 0 && background.running < backgroundWorkers;
       const [item] = (isBackgroundNext ? background : normal).waiting;
       if (!item) break;
-      if (isBackgroundNext && turn.backgroundStarts++ >= MOST_BACKGROUND_STARTS) return this.#dispatchSoon(group);
+      if (isBackgroundNext && turn.backgroundStarts++ >= MOST_BACKGROUND_STARTS) {
+        this.#dispatchSoon(group);
+        return;
+      }
       group[item.priority].waiting.delete(item);
       void this.#run(item, signal);
     }

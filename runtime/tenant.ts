@@ -34,13 +34,14 @@ export class Tenants {
   readonly #resolver: NameResolver;
   readonly #replies: Quota;
   readonly #cache: Quota;
-  readonly #parses = new CpuQueue();
+  readonly #parses: CpuQueue;
 
   constructor({ clock, namespaceMemoryMiB = 256, dns }: TenantsOptions) {
     const limit = (mib: number, describe: (limit: string) => string) => ({
       amount: mib * MIB,
       message: `${describe(`the limit of ${mib} MiB`)}; ${ADVICE}`,
     });
+    this.#parses = new CpuQueue(clock);
     this.#resolver = new NameResolver(clock, dns);
     this.#replies = new Quota({
       namespace: limit(namespaceMemoryMiB, (most) => `the replies that this namespace is receiving exceed ${most}`),

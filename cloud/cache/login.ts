@@ -1,4 +1,5 @@
 import { OpenStackError } from '../../openstack/errors.js';
+import { LOGIN } from '../../openstack/services.js';
 import type { Session } from '../../openstack/session.js';
 
 /** The cloud's answer reaches the cache a moment after the cloud has accepted the token. */
@@ -31,7 +32,7 @@ export class Login {
     const answer = await request();
     if (this.session.latestScope === this.scope) return answer;
     this.queueObjects();
-    const details = { service: 'identity', operation: 'cache', kind: 'unavailable' } as const;
+    const details = { service: 'identity', operation: LOGIN, kind: 'unavailable' } as const;
     throw new OpenStackError('Keystone has given these credentials other roles or another project', details);
   }
 
@@ -43,5 +44,5 @@ export class Login {
 /** Whether the same request may well work with other credentials for the project. */
 export function isAboutCredentials(error: unknown): error is OpenStackError {
   if (!(error instanceof OpenStackError)) return false;
-  return error.service === 'identity' || error.kind === 'authentication' || error.kind === 'forbidden';
+  return error.operation === LOGIN || error.kind === 'authentication' || error.kind === 'forbidden';
 }

@@ -31,7 +31,6 @@ export class LookUps {
     private readonly clock: Clock,
   ) {}
 
-  /** Equal questions must have answers of the same type. */
   async get<T>(question: unknown, keepMs: number, lookUp: () => Promise<T>): Promise<T> {
     const ask = () => this.#ask(question, lookUp);
     const shared = await this.answers.get(question, ask, keepMs).catch((error: unknown) => {
@@ -40,6 +39,7 @@ export class LookUps {
     const answer = shared && this.#mayTake(shared) ? shared : await this.answers.get([this.#id, question], ask, keepMs);
     if (this.#seen.size >= MOST_SEEN && !this.#seen.has(answer.digest)) this.#seen.clear();
     this.#seen.add(answer.digest);
+    // eslint-disable-next-line @typescript-eslint/no-unsafe-type-assertion -- a question names its look-up, and so its type
     return answer.value as T;
   }
 

@@ -53,9 +53,12 @@ export abstract class Poller<R extends CloudResource, K extends Kind<R>> {
 
   /** Sets the time of the next poll. */
   schedule(ms?: number): void {
+    const wasIdle = this.#cancel === undefined;
     this.#cancel?.();
+    if (this.#isPolling) return;
     this.#cancel = undefined;
-    if (this.#isPolling || this.options.signal.aborted || !this.#isWanted) return;
+    if (this.options.signal.aborted || !this.#isWanted) return;
+    if (wasIdle) this.#began.last = this.options.clock.now();
     this.#cancel = this.options.clock.after(ms ?? this.pauseMs(), () => this.#startWhenAllowed());
   }
 
@@ -79,9 +82,13 @@ export abstract class Poller<R extends CloudResource, K extends Kind<R>> {
     if (signal.aborted) return;
     if (!this.hasWork()) {
       this.#began.last = clock.now();
-      return this.schedule();
+      this.schedule();
+      return;
     }
-    if (this.weight() === Infinity) return void this.#run();
+    if (this.weight() === Infinity) {
+      void this.#run();
+      return;
+    }
     const requests = Math.max(1, this.requests);
     this.#cancel = budget.add({
       requests,
@@ -96,43 +103,46 @@ export abstract class Poller<R extends CloudResource, K extends Kind<R>> {
     if (signal.aborted) return;
     this.#began = { last: clock.now(), pauseMs: clock.now() - this.#began.last };
     this.#isPolling = true;
-    const failure = await this.#pollWithAnyLogin();
+    const error = await this.#pollWithAnyLogin();
     this.#isPolling = false;
-    this.failures = failure ? this.failures + 1 : 0;
-    this.#report(failure);
+    this.failures = error === undefined ? 0 : this.failures + 1;
+    this.#report(error);
     this.schedule();
   }
 
-  /** It never throws. The client has logged each error. */
-  async #pollWithAnyLogin(): Promise<SharedCache<R, K>['pollFailure']> {
-    const caches = inOrderOfTurn([...this.caches.values()].filter(({ login }) => login.objects.size > 0));
-    let failure;
-    for (const [index, cache] of caches.entries()) {
+  /** Gives the error if none has worked. The client has logged each. */
+  async #pollWithAnyLogin(): Promise<unknown> {
+    const watching = [...this.caches.values()].filter(({ login }) => login.objects.size > 0);
+    let lastError: unknown;
+    for (const [index, cache] of inOrderOfTurn(watching).entries()) {
       let requests = 0;
       try {
         await this.poll(cache, { signal: this.options.signal, onRequest: () => requests++ });
         this.requests = requests;
+        cache.pollRefusal = undefined;
         return undefined;
       } catch (error) {
-        failure = { error, login: cache.login };
-        // An error that two logins get, and that is not about credentials, is the cloud's.
-        if (!isAboutCredentials(error) && index > 0) break;
-        // The polls go on without this login, so its objects have to find out by themselves.
-        if (isAboutCredentials(error) && caches.length > 1) cache.login.queueObjects();
+        lastError = error;
+        if (isAboutCredentials(error)) {
+          // The polls go on without this login, so its objects have to find out by themselves.
+          if (watching.length > 1 && !cache.pollRefusal) cache.login.queueObjects();
+          cache.pollRefusal = error;
+        } else if (index > 0) {
+          // An error that a second login gets too is the cloud's.
+          break;
+        }
       }
     }
-    return failure;
+    return lastError;
   }
 
-  #report(failure: SharedCache<R, K>['pollFailure']): void {
-    const { shared } = this;
-    const isLoginRefused = failure?.error instanceof OpenStackError && failure.error.kind === 'authentication';
-    if (failure && this.failures < FAILURES_BEFORE_REPORT && !isLoginRefused) return;
+  #report(error: unknown): void {
+    const isLoginRefused = error instanceof OpenStackError && error.kind === 'authentication';
+    if (error !== undefined && this.failures < FAILURES_BEFORE_REPORT && !isLoginRefused) return;
     // Only a change of kind is passed on. An outage often alternates between errors, and each would cost a write.
-    const isSameLogin = !isAboutCredentials(failure?.error) || failure.login === shared.pollFailure?.login;
-    if (kindOf(failure?.error) === kindOf(shared.pollFailure?.error) && isSameLogin) return;
-    shared.pollFailure = failure;
-    shared.notifyAll();
+    if (kindOf(error) === kindOf(this.shared.pollError)) return;
+    this.shared.pollError = error;
+    this.shared.notifyAll();
   }
 }
 
@@ -140,14 +150,17 @@ let turns = 0;
 
 /**
  * The logins take turns, which finds those that have been revoked at no cost in requests. If that one fails, the others
- * follow, beginning with the likeliest to work.
+ * follow, beginning with the likeliest to work. One that has been refused is tried again only when it is its turn.
  */
-function inOrderOfTurn<C extends Pick<ResourceCache<CloudResource>, 'login' | 'mayRead'>>(caches: C[]): C[] {
+function inOrderOfTurn<C extends Pick<ResourceCache<CloudResource>, 'login' | 'mayRead' | 'pollRefusal'>>(
+  caches: C[],
+): C[] {
   const byRight = (a: C, b: C) => Number(b.mayRead) - Number(a.mayRead);
-  const [first, ...others] = caches.sort((a, b) => byRight(a, b) || a.login.lastTurn - b.login.lastTurn);
+  const [first, ...others] = caches.toSorted((a, b) => byRight(a, b) || a.login.lastTurn - b.login.lastTurn);
   if (!first) return [];
   first.login.lastTurn = ++turns;
-  return [first, ...others.sort((a, b) => byRight(a, b) || b.login.acceptedAt - a.login.acceptedAt)];
+  const likely = others.filter(({ pollRefusal }) => !pollRefusal);
+  return [first, ...likely.sort((a, b) => byRight(a, b) || b.login.acceptedAt - a.login.acceptedAt)];
 }
 
 function kindOf(error: unknown): string | undefined {

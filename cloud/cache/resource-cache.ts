@@ -1,4 +1,4 @@
-import { OpenStackError } from '../../openstack/errors.js';
+import type { OpenStackError } from '../../openstack/errors.js';
 import type { Call } from '../../openstack/session.js';
 import { sameJson } from '../../runtime/status.js';
 import type { CloudResource, Kind } from '../resource-kind.js';
@@ -12,8 +12,10 @@ import type { Watchers } from './watchers.js';
  * this login could have read by itself. For anything else it asks the cloud, with this login's own token.
  */
 export class ResourceCache<R extends CloudResource, K extends Kind<R> = Kind<R>> implements Reader<R, K> {
-  /** The cloud answered this login's last request for this kind with a 403. */
-  #isForbidden = false;
+  /** Why the last poll with this login failed, if that was about its credentials. */
+  pollRefusal: OpenStackError | undefined;
+  /** The cloud has refused this login's last request for this kind. */
+  #isRefused = false;
   #loading: Map<string, Promise<R | undefined>> | undefined;
 
   constructor(
@@ -28,13 +30,13 @@ export class ResourceCache<R extends CloudResource, K extends Kind<R> = Kind<R>>
 
   /** Whether the cloud is known to show this kind to this login. */
   get mayRead(): boolean {
-    return !this.#isForbidden && this.shared.users.has(this.login.userId);
+    return !this.#isRefused && this.shared.users.has(this.login.userId);
   }
 
   /** Why the polls of this kind keep failing, if they do. What is wrong with other credentials is not our concern. */
   get pollError(): unknown {
-    const { error, login } = this.shared.pollFailure ?? {};
-    return login === this.login || !isAboutCredentials(error) ? error : undefined;
+    const { pollError } = this.shared;
+    return isAboutCredentials(pollError) ? this.pollRefusal : pollError;
   }
 
   /** Undefined only when the cloud has said that it is gone: absence from a list proves nothing. */
@@ -128,11 +130,11 @@ export class ResourceCache<R extends CloudResource, K extends Kind<R> = Kind<R>>
   async ask<T>(request: () => Promise<T>, found: (answer: T) => boolean): Promise<T> {
     try {
       const answer = await this.login.read(request);
-      this.#isForbidden = false;
+      this.#isRefused = false;
       if (found(answer)) this.shared.users.add(this.login.userId);
       return answer;
     } catch (error) {
-      this.#isForbidden ||= error instanceof OpenStackError && error.kind === 'forbidden';
+      this.#isRefused ||= isAboutCredentials(error);
       throw error;
     }
   }

@@ -27,7 +27,7 @@ export class SharedCache<R extends CloudResource, K extends Kind<R> = Kind<R>> {
   /** The users to whom the cloud has shown a resource of this kind. A policy can tell users apart, as well as roles. */
   readonly users = new Set<string>();
   /** Why the polls keep failing, if they do. The store is then as old as the last that worked. */
-  pollFailure: { error: unknown; login: Login | undefined } | undefined;
+  pollError: unknown;
   /** A stale entry needs a list that began at this time or later. */
   validSince = 0;
   /** The last list of everything: how many requests it took, and how many resources in it were of no concern to us. */

@@ -37,7 +37,7 @@ describe('Clusters with a credential each, in one project,', () => {
     await fleet.wait(2 * MINUTE);
     fleet.kubernetesWrites = 0;
     const atRest = await fleet.wait(10 * MINUTE);
-    expect(atRest.length, tally(atRest)).to.be.within(1, 150);
+    expect(atRest.length, tally(atRest)).to.be.within(100, 150);
 
     fleet.rig.kill();
     const restart = await fleet.wait(10_000);
@@ -131,6 +131,19 @@ describe('Clusters with a credential each, in one project,', () => {
       });
     });
   }
+
+  fleetTest('cost one request a poll while all of them are refused, and all say so', {}, async (fleet) => {
+    await fleet.up(FOUR);
+    fleet.choose = (request) => (isServerList(request) ? refuse(403) : undefined);
+    await fleet.wait(MINUTE);
+    fleet.kubernetesWrites = 0;
+    expect((await fleet.wait(MINUTE)).filter(isServerList).length).to.be.within(5, 7);
+    expect(fleet.kubernetesWrites).to.equal(0);
+    for (const name of FOUR)
+      await fleet.condition('OpenStackMachine', `${name}-0`, 'CloudReachable', 'False', 'Forbidden');
+    fleet.choose = () => undefined;
+    for (const name of FOUR) await fleet.condition('OpenStackMachine', `${name}-0`, 'CloudReachable');
+  });
 
   fleetTest("do not take on a revoked credential's failure with the one that replaces it", {}, async (fleet) => {
     await fleet.up(['a']);
