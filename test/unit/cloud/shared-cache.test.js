@@ -152,10 +152,10 @@ describe('the logins of one project', () => {
 
     it('a member, of what only an administrator may see', async () => {
       const foreign = cloud.call('network', 'POST', '/networks', { network: {} }, { project: 'admin' }).network;
-      const admin = await open({ roles: new Set(['admin', 'member']) });
-      expect(await admin.caches.networks.get(foreign.id, call)).to.include({ id: foreign.id });
       const member = await open();
       await listWith(member);
+      const admin = await open({ roles: new Set(['admin', 'member']) });
+      expect(await admin.caches.networks.get(foreign.id, call)).to.include({ id: foreign.id });
       expect(await member.caches.networks.get(foreign.id, call)).to.equal(undefined);
     });
 

@@ -31,6 +31,16 @@ describe("the benchmark's report", () => {
     expect(result([trial('lab:1', 'capo-ts', { seconds: 10, cutOff: true }), peer])).to.equal('unknown');
   });
 
+  it('takes the median of the runs', () => {
+    expect(cells([ours(90), ours(10), ours(30)], 'Time to create')).to.include('30 s');
+  });
+
+  it("gives a neighbour's delay against its own time on an idle manager", () => {
+    const phases = { alone: { newMachineSeconds: 11 }, hang: { newMachineSeconds: 13.5 } };
+    const row = cells([{ workload: 'neighbour:1000', contender: 'capo-ts', phases }], 'Delay of a new machine');
+    expect(row).to.include.members(['2.5 s', '**missed**']);
+  });
+
   it('says so when a figure that a target needs is lacking', () => {
     expect(result([ours(40)])).to.equal('not measured');
   });
