@@ -27,6 +27,8 @@ export interface ManagerOptions {
   signal: AbortSignal;
   /** Throws when this replica may no longer write. */
   beforeWrite?: () => void;
+  /** Without it, a pass begins whenever its credentials have a free worker. */
+  isCongested?: Dependencies['isCongested'];
   namespace?: string;
   watchFilter?: string;
   /** PEM, for clouds whose Secret has no `cacert`. */
@@ -68,6 +70,7 @@ export async function startManager(options: ManagerOptions): Promise<Manager> {
   const workloads = new WorkloadClusters({ kube, informers, clock, log, tenants, beforeWrite });
   const deps: Dependencies = {
     kube,
+    isCongested: options.isCongested ?? (() => false),
     clock,
     log,
     informers,

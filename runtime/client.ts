@@ -72,6 +72,10 @@ export class KubeClient {
     this.#tenant = tenant;
   }
 
+  isCongested(namespace: string): boolean {
+    return this.#transport.isCongested(namespace);
+  }
+
   async get<T extends KubeObject>(resource: Resource<T>, ref: ObjectRef, signal: AbortSignal): Promise<T | undefined> {
     const action = `get ${resource.kind} ${keyOf(ref)}`;
     const path = objectPath(resource, ref);

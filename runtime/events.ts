@@ -10,7 +10,10 @@ import { cut, timestamp } from './status.js';
 
 const events = resource('v1', 'Event');
 
-const MAX_PENDING_PER_NAMESPACE = 500;
+/** A machine has two events on its way up, so this loses none of a burst of thousands. */
+const MAX_PENDING_PER_NAMESPACE = 10_000;
+/** A quarter of the client's connections. */
+const WRITES_AT_ONCE = 8;
 const MAX_MESSAGE_LENGTH = 1024;
 /** The API server keeps an event for an hour, so a lasting problem is worth recording again after that. */
 const REPEATS = { size: 4096, forMs: 3_600_000 };
@@ -24,9 +27,9 @@ export interface EventRecorderOptions {
   recurring?: readonly string[];
 }
 
-/** Writes events one at a time, in the background. Each namespace's are in order. */
+/** Writes events in the background, with namespaces taking turns. */
 export class EventRecorder {
-  readonly #pending = new FairQueue(1);
+  readonly #pending = new FairQueue(WRITES_AT_ONCE);
   readonly #recent: RecentSet;
 
   constructor(

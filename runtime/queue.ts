@@ -8,7 +8,9 @@ import { queueMetrics } from './queue-metrics.js';
 
 export const MAX_BACKOFF_MS = 60_000;
 /** In one turn of the event loop, over all groups. A resync would otherwise start thousands of passes ahead of any other work. */
-const MOST_BACKGROUND_STARTS = 16;
+const MOST_STARTS: Record<Priority, number> = { normal: 32, background: 16 };
+/** How often a key that must wait is asked about again. */
+const HOLD_MS = 50;
 
 export interface ReconcileRequest {
   signal: AbortSignal;
@@ -31,6 +33,8 @@ export interface WorkQueueOptions {
   log: Logger;
   workersPerGroup: number;
   groupOf: (key: string) => string;
+  /** Whether a pass that began now would only wait for something else, and perhaps time out there. */
+  mustWait?: (key: string) => boolean;
   work: (key: string, request: ReconcileRequest) => Promise<QueueResult | undefined>;
 }
 
@@ -58,6 +62,8 @@ export class WorkQueue {
   /** The keys that were added since their last pass began, other than by their timer. */
   readonly #changed = new Set<string>();
   readonly #toDispatch = new Set<Group>();
+  /** The groups whose next key must wait. */
+  readonly #held = new Set<Group>();
   readonly #metrics: ReturnType<typeof queueMetrics>;
   #signal?: AbortSignal;
   #drained?: () => void;
@@ -138,14 +144,14 @@ export class WorkQueue {
       setImmediate(() => {
         const groups = [...this.#toDispatch];
         this.#toDispatch.clear();
-        const turn = { backgroundStarts: 0 };
-        for (const each of groups) this.#dispatch(each, signal, turn);
+        const starts = { normal: 0, background: 0 };
+        for (const each of groups) this.#dispatch(each, signal, starts);
       });
     }
     this.#toDispatch.add(group);
   }
 
-  #dispatch(group: Group, signal: AbortSignal, turn: { backgroundStarts: number }): void {
+  #dispatch(group: Group, signal: AbortSignal, starts: Record<Priority, number>): void {
     const { normal, background } = group;
     const workers = this.options.workersPerGroup;
     const backgroundWorkers = Math.max(1, Math.floor(workers / 2));
@@ -153,7 +159,11 @@ export class WorkQueue {
       const isBackgroundNext = normal.waiting.size === 0 && background.running < backgroundWorkers;
       const [item] = (isBackgroundNext ? background : normal).waiting;
       if (!item) break;
-      if (isBackgroundNext && turn.backgroundStarts++ >= MOST_BACKGROUND_STARTS) {
+      if (this.options.mustWait?.(item.key)) {
+        this.#hold(group);
+        return;
+      }
+      if (starts[item.priority]++ >= MOST_STARTS[item.priority]) {
         this.#dispatchSoon(group);
         return;
       }
@@ -162,6 +172,16 @@ export class WorkQueue {
     }
     if (normal.running + background.running === 0 && this.#groups.get(group.name) === group)
       this.#groups.delete(group.name);
+  }
+
+  #hold(group: Group): void {
+    if (this.#held.size === 0) {
+      this.options.clock.after(HOLD_MS, () => {
+        for (const each of this.#held) this.#dispatchSoon(each);
+        this.#held.clear();
+      });
+    }
+    this.#held.add(group);
   }
 
   async #run({ key, group, priority, since }: Item, signal: AbortSignal): Promise<void> {

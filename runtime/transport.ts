@@ -90,6 +90,11 @@ export class Transport {
     }
   }
 
+  /** Whether so many of a namespace's requests are waiting for a connection that more work would only wait too. */
+  isCongested(namespace: string): boolean {
+    return this.#connectionQueue.waiting(namespace) >= 2 * MAX_SOCKETS;
+  }
+
   async close(): Promise<void> {
     const pools = await this.#current?.pools.catch(() => undefined);
     pools?.short.destroy();

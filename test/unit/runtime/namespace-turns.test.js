@@ -24,7 +24,7 @@ describe('a namespace with very much to do', () => {
     const read = (namespace) => client.get(secrets, { namespace, name: 's' }, call.signal);
     const reads = Promise.allSettled(Array.from({ length: 200 }, () => read('busy')));
     await eventually(() => expect(held).to.have.length(32));
-    return { held, clock, read, reads };
+    return { held, clock, client, read, reads };
   }
 
   it("takes turns with another's requests", async () => {
@@ -35,6 +35,14 @@ describe('a namespace with very much to do', () => {
     await eventually(() => expect(held).to.have.length(34));
     expect(held.slice(32).map(({ req }) => req.url)).to.include('/api/v1/namespaces/quiet/secrets/s');
     await clock.advance(60_000);
+  });
+
+  it('counts as congested, alone, until its requests have gone', async () => {
+    const { clock, client, reads } = await busyClient();
+    expect([client.isCongested('busy'), client.isCongested('quiet')]).to.eql([true, false]);
+    await clock.advance(30_000);
+    await reads;
+    expect(client.isCongested('busy')).to.equal(false);
   });
 
   it("has the wait for a turn count as part of a request's time", async () => {

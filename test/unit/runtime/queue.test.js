@@ -6,6 +6,7 @@ import { WorkQueue } from '#runtime/queue.js';
 import { ManualClock } from '../../support/clock.js';
 
 describe('the work queue', () => {
+  const congested = new Set();
   let clock, stop, stopped, queue, running, started, groups;
 
   async function settle() {
@@ -31,6 +32,7 @@ describe('the work queue', () => {
       log: createLogger('silent'),
       workersPerGroup: 2,
       groupOf: (key) => groups[key] ?? key[0],
+      mustWait: (key) => congested.has(key[0]),
       async work(key, pass) {
         started.push(key);
         const outcome = await new Promise((finish) => running.set(key, { ...pass, finish }));
@@ -66,6 +68,17 @@ describe('the work queue', () => {
     queue.add('urgent');
     while (started.length < keys.length + 1) await nextTurn();
     expect(started.indexOf('urgent')).to.be.below(keys.length / 2);
+  });
+
+  it('holds back the keys that must wait, and no others', async () => {
+    congested.add('a');
+    await add('a1 b1');
+    await clock.advance(1000);
+    expect([started, queue.idle]).to.eql([['b1'], false]);
+    congested.clear();
+    await clock.advance(50);
+    await settle();
+    expect(started).to.eql(['b1', 'a1']);
   });
 
   it('tells a pass whether only its timer asked for it', async () => {
