@@ -79,9 +79,13 @@ spec:
             timeoutSeconds: 5
             failureThreshold: 6
           resources:
+            # Enough for 1,000 machines, or 200 small clusters. See docs/how-it-works/performance.md.
             requests:
               cpu: 50m
-              memory: 128Mi
+              memory: 160Mi
+            # Twice what hostile clouds have made it use. A limit on CPU would slow bursts, and the renewal of the Lease.
+            limits:
+              memory: 2Gi
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

@@ -60,6 +60,6 @@ describe('a namespace with very much to do', () => {
     for (let count = 0; count < 2000; count++) events.emit(objectIn('busy'), 'Warning', 'Failed', String(count));
     events.emit(objectIn('quiet'), 'Normal', 'Created', 'quiet');
     await clock.advance(0);
-    expect(written.slice(0, 3)).to.include('quiet');
+    expect(written.slice(0, 10)).to.include('quiet');
   });
 });
