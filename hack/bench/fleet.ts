@@ -150,15 +150,6 @@ export class Fleet {
     );
   }
 
-  /** As Cluster API does once the servers have joined. A machine without a Node is not at rest: its console is read. */
-  async giveNodes(): Promise<void> {
-    const patch = (machine: Member) => {
-      const status = { nodeRef: { name: machine.name } };
-      return this.kube.patch(resourceOf('Machine'), machine, { status }, this.signal, { subresource: 'status' });
-    };
-    await pMap(this.machines, patch, APPLIED_AT_ONCE);
-  }
-
   async deleteMachines(machines: Member[]): Promise<void> {
     const resource = resourceOf(this.workload.clusterApi ? 'Machine' : 'OpenStackMachine');
     await pMap(machines, (machine) => this.kube.remove(resource, machine, this.signal), APPLIED_AT_ONCE);

@@ -10,8 +10,8 @@ import type { Stage } from './stage.js';
 import type { Race } from './stopwatch.js';
 import type { Phase, Workload } from './workload.js';
 
-/** Long enough for a manager that has just started to look at everything, and to poll once. */
-const AFTER_RESTART_MS = 10_000;
+/** A manager that has just started may be silent for some seconds, and has then still to look at its objects. */
+const QUIET_AFTER_RESTART_MS = 10_000;
 
 /** More than any manager has workers for machines. */
 const HANGING_MACHINES = 150;
@@ -90,11 +90,10 @@ async function hang(scene: Scene): Promise<Measurement> {
   return { ...measurement, newMachineSeconds: measurement.seconds };
 }
 
-async function rest({ workload, stage, fleet, time }: Scene): Promise<Measurement> {
-  await stage.account(() => fleet.giveNodes().then(() => ({ seconds: 0 })));
+function rest({ workload, stage, time }: Scene): Promise<Measurement> {
   const began = performance.now();
   const done = () => Math.floor((performance.now() - began) / 1000);
-  return stage.account(() => time({ done, of: workload.restMinutes * 60 }), { untilQuiet: false });
+  return stage.account(() => time({ done, of: workload.restMinutes * 60 }), { quietMs: 0 });
 }
 
 /** Timed from the moment at which Nova shows the new host. */
@@ -147,12 +146,11 @@ function restart({ stage, readyPath, time }: Scene): Promise<Measurement> {
       () => 1,
       () => 0,
     );
-  return stage.account(async () => {
+  const stopAndStart = async () => {
     await manager.stop('SIGTERM');
-    const measurement = await time({ start: () => manager.start(), done: ready, of: 1 });
-    await delay(AFTER_RESTART_MS);
-    return measurement;
-  });
+    return time({ start: () => manager.start(), done: ready, of: 1 });
+  };
+  return stage.account(stopAndStart, { quietMs: QUIET_AFTER_RESTART_MS });
 }
 
 function remove({ stage, fleet, time }: Scene): Promise<Measurement> {

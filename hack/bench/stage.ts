@@ -12,7 +12,7 @@ import { total, type Measurement } from './results.js';
 import { kubernetesWrites, processUsage } from './usage.js';
 import type { Workload } from './workload.js';
 
-const QUIET = { forMs: 2000, withinMs: 300_000, lookEveryMs: 100 };
+const QUIET = { forMs: 2000, withinMs: 900_000, lookEveryMs: 100 };
 
 const ALL_BUT_POLLS = /^(?!.* \/servers\/detail$)/;
 /** With many projects, one of them is always being polled. */
@@ -65,12 +65,12 @@ export class Stage {
   }
 
   /** Adds what the manager spent on some work, and on all that followed from it. */
-  async account(work: () => Promise<Measurement>, { untilQuiet = true } = {}): Promise<Measurement> {
+  async account(work: () => Promise<Measurement>, { quietMs = QUIET.forMs } = {}): Promise<Measurement> {
     const { manager, cloud } = this;
     const before = { pid: manager.pid, offset: this.#logSize(), ...processUsage(manager.pid) };
     cloud.traffic.reset();
     const measurement = await work();
-    const aftermathSeconds = measurement.cutOff ? undefined : untilQuiet ? await this.#fallsQuiet() : 0;
+    const aftermathSeconds = measurement.cutOff ? undefined : quietMs && (await this.#fallsQuiet(quietMs));
     const { cpuSeconds, peakMiB } = processUsage(manager.pid);
     return {
       ...measurement,
@@ -95,7 +95,7 @@ export class Stage {
    * Waits for a stretch with no write to Kubernetes, and no request to the cloud but polls. Gives the
    * seconds until that stretch began, or nothing if none came.
    */
-  async #fallsQuiet(): Promise<number | undefined> {
+  async #fallsQuiet(forMs = QUIET.forMs): Promise<number | undefined> {
     const activity = (): number => this.#logSize() + total(this.cloud.traffic.counts(), this.work);
     const began = performance.now();
     let last = { at: began, activity: activity() };
@@ -103,7 +103,7 @@ export class Stage {
       await delay(QUIET.lookEveryMs);
       const now = { at: performance.now(), activity: activity() };
       if (now.activity !== last.activity) last = now;
-      else if (now.at - last.at >= QUIET.forMs) return (last.at - began) / 1000;
+      else if (now.at - last.at >= forMs) return (last.at - began) / 1000;
     }
     return undefined;
   }

@@ -58,7 +58,7 @@ function ofMachines(machines: number, more: Phase[]): Shape {
     machines,
     clusters,
     projects,
-    clusterApi: machines <= 100 && !more.includes('rest'),
+    clusterApi: machines <= 100,
     phases: ['cluster', 'create', ...phases],
   };
 }
