@@ -77,11 +77,10 @@ export class SharedCache<R extends CloudResource, K extends Kind<R> = Kind<R>> {
   }
 
   /** Takes in a list that leaves out some of the project's resources. */
-  async listSome(reader: Reader<R, K>, list: () => Promise<R[]>): Promise<R[]> {
+  async listSome(reader: Reader<R, K>, list: () => Promise<R[]>): Promise<void> {
     const start = this.store.listStart();
     const resources = await reader.ask(list, hasAny);
     this.#withRoom(() => this.store.merge(reader.kind, resources, start));
-    return resources;
   }
 
   /** Only `lists` may call for this. */

@@ -29,8 +29,8 @@ export const field = (phase: Phase, name: 'newMachineSeconds' | 'acceptedPerSeco
 export const secondsToGoal = (phase: Phase): Reading => sum((measurement) => measurement.seconds, [phase], false);
 
 /** Until the manager's last write, which may come after the goal. */
-export const seconds = (...phases: Phase[]): Reading =>
-  sum((measurement) => measurement.seconds + (measurement.aftermathSeconds ?? 0), phases);
+export const seconds = (phase: Phase): Reading =>
+  sum((measurement) => measurement.seconds + (measurement.aftermathSeconds ?? 0), [phase]);
 
 export const requests = (phases: Phase | Phase[], keys?: RegExp): Reading =>
   sum((measurement) => measurement.requests && total(measurement.requests, keys), [phases].flat());

@@ -29,7 +29,7 @@ class Fleet {
       }
       const { credential } = this.cloud.identity.tokens.get(request.headers['x-auth-token']) ?? {};
       const [cluster] = [...this.credentials].find(([, each]) => each === credential) ?? [];
-      const sent = { ...request, cluster, at: rig.clock.now() };
+      const sent = { ...request, cluster };
       this.requests.push(sent);
       return (sent.reply = await (this.choose(sent) ?? (() => context.forward()))(request, context));
     };

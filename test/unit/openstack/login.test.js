@@ -13,7 +13,9 @@ describe('logging in to OpenStack', () => {
     const cloud = await stubCloud();
     const session = cloud.session();
     await hundred((index) => session.send(get(SERVICES[index % 5]), call));
-    expect(await session.identity(call)).to.include({ projectId: 'p1', projectName: 'demo', region: 'one' });
+    const { scope, ...identity } = await session.identity(call);
+    expect(identity).to.deep.equal({ projectId: 'p1', projectName: 'demo', region: 'one', userId: '' });
+    expect(scope).to.match(/^[0-9a-f]{64}$/);
     expect(cloud.logins).to.have.length(1);
     expect(cloud.requests).to.have.length(100);
   });
