@@ -51,7 +51,8 @@ export interface Manager {
   idle(): boolean;
 }
 
-const EVENT_BUDGET = { perSecond: 100, burst: 1000 };
+/** A cluster of two machines has seven events on its way up, so thousands can be applied at once and lose none. */
+const EVENT_BUDGET = { perSecond: 100, burst: 10_000 };
 const RECURRING_EVENTS = ['Repaired', 'Updated', 'HostChanged', 'Migrating'];
 
 /** Runs every controller until the signal aborts. Resolves once the informers have synced. */

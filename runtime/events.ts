@@ -10,7 +10,7 @@ import { cut, timestamp } from './status.js';
 
 const events = resource('v1', 'Event');
 
-/** A machine has two events on its way up, so this loses none of a burst of thousands. */
+/** A machine has two events on its way up, so this has room for a burst of thousands. */
 const MAX_PENDING_PER_NAMESPACE = 10_000;
 /** A quarter of the client's connections. */
 const WRITES_AT_ONCE = 8;

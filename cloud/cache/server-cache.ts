@@ -77,7 +77,8 @@ export class ServerCache extends SharedCache<Server, ServerKind> {
       cursor = startedAt;
       return items;
     };
-    if (since === undefined) await this.listAll(reader, call, (counted) => search({}, counted));
+    if (since === undefined)
+      await this.listAll(reader, call, async (counted) => (await search({}, counted)).filter(exists));
     else await this.#listChanges(reader, since, (query) => search(query, call));
     this.#cursor = cursor;
     this.lastList.endedAt = this.clock.now();
@@ -90,8 +91,8 @@ export class ServerCache extends SharedCache<Server, ServerKind> {
     await this.listSome(reader, async () => {
       const changed = await search({ 'changes-since': since.toISOString().replace(/\.\d+/, '') });
       Object.assign(this.lastList, { tookMs: this.clock.now() - began, servers: changed.length });
-      deleted = changed.filter(({ status }) => status === 'DELETED');
-      return changed.filter(({ status }) => status !== 'DELETED');
+      deleted = changed.filter((server) => !exists(server));
+      return changed.filter(exists);
     });
     for (const { id } of deleted) if (this.store.entry(id)) this.store.drop(id);
   }
@@ -110,6 +111,9 @@ export class ServerCache extends SharedCache<Server, ServerKind> {
     }
   }
 }
+
+/** A list of changes has the deleted servers too, and any list has one between the last two steps of its delete. */
+const exists = ({ status }: Server) => status !== 'DELETED';
 
 /** Not every change to a server concerns its owner, so `#onChange` queues the owner and the store does not. */
 const ignore = () => undefined;

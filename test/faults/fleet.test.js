@@ -119,16 +119,15 @@ describe('Clusters with a credential each, in one project,', () => {
       await fleet.up(FOUR);
       const survivor = await nextPoll(fleet);
       const others = FOUR.filter((name) => name !== survivor);
+      const reachable = () => fleet.conditionOf('OpenStackMachine', `${survivor}-0`, 'CloudReachable');
+      const before = await reachable();
       for (const name of others) cause(fleet, name);
       expect(await migrate(fleet, `${survivor}-0`)).to.be.at.most(10_000);
       for (const name of others)
         await fleet.condition('OpenStackMachine', `${name}-0`, 'CloudReachable', 'False', reason);
       await fleet.wait(2 * MINUTE);
-      const unreachable = fleet.rig.events.filter((event) => event.startsWith('CloudUnreachable'));
-      expect(unreachable.join()).not.to.include(`Secret ${survivor}`);
-      expect(await fleet.conditionOf('OpenStackMachine', `${survivor}-0`, 'CloudReachable')).to.include({
-        status: 'True',
-      });
+      // The time of its last transition is the same too, so it was never False in between.
+      expect(await reachable()).to.eql({ ...before, status: 'True' });
     });
   }
 
