@@ -13,13 +13,19 @@ export class Budget {
     this.#filledAt = clock.now();
   }
 
-  take(): boolean {
+  /** The time until there is a token, or 0 if there is one. */
+  waitMs(): number {
     const now = this.clock.now();
     const earned = (Math.max(0, now - this.#filledAt) / 1000) * this.rate.perSecond;
     this.#tokens = Math.min(this.rate.burst, this.#tokens + earned);
     this.#filledAt = now;
-    if (this.#tokens < 1) return false;
-    this.#tokens--;
+    return Math.max(0, Math.ceil(((1 - this.#tokens) * 1000) / this.rate.perSecond));
+  }
+
+  /** Succeeds if there is at least one token. A higher cost is owed, and makes the next wait longer. */
+  take(cost = 1): boolean {
+    if (this.waitMs() > 0) return false;
+    this.#tokens -= cost;
     return true;
   }
 }

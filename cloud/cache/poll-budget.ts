@@ -1,7 +1,10 @@
+import { Budget } from '../../runtime/budget.js';
 import type { Clock } from '../../runtime/clock.js';
 
 /** This many requests may go at once, which lets one project poll every kind without waiting. */
 const BURST = 20;
+/** Thousands of polls can be waiting, so they are put in order this often, and not before each start. */
+const SORT_EVERY_MS = 1000;
 
 export interface DuePoll {
   /** How many requests it is expected to take. */
@@ -13,15 +16,18 @@ export interface DuePoll {
 
 /** Keeps the polls of all the projects of one cloud within a rate of requests. When that is short, the most urgent goes first. */
 export class PollBudget {
+  readonly #budget: Budget;
   readonly #due = new Set<DuePoll>();
-  /** By then the budget will have made up for the requests that were sent so far. */
-  #paidAt = -Infinity;
+  /** The polls that were due at that time, with the most urgent last. */
+  #sorted: { at: number; polls: DuePoll[] } = { at: -Infinity, polls: [] };
   #cancelTimer: (() => void) | undefined;
 
   constructor(
     private readonly clock: Clock,
-    private readonly requestsPerSecond: number,
-  ) {}
+    requestsPerSecond: number,
+  ) {
+    this.#budget = new Budget(clock, { perSecond: requestsPerSecond, burst: BURST });
+  }
 
   /** Starts the poll as soon as the budget allows. Returns a function that cancels the wait. */
   add(poll: DuePoll): () => void {
@@ -36,30 +42,28 @@ export class PollBudget {
   }
 
   #startPolls(): void {
-    const msEach = 1000 / this.requestsPerSecond;
     this.#cancelTimer = undefined;
     while (this.#due.size > 0) {
-      const now = this.clock.now();
-      const waitMs = this.#paidAt - (BURST - 1) * msEach - now;
+      const waitMs = this.#budget.waitMs();
       if (waitMs > 0) {
-        this.#cancelTimer = this.clock.after(Math.ceil(waitMs), () => this.#startPolls());
+        this.#cancelTimer = this.clock.after(waitMs, () => this.#startPolls());
         return;
       }
       const poll = this.#mostUrgent();
-      if (!poll) return;
-      this.#due.delete(poll);
+      // It may have been cancelled since the sort.
+      if (!poll || !this.#due.delete(poll)) continue;
       // A tenant's own server can make a list endless, and that must not hold up the other projects for long.
-      this.#paidAt = Math.max(this.#paidAt, now) + Math.min(poll.requests, BURST) * msEach;
+      this.#budget.take(Math.min(poll.requests, BURST));
       poll.start();
     }
   }
 
   #mostUrgent(): DuePoll | undefined {
-    let most: { poll?: DuePoll; urgency: number } = { urgency: -Infinity };
-    for (const poll of this.#due) {
-      const urgency = poll.urgency();
-      if (urgency > most.urgency) most = { poll, urgency };
+    const now = this.clock.now();
+    if (this.#sorted.polls.length === 0 || Math.abs(now - this.#sorted.at) >= SORT_EVERY_MS) {
+      const ranked = [...this.#due].map((poll) => ({ poll, urgency: poll.urgency() }));
+      this.#sorted = { at: now, polls: ranked.sort((a, b) => a.urgency - b.urgency).map(({ poll }) => poll) };
     }
-    return most.poll;
+    return this.#sorted.polls.pop();
   }
 }
