@@ -6,6 +6,7 @@ import type { CloudConfig } from './config.js';
 import { OpenStackError, type ErrorKind } from './errors.js';
 import { logins } from './metrics.js';
 import { LOGIN } from './services.js';
+import { parseTime } from './time.js';
 import type { TokenSource, Transport } from './transport.js';
 
 const RENEW_AHEAD_MS = 5 * 60_000;
@@ -15,11 +16,7 @@ const RELOGIN_DELAY_MS = 5000;
 // Keystone can lock an account after a few bad passwords. An outage carries no such risk.
 const BACK_OFF = { rejected: { firstMs: 2000, maxMs: 5 * 60_000 }, error: { firstMs: 250, maxMs: 15_000 } };
 
-// Keystone leaves the zone off the expiry of an application credential's token.
-const timestampMs = z
-  .string()
-  .transform((text) => Date.parse(/(Z|[+-]\d\d:?\d\d)$/.test(text) ? text : `${text}Z`))
-  .pipe(z.number());
+const timestampMs = z.string().transform(parseTime).pipe(z.number());
 
 const accessRule = z.object({ service: z.string(), method: z.string(), path: z.string() });
 

@@ -2,6 +2,7 @@ import type { OpenStack } from '../../openstack/client.js';
 import { unlessMissing } from '../../openstack/collection.js';
 import type { Listener, LoadBalancer, Member, Monitor, Pool } from '../../openstack/octavia.js';
 import type { Call } from '../../openstack/session.js';
+import { parseTime } from '../../openstack/time.js';
 import type { Clock } from '../../runtime/clock.js';
 import { sameJson } from '../../runtime/status.js';
 import type { Login } from './login.js';
@@ -74,8 +75,7 @@ export class LoadBalancerParts {
     const before = entries.get(balancer.id);
     const isSame = before !== undefined && sameJson(before.parts, parts);
     const isReadAgain = before !== undefined && sameJson(before.balancer, balancer) && readAt - before.readAt > 1000;
-    // Octavia's times are in UTC, and do not say so.
-    const isConfirmed = isReadAgain || readAt - Date.parse(`${balancer.updated_at}Z`) > LONG_AGO_MS;
+    const isConfirmed = isReadAgain || readAt - parseTime(balancer.updated_at) > LONG_AGO_MS;
     this.forget(balancer.id);
     size.add(sizeOfResource(parts));
     entries.set(balancer.id, { parts, balancer, readAt, changedAt: isSame ? before.changedAt : readAt, isConfirmed });

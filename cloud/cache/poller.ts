@@ -81,6 +81,7 @@ export abstract class Poller<R extends CloudResource, K extends Kind<R>> {
     const { budget, clock, signal } = this.options;
     if (signal.aborted) return;
     if (!this.hasWork()) {
+      this.requests = 0;
       this.#began.last = clock.now();
       this.schedule();
       return;

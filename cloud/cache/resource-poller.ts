@@ -26,9 +26,7 @@ export class ResourcePoller<R extends CloudResource, K extends Kind<R>> extends 
 
   protected hasWork(): boolean {
     // A failure that has been reported is taken back by a poll, even if nothing is left to poll.
-    const hasWork = this.cache.store.watched().length > 0 || this.failures > 0;
-    if (!hasWork) this.requests = 0;
-    return hasWork;
+    return this.cache.store.watched().length > 0 || this.failures > 0;
   }
 
   protected pauseMs(): number {

@@ -5,6 +5,7 @@ import type { CloudResource } from '../../cloud/resource-kind.js';
 import { few } from '../../cloud/user-error.js';
 import type { Project } from '../../cloud/project.js';
 import type { Call } from '../../openstack/session.js';
+import { parseTime } from '../../openstack/time.js';
 import type { KubeObject } from '../../runtime/objects.js';
 import type { Informers } from '../kubernetes/informers.js';
 
@@ -121,8 +122,7 @@ export class AdoptionPlan {
     const earliest = Date.parse(since?.metadata.creationTimestamp ?? '') - CLOCK_SKEW_MS;
     return candidates.filter((resource) => {
       if (cache.kind.markOf(resource)) return !this.isOthers(cache, resource);
-      // Cinder and Octavia leave out the time zone.
-      const older = Date.parse(resource.created_at?.replace(/(:\d\d(\.\d+)?)Z?$/, '$1Z') ?? '') < earliest;
+      const older = parseTime(resource.created_at) < earliest;
       const why = `it is older than the ${since?.kind ?? ''}, whose status does not name it`;
       if (older) this.addFinding('left', cache, resource, why);
       return !older;
