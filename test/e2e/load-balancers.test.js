@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { addressOf, listenersOf } from '../support/inspect.js';
-import { credentials } from '../support/manifests.js';
+import { useApplicationCredential } from '../support/application-credential.js';
 import { addCheckedBalancer } from '../support/ovn.js';
 import { story } from '../support/scenario.js';
 
@@ -9,19 +9,7 @@ const OFFICE = '192.0.2.0/24';
 const VIP = '10.6.0.10';
 
 /** Has the manager use an application credential that has the role `member` and no other. */
-async function actAsPlainMember(t) {
-  const path = `/users/${t.api.userId}/application_credentials`;
-  const fields = { name: t.namespace, roles: [{ name: 'member' }] };
-  const { id, secret } = await t.api.create('identity', path, 'application_credential', fields);
-  t.defer(() => t.api.remove('identity', `${path}/${id}`));
-  const auth = {
-    auth_url: t.api.root('identity'),
-    application_credential_id: id,
-    application_credential_secret: secret,
-  };
-  const { entry, cacert } = t.api.account;
-  await t.apply(credentials({ entry: { ...entry, auth_type: 'v3applicationcredential', auth }, cacert }));
-}
+const actAsPlainMember = (t) => useApplicationCredential(t, { roles: ['member'] });
 
 /** Waits until every part is ACTIVE, and each of these ports has a listener with exactly these members. */
 const expectListeners = (t, ports, addresses) =>

@@ -1,27 +1,11 @@
 import { expect } from 'chai';
-import { signIn } from '#hack/lab/openstack-api.js';
+import { useApplicationCredential } from '../support/application-credential.js';
 import { tagsOf } from '../support/inspect.js';
-import { cluster, credentials, identityRef, machine } from '../support/manifests.js';
+import { cluster, identityRef, machine } from '../support/manifests.js';
 import { story } from '../support/scenario.js';
 
 const NAMES = ['a', 'b'];
 const manager = { args: ['--resource-poll-interval=1h', '--poll-interval=2s'] };
-
-async function addCredential(t, name) {
-  const path = `/users/${t.api.userId}/application_credentials`;
-  const user = await signIn(t.api.account);
-  const { id, secret } = await user.create('identity', path, 'application_credential', {
-    name: `${t.namespace}-${name}`,
-  });
-  t.defer(() => user.remove('identity', `${path}/${id}`));
-  const auth = {
-    auth_url: t.api.root('identity'),
-    application_credential_id: id,
-    application_credential_secret: secret,
-  };
-  const entry = { ...t.api.account.entry, auth_type: 'v3applicationcredential', auth };
-  await t.apply(credentials({ ...t.api.account, entry }, { name }));
-}
 
 async function sent(t, operation) {
   const line = new RegExp(`^capo_openstack_api_requests_total{request="${operation}"} (\\d+)`, 'm');
@@ -31,7 +15,7 @@ async function sent(t, operation) {
 story('two clusters in one project, with an application credential each,', { manager }, (step) => {
   step('come up', async (t) => {
     for (const name of NAMES) {
-      await addCredential(t, name);
+      await useApplicationCredential(t, { secretName: name });
       const spec = { identityRef: { ...identityRef, name }, managedSecurityGroups: undefined };
       await t.apply(cluster(spec, { name }), machine(`${name}-0`, {}, { cluster: name }));
     }

@@ -1,8 +1,8 @@
 import { expect } from 'chai';
-import { signIn } from '#hack/lab/openstack-api.js';
+import { useApplicationCredential } from '../application-credential.js';
 import { documented, documentedCluster } from '../docs.js';
 import { machinesIn } from '../inspect.js';
-import { credentials, deployment, machine } from '../manifests.js';
+import { deployment, machine } from '../manifests.js';
 import { grantRole } from '../seed.js';
 
 const CLUSTER = 'OpenStackCluster';
@@ -61,18 +61,7 @@ export async function addHealthCheck(t) {
 /** The new Secret has the manager log in again. */
 export async function becomeManager(t) {
   await grantRole(t.admin, t.api, 'manager');
-  const path = `/users/${t.api.userId}/application_credentials`;
-  const { id, secret } = await (
-    await signIn(t.api.account)
-  ).create('identity', path, 'application_credential', { name: 'manager' });
-  const auth = {
-    auth_url: t.api.root('identity'),
-    application_credential_id: id,
-    application_credential_secret: secret,
-  };
-  await t.apply(
-    credentials({ ...t.api.account, entry: { ...t.api.account.entry, auth_type: 'v3applicationcredential', auth } }),
-  );
+  await useApplicationCredential(t);
 }
 
 export function threeHosts(step) {
