@@ -13,7 +13,7 @@ const events = resource('v1', 'Event');
 /** A machine has two events on its way up, so this has room for a burst of thousands. */
 const MAX_PENDING_PER_NAMESPACE = 10_000;
 /** A quarter of the client's connections. */
-const WRITES_AT_ONCE = 8;
+const WRITES_AT_ONCE = 4;
 const MAX_MESSAGE_LENGTH = 1024;
 /** The API server keeps an event for an hour, so a lasting problem is worth recording again after that. */
 const REPEATS = { size: 4096, forMs: 3_600_000 };

@@ -13,7 +13,9 @@ import { counter, statusLabel } from './metrics.js';
 import { readReply } from './reply.js';
 import type { Tenant } from './tenant.js';
 
-const MAX_SOCKETS = 32;
+/** These keep an API server busy. More would only queue inside it, where a quiet namespace has to wait behind them. */
+const MAX_SOCKETS = 16;
+const CONGESTED_FROM = 64;
 const MAX_THROTTLED_MS = 30_000;
 const MAX_ERROR_BYTES = 2 ** 20;
 const MAX_MESSAGE_LENGTH = 2000;
@@ -92,7 +94,7 @@ export class Transport {
 
   /** Whether so many of a namespace's requests are waiting for a connection that more work would only wait too. */
   isCongested(namespace: string): boolean {
-    return this.#connectionQueue.waiting(namespace) >= 2 * MAX_SOCKETS;
+    return this.#connectionQueue.waiting(namespace) >= CONGESTED_FROM;
   }
 
   async close(): Promise<void> {

@@ -95,15 +95,15 @@ describe('the Kubernetes client, with a server that misbehaves', () => {
   it('fences the writes that were waiting for a connection, and no read', async () => {
     const held = [];
     answer = (response) => held.push(response);
-    const writes = Promise.allSettled(Array.from({ length: 40 }, () => client.patch(nodes, node, {}, signal)));
-    await eventually(() => expect(held).to.have.length(32));
+    const writes = Promise.allSettled(Array.from({ length: 24 }, () => client.patch(nodes, node, {}, signal)));
+    await eventually(() => expect(held).to.have.length(16));
     expect(getEventListeners(signal, 'abort')).to.have.length(1);
     fenced = true;
     answer = (response) => response.end('{}');
     held.forEach(answer);
     expect((await writes).flatMap(({ reason }) => reason?.message ?? [])).to.eql(Array(8).fill('fenced'));
     await client.get(nodes, node, signal);
-    expect(seen).to.have.length(33);
+    expect(seen).to.have.length(17);
     expect(clock.pending).to.eql([]);
   });
 

@@ -47,7 +47,7 @@ describe('the event recorder', () => {
     for (let i = 0; i < 11_000; i++) events.emit(object, 'Warning', 'Failed', String(i));
     fail(new Error('namespace is terminating'));
     await clock.advance(0);
-    expect(written).to.have.length(8 + 10_000);
+    expect(written).to.have.length(4 + 10_000);
     expect(events.idle).to.equal(true);
   });
 });

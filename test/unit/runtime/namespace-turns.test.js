@@ -23,7 +23,7 @@ describe('a namespace with very much to do', () => {
     const client = new KubeClient(connection, { clock });
     const read = (namespace) => client.get(secrets, { namespace, name: 's' }, call.signal);
     const reads = Promise.allSettled(Array.from({ length: 200 }, () => read('busy')));
-    await eventually(() => expect(held).to.have.length(32));
+    await eventually(() => expect(held).to.have.length(16));
     return { held, clock, client, read, reads };
   }
 
@@ -32,8 +32,8 @@ describe('a namespace with very much to do', () => {
     read('quiet').catch(() => undefined);
     await clock.advance(0);
     for (const response of held.slice(0, 2)) response.end('{}');
-    await eventually(() => expect(held).to.have.length(34));
-    expect(held.slice(32).map(({ req }) => req.url)).to.include('/api/v1/namespaces/quiet/secrets/s');
+    await eventually(() => expect(held).to.have.length(18));
+    expect(held.slice(16).map(({ req }) => req.url)).to.include('/api/v1/namespaces/quiet/secrets/s');
     await clock.advance(60_000);
   });
 
