@@ -2,7 +2,15 @@ import { expect } from 'chai';
 import { refuse, reply } from '#hack/proxy/faults.js';
 import { cluster, IMAGE, machine, named } from '../../support/manifests.js';
 import { scenario, story } from '../../support/scenario.js';
-import { addNetwork, addSecurityGroup, externalNetwork } from '../../support/seed.js';
+import {
+  addFlavor,
+  addNetwork,
+  addRouter,
+  addSecurityGroup,
+  addSubnet,
+  externalNetwork,
+  TOO_LARGE,
+} from '../../support/seed.js';
 import { CLUSTER, CONTROL_PLANE, heldUp, MACHINE, onNetwork, warned } from '../scenarios/steps.js';
 
 const ABSENT = '0f0f0f0f-0f0f-4f0f-8f0f-0f0f0f0f0f0f';
@@ -165,4 +173,24 @@ scenario('a managed VIP works on an existing network without port security', asy
   const { status } = await t.provisioned(CLUSTER, 'demo');
   await t.machine('m', {}, CONTROL_PLANE);
   expect((await t.one('ports', { id: status.apiServerVIP.portID })).security_groups).to.eql([]);
+});
+
+scenario("a zone's subnet and a fallback flavor may be given by id", async (t) => {
+  const network = await addNetwork(t.api, 'nodes', '10.8.0.0/24');
+  const subnet = await addSubnet(t.api, network, '10.8.1.0/24');
+  await addRouter(t.api, 'nodes', network.subnet, subnet);
+  const tooLarge = await addFlavor(t.admin, `${t.namespace}-large`, { ...TOO_LARGE, ram: 8192 });
+  t.defer(tooLarge.remove);
+  const fallback = await addFlavor(t.admin, `${t.namespace}-small`, { ram: 4096 });
+  t.defer(fallback.remove);
+
+  await t.cluster({
+    ...onNetwork(network),
+    subnets: [{ id: network.subnet.id }],
+    failureDomainSubnets: [{ failureDomain: 'az1', subnet: { id: subnet.id } }],
+  });
+  const spec = { flavor: named(tooLarge.name), fallbackFlavors: [{ id: fallback.id }] };
+  const { status } = await t.machine('m', spec, { zone: 'az1' });
+  expect(status.resolved).to.include({ flavorID: fallback.id });
+  expect((await t.one('ports', { name: 'm-0' })).fixed_ips.map((ip) => ip.subnet_id)).to.eql([subnet.id]);
 });
