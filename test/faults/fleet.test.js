@@ -126,6 +126,9 @@ describe('Clusters with a credential each, in one project,', () => {
       for (const name of others)
         await fleet.condition('OpenStackMachine', `${name}-0`, 'CloudReachable', 'False', reason);
       await fleet.wait(2 * MINUTE);
+      // Only the message of a refused login names the Secret.
+      const unreachable = fleet.rig.events.filter((event) => event.startsWith('CloudUnreachable'));
+      expect(unreachable.join()).not.to.include(`Secret ${survivor}`);
       // The time of its last transition is the same too, so it was never False in between.
       expect(await reachable()).to.eql({ ...before, status: 'True' });
     });
