@@ -84,17 +84,23 @@ export class ServerCache extends SharedCache<Server, ServerKind> {
     this.lastList.endedAt = this.clock.now();
   }
 
+  override async listSome(reader: Reader<Server, ServerKind>, list: () => Promise<Server[]>): Promise<void> {
+    let listed: Server[] = [];
+    await super.listSome(reader, async () => {
+      listed = await list();
+      return listed.filter(exists);
+    });
+    for (const server of listed) if (!exists(server) && this.store.entry(server.id)) this.store.drop(server.id);
+  }
+
   async #listChanges(reader: Reader<Server, ServerKind>, cursor: number, search: (query: Query) => Promise<Server[]>) {
     const began = this.clock.now();
     const since = new Date(cursor - OVERLAP_MS[this.inFlight.size > 0 ? 'busy' : 'resting']);
-    let deleted: Server[] = [];
     await this.listSome(reader, async () => {
       const changed = await search({ 'changes-since': since.toISOString().replace(/\.\d+/, '') });
       Object.assign(this.lastList, { tookMs: this.clock.now() - began, servers: changed.length });
-      deleted = changed.filter((server) => !exists(server));
-      return changed.filter(exists);
+      return changed;
     });
-    for (const { id } of deleted) if (this.store.entry(id)) this.store.drop(id);
   }
 
   #onChange(owner: string | undefined, before: Server | undefined, after: Server | undefined, byList: boolean): void {

@@ -3,9 +3,14 @@ import { ServerCache } from '#cloud/cache/server-cache.js';
 import { ManualClock } from '../../support/clock.js';
 
 describe('the cache of servers', () => {
-  for (const [list, whole] of [
-    ['a list of every server', true],
-    ['a list of changes', false],
+  const poll = (whole) => (cache, reader) => Object.assign(cache, { poll: { whole } }).list(reader, {});
+  const listByName = (cache, reader) =>
+    cache.listSome(reader, async () => (await reader.kind.search({ name: '^worker' })).items);
+
+  for (const [list, send, filters] of [
+    ['a list of every server', poll(true), []],
+    ['a list of changes', poll(false), ['changes-since']],
+    ['a list by name', listByName, ['name']],
   ]) {
     it(`forgets a server that ${list} shows as DELETED, and queues its owner`, async () => {
       const clock = new ManualClock();
@@ -23,10 +28,9 @@ describe('the cache of servers', () => {
       const queued = [];
       cache.watch('machine', (priority) => queued.push(priority));
       cache.lists.listedAt = clock.now();
-      cache.poll = { whole };
       status = 'DELETED';
-      await cache.list(reader, {});
-      expect('changes-since' in queries[1]).to.equal(!whole);
+      await send(cache, reader);
+      expect(Object.keys(queries[1])).to.eql(filters);
       expect([cache.store.ofOwner('machine'), queued]).to.eql([[], ['normal']]);
     });
   }
