@@ -62,7 +62,8 @@ export class PollBudget {
     const now = this.clock.now();
     if (this.#sorted.polls.length === 0 || Math.abs(now - this.#sorted.at) >= SORT_EVERY_MS) {
       const ranked = [...this.#due].map((poll) => ({ poll, urgency: poll.urgency() }));
-      this.#sorted = { at: now, polls: ranked.sort((a, b) => a.urgency - b.urgency).map(({ poll }) => poll) };
+      ranked.sort((a, b) => b.urgency - a.urgency);
+      this.#sorted = { at: now, polls: ranked.map(({ poll }) => poll).reverse() };
     }
     return this.#sorted.polls.pop();
   }

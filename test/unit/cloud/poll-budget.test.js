@@ -25,6 +25,12 @@ describe('the budget for polling', () => {
     expect(started).to.eql([4, 2, 1]);
   });
 
+  it('starts polls that are equally urgent in the order in which they fell due', async () => {
+    for (const name of ['first', 'second', 'third']) add(name);
+    await clock.advance(1000);
+    expect(started).to.eql(['first', 'second', 'third']);
+  });
+
   it('takes up an urgent poll within a second, without comparing a thousand others for each start', async () => {
     for (const index of range(1000)) add(index);
     await clock.advance(150);
