@@ -70,6 +70,9 @@ export function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
     .transform((value) => value ?? []);
 }
 
+/** Tags come in no fixed order. Sorted, they differ from those in the cache only if they have changed. */
+export const sortedTags = listOf(z.string()).transform((tags) => tags.sort());
+
 export const textMap = z
   .record(z.string(), z.string())
   .nullish()
@@ -82,7 +85,7 @@ export const described = z.object({
   description: text,
   status: text,
   admin_state_up: z.boolean().nullish(),
-  tags: listOf(z.string()),
+  tags: sortedTags,
   created_at: text,
 });
 export type Described = z.infer<typeof described>;

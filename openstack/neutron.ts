@@ -67,7 +67,10 @@ const rule = z.object({
 });
 export type SecurityGroupRule = z.infer<typeof rule>;
 
-const securityGroup = described.extend({ security_group_rules: listOf(rule) });
+/** Like tags, rules come in no fixed order. */
+export const sortRules = (rules: SecurityGroupRule[]) => rules.toSorted((a, b) => a.id.localeCompare(b.id));
+
+const securityGroup = described.extend({ security_group_rules: listOf(rule).transform(sortRules) });
 export type SecurityGroup = z.infer<typeof securityGroup>;
 
 const floatingIp = described.extend({

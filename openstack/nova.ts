@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { collection, listOf, text, textMap, unlessMissing, wrapped } from './collection.js';
+import { collection, listOf, sortedTags, text, textMap, unlessMissing, wrapped } from './collection.js';
 import type { Call, Query, Request, Session } from './session.js';
 
 export const SERVER_TAGS = 26;
@@ -39,7 +39,7 @@ const server = z
     hostId: text,
     created: text,
     locked: z.boolean().default(false),
-    tags: listOf(z.string()),
+    tags: sortedTags,
     metadata: textMap,
     addresses: z.record(z.string(), z.array(address)).nullish(),
     fault: z.object({ message: text }).nullish(),

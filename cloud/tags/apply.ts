@@ -48,7 +48,7 @@ export async function tagServer(
     for (const tag of edits.removeTags) await api.nova.servers.removeTag(server.id, tag, call);
     const metadata = await editMetadata(api.nova.servers, server, edits, call);
     for (const tag of edits.addTags) await api.nova.servers.addTag(server.id, tag, call);
-    const tags = [...server.tags.filter((tag) => !edits.removeTags.includes(tag)), ...edits.addTags];
+    const tags = [...server.tags.filter((tag) => !edits.removeTags.includes(tag)), ...edits.addTags].sort();
     caches.servers.amend(server.id, { tags, metadata });
   });
   return edits;
@@ -116,6 +116,6 @@ export async function tagNetworkResource<R extends Described>(
     project.shared.hasShortNeutronTags = true;
     return tagNetworkResource(scope, cache, known, desiredTags);
   }
-  cache.put({ ...current, tags: plan.tags });
+  cache.put({ ...current, tags: plan.tags.toSorted() });
   return plan;
 }

@@ -2,7 +2,7 @@ import { describe } from '../../cloud/blockers.js';
 import type { Role } from '../../cloud/names.js';
 import { describeRule, diffRules, type Rule } from '../../cloud/security-rules.js';
 import { few } from '../../cloud/user-error.js';
-import type { SecurityGroup } from '../../openstack/neutron.js';
+import { sortRules, type SecurityGroup } from '../../openstack/neutron.js';
 import { done, type Result } from '../framework/result.js';
 import { addressesIn, desiredRules, type RuleFacts } from './desired-resources.js';
 import { desiredResourcesOf, summaryOf, type ClusterScope } from './scope.js';
@@ -63,7 +63,7 @@ async function syncRules(
       : [];
   for (const { id } of remove) await neutron.rules.remove(id, call);
   const kept = group.security_group_rules.filter((rule) => !remove.includes(rule));
-  project.caches.securityGroups.amend(group.id, { security_group_rules: [...kept, ...added] });
+  project.caches.securityGroups.amend(group.id, { security_group_rules: sortRules([...kept, ...added]) });
   if (resources.isNew(group)) return;
   const name = (rule: Rule) => `the rule "${describeRule(rule, ids)}"`;
   const findings = [

@@ -34,9 +34,9 @@ describe('Clusters with a credential each, in one project,', () => {
 
   fleetTest('cost 150 requests in 10 minutes at rest, and 4 each for a restart', {}, async (fleet) => {
     await fleet.up(names(CLUSTERS), { machines: 2 });
-    await fleet.wait(2 * MINUTE);
     fleet.kubernetesWrites = 0;
     const atRest = await fleet.wait(10 * MINUTE);
+    expect(tally(atRest.filter(({ route }) => route.includes('{id}'))), 'reads by id').to.equal('{}');
     expect(atRest.length, tally(atRest)).to.be.within(100, 150);
 
     fleet.rig.kill();
