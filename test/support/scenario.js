@@ -2,7 +2,7 @@
 // a few at a time, and each of mocha's tests only collects its own outcome. Mocha's hooks therefore mean nothing to a
 // scenario: all that it needs is in its world.
 
-import { sep } from 'node:path';
+import { join, sep } from 'node:path';
 import { hasAdministrator } from './clouds.js';
 import { beforeExit, runner } from './hooks.js';
 import { World } from './world.js';
@@ -14,6 +14,10 @@ let everything;
 
 function isSelected({ test }) {
   return runner._grep.test(test.fullTitle()) !== Boolean(runner._invert);
+}
+
+function isUnder({ file }, ...directories) {
+  return file.includes(join(sep, 'test', ...directories, sep));
 }
 
 function withDeadline(work) {
@@ -35,7 +39,8 @@ async function play({ options, steps, realCloud }) {
     try {
       if (step === wanted[0]) await world.open();
       await withDeadline(Promise.resolve(world).then(step.body));
-      world.passed();
+      // The tests of the API apply generated objects, which would set most fields by chance.
+      if (isUnder(step.test, 'integration', 'provider')) world.passed();
       step.settle({ notes: world.notes.splice(0) });
     } catch (thrown) {
       const error = thrown instanceof Error ? thrown : new Error(String(thrown));
@@ -80,7 +85,7 @@ function register(options, define) {
     test.timeout(0).slow(Infinity);
     steps.push({ test, body, settle });
   });
-  stories.push({ options, steps, realCloud: steps[0].test.file.includes(`${sep}test${sep}e2e${sep}`) });
+  stories.push({ options, steps, realCloud: isUnder(steps[0].test, 'e2e') });
 }
 
 /**

@@ -12,7 +12,7 @@ import * as manifests from './manifests.js';
 import { discard, NAMESPACE_PREFIX, never, privatePlane, QUICK_FLAGS, sharedPlane, unmanagedPlane } from './planes.js';
 import { report } from './report.js';
 
-/** Every object and patch that a passing test has had accepted, for the test of field coverage. */
+/** Every object and patch that a passing test of the provider has had accepted, for the test of field coverage. */
 export const exercised = [];
 
 /** A kind's name, or `{ kind, apiVersion }` for another version or an unusual kind. */

@@ -5,8 +5,8 @@ import { parse } from 'yaml';
 import { everyScenario } from '../../support/scenario.js';
 import { exercised } from '../../support/world.js';
 
-// A field counts as set when a passing scenario of this run had the API server accept a value for it. Where one schema
-// is used in several places, its fields need setting in one of them, and each place needs to be used:
+// A field counts as set when a passing scenario in this directory had the API server accept a value for it. Where one
+// schema is used in several places, its fields need setting in one of them, and each place needs to be used:
 // - a machine's spec is also that of a machine template and of a bastion, and a cluster's that of a cluster template;
 // - all filters for subnets are one schema, and all those for networks, routers and security groups another.
 // Sameness is not assumed: the generated schemas are compared.
@@ -49,7 +49,7 @@ function fieldsOf(schema, value, path) {
   return [path, ...children.flatMap(([name, child]) => fieldsOf(child, all ? value : value[name], `${base}.${name}`))];
 }
 
-describe('the integration tests', () => {
+describe("the provider's tests", () => {
   it('set every spec field of v1beta2 and v1alpha1', async () => {
     await everyScenario();
     const fields = new Set(specs.flatMap(({ kind, schema }) => fieldsOf(schema, EVERY_FIELD, `${kind}.spec`)));
