@@ -5,15 +5,18 @@ import { CacheSize, sizeOfAnswer } from './size.js';
 
 /** A failure is kept just long enough to answer the other machines that have the same mistake. */
 const FAILURE_MS = 2000;
+/** A purge looks at every answer, and a project with many logins has thousands. */
+const PURGE_EVERY_MS = 1000;
 
 /** Shares look-ups that are in flight, and keeps their answers for a while. */
 export class Memo<T> {
   readonly #answers: LRUCache<string, { answer: Promise<T>; bytes: number }>;
   readonly #size: CacheSize | undefined;
+  #purgedAt = -Infinity;
 
   /** `tenant` is charged for the answers, if they come from a cloud. Its quota is what limits their number. */
   constructor(
-    clock: Clock,
+    private readonly clock: Clock,
     private readonly keepMs: number,
     tenant?: Tenant,
   ) {
@@ -31,7 +34,7 @@ export class Memo<T> {
     const known = this.#answers.get(key);
     if (known) return known.answer;
 
-    this.#answers.purgeStale();
+    this.#purge();
     const charge = <V>(value: V): V => {
       const bytes = this.#size ? sizeOfAnswer(value) : 0;
       this.#size?.add(bytes);
@@ -48,5 +51,12 @@ export class Memo<T> {
       ttl > 0 ? this.#answers.set(key, entry, { size: 1, ttl }) : this.#answers.delete(key);
     answer.then(keep(keepMs), keep(FAILURE_MS));
     return answer;
+  }
+
+  #purge(): void {
+    const now = this.clock.now();
+    if (Math.abs(now - this.#purgedAt) < PURGE_EVERY_MS) return;
+    this.#purgedAt = now;
+    this.#answers.purgeStale();
   }
 }

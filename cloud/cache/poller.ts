@@ -115,7 +115,7 @@ export abstract class Poller<R extends CloudResource, K extends Kind<R>> {
   async #pollWithAnyLogin(): Promise<unknown> {
     const watching = [...this.caches.values()].filter(({ login }) => login.objects.size > 0);
     let lastError: unknown;
-    for (const [index, cache] of inOrderOfTurn(watching).entries()) {
+    for (const cache of inOrderOfTurn(watching)) {
       let requests = 0;
       try {
         await this.poll(cache, { signal: this.options.signal, onRequest: () => requests++ });
@@ -123,12 +123,13 @@ export abstract class Poller<R extends CloudResource, K extends Kind<R>> {
         cache.pollRefusal = undefined;
         return undefined;
       } catch (error) {
+        const isFirstError = lastError === undefined;
         lastError = error;
         if (isAboutCredentials(error)) {
           // The polls go on without this login, so its objects have to find out by themselves.
           if (watching.length > 1 && !cache.pollRefusal) cache.login.queueObjects();
           cache.pollRefusal = error;
-        } else if (index > 0) {
+        } else if (!isFirstError) {
           // An error that a second login gets too is the cloud's.
           break;
         }
@@ -153,15 +154,17 @@ let turns = 0;
  * The logins take turns, which finds those that have been revoked at no cost in requests. If that one fails, the others
  * follow, beginning with the likeliest to work. One that has been refused is tried again only when it is its turn.
  */
-function inOrderOfTurn<C extends Pick<ResourceCache<CloudResource>, 'login' | 'mayRead' | 'pollRefusal'>>(
+function* inOrderOfTurn<C extends Pick<ResourceCache<CloudResource>, 'login' | 'mayRead' | 'pollRefusal'>>(
   caches: C[],
-): C[] {
-  const byRight = (a: C, b: C) => Number(b.mayRead) - Number(a.mayRead);
-  const [first, ...others] = caches.toSorted((a, b) => byRight(a, b) || a.login.lastTurn - b.login.lastTurn);
-  if (!first) return [];
+): Generator<C> {
+  const readers = caches.filter(({ mayRead }) => mayRead);
+  const candidates = readers.length > 0 ? readers : caches;
+  if (candidates.length === 0) return;
+  const first = candidates.reduce((best, each) => (each.login.lastTurn < best.login.lastTurn ? each : best));
   first.login.lastTurn = ++turns;
-  const likely = others.filter(({ pollRefusal }) => !pollRefusal);
-  return [first, ...likely.sort((a, b) => byRight(a, b) || b.login.acceptedAt - a.login.acceptedAt)];
+  yield first;
+  const likely = caches.filter((each) => each !== first && !each.pollRefusal);
+  yield* likely.sort((a, b) => Number(b.mayRead) - Number(a.mayRead) || b.login.acceptedAt - a.login.acceptedAt);
 }
 
 function kindOf(error: unknown): string | undefined {
