@@ -2,7 +2,7 @@ import { Projects } from '../cloud/projects.js';
 import { Budget } from '../runtime/budget.js';
 import type { KubeClient } from '../runtime/client.js';
 import { sleep, type Clock } from '../runtime/clock.js';
-import { EventRecorder } from '../runtime/events.js';
+import { EventRecorder, LARGEST_BURST } from '../runtime/events.js';
 import type { Logger } from '../runtime/log.js';
 import { RecentSet } from '../runtime/recent.js';
 import { Tenants } from '../runtime/tenant.js';
@@ -27,8 +27,6 @@ export interface ManagerOptions {
   signal: AbortSignal;
   /** Throws when this replica may no longer write. */
   beforeWrite?: () => void;
-  /** Without it, a pass begins whenever its credentials have a free worker. */
-  isCongested?: Dependencies['isCongested'];
   namespace?: string;
   watchFilter?: string;
   /** PEM, for clouds whose Secret has no `cacert`. */
@@ -51,8 +49,7 @@ export interface Manager {
   idle(): boolean;
 }
 
-/** A cluster of two machines has seven events on its way up, so thousands can be applied at once and lose none. */
-const EVENT_BUDGET = { perSecond: 100, burst: 10_000 };
+const EVENT_BUDGET = { perSecond: 100, burst: LARGEST_BURST };
 const RECURRING_EVENTS = ['Repaired', 'Updated', 'HostChanged', 'Migrating'];
 
 /** Runs every controller until the signal aborts. Resolves once the informers have synced. */
@@ -71,7 +68,6 @@ export async function startManager(options: ManagerOptions): Promise<Manager> {
   const workloads = new WorkloadClusters({ kube, informers, clock, log, tenants, beforeWrite });
   const deps: Dependencies = {
     kube,
-    isCongested: options.isCongested ?? (() => false),
     clock,
     log,
     informers,

@@ -10,8 +10,8 @@ import { cut, timestamp } from './status.js';
 
 const events = resource('v1', 'Event');
 
-/** A machine has two events on its way up, so this has room for a burst of thousands. */
-const MAX_PENDING_PER_NAMESPACE = 10_000;
+/** While a namespace has many other writes, its events get few turns. This has room for those of 2,000 small clusters. */
+export const LARGEST_BURST = 25_000;
 /** A quarter of the client's connections. */
 const WRITES_AT_ONCE = 4;
 const MAX_MESSAGE_LENGTH = 1024;
@@ -61,7 +61,7 @@ export class EventRecorder {
     const { name, namespace, uid } = object.metadata;
     const identity = `${uid} ${reason} ${message}`;
     const eventNamespace = namespace ?? 'default';
-    const isFull = this.#pending.waiting(eventNamespace) >= MAX_PENDING_PER_NAMESPACE;
+    const isFull = this.#pending.waiting(eventNamespace) >= LARGEST_BURST;
     if (signal.aborted || isFull || this.#recent.has(identity)) return;
     if (type === 'Normal' && !budget.take()) return;
     if (!recurring?.includes(reason)) this.#recent.add(identity);

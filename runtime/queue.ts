@@ -2,15 +2,15 @@ import { whenAborted } from './abort.js';
 import { backoffMs } from './backoff.js';
 import type { Clock } from './clock.js';
 import { KubeError } from './errors.js';
+import { HeldBack } from './held-back.js';
 import type { Logger } from './log.js';
+import { namespaceOfKey } from './objects.js';
 import type { Priority } from './priority.js';
 import { queueMetrics } from './queue-metrics.js';
 
 export const MAX_BACKOFF_MS = 60_000;
 /** In one turn of the event loop, over all groups. A resync would otherwise start thousands of passes ahead of any other work. */
 const MOST_STARTS: Record<Priority, number> = { normal: 32, background: 16 };
-/** How often a key that must wait is asked about again. */
-const HOLD_MS = 50;
 
 export interface ReconcileRequest {
   signal: AbortSignal;
@@ -33,8 +33,8 @@ export interface WorkQueueOptions {
   log: Logger;
   workersPerGroup: number;
   groupOf: (key: string) => string;
-  /** Whether a pass that began now would only wait for something else, and perhaps time out there. */
-  mustWait?: (key: string) => boolean;
+  /** Whether a pass that began now in this namespace would only wait for something else, and perhaps time out there. */
+  isCongested?: (namespace: string) => boolean;
   work: (key: string, request: ReconcileRequest) => Promise<QueueResult | undefined>;
 }
 
@@ -62,14 +62,18 @@ export class WorkQueue {
   /** The keys that were added since their last pass began, other than by their timer. */
   readonly #changed = new Set<string>();
   readonly #toDispatch = new Set<Group>();
-  /** The groups whose next key must wait. */
-  readonly #held = new Set<Group>();
+  /** The groups whose next key is in a congested namespace, by that key's priority. */
+  readonly #held: Record<Priority, HeldBack<Group>>;
   readonly #metrics: ReturnType<typeof queueMetrics>;
   #signal?: AbortSignal;
   #drained?: () => void;
 
   constructor(private readonly options: WorkQueueOptions) {
     this.#metrics = queueMetrics(options.name);
+    const { clock, isCongested = () => false } = options;
+    const heldBack = (batch: number) =>
+      new HeldBack<Group>({ clock, isCongested, batch, release: (group) => this.#dispatchSoon(group) });
+    this.#held = { normal: heldBack(MOST_STARTS.normal), background: heldBack(MOST_STARTS.background) };
   }
 
   /** Nothing runs or waits for a worker. Keys that wait for a timer do not count. */
@@ -131,6 +135,7 @@ export class WorkQueue {
     for (const group of this.#groups.values()) this.#dispatchSoon(group);
     await whenAborted(signal);
     for (const timer of this.#timers.values()) timer.cancel();
+    for (const held of Object.values(this.#held)) held.clear();
     this.#waiting.clear();
     if (this.#running.size > 0) await new Promise<void>((resolve) => (this.#drained = resolve));
     hide();
@@ -159,8 +164,9 @@ export class WorkQueue {
       const isBackgroundNext = normal.waiting.size === 0 && background.running < backgroundWorkers;
       const [item] = (isBackgroundNext ? background : normal).waiting;
       if (!item) break;
-      if (this.options.mustWait?.(item.key)) {
-        this.#hold(group);
+      const namespace = namespaceOfKey(item.key);
+      if (this.options.isCongested?.(namespace)) {
+        this.#held[item.priority].add(namespace, group);
         return;
       }
       if (starts[item.priority]++ >= MOST_STARTS[item.priority]) {
@@ -172,16 +178,6 @@ export class WorkQueue {
     }
     if (normal.running + background.running === 0 && this.#groups.get(group.name) === group)
       this.#groups.delete(group.name);
-  }
-
-  #hold(group: Group): void {
-    if (this.#held.size === 0) {
-      this.options.clock.after(HOLD_MS, () => {
-        for (const each of this.#held) this.#dispatchSoon(each);
-        this.#held.clear();
-      });
-    }
-    this.#held.add(group);
   }
 
   async #run({ key, group, priority, since }: Item, signal: AbortSignal): Promise<void> {

@@ -30,8 +30,7 @@ export async function runManager(flags: RunFlags, warnings: string[]): Promise<v
 
   const lead = async ({ signal, beforeWrite }: Pick<Term, 'signal'> & Partial<Term>): Promise<void> => {
     const kube = new KubeClient(connection, { beforeWrite });
-    const isCongested = (namespace: string) => kube.isCongested(namespace);
-    const options = { kube, isCongested, clock, log, beforeWrite, caCerts, ...settings(flags) };
+    const options = { kube, clock, log, beforeWrite, caCerts, ...settings(flags) };
     try {
       await whileCapoIsAway({ kube, clock, log, signal, namespaces: flags.capoNamespaces }, async (signal) => {
         const { stopped } = await startManager({ ...options, signal });

@@ -1,6 +1,6 @@
 import { ResourceWatches } from '../../cloud/cache/resource-watches.js';
 import { hasStatus } from '../../runtime/errors.js';
-import { keyOf, namespaceOfKey } from '../../runtime/objects.js';
+import { keyOf } from '../../runtime/objects.js';
 import { WorkQueue, type QueueResult, type ReconcileRequest } from '../../runtime/queue.js';
 import { isPaused } from '../kubernetes/informers.js';
 import type { ManagedObject } from '../kubernetes/managed-object.js';
@@ -85,7 +85,7 @@ export function controllerFor<T extends ManagedObject, Related extends object>(
       return [object?.metadata.namespace, ref?.type, ref?.name, ref?.cloudName, ref?.region].join('/');
     },
     // Thousands of credentials have more workers than the API server can serve within a request's time-out.
-    mustWait: (key) => deps.isCongested(namespaceOfKey(key)),
+    isCongested: (namespace) => deps.kube.isCongested(namespace),
     work,
   });
 

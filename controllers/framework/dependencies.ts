@@ -18,8 +18,6 @@ import type { WorkloadClusters } from '../kubernetes/workload-clusters.js';
 /** What every controller is given. */
 export interface Dependencies {
   kube: KubeClient;
-  /** Whether a namespace has so many requests waiting for the API server that no further pass should begin. */
-  isCongested: (namespace: string) => boolean;
   clock: Clock;
   log: Logger;
   informers: Informers;

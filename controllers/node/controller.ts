@@ -2,7 +2,7 @@
 // group for each cluster, so that one which cannot be reached holds up nothing else.
 import type { OpenStackMachine } from '../../api/index.js';
 import { messageOf } from '../../runtime/errors.js';
-import { keyOf, namespaceOfKey } from '../../runtime/objects.js';
+import { keyOf } from '../../runtime/objects.js';
 import { WorkQueue } from '../../runtime/queue.js';
 import { watchClusters } from '../cluster/watches.js';
 import { watchFields } from '../framework/watches.js';
@@ -57,7 +57,7 @@ export function nodeController(deps: Dependencies): Controller {
     log,
     workersPerGroup: 1,
     groupOf: (key) => key,
-    mustWait: (key) => deps.isCongested(namespaceOfKey(key)),
+    isCongested: (namespace) => deps.kube.isCongested(namespace),
     async work(cluster, { signal, failures }) {
       const [infrastructure] = informers.openStackClusters.byIndex('cluster', cluster);
       const wanted = infrastructure?.spec.labelNodesWithHostID === false ? undefined : wantedIn(cluster);

@@ -158,8 +158,7 @@ export class Rig {
     const kube = new KubeClient(parseUntrustedKubeconfig(this.proxy.kubeconfig), { clock, beforeWrite });
     signal.addEventListener('abort', () => void kube.close());
     const { namespace } = this;
-    const isCongested = (name) => kube.isCongested(name);
-    await startManager({ kube, isCongested, clock: this.clock, log, signal, beforeWrite, namespace, ...this.#times });
+    await startManager({ kube, clock: this.clock, log, signal, beforeWrite, namespace, ...this.#times });
   }
 
   #pass(request, context) {

@@ -44,10 +44,10 @@ describe('the event recorder', () => {
     let fail;
     const answer = new Promise((_, reject) => (fail = reject));
     const events = recorder({ answer: () => answer });
-    for (let i = 0; i < 11_000; i++) events.emit(object, 'Warning', 'Failed', String(i));
+    for (let i = 0; i < 26_000; i++) events.emit(object, 'Warning', 'Failed', String(i));
     fail(new Error('namespace is terminating'));
     await clock.advance(0);
-    expect(written).to.have.length(4 + 10_000);
+    expect(written).to.have.length(4 + 25_000);
     expect(events.idle).to.equal(true);
   });
 });

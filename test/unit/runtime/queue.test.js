@@ -7,7 +7,7 @@ import { ManualClock } from '../../support/clock.js';
 
 describe('the work queue', () => {
   const congested = new Set();
-  let clock, stop, stopped, queue, running, started, groups;
+  let clock, stop, stopped, queue, running, started, groups, asked;
 
   async function settle() {
     await nextTurn();
@@ -26,13 +26,15 @@ describe('the work queue', () => {
 
   beforeEach(() => {
     [clock, stop, running, started, groups] = [new ManualClock(), new AbortController(), new Map(), [], {}];
+    asked = 0;
+    congested.clear();
     queue = new WorkQueue({
       name: 'widget',
       clock,
       log: createLogger('silent'),
       workersPerGroup: 2,
       groupOf: (key) => groups[key] ?? key[0],
-      mustWait: (key) => congested.has(key[0]),
+      isCongested: (namespace) => (asked++, congested.has(namespace)),
       async work(key, pass) {
         started.push(key);
         const outcome = await new Promise((finish) => running.set(key, { ...pass, finish }));
@@ -70,15 +72,32 @@ describe('the work queue', () => {
     expect(started.indexOf('urgent')).to.be.below(keys.length / 2);
   });
 
-  it('holds back the keys that must wait, and no others', async () => {
+  it('holds back the keys of a congested namespace, and no others', async () => {
     congested.add('a');
-    await add('a1 b1');
+    await add('a/1 b/1');
     await clock.advance(1000);
-    expect([started, queue.idle]).to.eql([['b1'], false]);
+    expect([started, queue.idle]).to.eql([['b/1'], false]);
     congested.clear();
     await clock.advance(50);
     await settle();
-    expect(started).to.eql(['b1', 'a1']);
+    expect(started).to.eql(['b/1', 'a/1']);
+  });
+
+  it('asks about a namespace and not about each of its groups, and then starts them in order, urgent ones first', async () => {
+    const keys = Array.from({ length: 1000 }, (_, index) => `a/${index}`);
+    for (const key of [...keys, 'a/urgent']) groups[key] = key;
+    congested.add('a');
+    await add(keys.join(' '), 'background');
+    await add('a/urgent');
+    asked = 0;
+    for (let look = 0; look < 10; look++) await clock.advance(50).then(settle);
+    expect([started, asked]).to.eql([[], 2 * 10]);
+
+    congested.clear();
+    await clock.advance(50).then(settle);
+    expect(started).to.have.members([...keys.slice(0, 16), 'a/urgent']);
+    for (let look = 0; look < keys.length / 16; look++) await clock.advance(50).then(settle);
+    expect(started.filter((key) => key !== 'a/urgent')).to.eql(keys);
   });
 
   it('tells a pass whether only its timer asked for it', async () => {
