@@ -79,10 +79,10 @@ spec:
             timeoutSeconds: 5
             failureThreshold: 6
           resources:
-            # Enough for 1,000 machines, or 200 small clusters. See docs/how-it-works/performance.md.
+            # Enough for 1,000 machines, or 200 projects with a small cluster each. See docs/how-it-works/performance.md.
             requests:
-              cpu: 50m
-              memory: 160Mi
+              cpu: 100m
+              memory: 192Mi
             # Twice what hostile clouds have made it use. A limit on CPU would slow bursts, and the renewal of the Lease.
             limits:
               memory: 2Gi
