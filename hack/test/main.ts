@@ -42,7 +42,7 @@ const SUITES: Record<string, Stage[]> = {
 const resultsSchema = z.object({ passes: z.number(), failures: z.array(z.string()) });
 type Results = z.infer<typeof resultsSchema>;
 
-const FAILURE_CHARACTERS = 400;
+const FAILURE_CHARACTERS = 1500;
 
 const pathOf = ({ folder }: Stage): string => join(ROOT, 'test', folder);
 const holds = (stage: Stage, path: string): boolean => !relative(pathOf(stage), path).startsWith('..');

@@ -1,4 +1,8 @@
 import { writeFileSync } from 'node:fs';
+import { config } from 'chai';
+
+// The default of 40 characters hides the value that an assertion failed on.
+config.truncateThreshold = 600;
 
 // Kubernetes and Cluster API inherit this, and otherwise spend a fifth of their time collecting garbage.
 process.env.GOGC ??= '300';

@@ -132,7 +132,7 @@ story('describe, on a damaged load balancer', { manager: {} }, (step) => {
     const { code, nodes, marked, data } = await described(t);
     expect(nodes.map(({ kind }) => kind)).to.include.members(['load balancer', 'security group', 'floating IP']);
     expect([code, marked('MISSING')]).to.eql([2, []]);
-    expect(data.cloudErrors[0]).to.include('403');
+    expect(data.cloudErrors[0]).to.include('answered 403');
     expect((await text(t)).split('\n')[0]).to.include('the cloud could not be asked');
   });
 });
@@ -203,7 +203,7 @@ story('describe, on damaged networks and machines', { manager: {} }, (step) => {
     await edit('cp', { admin_state_up: false, security_groups: [] });
     t.cloud.setServerState((await t.server('b')).id, 'SHUTOFF');
 
-    const { marked, blocking } = await described(t);
+    const { marked, blocking, nodes } = await described(t);
     expect(marked('MISSING')).to.include.members(['port a-0', 'volume a-logs']);
     expect(marked('DETACHED')).to.include.members([
       'volume a-data',
@@ -214,7 +214,9 @@ story('describe, on damaged networks and machines', { manager: {} }, (step) => {
     expect(blocking)
       .to.match(/OpenStackMachine\/a: ResourceDeleted: port a-0 .*delete Machine a to replace it/)
       .and.match(/OpenStackMachine\/b: ResourceUnhealthy: server b .* is SHUTOFF/)
-      .and.not.include('a-1');
+      .and.not.include('port a-1');
+    // The spec disables this one.
+    expect(nodes.find(({ name }) => name === 'a-1').problem).to.equal(undefined);
   });
 
   step('goes by the spec where the status has no ids, as after a move', async (t) => {
