@@ -17,5 +17,5 @@ COPY --from=build /src/image /app
 ENV PATH=/app/bin:$PATH
 USER 65532:65532
 # config/manager/deployment.yaml has the same V8 flags, and explains them.
-ENTRYPOINT ["node", "--optimize-for-size", "--heap-growing-percent=30", "--no-opt", "--no-maglev-inlining", "/app/bin/capo-ts"]
+ENTRYPOINT ["node", "--optimize-for-size", "--heap-growing-percent=30", "--no-opt", "--no-maglev-inlining", "--no-sparkplug", "--invocation-count-for-maglev=2000", "/app/bin/capo-ts"]
 CMD ["run"]

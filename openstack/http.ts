@@ -1,4 +1,4 @@
-import http, { type IncomingHttpHeaders } from 'node:http';
+import type { Agent, IncomingHttpHeaders } from 'node:http';
 import https from 'node:https';
 import type { SecureContext } from 'node:tls';
 import { LRUCache } from 'lru-cache';
@@ -6,6 +6,7 @@ import { onAbort } from '../runtime/abort.js';
 import { createAgent, proxyFor, whenConnected } from '../runtime/agent.js';
 import { secureContextFor } from '../runtime/authority.js';
 import { asError } from '../runtime/errors.js';
+import { http } from '../runtime/node-http.js';
 import { LimitError } from '../runtime/quota.js';
 import { readReply, SMALL_REPLY_BYTES, type ReplyBody } from '../runtime/reply.js';
 import type { Tenant } from '../runtime/tenant.js';
@@ -48,14 +49,14 @@ const contexts = new LRUCache<string, SecureContext>({ max: 4, memoMethod: (ca) 
 /** Keep-alive connections to one cloud. They use `node:http`, since undici takes 47 MiB more at its peak. */
 export class Connections {
   readonly #options: https.AgentOptions;
-  readonly #agents = new Map<string, Promise<http.Agent>>();
+  readonly #agents = new Map<string, Promise<Agent>>();
 
   constructor({ verify, cacert }: { verify: boolean; cacert?: string }) {
     this.#options = { rejectUnauthorized: verify, ...(cacert && { secureContext: contexts.memo(cacert) }) };
   }
 
   /** `tenant` resolves the name of a proxy. Each request has the names of the cloud resolved by its own tenant. */
-  agent(url: URL, tenant?: Tenant): Promise<http.Agent> {
+  agent(url: URL, tenant?: Tenant): Promise<Agent> {
     let agent = this.#agents.get(url.origin);
     if (!agent) {
       const proxy = proxyFor(url, process.env);
@@ -92,7 +93,7 @@ interface ExchangeOptions {
 
 /** Sends one request and reads its whole reply, within a deadline in real time. It follows no redirect. */
 export function exchange(
-  agent: http.Agent,
+  agent: Agent,
   { method, url, headers, body }: Outgoing,
   { timeoutMs, signal, buffered, tenant, beforeSend }: ExchangeOptions,
 ): Promise<Reply | NoReply> {

@@ -1,7 +1,8 @@
-import http from 'node:http';
+import type { Agent } from 'node:http';
 import https from 'node:https';
 import { BlockList, isIP, type Socket } from 'node:net';
 import { TLSSocket } from 'node:tls';
+import { http } from './node-http.js';
 
 /** Shorter than the idle time-outs of common load balancers, so that we close a connection before they do. */
 const IDLE_MS = 25_000;
@@ -11,7 +12,7 @@ export async function createAgent(
   url: URL,
   options: https.AgentOptions,
   proxy: string | false = proxyFor(url, process.env),
-): Promise<http.Agent> {
+): Promise<Agent> {
   const secure = url.protocol === 'https:';
   const settings = { keepAlive: true, keepAliveMsecs: 15_000, timeout: IDLE_MS, ...options };
   if (!proxy) return secure ? new https.Agent(settings) : new http.Agent(settings);

@@ -1,5 +1,5 @@
-import { STATUS_CODES } from 'node:http';
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
+import { http } from './node-http.js';
 
 /** The process's one registry. Modules define their metrics on it at top level. */
 export const registry = new Registry();
@@ -16,5 +16,5 @@ export const histogram = (name: string, help: string, labelNames: string[], buck
 /** A tenant's server may answer with any of 900 codes, and each label value adds a permanent time series. */
 export function statusLabel(status: number): number | 'other' {
   // Some of OpenStack's rate limiters answer 498.
-  return status in STATUS_CODES || status === 498 ? status : 'other';
+  return status in http.STATUS_CODES || status === 498 ? status : 'other';
 }

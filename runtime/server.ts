@@ -1,7 +1,8 @@
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import { messageOf } from './errors.js';
 import type { Logger } from './log.js';
+import { http } from './node-http.js';
 import { createTlsServer, type ServingTls } from './tls.js';
 
 const REQUEST_TIMEOUT_MS = 30_000;
@@ -38,7 +39,7 @@ export interface ServerOptions {
 /** Starts a server. Returns a function that stops it after the current requests have finished. */
 export async function serve(options: ServerOptions, respond: Responder): Promise<() => Promise<void>> {
   const { name, address, tls, log, draining } = options;
-  const server = tls ? createTlsServer(tls, log) : createServer();
+  const server = tls ? createTlsServer(tls, log) : http.createServer();
   server.requestTimeout = server.headersTimeout = REQUEST_TIMEOUT_MS;
   server.keepAliveTimeout = KEEP_ALIVE_MS;
 

@@ -1,4 +1,4 @@
-import http, { type Agent, type IncomingMessage } from 'node:http';
+import type { Agent, IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { onAbort } from './abort.js';
 import { createAgent, hostOf, whenConnected } from './agent.js';
@@ -10,6 +10,7 @@ import { FairQueue } from './fair-queue.js';
 import { isObject, parseJson } from './json.js';
 import type { Connection } from './kubeconfig.js';
 import { counter, statusLabel } from './metrics.js';
+import { http } from './node-http.js';
 import { readReply } from './reply.js';
 import type { Tenant } from './tenant.js';
 

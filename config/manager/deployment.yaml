@@ -42,6 +42,9 @@ spec:
             # The manager's time goes to I/O and JSON, so V8's top compiler and inlining only make it larger.
             - --no-opt
             - --no-maglev-inlining
+            # Machine code is many times the size of bytecode, so only the functions that run often get any.
+            - --no-sparkplug
+            - --invocation-count-for-maglev=2000
             - /app/bin/capo-ts
             - run
           args:
