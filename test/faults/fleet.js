@@ -35,9 +35,9 @@ class Fleet {
     };
   }
 
-  /** Gives a cluster a new credential. */
-  async logInAnew(name, project = 'demo') {
-    const { credential, cloudsYaml } = this.cloud.addCredential(project);
+  /** Gives a cluster a new credential. It has all of its user's roles, unless `roles` is a set of some. */
+  async logInAnew(name, project = 'demo', roles) {
+    const { credential, cloudsYaml } = this.cloud.addCredential(project, { roles });
     const secret = manifests.credentials(accountIn(cloudsYaml, project), { name });
     await (this.credentials.has(name) ? this.rig.patch('Secret', name, secret) : this.rig.create(secret));
     this.credentials.set(name, credential);
@@ -48,10 +48,10 @@ class Fleet {
   }
 
   /** Brings up the clusters, with the machines `<cluster>-0` and so on. */
-  async up(names, { machines = 1, projectOf = () => 'demo', machineSpec } = {}) {
+  async up(names, { machines = 1, projectOf = () => 'demo', rolesOf = {}, machineSpec } = {}) {
     await Promise.all(
       names.map(async (name) => {
-        await this.logInAnew(name, projectOf(name));
+        await this.logInAnew(name, projectOf(name), rolesOf[name]);
         const identityRef = { ...manifests.identityRef, name };
         await this.#createPair(manifests.cluster({ identityRef }, { name, labels: { team: 'web' } }), name);
         const status = { initialization: { infrastructureProvisioned: true } };

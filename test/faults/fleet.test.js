@@ -183,6 +183,19 @@ describe('Projects that would need more than the budget', () => {
     expect([polls.c0 >= 5, polls.c1 <= 3], JSON.stringify(polls)).to.eql([true, true]);
     expect(await migrate(fleet, 'c1-0')).to.be.at.most(45_000);
   });
+
+  fleetTest('get no more of it by having credentials with different roles', { pollBudget: 0.15 }, async (fleet) => {
+    fleet.cloud.addProject('other');
+    const projectOf = (name) => (name === 'c' ? 'other' : 'demo');
+    await fleet.up(['a', 'b', 'c'], {
+      projectOf,
+      rolesOf: { a: new Set(['member']), b: new Set(['member', 'reader']) },
+    });
+    await fleet.wait(4 * MINUTE);
+    const { a, b, c } = countBy((await fleet.wait(20 * MINUTE)).filter(isServerList), ({ cluster }) => cluster);
+    expect([a, b], 'each has its own cache').to.satisfy((polls) => polls.every((count) => count > 0));
+    expect((a + b) / c, String([a, b, c])).to.be.within(0.75, 1.33);
+  });
 });
 
 describe("Others' servers and volumes in the project", () => {
