@@ -41,7 +41,7 @@ export class Project {
     this.references = references(finder(this.api, { id, name, userId }, lookUps, { signal }));
     this.caches = cachesOf(this, kindsOf(this.api, id, clock));
     this.loadBalancerParts = new LoadBalancerParts(this.api.octavia, this.login, shared.parts, clock);
-    session.nova = shared.nova;
+    session.shareNovaVersion(shared.nova);
     shared.add(this.login, this.loadBalancerParts);
   }
 

@@ -37,10 +37,8 @@ interface Credential {
 
 interface Scope {
   shared: SharedProject;
-  cloud: SharedCloud;
-  /** The project's id and region. */
-  projectKey: string;
   credentials: Set<Credential>;
+  close: () => void;
 }
 
 /**
@@ -143,14 +141,17 @@ export class Projects {
     return { session, cloud, tenant, namespaces };
   }
 
-  #newScope({ projectId, projectName, region }: Identity, cloud: SharedCloud): Scope {
+  #newScope(identity: Identity, cloud: SharedCloud): Scope {
     const credentials = new Set<Credential>();
-    const projectKey = JSON.stringify([projectId, region]);
-    const siblings = () => cloud.cachesOfProject.get(projectKey) ?? 0;
-    cloud.cachesOfProject.set(projectKey, siblings() + 1);
+    const { count: siblings, remove } = cloud.addCache(identity);
     const tenant = this.options.tenants?.of(() => [...credentials].flatMap(({ namespaces }) => [...namespaces.keys()]));
-    const shared = new SharedProject(projectName, region, { ...this.options, budget: cloud.budget, siblings, tenant });
-    return { shared, cloud, projectKey, credentials };
+    const options = { ...this.options, budget: cloud.budget, siblings, tenant };
+    const shared = new SharedProject(identity.projectName, identity.region, options);
+    const close = (): void => {
+      shared.stop();
+      remove();
+    };
+    return { shared, credentials, close };
   }
 
   #leave(credential: Credential): void {
@@ -161,10 +162,6 @@ export class Projects {
     scope.credentials.delete(credential);
     if (scope.credentials.size > 0) return;
     this.#scopes.delete(project.login.scope);
-    scope.shared.stop();
-    const { cachesOfProject } = scope.cloud;
-    const left = (cachesOfProject.get(scope.projectKey) ?? 1) - 1;
-    if (left > 0) cachesOfProject.set(scope.projectKey, left);
-    else cachesOfProject.delete(scope.projectKey);
+    scope.close();
   }
 }

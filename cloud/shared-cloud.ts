@@ -1,5 +1,6 @@
 import type { CloudConfig } from '../openstack/config.js';
 import { Connections } from '../openstack/http.js';
+import type { Identity } from '../openstack/session.js';
 import { sleep, type Clock } from '../runtime/clock.js';
 import { FairQueue } from '../runtime/fair-queue.js';
 import { PollBudget } from './cache/poll-budget.js';
@@ -17,12 +18,24 @@ const BACKGROUND_LOGINS = { atOnce: 8, leastMs: 400, mostMs: 5000 };
 export class SharedCloud {
   readonly budget: PollBudget;
   /** How many caches each project has, by its id and region. */
-  readonly cachesOfProject = new Map<string, number>();
+  readonly #cacheCounts = new Map<string, number>();
   readonly #logins = new FairQueue(BACKGROUND_LOGINS.atOnce);
   readonly #connections = new Map<string | boolean, Connections>();
 
   constructor(private readonly options: { clock: Clock; signal: AbortSignal; pollBudget?: number }) {
     this.budget = new PollBudget(options.clock, options.pollBudget ?? DEFAULT_POLL_BUDGET);
+  }
+
+  /** Counts one more cache for a project, until `remove` is called. `count` includes it. */
+  addCache({ projectId, region }: Identity): { count: () => number; remove: () => void } {
+    const key = JSON.stringify([projectId, region]);
+    const count = () => this.#cacheCounts.get(key) ?? 0;
+    this.#cacheCounts.set(key, count() + 1);
+    const remove = (): void => {
+      if (count() > 1) this.#cacheCounts.set(key, count() - 1);
+      else this.#cacheCounts.delete(key);
+    };
+    return { count, remove };
   }
 
   hasConnectionsFor(config: CloudConfig): boolean {

@@ -56,8 +56,6 @@ export interface Identity {
 export class Session {
   /** It holds the secret. */
   readonly config: CloudConfig;
-  /** Nova's highest microversion. The logins of one scope share this, so that only one of them asks. */
-  nova: { version?: number } = {};
   readonly connections: Connections;
   readonly #options: TransportOptions;
   readonly #transport: Transport;
@@ -65,6 +63,7 @@ export class Session {
   readonly #closing = new AbortController();
   readonly #endpoints = new WeakMap<object, Partial<Record<Service, Endpoint>>>();
   readonly #identities = new WeakMap<Token, Identity>();
+  #nova: { version?: number } = {};
   #novaDiscovery?: Promise<number>;
 
   constructor(config: CloudConfig, options: TransportOptions) {
@@ -113,9 +112,14 @@ export class Session {
     return urls;
   }
 
+  /** Keeps Nova's highest microversion in `nova`, so that only one of the logins that share it has to ask. */
+  shareNovaVersion(nova: { version?: number }): void {
+    this.#nova = nova;
+  }
+
   /** The minor of Nova's highest microversion: 93 for 2.93. */
   async novaVersion(call: Call): Promise<number> {
-    const { nova } = this;
+    const nova = this.#nova;
     if (nova.version !== undefined) return nova.version;
     this.#novaDiscovery ??= this.#discoverNovaVersion().finally(() => (this.#novaDiscovery = undefined));
     return (nova.version = await joinShared(this.#novaDiscovery, call.signal));

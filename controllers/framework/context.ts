@@ -27,6 +27,8 @@ export interface ReconcileContext<T extends ManagedObject> {
   readonly status: Partial<NonNullable<T['status']>> & Status;
   /** Patches the metadata or the spec. */
   patch(edit: Edit): Promise<void>;
+  /** For fields on which no condition depends. The conditions go on to the new generation, which saves a write. */
+  patchKeepingConditions(edit: Edit): Promise<void>;
   /** Stores `status` now, if it has changed. */
   saveStatus(): Promise<void>;
   setConditions(conditions: NewCondition[]): void;
@@ -64,6 +66,9 @@ export function createContext<T extends ManagedObject>(
   const { kube, clock, events } = deps;
   const stored: Partial<NonNullable<T['status']>> = object.status ?? {};
   const status: ReconcileContext<T>['status'] = { ...stored, deprecated: undefined };
+  const patch = async (edit: Edit): Promise<void> => {
+    object = await editorOf(kube, informer, call.signal).patch(object, edit);
+  };
   return {
     deps,
     call,
@@ -75,8 +80,13 @@ export function createContext<T extends ManagedObject>(
     get provisioned() {
       return object.status?.initialization?.provisioned === true;
     },
-    async patch(edit) {
-      object = await editorOf(kube, informer, call.signal).patch(object, edit);
+    patch,
+    async patchKeepingConditions(edit) {
+      const { generation } = object.metadata;
+      await patch(edit);
+      status.conditions = status.conditions?.map((each) =>
+        each.observedGeneration === generation ? { ...each, observedGeneration: object.metadata.generation } : each,
+      );
     },
     async saveStatus() {
       beforeSave?.(status);

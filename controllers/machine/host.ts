@@ -41,12 +41,7 @@ export async function publishHost(scope: MachineScope): Promise<undefined> {
   const needsProviderId = server && !context.object.spec.providerID && (isRunning(server) || context.provisioned);
   const spec = needsProviderId ? { providerID: providerIdFor(context.object, server.id) } : undefined;
   if (labels === undefined && spec === undefined) return;
-  const { generation } = context.object.metadata;
-  await context.patch({ metadata: { labels }, spec });
-  // No condition depends on the providerID. Leaving some at the old generation would cost another write in this pass.
-  context.status.conditions = context.status.conditions?.map((each) =>
-    each.observedGeneration === generation ? { ...each, observedGeneration: context.object.metadata.generation } : each,
-  );
+  await context.patchKeepingConditions({ metadata: { labels }, spec });
 }
 
 async function labelMachine({ deps, machine, call }: MachineScope, hostId: string | undefined): Promise<void> {
