@@ -60,7 +60,7 @@ export default {
       to: {
         path: '^runtime/',
         pathNot:
-          '^runtime/(abort|agent|authority|backoff|body|clock|errors|json|log|metrics|priority|quota|reply|tenant|yaml-input).ts$',
+          '^runtime/(abort|agent|authority|backoff|body|clock|errors|json|log|metrics|node-http|priority|quota|reply|tenant|yaml-input).ts$',
       },
     },
   ],
